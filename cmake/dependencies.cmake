@@ -1,0 +1,63 @@
+# Finds what Limn is built with. A required part that is missing is named with its Debian package.
+
+include(CheckCXXSourceCompiles)
+
+function(limn_require found what package option)
+  if(NOT ${found})
+    message(FATAL_ERROR "${what} is missing. On Debian it comes with ${package}. "
+                        "Or configure with -D${option}=OFF.")
+  endif()
+endfunction()
+
+# Sets LIMN_HAVE_<NAME>. The library is linked by its plain name, so that users' programs can link
+# it statically or dynamically, and so that an installation holds no path of the build machine.
+function(limn_find_optional name header library package)
+  set(found FALSE)
+  if(LIMN_WITH_${name})
+    find_path(LIMN_${name}_INCLUDE_DIR ${header})
+    find_library(LIMN_${name}_LIBRARY ${library})
+    if(LIMN_${name}_INCLUDE_DIR AND LIMN_${name}_LIBRARY)
+      set(found TRUE)
+    else()
+      message(STATUS "Limn is built without lib${library}. On Debian it comes with ${package}.")
+    endif()
+  endif()
+  set(LIMN_HAVE_${name} ${found} PARENT_SCOPE)
+endfunction()
+
+function(limn_link_optional target name library)
+  get_filename_component(folder ${LIMN_${name}_LIBRARY} DIRECTORY)
+  target_include_directories(${target} SYSTEM PRIVATE ${LIMN_${name}_INCLUDE_DIR})
+  target_link_libraries(${target} PUBLIC ${library})
+  if(NOT folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+    target_link_directories(${target} PUBLIC ${folder})
+  endif()
+  target_compile_definitions(${target} PUBLIC $<BUILD_INTERFACE:LIMN_HAVE_${name}>)
+endfunction()
+
+find_package(Threads REQUIRED)
+limn_find_optional(ZLIB zlib.h z zlib1g-dev)
+limn_find_optional(ZSTD zstd.h zstd libzstd-dev)
+
+# The shared libstdc++ hides its demangler that needs no heap, but libsupc++.a has it. That archive
+# goes after the shared library, so that nothing else is taken from it.
+set(CMAKE_REQUIRED_LIBRARIES stdc++ supc++)
+check_cxx_source_compiles([[
+  #include <cstddef>
+  #ifndef __GLIBCXX__
+  #error
+  #endif
+  extern "C" int __gcclibcxx_demangle_callback(const char*, void (*)(const char*, size_t, void*), void*);
+  int main() { return __gcclibcxx_demangle_callback("", nullptr, nullptr); }
+]] LIMN_HAVE_DEMANGLE_CALLBACK)
+unset(CMAKE_REQUIRED_LIBRARIES)
+
+if(LIMN_BUILD_COMMANDS)
+  limn_find_optional(ISAL isa-l/igzip_lib.h isal libisal-dev)
+  find_package(CLI11 CONFIG QUIET)
+  limn_require(CLI11_FOUND CLI11 libcli11-dev LIMN_BUILD_COMMANDS)
+  find_package(nlohmann_json CONFIG QUIET)
+  limn_require(nlohmann_json_FOUND nlohmann/json nlohmann-json3-dev LIMN_BUILD_COMMANDS)
+  find_package(LLVM 19.1 CONFIG QUIET HINTS /usr/lib/llvm-19)
+  limn_require(LLVM_FOUND "LLVM 19" llvm-19-dev LIMN_BUILD_COMMANDS)
+endif()

@@ -1,0 +1,36 @@
+# The installation is relocatable: every file finds the others relative to itself.
+
+include(CMakePackageConfigHelpers)
+
+install(DIRECTORY include/limn DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS limn_symbolize limn_dwarf limn_object limn_base EXPORT limn-targets)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/limn)
+install(EXPORT limn-targets NAMESPACE limn:: DESTINATION ${package_folder})
+write_basic_package_version_file(limn-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/limn-config.cmake ${PROJECT_BINARY_DIR}/limn-config-version.cmake
+        DESTINATION ${package_folder})
+
+# The libraries are static, so what they need is in Libs and not in Libs.private.
+set(pc_libraries "-llimn_symbolize -llimn_dwarf -llimn_object -llimn_base")
+if(LIMN_HAVE_ZLIB)
+  string(APPEND pc_libraries " -lz")
+endif()
+if(LIMN_HAVE_ZSTD)
+  string(APPEND pc_libraries " -lzstd")
+endif()
+if(LIMN_HAVE_DEMANGLE_CALLBACK)
+  string(APPEND pc_libraries " -lstdc++ -lsupc++")
+endif()
+file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+configure_file(cmake/limn.pc.in limn.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/limn.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
+if(LIMN_BUILD_COMMANDS)
+  install(TARGETS limn limn-addr2line limn-symbolizer)
+  install(DIRECTORY schemas DESTINATION ${CMAKE_INSTALL_DATADIR}/limn)
+endif()
+if(TARGET limn_disassembler)
+  install(TARGETS limn_disassembler DESTINATION ${CMAKE_INSTALL_LIBDIR}/limn)
+endif()

@@ -1,0 +1,49 @@
+# What all of Limn's targets have in common.
+
+if(LIMN_SANITIZERS)
+  add_compile_options(-fsanitize=${LIMN_SANITIZERS} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${LIMN_SANITIZERS})
+endif()
+if(LIMN_BUILD_FUZZERS)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+# The build tree has the shape of an installation, so programs find their modules in both.
+function(limn_configure target)
+  target_compile_features(${target} PRIVATE cxx_std_23)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src
+                                               ${PROJECT_SOURCE_DIR}/include)
+  # Designated initializers leave members out on purpose.
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic
+                                           -Wno-missing-field-initializers)
+  # GCC 12 sees faults that are not there in std::string's and std::optional's inlined code.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+    target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)
+  endif()
+  set_target_properties(${target} PROPERTIES
+    CXX_EXTENSIONS OFF
+    CXX_SCAN_FOR_MODULES OFF
+    CXX_VISIBILITY_PRESET hidden
+    POSITION_INDEPENDENT_CODE ON
+    COMPILE_WARNING_AS_ERROR ${LIMN_WARNINGS_AS_ERRORS}
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/limn)
+endfunction()
+
+function(limn_library target)
+  add_library(${target} STATIC ${ARGN})
+  limn_configure(${target})
+endfunction()
+
+function(limn_program target)
+  add_executable(${target} ${ARGN})
+  limn_configure(${target})
+endfunction()
+
+# For code that runs in signal handlers, and on systems without exceptions.
+function(limn_core_library target)
+  limn_library(${target} ${ARGN})
+  target_compile_options(${target} PRIVATE -fno-exceptions)
+endfunction()

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace limn {
+
+using Bytes = std::span<const uint8_t>;
+using Address = uint64_t;
+
+enum class ByteOrder : uint8_t { little, big };
+
+inline std::string_view as_text(Bytes bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+inline Bytes as_bytes(std::string_view text) {
+  return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
+}
+
+// Whether `size` bytes at `offset` lie within `total` bytes. No sum can overflow.
+constexpr bool fits(uint64_t offset, uint64_t size, uint64_t total) {
+  return offset <= total && size <= total - offset;
+}
+
+constexpr uint64_t align_up(uint64_t value, uint64_t alignment) {
+  return (value + alignment - 1) / alignment * alignment;
+}
+
+// The addresses from `begin` up to, and without, `end`.
+struct Range {
+  Address begin = 0;
+  Address end = 0;
+
+  bool contains(Address address) const { return begin <= address && address < end; }
+  bool empty() const { return end <= begin; }
+  uint64_t size() const { return end - begin; }
+  bool operator==(const Range&) const = default;
+};
+
+}  // namespace limn

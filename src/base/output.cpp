@@ -1,0 +1,134 @@
+#include "base/output.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+#include <system_error>
+#include <utility>
+
+#include "base/input_error.h"
+#include "base/path.h"
+
+namespace limn {
+namespace {
+
+constexpr int pipe_size = 1 << 20;
+constexpr mode_t permission_bits = 0777;
+
+std::atomic<const char*> unfinished_path = nullptr;
+
+void remove_unfinished_and_die(int signal) {
+  if (const char* path = unfinished_path.load()) {
+    unlink(path);
+  }
+  std::signal(signal, SIG_DFL);
+  raise(signal);
+}
+
+void remove_on_signals(const char* path) {
+  unfinished_path = path;
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGXFSZ, SIGABRT}) {
+    if (std::signal(signal, remove_unfinished_and_die) == SIG_IGN) {
+      std::signal(signal, SIG_IGN);
+    }
+  }
+}
+
+bool names_open_descriptor(std::string_view path) {
+  return path == "/dev/stdout" || path == "/dev/stderr" || path.starts_with("/dev/fd/") ||
+         path.starts_with("/proc/self/fd/");
+}
+
+mode_t default_permissions() {
+  const mode_t mask = umask(0);
+  umask(mask);
+  return 0666 & ~mask;
+}
+
+}  // namespace
+
+Output::Output(const std::string& path) : name_(path), path_(path) {
+  if (!path.empty() && path != "-") {
+    open_file();
+    return;
+  }
+  name_ = "standard output";
+  path_.clear();
+  descriptor_ = STDOUT_FILENO;
+  // If it is a pipe, a larger one means fewer turns with the reader.
+  fcntl(descriptor_, F_SETPIPE_SZ, pipe_size);
+}
+
+void Output::open_file() {
+  struct stat old{};
+  const bool exists = stat(path_.c_str(), &old) == 0;
+  if (exists && (!S_ISREG(old.st_mode) || names_open_descriptor(path_))) {
+    // A device or a pipe cannot be replaced, and holds nothing that could be lost.
+    descriptor_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
+  } else if (!exists || access(path_.c_str(), W_OK) == 0) {
+    // The file behind a link is replaced, not the link.
+    std::error_code error;
+    path_ = exists ? std::filesystem::canonical(path_, error).string() : path_;
+    temporary_path_ = std::string(folder_of(path_)) + ".limn-XXXXXX";
+    descriptor_ = mkostemp(temporary_path_.data(), O_CLOEXEC);
+  }
+  if (descriptor_ < 0) {
+    refuse();
+  }
+  if (!temporary_path_.empty()) {
+    remove_on_signals(temporary_path_.c_str());
+    fchmod(descriptor_, exists ? old.st_mode & permission_bits : default_permissions());
+  }
+}
+
+Output::~Output() {
+  if (!path_.empty() && descriptor_ >= 0) {
+    close(descriptor_);
+  }
+  if (!temporary_path_.empty()) {
+    unlink(temporary_path_.c_str());
+    unfinished_path = nullptr;
+  }
+}
+
+void Output::refuse() const {
+  throw InputError(name_ + ": cannot be written: " + std::generic_category().message(errno));
+}
+
+void Output::write(std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t count = ::write(descriptor_, text.data(), text.size());
+    if (count >= 0) {
+      text.remove_prefix(count);
+    } else if (errno == EAGAIN) {
+      pollfd request{.fd = descriptor_, .events = POLLOUT, .revents = 0};
+      poll(&request, 1, -1);
+    } else if (errno != EINTR) {
+      refuse();
+    }
+  }
+}
+
+void Output::commit() {
+  if (temporary_path_.empty()) {
+    return;
+  }
+  if (close(std::exchange(descriptor_, -1)) != 0 ||
+      rename(temporary_path_.c_str(), path_.c_str()) != 0) {
+    refuse();
+  }
+  unfinished_path = nullptr;
+  temporary_path_.clear();
+}
+
+bool Output::is_terminal() const {
+  return isatty(descriptor_) == 1;
+}
+
+}  // namespace limn

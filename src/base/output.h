@@ -1,0 +1,43 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace limn {
+
+// Where streamed text goes.
+class Sink {
+ public:
+  virtual void write(std::string_view text) = 0;
+
+ protected:
+  ~Sink() = default;
+};
+
+// Standard output, or a file that appears whole or not at all: it is written under another name,
+// and takes the place of any old file in `commit()`. Errors are thrown as `InputError`.
+class Output final : public Sink {
+ public:
+  // An empty path, or `-`, means standard output.
+  explicit Output(const std::string& path = "");
+  ~Output();
+  Output(const Output&) = delete;
+  Output& operator=(const Output&) = delete;
+
+  // Not buffered: callers hand over large pieces.
+  void write(std::string_view text) override;
+  void commit();
+
+  bool is_terminal() const;
+
+ private:
+  void open_file();
+  [[noreturn]] void refuse() const;
+
+  std::string name_;  // For messages.
+  std::string path_;
+  std::string temporary_path_;
+  int descriptor_ = -1;
+};
+
+}  // namespace limn

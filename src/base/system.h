@@ -1,0 +1,33 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+
+#include "base/bytes.h"
+#include "base/failure.h"
+
+// All that the readers ask of the operating system. Each platform has one file that implements it.
+// Nothing here uses the heap or takes a lock, so all of it may be called from a signal handler.
+namespace limn::system {
+
+// Zeroed memory, or null. Pages cost nothing until they are touched.
+void* reserve_pages(size_t size);
+void release_pages(void* pages, size_t size);
+
+// Maps a regular file for reading. An empty file gives no bytes.
+Expected<Bytes> map_file(const char* path);
+void unmap_file(Bytes file);
+
+// Takes a part of a mapped file out of this process's resident memory. It stays readable.
+void evict_file_pages(Bytes part);
+
+using Path = FixedString<2047>;
+
+// The absolute path with every symbolic link followed; `path` itself where that cannot be told.
+Path real_path(const char* path);
+
+// Sleeps while `word` holds `value`. It may return early.
+void wait_while_equal(const std::atomic<uint32_t>& word, uint32_t value);
+void wake_all(const std::atomic<uint32_t>& word);
+
+}  // namespace limn::system

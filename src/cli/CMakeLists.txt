@@ -1,0 +1,30 @@
+limn_library(limn_cli
+  binary.cpp
+  binary_cache.cpp
+  console.cpp
+  frame_format.cpp
+  line_input.cpp
+  llvm_format.cpp
+  llvm_options.cpp
+  options.cpp
+  pasted.cpp
+  responder.cpp)
+target_link_libraries(limn_cli PUBLIC limn_symbolize_llvm limn_base_hosted)
+target_compile_definitions(limn_cli PUBLIC LIMN_VERSION="${PROJECT_VERSION}")
+if(LIMN_HAVE_ISAL)
+  target_link_libraries(limn_cli PUBLIC limn_object_isal)
+endif()
+
+limn_program(limn
+  debuginfo_command.cpp
+  kernel_input.cpp
+  limn_main.cpp
+  listing_command.cpp
+  symbolize_command.cpp)
+target_link_libraries(limn PRIVATE limn_cli limn_debuginfo CLI11::CLI11)
+
+limn_program(limn-addr2line addr2line_main.cpp)
+target_link_libraries(limn-addr2line PRIVATE limn_cli)
+
+limn_program(limn-symbolizer symbolizer_main.cpp)
+target_link_libraries(limn-symbolizer PRIVATE limn_cli)

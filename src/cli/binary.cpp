@@ -1,0 +1,61 @@
+#include "cli/binary.h"
+
+#include "base/input_error.h"
+#include "cli/console.h"
+
+namespace limn::cli {
+
+void BinaryOptions::add_to(Usage& usage) {
+  usage.parameters.push_back({.names = "--debug-dir",
+                              .value_name = "DIR",
+                              .help = "Also look for debug files here, before /usr/lib/debug",
+                              .target = &debug_folders});
+  usage.parameters.push_back({.names = "--dwp",
+                              .value_name = "FILE",
+                              .help = "The DWARF package, if it is not FILE.dwp",
+                              .target = &package_path});
+}
+
+Binary::Binary(const std::string& path, const BinaryOptions& options)
+    : path_(path), session_(open(options)), variables_(session_->module()) {
+  check_sound();
+  session_->read_ahead(symbolize::ReadAhead::Extent::beside_lookups);
+}
+
+std::unique_ptr<symbolize::Session> Binary::open(const BinaryOptions& options) {
+  symbolize::Session::Options session_options;
+  session_options.debug_folders.insert(session_options.debug_folders.begin(),
+                                       options.debug_folders.begin(), options.debug_folders.end());
+  session_options.package_path = options.package_path;
+  session_options.cxx_demangler = options.cxx_demangler;
+#ifdef LIMN_HAVE_ISAL
+  session_options.decompressors.zlib = object::start_isal;
+#endif
+  session_options.on_report = [this](Severity severity, const std::string& message) {
+    if (is_corrupt_) {
+      return;
+    }
+    is_corrupt_ = severity == Severity::error;
+    (is_corrupt_ ? print_error : print_warning)(message);
+  };
+  auto session = symbolize::Session::open(path_, std::move(session_options));
+  if (!session) {
+    throw InputError(session.error());
+  }
+  return std::move(*session);
+}
+
+void Binary::read_everything_ahead() {
+  session_->read_ahead(symbolize::ReadAhead::Extent::everything);
+}
+
+void Binary::check_sound() const {
+  if (is_corrupt_) {
+    throw Abandoned();
+  }
+  if (module().arena().exhausted()) {
+    throw InputError(path_ + ": out of memory");
+  }
+}
+
+}  // namespace limn::cli

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cli/command.h"
+#include "symbolize/session.h"
+#include "symbolize/variable_index.h"
+
+namespace limn::cli {
+
+// Where to look for a binary's debug info, and how to spell its names.
+struct BinaryOptions {
+  std::vector<std::string> debug_folders;  // Searched before the system's.
+  std::string package_path;
+  symbolize::Demangler cxx_demangler = symbolize::demangle_with_llvm;
+
+  // Adds the options that every `limn` command has for these.
+  void add_to(Usage& usage);
+};
+
+// A binary that a command has opened. Its damage is reported on the console.
+class Binary {
+ public:
+  // Throws `InputError`.
+  Binary(const std::string& path, const BinaryOptions& options);
+
+  const std::string& path() const { return path_; }
+  const symbolize::Module& module() const { return session_->module(); }
+  const symbolize::VariableIndex& variables() const { return variables_; }
+
+  // Says that most of the binary will be asked about. Not while other threads call it.
+  void read_everything_ahead();
+
+  // Throws if the file has proved corrupt, or memory has run out, so that no answer can be trusted.
+  void check_sound() const;
+
+ private:
+  std::unique_ptr<symbolize::Session> open(const BinaryOptions& options);
+
+  std::string path_;
+  std::atomic<bool> is_corrupt_ = false;
+  std::unique_ptr<symbolize::Session> session_;
+  symbolize::VariableIndex variables_;
+};
+
+}  // namespace limn::cli

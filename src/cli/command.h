@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace limn::cli {
+
+// An argument, or an option if its name starts with a dash.
+struct Parameter {
+  std::string names;       // `FILE`, or `-o,--output`.
+  std::string value_name;  // For an option that takes a value.
+  std::string help;
+  std::variant<bool*, std::string*, std::vector<std::string>*> target;
+  bool is_required = false;
+  std::vector<std::string> choices;
+};
+
+struct Usage {
+  std::string name;
+  std::string summary;
+  std::string examples;
+  std::vector<Parameter> parameters;
+};
+
+// One of `limn`'s commands. It describes its parameters as plain data, so that only one file has to
+// compile the argument parser.
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  // The targets are this object's members, which are filled before `run()`.
+  virtual Usage usage() = 0;
+  virtual void run() = 0;
+};
+
+std::unique_ptr<Command> make_symbolize_command();
+std::unique_ptr<Command> make_debuginfo_command();
+std::unique_ptr<Command> make_listing_command();
+
+}  // namespace limn::cli

@@ -1,0 +1,93 @@
+#include "cli/console.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "base/input_error.h"
+
+namespace limn::cli {
+namespace {
+
+constexpr size_t most_warnings = 100;
+
+struct Console {
+  std::mutex mutex;
+  std::string_view program;
+  bool has_failed = false;
+  std::set<std::string, std::less<>> warnings;
+  std::set<std::string, std::less<>> notes;
+};
+
+Console& console() {
+  static Console instance;
+  return instance;
+}
+
+bool allows_colour() {
+  const char* no_colour = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  return (no_colour == nullptr || *no_colour == '\0') &&
+         (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
+
+void print_line(Ink ink, std::string_view label, std::string_view message) {
+  const Palette palette(isatty(STDERR_FILENO) == 1 && allows_colour());
+  std::string line;
+  palette.append(line, ink, std::string(console().program).append(":").append(label));
+  line += ' ';
+  append_printable(line, message);
+  line += '\n';
+  std::fwrite(line.data(), 1, line.size(), stderr);
+}
+
+}  // namespace
+
+int run_program(std::string_view name, const std::function<void()>& body) {
+  console().program = name;
+  try {
+    body();
+  } catch (const UsageError& error) {
+    print_error(error.what());
+    return exit_wrong_usage;
+  } catch (const InputError& error) {
+    print_error(error.what());
+  } catch (const Abandoned&) {
+    return exit_bad_input;
+  } catch (const std::bad_alloc&) {
+    print_error("out of memory");
+  }
+  return console().has_failed ? exit_bad_input : exit_success;
+}
+
+void print_error(std::string_view message) {
+  const std::scoped_lock lock(console().mutex);
+  console().has_failed = true;
+  print_line(Ink::error, "", message);
+}
+
+void print_warning(std::string_view message) {
+  const std::scoped_lock lock(console().mutex);
+  auto& warnings = console().warnings;
+  if (warnings.size() <= most_warnings && warnings.emplace(message).second) {
+    print_line(Ink::warning, " warning:",
+               warnings.size() <= most_warnings ? message : "further warnings are left out");
+  }
+}
+
+void print_note_once(std::string_view subject, std::string_view message) {
+  const std::scoped_lock lock(console().mutex);
+  if (console().notes.emplace(message).second) {
+    print_line(Ink::faint, " note:", std::string(subject).append(": ").append(message));
+  }
+}
+
+Palette palette_for(const Output& output) {
+  return Palette(output.is_terminal() && allows_colour());
+}
+
+}  // namespace limn::cli

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+#include <stdexcept>
+#include <string_view>
+
+#include "base/output.h"
+#include "base/palette.h"
+
+// Messages on standard error, and exit codes. Any thread may print.
+namespace limn::cli {
+
+constexpr int exit_success = 0;
+constexpr int exit_bad_input = 1;
+constexpr int exit_wrong_usage = 2;
+
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+// Ends the command with exit code 1 after an error that has been printed already.
+class Abandoned : public std::exception {};
+
+// Runs a program's body, and turns what it throws into a message and an exit code. The code is 1
+// too if the body printed an error and went on.
+int run_program(std::string_view name, const std::function<void()>& body);
+
+void print_error(std::string_view message);
+
+// Each warning is printed once, and only the first hundred.
+void print_warning(std::string_view message);
+
+// Says something about `subject`, unless the same was said of an earlier subject.
+void print_note_once(std::string_view subject, std::string_view message);
+
+// Colour is for terminals, unless NO_COLOR says otherwise.
+Palette palette_for(const Output& output);
+
+}  // namespace limn::cli

@@ -1,0 +1,126 @@
+#include "cli/kernel_input.h"
+
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+
+#include "base/input_error.h"
+#include "cli/console.h"
+#include "debuginfo/from_binary.h"
+#include "debuginfo/read_json.h"
+#include "symbolize/explain.h"
+
+namespace limn::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+debuginfo::PathMap read_remaps(const std::vector<std::string>& remaps) {
+  debuginfo::PathMap paths;
+  for (const std::string_view remap : remaps) {
+    const size_t equals = remap.find('=');
+    if (equals == std::string_view::npos) {
+      throw UsageError("--remap: '" + std::string(remap) + "' is not OLD=NEW");
+    }
+    paths.add(remap.substr(0, equals), remap.substr(equals + 1));
+  }
+  return paths;
+}
+
+// A file is mapped. A pipe, which can only carry JSON, is read into `storage`.
+std::string_view read_contents(const std::string& path, Arena& arena, std::string& storage) {
+  std::error_code error;
+  if (path == "-" || fs::is_fifo(path, error)) {
+    std::ifstream stream(path == "-" ? "/dev/stdin" : path, std::ios::binary);
+    storage.assign(std::istreambuf_iterator<char>(stream), {});
+    if (!debuginfo::looks_like_json(storage)) {
+      throw InputError(path + ": not JSON; a binary must be a file, not a pipe");
+    }
+    return storage;
+  }
+  const Expected<Bytes> bytes = arena.map_file(path.c_str());
+  if (!bytes) {
+    throw InputError(path + ": " + bytes.error().c_str());
+  }
+  return as_text(*bytes);
+}
+
+std::string with_count(const std::vector<std::string>& paths) {
+  return paths[0] + (paths.size() == 1 ? "" : " and " + std::to_string(paths.size() - 1) + " more");
+}
+
+}  // namespace
+
+void KernelInput::add_to(Usage& usage) {
+  usage.parameters.insert(usage.parameters.begin(),
+                          {
+                              {.names = "FILE",
+                               .help = "An ELF file, or a kernel's or a layout's debuginfo.json",
+                               .target = &path_,
+                               .is_required = true},
+                              {.names = "-o,--output",
+                               .value_name = "OUT",
+                               .help = "Write here, not to standard output",
+                               .target = &output_path_},
+                              {.names = "--function",
+                               .value_name = "NAME",
+                               .help = "Only this function; may be repeated",
+                               .target = &functions_},
+                              {.names = "--remap",
+                               .value_name = "OLD=NEW",
+                               .help = "Replace the start of source paths; may be repeated",
+                               .target = &remaps_},
+                          });
+  binary_options_.add_to(usage);
+}
+
+debuginfo::Document& KernelInput::read() {
+  const debuginfo::Selection selection{.functions = functions_, .paths = read_remaps(remaps_)};
+  Arena arena;
+  std::string storage;
+  const std::string_view contents = read_contents(path_, arena, storage);
+  if (debuginfo::looks_like_json(contents)) {
+    document_ = debuginfo::read_json(contents, path_);
+    debuginfo::apply_selection(selection, path_, document_);
+  } else {
+    read_binary(selection);
+  }
+  sources_ = std::make_unique<debuginfo::SourceFiles>(path_);
+  output_ = std::make_unique<Output>(output_path_);
+  return document_;
+}
+
+void KernelInput::read_binary(const debuginfo::Selection& selection) {
+  binary_ = std::make_unique<Binary>(path_, binary_options_);
+  if (std::error_code error; fs::equivalent(path_, output_path_, error)) {
+    throw InputError(output_path_ + ": the output would replace the binary");
+  }
+  binary_->read_everything_ahead();
+  document_ = debuginfo::kernel_from_binary(binary_->module(), selection);
+  binary_->check_sound();
+  if (const std::string reason = symbolize::explain_missing_dwarf(binary_->module());
+      !reason.empty()) {
+    print_warning(path_ + ": no instruction has a source: " + reason);
+  }
+}
+
+void KernelInput::warn_of_sources() const {
+  if (!sources_->missing().empty()) {
+    print_warning("cannot read the source of " + with_count(sources_->missing()) +
+                  "; --remap OLD=NEW says where sources are now");
+  }
+  if (is_binary() && !sources_->changed().empty()) {
+    print_warning(with_count(sources_->changed()) + " changed after " + path_ +
+                  " was built, so lines may not match");
+  }
+}
+
+void KernelInput::finish() {
+  if (binary_) {
+    binary_->check_sound();
+  }
+  output_->commit();
+  warn_of_sources();
+}
+
+}  // namespace limn::cli

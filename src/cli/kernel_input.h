@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/output.h"
+#include "cli/binary.h"
+#include "cli/command.h"
+#include "debuginfo/model.h"
+#include "debuginfo/selection.h"
+#include "debuginfo/source_files.h"
+
+namespace limn::cli {
+
+// The input and output of the commands that work on debug info: an ELF file or a JSON one.
+class KernelInput {
+ public:
+  void add_to(Usage& usage);
+
+  bool is_narrowed() const { return !functions_.empty(); }
+  bool is_binary() const { return binary_ != nullptr; }
+
+  // Reads the input. The document lives as long as this object.
+  debuginfo::Document& read();
+
+  debuginfo::SourceFiles& sources() { return *sources_; }
+  Output& output() { return *output_; }
+
+  // Completes the output, unless the input has proved corrupt, and warns of missing sources.
+  void finish();
+
+ private:
+  void read_binary(const debuginfo::Selection& selection);
+  void warn_of_sources() const;
+
+  std::string path_;
+  std::string output_path_;
+  std::vector<std::string> functions_;
+  std::vector<std::string> remaps_;
+  BinaryOptions binary_options_;
+
+  std::unique_ptr<Binary> binary_;
+  debuginfo::Document document_;
+  std::unique_ptr<debuginfo::SourceFiles> sources_;
+  std::unique_ptr<Output> output_;
+};
+
+}  // namespace limn::cli

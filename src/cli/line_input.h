@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace limn::cli {
+
+// Reads standard input in batches of whole lines: as many as have arrived, and never waiting for
+// more. So a client that sends one line and waits gets its answer, and a file is read in bulk.
+class LineInput {
+ public:
+  static constexpr size_t max_line_size = size_t{1} << 20;
+
+  // Returns false at the end. The lines last until the next call.
+  bool next_batch(std::vector<std::string_view>& lines);
+
+ private:
+  void read_more();
+  void decode_start();
+
+  std::string buffer_;
+  size_t consumed_ = 0;
+  bool is_at_start_ = true;
+  bool is_at_end_ = false;
+  bool follows_carriage_return_ = false;
+};
+
+// Whether a program, rather than a person, is likely to be at the other end of both streams.
+bool serves_a_client();
+
+}  // namespace limn::cli

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/output.h"
+
+namespace limn::cli {
+
+// The answers to some queries in a row. Messages wait here so that they are printed in order.
+struct Reply {
+  struct Note {
+    std::string subject;
+    std::string message;
+  };
+
+  std::string text;
+  std::vector<std::string> errors;
+  std::vector<Note> notes;
+};
+
+// What the three symbolizing programs differ in: how they read a query and write its answer.
+class Responder {
+ public:
+  struct Query {
+    std::string_view text;
+    size_t line_number = 0;  // 0 for an argument.
+  };
+
+  // Any thread may call it.
+  virtual void answer(const Query& query, Reply& reply) = 0;
+
+  // Called once, between batches, when so many queries come that reading ahead pays.
+  virtual void expect_many() = 0;
+
+  // Called before answers are written. Throws if they cannot be trusted.
+  virtual void check_sound() = 0;
+
+ protected:
+  ~Responder() = default;
+};
+
+// Answers the arguments or, if there are none, each line of standard input. Answers are written in
+// order, and before any more input is waited for. Large batches are spread over the cores.
+void respond(Responder& responder, std::span<const std::string> arguments, Sink& output);
+
+}  // namespace limn::cli

@@ -1,0 +1,34 @@
+limn_library(limn_debuginfo
+  binary_instructions.cpp
+  code_map.cpp
+  code_reader.cpp
+  control_flow.cpp
+  declarations.cpp
+  disassembler.cpp
+  from_binary.cpp
+  json_fields.cpp
+  json_tree.cpp
+  listing.cpp
+  listing_rows.cpp
+  model.cpp
+  path_map.cpp
+  read_json.cpp
+  read_records.cpp
+  read_tile_map.cpp
+  selection.cpp
+  source_files.cpp
+  tasks.cpp
+  types.cpp
+  write_instructions.cpp
+  write_json.cpp)
+target_link_libraries(limn_debuginfo
+  PUBLIC limn_symbolize limn_base_hosted
+  PRIVATE nlohmann_json::nlohmann_json)
+
+if(LIMN_BUILD_DISASSEMBLER)
+  add_library(limn_disassembler MODULE llvm_disassembler.cpp)
+  limn_configure(limn_disassembler)
+  set_target_properties(limn_disassembler PROPERTIES PREFIX "" OUTPUT_NAME disassembler)
+  target_include_directories(limn_disassembler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+  target_link_libraries(limn_disassembler PRIVATE LLVM)
+endif()

@@ -1,0 +1,19 @@
+#include "debuginfo/disassembler.h"
+
+#include "base/input_error.h"
+#include "base/loaded_module.h"
+
+namespace limn::debuginfo {
+
+std::unique_ptr<Disassembler> open_disassembler(const object::ObjectFile& file) {
+  auto* open = reinterpret_cast<OpenDisassembler*>(
+      find_in_module("disassembler.so", open_disassembler_symbol, "llvm-19-dev"));
+  std::string error;
+  std::unique_ptr<Disassembler> disassembler(open(file, error));
+  if (!disassembler) {
+    throw InputError(std::string(file.path) + ": " + error);
+  }
+  return disassembler;
+}
+
+}  // namespace limn::debuginfo

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace limn::debuginfo {
+
+constexpr size_t max_json_depth = 64;
+
+// A JSON value that remembers where it was, for messages.
+struct JsonNode {
+  enum class Kind : uint8_t { null, boolean, number, string, array, object };
+
+  Kind kind = Kind::null;
+  mutable bool is_used = false;  // A reader has taken it, so it is not an unknown member.
+  size_t offset = 0;             // In the text.
+  size_t index = 0;              // Among its parent's children.
+  std::string key;               // If the parent is an object.
+  std::string text;              // A string's contents, or another scalar's spelling.
+  std::vector<JsonNode> children;
+
+  const JsonNode* find(std::string_view name) const;
+  void append_json(std::string& out) const;
+};
+
+// Text that is not JSON, or JSON that is not what it should be.
+struct JsonFault {
+  size_t offset = 0;
+  std::string message;
+};
+
+// Gets each element of an array when it is complete, after the values that it is in, outermost
+// first. If it returns true the element is dropped, so that a huge array is never held whole.
+using ElementTaker = std::function<bool(std::span<const JsonNode> around, const JsonNode& element)>;
+
+// Accepts comments. Throws `JsonFault`.
+JsonNode parse_json(std::string_view text, const ElementTaker& take);
+
+}  // namespace limn::debuginfo

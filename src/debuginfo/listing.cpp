@@ -1,0 +1,172 @@
+#include "debuginfo/listing.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/json_writer.h"
+#include "base/path.h"
+#include "debuginfo/listing_rows.h"
+
+namespace limn::debuginfo {
+namespace {
+
+using Kind = ListingRow::Kind;
+
+constexpr size_t flush_size = size_t{256} << 10;
+
+void flush_if_full(std::string& text, Sink& sink) {
+  if (text.size() >= flush_size) {
+    sink.write(text);
+    text.clear();
+  }
+}
+
+void append_margin(std::string& out, const Palette& palette, size_t depth) {
+  std::string margin = "  ";
+  for (size_t level = 0; level < depth; ++level) {
+    margin += "│ ";
+  }
+  palette.append(out, depth == 0 ? Ink::plain : Ink::faint, margin);
+}
+
+void append_function(std::string& out, const Palette& palette, const ListingRow& row) {
+  const Instruction& first = *row.instruction;
+  palette.append(out, Ink::function, row.name.empty() ? "(no function)" : row.name);
+  std::string details = row.role.empty() ? "" : "  " + std::string(row.role);
+  if (!first.place.section.empty() && first.place.section != ".text") {
+    details.append("  ").append(first.place.section);
+  }
+  if (const Frame* source = first.chain.source()) {
+    details.append("  ").append(source->file);
+  }
+  palette.append(out, Ink::faint, details);
+}
+
+void append_source(std::string& out, const Palette& palette, const ListingRow& row) {
+  append_margin(out, palette, row.depth);
+  if (row.frame == nullptr) {
+    palette.append(out, Ink::faint, "(no source)");
+    return;
+  }
+  if (row.depth != 0) {
+    palette.append(out, Ink::function, row.frame->function.empty() ? "??" : row.frame->function);
+    out += " at ";
+  }
+  std::string place(row.frame->file.empty() ? "??" : base_name(row.frame->file));
+  place += row.frame->line == 0 ? "" : ":" + std::to_string(row.frame->line);
+  palette.append(out, Ink::file, place);
+  std::string text(trimmed(row.text.value_or("")));
+  if (!text.empty()) {
+    std::ranges::replace(text, '\t', ' ');
+    out += "  ";
+    palette.append(out, Ink::plain, text);
+  }
+}
+
+void append_row(std::string& out, const Palette& palette, const ListingRow& row) {
+  switch (row.kind) {
+    case Kind::function:
+      append_function(out, palette, row);
+      break;
+    case Kind::block:
+      palette.append(out, Ink::faint, " " + std::string(row.name) + ":");
+      break;
+    case Kind::source:
+      append_source(out, palette, row);
+      break;
+    case Kind::instruction: {
+      std::string assembly(row.instruction->assembly);
+      std::ranges::replace(assembly, '\t', ' ');
+      append_margin(out, palette, row.depth);
+      palette.append(out, Ink::faint,
+                     "    " + to_hex(row.instruction->place.address, least_address_digits) + "  ");
+      palette.append(out, Ink::plain, assembly);
+      break;
+    }
+  }
+  out += '\n';
+}
+
+void write_source_json(JsonWriter& json, const ListingRow& row) {
+  const Frame frame = row.frame != nullptr ? *row.frame : Frame();
+  json.key("kind").string("source").key("depth").number(row.depth);
+  json.key("file").string_or_null(frame.file).key("line").number(frame.line);
+  json.key("func").string_or_null(frame.function).key("text");
+  if (row.text) {
+    json.string(*row.text);
+  } else {
+    json.null();
+  }
+}
+
+void write_row_json(JsonWriter& json, const ListingRow& row) {
+  const Instruction& instruction = *row.instruction;
+  json.begin_object();
+  switch (row.kind) {
+    case Kind::function:
+      json.key("kind").string("function").key("name").string_or_null(row.name);
+      json.key("code_section").string_or_null(instruction.place.section);
+      break;
+    case Kind::block:
+      json.key("kind").string("block").key("name").string(row.name);
+      break;
+    case Kind::source:
+      write_source_json(json, row);
+      break;
+    case Kind::instruction:
+      json.key("kind").string("instruction").key("depth").number(row.depth);
+      json.key("addr").hex(instruction.place.address, least_address_digits);
+      json.key("asm").string(instruction.assembly);
+      json.key("task_id").raw(instruction.task_id ? std::to_string(*instruction.task_id) : "null");
+      break;
+  }
+  json.end_object();
+}
+
+}  // namespace
+
+void write_listing(std::span<const Kernel* const> kernels, SourceFiles& disk,
+                   const Palette& palette, Sink& sink) {
+  std::string text;
+  bool is_first = true;
+  for (const Kernel* kernel : kernels) {
+    if (kernels.size() > 1) {
+      text += std::exchange(is_first, false) ? "" : "\n";
+      palette.append(
+          text, Ink::warning,
+          "kernel " + std::string(kernel->ucid) + ": " + std::string(kernel->source_file));
+      text += '\n';
+    }
+    visit_listing_rows(*kernel, disk, [&](const ListingRow& row) {
+      if (row.kind == Kind::function && !std::exchange(is_first, false)) {
+        text += '\n';
+      }
+      append_row(text, palette, row);
+      flush_if_full(text, sink);
+    });
+  }
+  sink.write(text);
+}
+
+void write_listing_json(std::span<const Kernel* const> kernels, SourceFiles& disk, Sink& sink) {
+  std::string text;
+  JsonWriter document(text);
+  document.begin_object().key("version").number(listing_version).key("kernels").begin_array();
+  for (const Kernel* kernel : kernels) {
+    document.begin_object().key("ucid").string(kernel->ucid).key("arch").string(kernel->arch);
+    document.key("source_file").string(kernel->source_file).key("rows").begin_array();
+    bool is_first = true;
+    visit_listing_rows(*kernel, disk, [&](const ListingRow& row) {
+      text += std::exchange(is_first, false) ? "\n  " : ",\n  ";
+      JsonWriter json(text);
+      write_row_json(json, row);
+      flush_if_full(text, sink);
+    });
+    text += '\n';
+    document.end_array().end_object();
+  }
+  document.end_array().end_object();
+  sink.write(text + "\n");
+}
+
+}  // namespace limn::debuginfo

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <span>
+
+#include "base/output.h"
+#include "base/palette.h"
+#include "debuginfo/model.h"
+#include "debuginfo/source_files.h"
+
+namespace limn::debuginfo {
+
+constexpr uint64_t listing_version = 1;
+
+// Instructions with the source lines that they come from, nested as the calls were inlined.
+// `disk` gives the text of the files that a kernel has no lines for.
+void write_listing(std::span<const Kernel* const> kernels, SourceFiles& disk,
+                   const Palette& palette, Sink& sink);
+
+// The same rows, as `listing.json`.
+void write_listing_json(std::span<const Kernel* const> kernels, SourceFiles& disk, Sink& sink);
+
+}  // namespace limn::debuginfo

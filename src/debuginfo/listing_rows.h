@@ -1,0 +1,28 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "debuginfo/model.h"
+#include "debuginfo/source_files.h"
+
+namespace limn::debuginfo {
+
+// One line of a listing.
+struct ListingRow {
+  enum class Kind : uint8_t { function, block, source, instruction };
+
+  Kind kind = Kind::instruction;
+  const Instruction* instruction = nullptr;  // The one that the row is, or leads up to.
+  size_t depth = 0;                          // How many inlined calls it is within.
+  std::string_view name;                 // Of a function or a block. Empty outside any function.
+  std::string_view role;                 // Of a function: `task 0` or `handler`.
+  const Frame* frame = nullptr;          // Of a source row; null where there is no source.
+  std::optional<std::string_view> text;  // Of a source row, if its file is at hand.
+};
+
+// Calls `visit` for each row in order. A source row comes wherever a frame's line changes.
+void visit_listing_rows(const Kernel& kernel, SourceFiles& disk,
+                        const std::function<void(const ListingRow&)>& visit);
+
+}  // namespace limn::debuginfo

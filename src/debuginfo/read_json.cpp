@@ -1,0 +1,166 @@
+#include "debuginfo/read_json.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/input_error.h"
+#include "base/text.h"
+#include "debuginfo/read_records.h"
+#include "debuginfo/read_tile_map.h"
+
+namespace limn::debuginfo {
+namespace {
+
+using Kind = JsonNode::Kind;
+
+constexpr std::string_view map_key = ".map";
+
+// A compile id can be any text, so a layout's kernels are told from its unknown keys by their
+// shape.
+bool looks_like_kernel(const JsonNode& node) {
+  const bool has_kernel_key = node.find("instructions") != nullptr ||
+                              node.find("arch") != nullptr || node.find("ucid") != nullptr;
+  return node.kind == Kind::object && node.key != map_key && has_kernel_key &&
+         (node.find("version") != nullptr || node.find("source_file") != nullptr);
+}
+
+// Instructions and the map's columns are converted as they stream by, and the rest at the end.
+class DocumentReader {
+ public:
+  Document read(std::string_view text) {
+    const JsonNode tree = parse_json(text, [this](auto around, const JsonNode& element) {
+      return take_element(around, element);
+    });
+    const JsonField root(tree, *pool_);
+    if (!root.is(Kind::object)) {
+      root.refuse_kind("an object with a kernel's or a layout's debug info");
+    }
+    if (tree.find(map_key) != nullptr) {
+      return finish_layout(root);
+    }
+    if (tree.find("version") == nullptr && std::ranges::any_of(tree.children, looks_like_kernel)) {
+      root.refuse("the file has a layout's kernels, but no '.map'");
+    }
+    check_version(root);
+    return finish_kernel(root);
+  }
+
+ private:
+  struct Streamed {
+    std::shared_ptr<StoredInstructions> instructions = std::make_shared<StoredInstructions>();
+    // A fault waits, because the version may come later, and a newer one would explain it.
+    std::optional<JsonFault> fault;
+  };
+
+  bool take_element(std::span<const JsonNode> around, const JsonNode& element) {
+    const JsonNode& array = around.back();
+    if (around.size() == 2 && array.key == map_key) {
+      const JsonField map(array, *pool_, map_key);
+      keep_fault(map_fault_, [&] { map_reader_.read_column(map.child(element), false); });
+      return true;
+    }
+    if (array.key != "instructions" || around.size() < 2 || around.size() > 3) {
+      return false;
+    }
+    // In a layout, what has not yet shown itself to be a kernel may be an unknown key's value.
+    const JsonNode& owner = around[around.size() - 2];
+    if (around.size() == 3 &&
+        (around[0].find("version") != nullptr || owner.find("version") == nullptr)) {
+      return false;
+    }
+    const std::string label = around.size() == 3 ? owner.key + ".instructions" : "instructions";
+    const JsonField list(array, *pool_, label);
+    Streamed& streamed = streamed_[owner.offset];
+    keep_fault(streamed.fault,
+               [&] { read_instruction(list.child(element), *pool_, *streamed.instructions); });
+    return true;
+  }
+
+  template <typename Read>
+  static void keep_fault(std::optional<JsonFault>& fault, Read&& read) {
+    try {
+      if (!fault) {
+        read();
+      }
+    } catch (JsonFault& thrown) {
+      fault = std::move(thrown);
+    }
+  }
+
+  Kernel finish_kernel(const JsonField& field) {
+    Kernel kernel = read_kernel(field);
+    Streamed& streamed = streamed_[field.node().offset];
+    if (streamed.fault) {
+      throw JsonFault(*streamed.fault);
+    }
+    const JsonField rest = field.required("instructions");
+    for (const JsonField& instruction : rest.elements()) {
+      read_instruction(instruction, *pool_, *streamed.instructions);
+    }
+    kernel.instructions = streamed.instructions;
+    kernel.storage = pool_;
+    return kernel;
+  }
+
+  Layout finish_layout(const JsonField& root) {
+    std::vector<JsonField> kernels;
+    for (const JsonNode& node : root.node().children) {
+      if (looks_like_kernel(node) || streamed_.contains(node.offset)) {
+        kernels.push_back(root.child(node));
+        check_version(kernels.back());
+      } else if (node.key == "version") {
+        check_version(root);
+      }
+    }
+    Layout layout;
+    std::set<std::string> ids;
+    for (const JsonField& kernel : kernels) {
+      layout.kernels.emplace_back(kernel.node().key, finish_kernel(kernel));
+      ids.insert(kernel.node().key);
+    }
+    if (map_fault_) {
+      throw JsonFault(*map_fault_);
+    }
+    layout.map = map_reader_.finish(root.required(map_key),
+                                    [&](const std::string& id) { return ids.contains(id); });
+    layout.extra = root.unknown_members();
+    return layout;
+  }
+
+  std::shared_ptr<TextPool> pool_ = std::make_shared<TextPool>();
+  std::map<size_t, Streamed> streamed_;  // By the offset of the kernel's object.
+  TileMapReader map_reader_;
+  std::optional<JsonFault> map_fault_;
+};
+
+size_t line_at(std::string_view text, size_t offset) {
+  size_t line = 1;
+  for (size_t i = 0; i < std::min(offset, text.size()); ++i) {
+    const bool is_lone_return = text[i] == '\r' && text.substr(i + 1, 1) != "\n";
+    line += text[i] == '\n' || is_lone_return ? 1 : 0;
+  }
+  return line;
+}
+
+}  // namespace
+
+bool looks_like_json(std::string_view contents) {
+  constexpr size_t enough = 4096;
+  std::string storage;
+  const std::string_view start = trimmed(decode_text_file(contents.substr(0, enough), storage));
+  return start.starts_with('{') || start.starts_with('[') || start.starts_with("//") ||
+         start.starts_with("/*");
+}
+
+Document read_json(std::string_view contents, std::string_view path) {
+  std::string storage;
+  const std::string_view text = decode_text_file(contents, storage);
+  try {
+    return DocumentReader().read(text);
+  } catch (const JsonFault& fault) {
+    throw InputError(std::string(path) + ":" + std::to_string(line_at(text, fault.offset)) + ": " +
+                     fault.message);
+  }
+}
+
+}  // namespace limn::debuginfo

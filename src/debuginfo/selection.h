@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "debuginfo/model.h"
+#include "debuginfo/path_map.h"
+
+namespace limn::debuginfo {
+
+// Which part of a program is wanted, and how its paths are to be spelled.
+struct Selection {
+  std::vector<std::string> functions;  // All of them if empty.
+  PathMap paths;
+
+  // A name selects a function with or without its outer scopes and its template arguments.
+  bool wants(std::string_view name, std::string_view linkage_name = "") const;
+
+  // Throws `InputError` for a name that selects none of `all`, and suggests what was meant.
+  void check_against(std::span<const Function> all, std::string_view path) const;
+};
+
+// Finds the function that an address is in.
+class FunctionFinder {
+ public:
+  explicit FunctionFinder(const Kernel& kernel);
+
+  // Null if the kernel lists none there.
+  const Function* find(const Place& place) const;
+
+ private:
+  std::vector<std::pair<CodeRange, const Function*>> ranges_;
+};
+
+// Applies the selection to what was read from the JSON file at `path`.
+void apply_selection(const Selection& selection, std::string_view path, Document& document);
+
+}  // namespace limn::debuginfo

@@ -1,0 +1,175 @@
+#pragma once
+
+#include <cstdint>
+
+// The codes of DWARF 2 to 5, and of the GNU extensions, that Limn reads. A file may hold others.
+namespace limn::dwarf {
+
+enum class Tag : uint16_t {
+  array_type = 0x01,
+  class_type = 0x02,
+  enumeration_type = 0x04,
+  formal_parameter = 0x05,
+  lexical_block = 0x0b,
+  member = 0x0d,
+  pointer_type = 0x0f,
+  reference_type = 0x10,
+  compile_unit = 0x11,
+  string_type = 0x12,
+  structure_type = 0x13,
+  subroutine_type = 0x15,
+  typedef_name = 0x16,
+  union_type = 0x17,
+  unspecified_parameters = 0x18,
+  inlined_subroutine = 0x1d,
+  module = 0x1e,
+  pointer_to_member_type = 0x1f,
+  subrange_type = 0x21,
+  base_type = 0x24,
+  const_type = 0x26,
+  subprogram = 0x2e,
+  variable = 0x34,
+  volatile_type = 0x35,
+  restrict_type = 0x37,
+  namespace_name = 0x39,
+  partial_unit = 0x3c,
+  type_unit = 0x41,
+  rvalue_reference_type = 0x42,
+  atomic_type = 0x47,
+  skeleton_unit = 0x4a,
+  immutable_type = 0x4b,
+};
+
+enum class Attribute : uint16_t {
+  sibling = 0x01,
+  location = 0x02,
+  name = 0x03,
+  ordering = 0x09,
+  byte_size = 0x0b,
+  stmt_list = 0x10,
+  low_pc = 0x11,
+  high_pc = 0x12,
+  language = 0x13,
+  comp_dir = 0x1b,
+  containing_type = 0x1d,
+  lower_bound = 0x22,
+  upper_bound = 0x2f,
+  abstract_origin = 0x31,
+  artificial = 0x34,
+  calling_convention = 0x36,
+  count = 0x37,
+  decl_file = 0x3a,
+  decl_line = 0x3b,
+  declaration = 0x3c,
+  encoding = 0x3e,
+  specification = 0x47,
+  type = 0x49,
+  ranges = 0x55,
+  call_column = 0x57,
+  call_file = 0x58,
+  call_line = 0x59,
+  signature = 0x69,
+  main_subprogram = 0x6a,
+  linkage_name = 0x6e,
+  str_offsets_base = 0x72,
+  addr_base = 0x73,
+  rnglists_base = 0x74,
+  dwo_name = 0x76,
+  loclists_base = 0x8c,
+  mips_linkage_name = 0x2007,
+  gnu_dwo_name = 0x2130,
+  gnu_dwo_id = 0x2131,
+  gnu_ranges_base = 0x2132,
+  gnu_addr_base = 0x2133,
+  gnu_discriminator = 0x2136,
+};
+
+enum class Form : uint16_t {
+  none = 0x00,
+  addr = 0x01,
+  block2 = 0x03,
+  block4 = 0x04,
+  data2 = 0x05,
+  data4 = 0x06,
+  data8 = 0x07,
+  string = 0x08,
+  block = 0x09,
+  block1 = 0x0a,
+  data1 = 0x0b,
+  flag = 0x0c,
+  sdata = 0x0d,
+  strp = 0x0e,
+  udata = 0x0f,
+  ref_addr = 0x10,
+  ref1 = 0x11,
+  ref2 = 0x12,
+  ref4 = 0x13,
+  ref8 = 0x14,
+  ref_udata = 0x15,
+  indirect = 0x16,
+  sec_offset = 0x17,
+  exprloc = 0x18,
+  flag_present = 0x19,
+  strx = 0x1a,
+  addrx = 0x1b,
+  ref_sup4 = 0x1c,
+  strp_sup = 0x1d,
+  data16 = 0x1e,
+  line_strp = 0x1f,
+  ref_sig8 = 0x20,
+  implicit_const = 0x21,
+  loclistx = 0x22,
+  rnglistx = 0x23,
+  ref_sup8 = 0x24,
+  strx1 = 0x25,
+  strx2 = 0x26,
+  strx3 = 0x27,
+  strx4 = 0x28,
+  addrx1 = 0x29,
+  addrx2 = 0x2a,
+  addrx3 = 0x2b,
+  addrx4 = 0x2c,
+  gnu_addr_index = 0x1f01,
+  gnu_str_index = 0x1f02,
+  gnu_ref_alt = 0x1f20,
+  gnu_strp_alt = 0x1f21,
+  llvm_addrx_offset = 0x2001,
+};
+
+enum class UnitType : uint8_t {
+  compile = 1,
+  type = 2,
+  partial = 3,
+  skeleton = 4,
+  split_compile = 5,
+  split_type = 6,
+};
+
+enum class Language : uint16_t {
+  unknown = 0x00,
+  c89 = 0x01,
+  c = 0x02,
+  fortran77 = 0x07,
+  fortran90 = 0x08,
+  c99 = 0x0c,
+  fortran95 = 0x0e,
+  c11 = 0x1d,
+  fortran03 = 0x22,
+  fortran08 = 0x23,
+  c17 = 0x2c,
+  fortran18 = 0x2d,
+  assembly = 0x8001,
+};
+
+constexpr bool is_c(Language language) {
+  using enum Language;
+  return language == c89 || language == c || language == c99 || language == c11 || language == c17;
+}
+
+constexpr bool is_fortran(Language language) {
+  using enum Language;
+  return language == fortran77 || language == fortran90 || language == fortran95 ||
+         language == fortran03 || language == fortran08 || language == fortran18;
+}
+
+}  // namespace limn::dwarf

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "dwarf/unit.h"
+
+namespace limn::dwarf {
+
+// Where a variable lives, as far as can be told without running the program.
+struct Storage {
+  enum class Kind : uint8_t {
+    none,       // It was optimised away, or only its value is known.
+    registers,  // Wherever it has a place, that is a register.
+    fixed,      // It is at `address`.
+    other,      // It is on the stack for some of its life, or it is thread-local.
+  };
+
+  Kind kind = Kind::none;
+  Address address = 0;
+};
+
+// `location` is the value of a location attribute: an expression, or a list of them.
+Storage read_storage(const Unit& unit, const Value& location);
+
+}  // namespace limn::dwarf

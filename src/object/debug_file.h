@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "object/environment.h"
+#include "object/object_file.h"
+
+namespace limn::object {
+
+// A place where a debug file was looked for in vain.
+struct Attempt {
+  std::string_view path;
+  std::string_view problem;  // Empty if nothing is there.
+};
+
+struct DebugFileSearch {
+  const ObjectFile* found = nullptr;
+  std::span<const Attempt> attempts;
+};
+
+// Finds the separate debug file of `program`: by build id in the debug folders, by the name in
+// `.gnu_debuglink` where GDB would look, then through the fetcher. A file counts only if its build
+// id, or else its checksum, is the one that the program expects.
+DebugFileSearch find_debug_file(const Environment& environment, const ObjectFile& program);
+
+// Finds the file into which dwz moved the DWARF that `file` shares with other programs.
+// There are no attempts if `file` names none.
+DebugFileSearch find_supplementary_file(const Environment& environment, const ObjectFile& file);
+
+}  // namespace limn::object

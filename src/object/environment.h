@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "base/arena.h"
+#include "base/failure.h"
+#include "object/decompressor.h"
+
+namespace limn::object {
+
+// Brings a debug file from elsewhere, such as a debuginfod server.
+class Fetcher {
+ public:
+  // The path of a local copy.
+  virtual Expected<system::Path> fetch_debug_file(Bytes build_id) = 0;
+
+ protected:
+  ~Fetcher() = default;
+};
+
+// What the program that uses the readers lends them. It outlives everything that they make.
+struct Environment {
+  Arena& arena;
+  Reporter& reporter;
+  Decompressors decompressors;
+  std::span<const std::string_view> debug_folders;  // Such as /usr/lib/debug.
+  Fetcher* fetcher = nullptr;
+};
+
+}  // namespace limn::object

@@ -1,0 +1,129 @@
+#include "object/object_file.h"
+
+#include <algorithm>
+#include <array>
+
+#include "base/arena_list.h"
+#include "object/elf.h"
+
+namespace limn::object {
+namespace {
+
+struct ForeignFormat {
+  std::string_view magic;
+  std::string_view explanation;
+};
+
+// Files that people hand to a symbolizer by mistake, and what to do instead.
+constexpr std::array foreign_formats = std::to_array<ForeignFormat>({
+    {"!<arch>\n", "is an archive; extract the object that you want with `ar x`"},
+    {"!<thin>\n", "is a thin archive; name the object that you want"},
+    {"#!", "is a script, not a compiled program"},
+    {"BC\xc0\xde", "is LLVM bitcode, which has no addresses yet; name the linked program"},
+    {"\xcf\xfa\xed\xfe", "is a Mach-O file; only ELF is supported"},
+    {"\xca\xfe\xba\xbe", "is a universal Mach-O or Java class file; only ELF is supported"},
+    {"MZ", "is a Windows program; only ELF is supported"},
+    {"\x1f\x8b", "is compressed with gzip; decompress it first"},
+    {"\xfd"
+     "7zXZ",
+     "is compressed with xz; decompress it first"},
+    {"\x28\xb5\x2f\xfd", "is compressed with zstd; decompress it first"},
+});
+
+std::unexpected<Failure> explain_foreign(Bytes bytes) {
+  if (bytes.empty()) {
+    return fail("the file is empty");
+  }
+  for (const ForeignFormat& format : foreign_formats) {
+    if (as_text(bytes).starts_with(format.magic)) {
+      return fail(format.explanation);
+    }
+  }
+  return fail("not an ELF file");
+}
+
+std::span<const Section* const> list_code(Arena& arena, std::span<const Section> sections) {
+  ScratchList<const Section*> code(arena);
+  for (const Section& section : sections) {
+    if (section.is_code && !section.range().empty()) {
+      code.push_back(&section);
+    }
+  }
+  std::ranges::sort(
+      code, {}, [](const Section* section) { return std::pair(section->address, section->size); });
+  return code.keep();
+}
+
+}  // namespace
+
+const Section* ObjectFile::find_section(std::string_view name) const {
+  const auto found = std::ranges::find(sections, name, &Section::name);
+  return found == sections.end() ? nullptr : &*found;
+}
+
+const Section* ObjectFile::code_section_at(Address address) const {
+  const auto after = std::ranges::upper_bound(code_sections, address, {}, &Section::address);
+  if (after == code_sections.begin() || !after[-1]->range().contains(address)) {
+    return nullptr;
+  }
+  return after[-1];
+}
+
+const Section* ObjectFile::loaded_section_at(Address address) const {
+  const auto found = std::ranges::find_if(sections, [&](const Section& section) {
+    return section.is_loaded && !section.is_thread_local && section.range().contains(address);
+  });
+  return found == sections.end() ? nullptr : &*found;
+}
+
+bool ObjectFile::has_dwarf() const {
+  constexpr std::array<std::string_view, 4> names = {".debug_info", ".zdebug_info", ".debug_line",
+                                                     ".zdebug_line"};
+  return std::ranges::any_of(names, [&](std::string_view name) {
+    const Section* section = find_section(name);
+    return section != nullptr && !section->stored.empty();
+  });
+}
+
+Address ObjectFile::image_base() const {
+  return segments.empty()
+             ? 0
+             : segments[0].address - std::min(segments[0].address, segments[0].file_offset);
+}
+
+Expected<ObjectFile*> read_object(Arena& arena, Bytes bytes, std::string_view path) {
+  if (!as_text(bytes).starts_with(elf::magic)) {
+    return explain_foreign(bytes);
+  }
+  auto* file = arena.make<ObjectFile>();
+  if (file == nullptr) {
+    return out_of_memory();
+  }
+  file->path = arena.copy(path);
+  file->bytes = bytes;
+  if (const Expected<void> read = elf::read_tables(arena, *file); !read) {
+    return std::unexpected(read.error());
+  }
+  file->code_sections = list_code(arena, file->sections);
+  if (arena.exhausted()) {
+    return out_of_memory();
+  }
+  return file;
+}
+
+Expected<ObjectFile*> open_object(Arena& arena, std::string_view path) {
+  if (path.contains('\0')) {
+    return fail(missing_file);
+  }
+  const Expected<Bytes> bytes = arena.map_file(arena.copy(path).data());
+  if (!bytes) {
+    return std::unexpected(bytes.error());
+  }
+  Expected<ObjectFile*> file = read_object(arena, *bytes, path);
+  if (file) {
+    (*file)->is_mapped = true;
+  }
+  return file;
+}
+
+}  // namespace limn::object

@@ -1,0 +1,169 @@
+#include "object/section_data.h"
+
+#include <algorithm>
+
+#include "base/arena_list.h"
+#include "base/system.h"
+#include "object/relocate.h"
+
+namespace limn::object {
+namespace {
+
+// Small enough to stop soon after the record needed, large enough to hide the cost of a call.
+constexpr uint64_t piece_size = uint64_t{256} << 10;
+constexpr uint64_t eviction_step = uint64_t{2} << 20;
+
+bool is_called(const Section& section, std::string_view name) {
+  return section.name == name ||
+         (section.name.starts_with(".z") && section.name.substr(2) == name.substr(1));
+}
+
+Expected<SectionData*> made(SectionData* data) {
+  if (data == nullptr) {
+    return out_of_memory();
+  }
+  return data;
+}
+
+Expected<SectionData*> open_one(const Environment& environment, const ObjectFile& file,
+                                const Section& section) {
+  Arena& arena = environment.arena;
+  if (section.compression == Compression::none || section.size == 0) {
+    return made(arena.make<SectionData>(section.name, section.stored.first(section.size)));
+  }
+  const std::span<uint8_t> output = arena.make_array<uint8_t>(section.size);
+  if (output.empty()) {
+    return fail(section.name, ": no memory for its ", section.size, " bytes");
+  }
+  const Expected<Decompressor*> decompressor =
+      environment.decompressors.start(section.compression, arena, section.stored, output);
+  if (!decompressor) {
+    return fail(section.name, ": ", decompressor.error());
+  }
+  return made(arena.make<SectionData>(environment, file, section, **decompressor, output));
+}
+
+// An object file has a section of one name for each group, and its DWARF is not yet relocated.
+Expected<SectionData*> open_joined(const Environment& environment, const ObjectFile& file,
+                                   std::span<const Section* const> parts) {
+  uint64_t size = 0;
+  uint64_t stored_size = 0;
+  for (const Section* part : parts) {
+    size += part->size;
+    stored_size += part->stored.size();
+  }
+  if (stored_size > file.bytes.size()) {
+    return fail(parts[0]->name, ": corrupt: the sections of this name overlap");
+  }
+  const std::span<uint8_t> joined = environment.arena.make_array<uint8_t>(size);
+  if (joined.size() != size) {
+    return out_of_memory();
+  }
+  uint64_t offset = 0;
+  for (const Section* part : parts) {
+    const Expected<SectionData*> data = open_one(environment, file, *part);
+    if (!data) {
+      return data;
+    }
+    std::ranges::copy((*data)->all(), joined.subspan(offset).begin());
+    offset += part->size;
+  }
+  if (file.placed) {
+    if (const Expected<void> done = relocate(environment.arena, file, parts, joined); !done) {
+      return std::unexpected(done.error());
+    }
+  }
+  return made(environment.arena.make<SectionData>(parts[0]->name, joined));
+}
+
+}  // namespace
+
+SectionData::SectionData(std::string_view name, Bytes contents)
+    : name_(name), contents_(contents), ready_(contents.size()) {}
+
+SectionData::SectionData(const Environment& environment, const ObjectFile& file,
+                         const Section& section, Decompressor& decompressor, Bytes output)
+    : name_(section.name),
+      contents_(output),
+      ready_(0),
+      environment_(&environment),
+      file_(&file),
+      input_(section.stored),
+      decompressor_(&decompressor) {}
+
+Expected<SectionData*> SectionData::open(const Environment& environment, const ObjectFile& file,
+                                         std::string_view name) {
+  ScratchList<const Section*> parts(environment.arena);
+  for (const Section& section : file.sections) {
+    if (is_called(section, name) && !section.stored.empty()) {
+      parts.push_back(&section);
+    }
+  }
+  if (parts.empty()) {
+    return made(environment.arena.make<SectionData>(environment.arena.copy(name), Bytes()));
+  }
+  if (parts.size() == 1 && !has_relocations(file, *parts[0])) {
+    return open_one(environment, file, *parts[0]);
+  }
+  return open_joined(environment, file, parts.items());
+}
+
+// Returns how many bytes are ready. The last of them count only once the checksum has been seen.
+Expected<uint64_t> SectionData::next_piece() {
+  const Expected<Decompressor::Progress> now = decompressor_->advance(piece_size);
+  if (!now) {
+    return std::unexpected(now.error());
+  }
+  const bool is_stuck = now->consumed == progress_.consumed && now->produced == progress_.produced;
+  progress_ = *now;
+  if (progress_.finished ? progress_.produced != size() : is_stuck) {
+    return fail("corrupt: the compressed data does not hold the ", size(), " bytes that it claims");
+  }
+  return progress_.finished ? size() : std::min(progress_.produced, size() - 1);
+}
+
+void SectionData::decompress_piece() {
+  if (is_corrupt() || pending() == 0) {
+    return;
+  }
+  const Expected<uint64_t> ready = next_piece();
+  if (!ready) {
+    fault_ = environment_->arena.copy(Failure::of(name_, ": ", ready.error()).view());
+    is_corrupt_.store(true, std::memory_order_release);
+    return;
+  }
+  ready_.store(*ready, std::memory_order_release);
+  if (file_->is_mapped && progress_.consumed - evicted_ >= eviction_step) {
+    system::evict_file_pages(input_.subspan(evicted_, progress_.consumed - evicted_));
+    evicted_ = progress_.consumed;
+  }
+}
+
+bool SectionData::work_ahead() {
+  const Locked locked(lock_);
+  decompress_piece();
+  return !is_corrupt() && pending() != 0;
+}
+
+// While another thread decompresses, this one only watches how far it has come: the bytes that it
+// wants may be ready long before that thread lets go for good.
+Bytes SectionData::decompress_through(uint64_t end) {
+  end = std::min(end, size());
+  while (ready_.load(std::memory_order_acquire) < end) {
+    if (is_corrupt()) {
+      if (!was_reported_.exchange(true)) {
+        environment_->reporter.report(Severity::error, file_->path, fault_);
+      }
+      break;
+    }
+    if (lock_.try_lock()) {
+      decompress_piece();
+      lock_.unlock();
+    } else {
+      lock_.wait_for_unlock();
+    }
+  }
+  return contents_.first(ready_.load(std::memory_order_acquire));
+}
+
+}  // namespace limn::object

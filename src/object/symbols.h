@@ -1,0 +1,55 @@
+#pragma once
+
+#include <string_view>
+
+#include "object/object_file.h"
+
+namespace limn::object {
+
+enum class SymbolKind : uint8_t { label, data, function, section, file, thread_local_data, other };
+
+struct Symbol {
+  std::string_view name;
+  Address address = 0;
+  uint64_t size = 0;
+  const Section* section = nullptr;  // Null if the symbol is undefined or absolute.
+  SymbolKind kind = SymbolKind::other;
+  bool is_local = false;
+  bool is_weak = false;
+  bool is_thumb = false;
+  bool is_cuda_kernel = false;
+};
+
+// The entries of one symbol table, as the file lists them.
+class SymbolList {
+ public:
+  SymbolList() = default;
+  SymbolList(const ObjectFile& file, const Section& table);
+
+  // The full symbol table, or else the dynamic one. Empty if there is neither.
+  static SymbolList best_of(const ObjectFile& file);
+
+  uint64_t size() const { return count_; }
+  bool is_dynamic() const { return is_dynamic_; }
+
+  // `index` is below `size()`.
+  Symbol at(uint64_t index) const;
+
+ private:
+  const Section* section_of(uint64_t index, uint32_t number) const;
+  void find_code_address(Symbol& symbol) const;
+
+  const ObjectFile* file_ = nullptr;
+  Bytes entries_;
+  Bytes names_;
+  Bytes large_section_numbers_;
+  uint64_t entry_size_ = 0;
+  uint64_t count_ = 0;
+  bool is_dynamic_ = false;
+};
+
+// Arm and RISC-V assemblers mark where code of each instruction set, and data, begins.
+bool has_mapping_symbols(const ObjectFile& file);
+bool is_mapping_symbol(const ObjectFile& file, const Symbol& symbol);
+
+}  // namespace limn::object

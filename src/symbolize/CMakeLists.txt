@@ -1,0 +1,34 @@
+limn_library(limn_symbolize
+  demangle.cpp
+  demangle_runtime.cpp
+  demangle_rust_legacy.cpp
+  demangle_rust_v0.cpp
+  explain.cpp
+  function_names.cpp
+  locator.cpp
+  module.cpp
+  punycode.cpp
+  query.cpp
+  read_ahead.cpp
+  session.cpp
+  signature.cpp
+  symbolizer.cpp
+  symbols.cpp
+  variable_index.cpp)
+add_library(limn::symbolize ALIAS limn_symbolize)
+set_target_properties(limn_symbolize PROPERTIES EXPORT_NAME symbolize)
+target_compile_features(limn_symbolize INTERFACE cxx_std_17)
+target_include_directories(limn_symbolize INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(limn_symbolize PUBLIC limn_dwarf Threads::Threads)
+if(LIMN_HAVE_DEMANGLE_CALLBACK)
+  target_compile_definitions(limn_symbolize PRIVATE LIMN_HAVE_DEMANGLE_CALLBACK)
+  target_link_libraries(limn_symbolize PUBLIC stdc++ supc++)
+endif()
+
+if(LIMN_BUILD_COMMANDS)
+  limn_library(limn_symbolize_llvm demangle_llvm.cpp)
+  target_include_directories(limn_symbolize_llvm SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+  target_link_libraries(limn_symbolize_llvm PUBLIC limn_symbolize PRIVATE LLVMDemangle)
+endif()

@@ -1,0 +1,67 @@
+#include <csetjmp>
+#include <cstdlib>
+
+#include "symbolize/demangle.h"
+
+#ifdef LIMN_HAVE_DEMANGLE_CALLBACK
+// libstdc++'s own demangler, without the heap. It is in libsupc++.a, and in no header.
+// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
+extern "C" int __gcclibcxx_demangle_callback(const char* mangled,
+                                             void (*receive)(const char*, size_t, void*),
+                                             void* context);
+#else
+#include <cxxabi.h>
+#endif
+
+namespace limn::symbolize {
+namespace {
+
+// The runtime refuses longer names, which would need too much stack.
+constexpr size_t longest_name = 1024;
+
+#ifdef LIMN_HAVE_DEMANGLE_CALLBACK
+
+struct Receiver {
+  ScratchText* text = nullptr;
+  std::jmp_buf escape{};
+};
+
+// The demangler cannot be told to stop. It keeps everything on the stack, so a jump loses nothing.
+void receive(const char* part, size_t size, void* context) {
+  auto* receiver = static_cast<Receiver*>(context);
+  if (receiver->text->size() + size > max_demangled_size) {
+    std::longjmp(receiver->escape, 1);
+  }
+  receiver->text->add({part, size});
+}
+
+bool run(const char* mangled, ScratchText& text) {
+  Receiver receiver{.text = &text};
+  if (setjmp(receiver.escape) != 0) {
+    return false;
+  }
+  return __gcclibcxx_demangle_callback(mangled, receive, &receiver) == 0;
+}
+
+#else
+
+bool run(const char* mangled, ScratchText& text) {
+  char* demangled = abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr);
+  if (demangled == nullptr) {
+    return false;
+  }
+  text.add(demangled);
+  std::free(demangled);
+  return true;
+}
+
+#endif
+
+}  // namespace
+
+bool demangle_with_runtime(std::string_view mangled, ScratchText& text) {
+  const auto terminated = FixedString<longest_name>::of(mangled);
+  return !terminated.was_cut() && run(terminated.c_str(), text);
+}
+
+}  // namespace limn::symbolize

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+#include "symbolize/module.h"
+
+namespace limn::symbolize {
+
+// Why `frames`, the answer for `address`, has no source line, and what would give it one.
+// Empty if it has one. Addresses that lack it for the same reason get the same text.
+std::string explain_missing(const Module& module, Address address, const Frames& frames);
+
+// The same, for a module that has no DWARF at all; else empty.
+std::string explain_missing_dwarf(const Module& module);
+
+}  // namespace limn::symbolize

@@ -1,0 +1,172 @@
+#include "symbolize/module.h"
+
+#include <algorithm>
+
+namespace limn::symbolize {
+namespace {
+
+using object::ObjectFile;
+
+Module::Files find_files(const object::Environment& environment, const ObjectFile& program) {
+  Module::Files files{.program = &program};
+  if (program.has_dwarf()) {
+    files.debug = &program;
+    return files;
+  }
+  const object::DebugFileSearch search = object::find_debug_file(environment, program);
+  files.attempts = search.attempts;
+  if (search.found != nullptr) {
+    (search.found->has_dwarf() ? files.debug : files.symbols) = search.found;
+  }
+  return files;
+}
+
+std::span<const ObjectFile* const> files_with_symbols(Arena& arena, const Module::Files& files) {
+  ScratchList<const ObjectFile*> list(arena);
+  for (const ObjectFile* file : {files.debug, files.symbols, files.program}) {
+    if (file != nullptr && std::ranges::find(list, file) == list.end()) {
+      list.push_back(file);
+    }
+  }
+  return list.keep();
+}
+
+void set_position(FrameView& frame, const dwarf::LineTable& lines,
+                  const dwarf::SourcePosition& position) {
+  frame.file = lines.file(position.file);
+  frame.line = position.line;
+  frame.column = position.column;
+  frame.discriminator = position.discriminator;
+}
+
+}  // namespace
+
+Module::Module(const object::Environment& environment, const Files& files, const dwarf::File& dwarf,
+               const Options& options)
+    : environment_(&environment),
+      files_(files),
+      units_(dwarf, files.program->path, environment.arena.copy(options.package_path)),
+      names_(environment.arena, options.cxx_demangler),
+      symbols_(environment.arena, files_with_symbols(environment.arena, files), names_),
+      locator_(units_, symbols_, names_) {}
+
+Expected<const Module*> Module::open(const object::Environment& environment,
+                                     const ObjectFile& program, const Options& options) {
+  const Files files = find_files(environment, program);
+  const ObjectFile& debug = files.debug != nullptr ? *files.debug : program;
+  const Expected<const dwarf::File*> dwarf = dwarf::File::open(environment, debug);
+  if (!dwarf) {
+    return &debug == &program ? fail(dwarf.error()) : fail(debug.path, ": ", dwarf.error());
+  }
+  const Module* module = environment.arena.make<Module>(environment, files, **dwarf, options);
+  if (module == nullptr) {
+    return out_of_memory();
+  }
+  return module;
+}
+
+// The symbol table makes up for a missing linkage name: GCC leaves it out for functions local to a
+// file, and `clang -g1` for all.
+const FunctionName* Module::name_of(const dwarf::Function& function) const {
+  return function.name().get<FunctionName>([&]() -> const FunctionName* {
+    const FunctionName* name = names_.of_entry(function.entry());
+    if (name == nullptr || name->linkage_name() != name->name() ||
+        (!name->name().empty() && dwarf::is_c(function.entry().unit->language()))) {
+      return name;
+    }
+    for (const Symbols::Entry& symbol : symbols_.table().starting_at(function.start())) {
+      if (name->name().empty() ||
+          (looks_mangled(symbol.name) && is_symbol_of(symbol.name, *name))) {
+        return names_.with_symbol(*name, without_clone_suffix(symbol.name));
+      }
+    }
+    return name;
+  });
+}
+
+// Each frame is at the position that the frame before it was called from.
+void Module::add_frames(const Location& location, Address address, Frames& frames,
+                        Address& limit) const {
+  const dwarf::LineTable& lines = location.unit->lines();
+  FrameView frame;
+  const auto add_inlined = [&](const FunctionName* callee, const dwarf::SourcePosition& call) {
+    frame.function = callee;
+    frame.inlined = true;
+    frames.push_back(frame);
+    frame = {};
+    set_position(frame, lines, call);
+  };
+  const dwarf::LineInlinedCall* line_call = nullptr;
+  if (location.sequence != nullptr) {
+    const dwarf::LineRow row = lines.find(*location.sequence, address, limit);
+    set_position(frame, lines, row.position);
+    line_call = row.inlined_call;
+  }
+  if (location.function == nullptr) {
+    for (; line_call != nullptr; line_call = lines.outer_call(*line_call)) {
+      add_inlined(names_.of_symbol(line_call->callee), line_call->position);
+    }
+    frames.push_back(frame);
+    return;
+  }
+  const dwarf::Function& function = *location.function->value;
+  const dwarf::Unit& unit = *function.entry().unit;
+  const dwarf::InlineTree& tree = function.inline_tree();
+  for (const auto* call = tree.innermost(address, limit); call != nullptr;
+       call = tree.outer(*call)) {
+    frame.entry = {.unit = &unit, .offset = unit.header().offset + call->entry};
+    add_inlined(call->name.get<FunctionName>([&] { return names_.of_entry(frame.entry); }),
+                call->position);
+  }
+  frame.function = name_of(function);
+  frame.function_start = function.start();
+  frame.entry = function.entry();
+  frames.push_back(frame);
+}
+
+void Module::name_by_symbol(Address address, Frames& frames, Address& limit) const {
+  const Symbols::Entry* symbol = symbols_.table().find(address, limit);
+  if (symbol == nullptr) {
+    return;
+  }
+  if (frames.empty()) {
+    // Like llvm-symbolizer, this takes a symbol's file from the program, but not from a debug file.
+    const bool has_debug_file = files_.debug != nullptr && files_.debug != files_.program;
+    const std::string_view file = has_debug_file ? "" : symbol->source_file;
+    frames.push_back({.file = {.path = file, .relative_path = file}});
+  }
+  if (!frames.empty()) {
+    frames.back().function = names_.of_symbol(symbol->name);
+    frames.back().function_start = symbol->range.begin;
+  }
+}
+
+Address Module::resolve(Address address, Frames& frames) const {
+  frames.clear();
+  const object::Section* code = program().code_section_at(address);
+  // `sstrip` removes even the section headers, but the debug file has them.
+  if (program().sections.empty() && files_.debug != nullptr) {
+    code = files_.debug->code_section_at(address);
+  }
+  Address limit = code != nullptr ? code->range().end : address + 1;
+  const Location location = code != nullptr ? locator_.locate(address, limit) : Location();
+  if (location.unit != nullptr) {
+    add_frames(location, address, frames, limit);
+  }
+  if (location.function == nullptr) {
+    name_by_symbol(address, frames, limit);
+  }
+  return limit;
+}
+
+FrameView Module::definition_of(dwarf::EntryRef entry) const {
+  const dwarf::EntryNames names = dwarf::read_names(entry);
+  FrameView frame{.line = names.line, .entry = entry};
+  if (names.file_unit != nullptr) {
+    const auto files = names.file_unit->home().source_files();
+    frame.file = names.file < files.size() ? files[names.file] : dwarf::SourceFile();
+  }
+  return frame;
+}
+
+}  // namespace limn::symbolize

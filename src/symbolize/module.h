@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+
+#include "base/arena_list.h"
+#include "object/debug_file.h"
+#include "symbolize/locator.h"
+
+namespace limn::symbolize {
+
+// One frame of an answer. What it refers to lives as long as the module's arena.
+struct FrameView {
+  const FunctionName* function = nullptr;  // Null if unknown.
+  dwarf::SourceFile file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+  uint32_t discriminator = 0;
+  bool inlined = false;
+  Address function_start = 0;  // For the frame that is not inlined.
+  dwarf::EntryRef entry;       // Of the function or the inlined call, where there is one.
+};
+
+using Frames = ArenaList<FrameView>;
+
+// An executable, library or object file with its debug info: the core of the symbolizer.
+//
+// It reads only what the questions need, and keeps it in the environment's arena. It uses no heap,
+// no exceptions and no threads of its own, so a signal handler can open one in a fresh arena and
+// ask it. Any number of threads may ask at once.
+class Module {
+ public:
+  struct Options {
+    Demangler cxx_demangler = demangle_with_runtime;
+    std::string_view package_path;  // A `.dwp` file that is not beside the program.
+  };
+
+  // The files that describe the program. Those after the first may be null.
+  struct Files {
+    const object::ObjectFile* program = nullptr;
+    const object::ObjectFile* debug = nullptr;    // The one with the DWARF; it may be `program`.
+    const object::ObjectFile* symbols = nullptr;  // One that has only a symbol table to add.
+    std::span<const object::Attempt> attempts;    // Where a debug file was looked for in vain.
+  };
+
+  Module(const object::Environment& environment, const Files& files, const dwarf::File& dwarf,
+         const Options& options);
+
+  static Expected<const Module*> open(const object::Environment& environment,
+                                      const object::ObjectFile& program, const Options& options);
+
+  // Replaces the contents of `frames` with those of `address`, innermost first; none if nothing is
+  // known. Returns an address up to which the answer stays the same.
+  Address resolve(Address address, Frames& frames) const;
+
+  // The frames that `location` gives for `address`.
+  void add_frames(const Location& location, Address address, Frames& frames, Address& limit) const;
+
+  const FunctionName* name_of(const dwarf::Function& function) const;
+
+  // Where the function or variable of `entry` is defined: a frame with only a file and a line.
+  FrameView definition_of(dwarf::EntryRef entry) const;
+
+  Arena& arena() const { return environment_->arena; }
+  const object::Environment& environment() const { return *environment_; }
+  const Files& files() const { return files_; }
+  const object::ObjectFile& program() const { return *files_.program; }
+  const dwarf::UnitIndex& units() const { return units_; }
+  const FunctionNames& names() const { return names_; }
+  const Symbols& symbols() const { return symbols_; }
+  const Locator& locator() const { return locator_; }
+
+ private:
+  void name_by_symbol(Address address, Frames& frames, Address& limit) const;
+
+  const object::Environment* environment_;
+  Files files_;
+  dwarf::UnitIndex units_;
+  FunctionNames names_;
+  Symbols symbols_;
+  Locator locator_;
+};
+
+}  // namespace limn::symbolize

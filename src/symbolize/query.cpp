@@ -1,0 +1,106 @@
+#include "symbolize/query.h"
+
+#include <charconv>
+
+namespace limn::symbolize {
+namespace {
+
+std::optional<uint64_t> parse_digits(std::string_view digits, int base) {
+  uint64_t value = 0;
+  const char* end = digits.data() + digits.size();
+  const std::from_chars_result read = std::from_chars(digits.data(), end, value, base);
+  return read.ec == std::errc() && read.ptr == end ? std::optional(value) : std::nullopt;
+}
+
+std::string_view without_spaces(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
+// GDB writes offsets in decimal, and nearly all others with `0x`. Linux adds `/SIZE`.
+std::optional<uint64_t> parse_offset(std::string_view text) {
+  text = without_spaces(text.substr(0, text.find('/')));
+  const std::optional<uint64_t> decimal = parse_digits(text, 10);
+  return decimal ? decimal : parse_hex(text);
+}
+
+}  // namespace
+
+std::optional<Address> parse_hex(std::string_view text) {
+  if (text.starts_with("0x") || text.starts_with("0X")) {
+    text.remove_prefix(2);
+  }
+  return parse_digits(text, 16);
+}
+
+ShownAddress show_address(const object::ObjectFile& file, Address address) {
+  const object::Section* section = nullptr;
+  if (file.placed) {
+    section = file.code_section_at(address);
+    section = section != nullptr ? section : file.loaded_section_at(address);
+  }
+  if (section == nullptr) {
+    return {.address = address};
+  }
+  return {.address = address - section->address, .section = section->name};
+}
+
+std::optional<Address> address_from_number(const object::ObjectFile& file, uint64_t number) {
+  if (!file.placed) {
+    return number;
+  }
+  for (const object::Section* section : file.code_sections) {
+    if (number < section->size) {
+      return section->address + number;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Address> address_in_section(const object::ObjectFile& file, std::string_view section,
+                                          uint64_t offset) {
+  const object::Section* found = file.find_section(section);
+  if (found == nullptr || (!found->is_loaded && !found->is_code) || offset >= found->size) {
+    return std::nullopt;
+  }
+  return found->address + offset;
+}
+
+Expected<void> find_named(const Module& module, std::string_view text,
+                          ArenaList<Address>& addresses) {
+  addresses.clear();
+  const size_t plus = text.rfind('+');
+  const std::optional<uint64_t> offset =
+      plus == std::string_view::npos ? std::nullopt : parse_offset(text.substr(plus + 1));
+  const std::string_view name = without_spaces(offset ? text.substr(0, plus) : text);
+  const object::ObjectFile& file = module.program();
+
+  if (const object::Section* section = name.empty() ? nullptr : file.find_section(name)) {
+    const std::optional<Address> address = address_in_section(file, name, offset.value_or(0));
+    if (!address) {
+      return fail("section ", name, " has ", Hex{section->is_loaded ? section->size : 0},
+                  " bytes in memory");
+    }
+    addresses.push_back(*address);
+    return {};
+  }
+  ScratchList<const Symbols::Entry*> symbols(module.arena());
+  module.symbols().find(name, symbols);
+  for (const Symbols::Entry* symbol : symbols) {
+    // Past the end of a placed section lies another that has nothing to do with it.
+    const Address address = symbol->range.begin + offset.value_or(0);
+    if (!file.placed ||
+        show_address(file, address).section == show_address(file, symbol->range.begin).section) {
+      addresses.push_back(address);
+    }
+  }
+  if (symbols.empty()) {
+    return fail("not an address, and no symbol or section is called '", name, "'");
+  }
+  if (addresses.empty()) {
+    return fail(name, " has only ", Hex{symbols[0]->range.size()}, " bytes");
+  }
+  return {};
+}
+
+}  // namespace limn::symbolize

@@ -1,0 +1,117 @@
+#include "limn/symbolizer.hpp"
+
+#include "symbolize/explain.h"
+#include "symbolize/query.h"
+#include "symbolize/session.h"
+
+namespace limn {
+
+struct Symbolizer::State {
+  std::unique_ptr<symbolize::Session> session;
+  bool demangle = true;
+
+  const symbolize::Module& module() const { return session->module(); }
+
+  std::optional<Address> locate(const SectionAddress& address) const {
+    const object::ObjectFile& file = module().program();
+    return address.section.empty()
+               ? symbolize::address_from_number(file, address.offset)
+               : symbolize::address_in_section(file, address.section, address.offset);
+  }
+
+  Frame copy(const symbolize::FrameView& view) const {
+    Frame frame;
+    if (view.function != nullptr) {
+      frame.linkage_name = view.function->linkage_name();
+      frame.function = demangle ? module().names().full(*view.function) : frame.linkage_name;
+    }
+    frame.file = view.file.path;
+    frame.line = view.line;
+    frame.column = view.column;
+    frame.discriminator = view.discriminator;
+    frame.inlined = view.inlined;
+    return frame;
+  }
+};
+
+std::string Frame::to_string() const {
+  std::string text = function.empty() ? "??" : function;
+  if (!file.empty()) {
+    text += " at " + file;
+    text += line != 0 ? ":" + std::to_string(line) : "";
+    text += line != 0 && column != 0 ? ":" + std::to_string(column) : "";
+  }
+  return inlined ? text + " (inlined)" : text;
+}
+
+Symbolizer::Symbolizer(std::shared_ptr<const State> state) : state_(std::move(state)) {}
+
+Result<Symbolizer> Symbolizer::open(const std::string& path, const SymbolizerOptions& options) {
+  symbolize::Session::Options session_options;
+  session_options.debug_folders = options.debug_directories;
+  session_options.package_path = options.dwp_path;
+  if (options.on_warning) {
+    session_options.on_report = [warn = options.on_warning](Severity, const std::string& message) {
+      warn(message);
+    };
+  }
+  auto session = symbolize::Session::open(path, std::move(session_options));
+  if (!session) {
+    return Error{session.error()};
+  }
+  if (options.use_threads) {
+    (*session)->read_ahead(symbolize::ReadAhead::Extent::beside_lookups);
+  }
+  return Symbolizer(
+      std::make_shared<State>(State{.session = std::move(*session), .demangle = options.demangle}));
+}
+
+std::vector<Frame> Symbolizer::resolve(std::uint64_t address) const {
+  return resolve(SectionAddress{.section = {}, .offset = address});
+}
+
+std::vector<Frame> Symbolizer::resolve(const SectionAddress& address) const {
+  std::vector<Frame> frames;
+  if (const std::optional<Address> located = state_->locate(address)) {
+    ScratchList<symbolize::FrameView> views(state_->module().arena());
+    state_->module().resolve(*located, views);
+    for (const symbolize::FrameView& view : views) {
+      frames.push_back(state_->copy(view));
+    }
+  }
+  return frames;
+}
+
+Result<std::vector<SectionAddress>> Symbolizer::find(const std::string& name) const {
+  const symbolize::Module& module = state_->module();
+  ScratchList<Address> addresses(module.arena());
+  if (const Expected<void> found = symbolize::find_named(module, name, addresses); !found) {
+    return Error{std::string(module.program().path) + ": " + found.error().c_str()};
+  }
+  std::vector<SectionAddress> places;
+  for (const Address address : addresses) {
+    const symbolize::ShownAddress shown = symbolize::show_address(module.program(), address);
+    places.push_back({.section = std::string(shown.section), .offset = shown.address});
+  }
+  return places;
+}
+
+std::string Symbolizer::explain(std::uint64_t address) const {
+  return explain(SectionAddress{.section = {}, .offset = address});
+}
+
+std::string Symbolizer::explain(const SectionAddress& address) const {
+  const std::optional<Address> located = state_->locate(address);
+  if (!located) {
+    return "the file has no such section, or the offset is past its end";
+  }
+  ScratchList<symbolize::FrameView> views(state_->module().arena());
+  state_->module().resolve(*located, views);
+  return symbolize::explain_missing(state_->module(), *located, views);
+}
+
+std::string Symbolizer::build_id() const {
+  return FixedString<256>::of(HexBytes{state_->module().program().build_id}).c_str();
+}
+
+}  // namespace limn

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "base/arena_list.h"
+#include "object/symbol_table.h"
+#include "symbolize/function_names.h"
+
+namespace limn::symbolize {
+
+// A module's symbols, from all its files. They are read on first use, which many lookups never
+// need.
+class Symbols {
+ public:
+  using Entry = object::SymbolTable::Entry;
+
+  Symbols(Arena& arena, std::span<const object::ObjectFile* const> files,
+          const FunctionNames& names)
+      : arena_(&arena), files_(files), names_(&names) {}
+
+  const object::SymbolTable& table() const {
+    return table_.get([&] { return object::SymbolTable(*arena_, files_); });
+  }
+
+  // Whether a symbol is spelled exactly `name`.
+  bool has(std::string_view name) const;
+
+  // Adds those that are, one for each address.
+  void find_exact(std::string_view name, ArenaList<const Entry*>& found) const {
+    add_matches(exact_names(), name, found);
+  }
+
+  // The same; or else those that demangle to `name`, with or without their parameters.
+  void find(std::string_view name, ArenaList<const Entry*>& found) const;
+
+ private:
+  struct Named {
+    std::string_view name;
+    const Entry* entry = nullptr;
+  };
+
+  std::span<const Named> list_names(bool demangled) const;
+  std::span<const Named> exact_names() const {
+    return exact_names_.get([&] { return list_names(/*demangled=*/false); });
+  }
+  static void add_matches(std::span<const Named> names, std::string_view name,
+                          ArenaList<const Entry*>& found);
+
+  Arena* arena_;
+  std::span<const object::ObjectFile* const> files_;
+  const FunctionNames* names_;
+  Lazy<object::SymbolTable> table_;
+  Lazy<std::span<const Named>> exact_names_;
+  Lazy<std::span<const Named>> demangled_names_;
+};
+
+}  // namespace limn::symbolize

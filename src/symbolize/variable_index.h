@@ -1,0 +1,28 @@
+#pragma once
+
+#include <span>
+
+#include "dwarf/variables.h"
+#include "symbolize/module.h"
+
+namespace limn::symbolize {
+
+// Whether a variable's fixed address is real. One that the linker discarded is said to be at 0.
+bool is_live(const Module& module, const dwarf::Variable& variable);
+
+// A module's global and static variables by address. The first question reads every unit.
+class VariableIndex {
+ public:
+  explicit VariableIndex(const Module& module) : module_(&module) {}
+
+  // The entry of the variable that starts at `address`; empty if there is none.
+  dwarf::EntryRef find(Address address) const;
+
+ private:
+  std::span<const dwarf::Variable> read() const;
+
+  const Module* module_;
+  Lazy<std::span<const dwarf::Variable>> variables_;
+};
+
+}  // namespace limn::symbolize
