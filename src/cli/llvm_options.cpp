@@ -25,7 +25,6 @@ An address is in hex after 0x, in decimal, or SYMBOL+OFFSET.
   --verbose                     Show each detail on a line of its own
   -s, --basenames               Leave the folders out of file names
   --relativenames               Leave the compiler's working folder out of them
-  --relative-address            Addresses count from the image's base
   --adjust-vma=OFFSET           The file was moved by this much
   --debug-file-directory=DIR    Also look for debug files here
   --dwp=FILE                    The DWARF package, if it is not FILE.dwp
@@ -125,7 +124,6 @@ std::vector<Option> option_table(LlvmOptions& options) {
       {'i', "inlines", none, set(options.shows_inlines, true)},
       {'\0', "inlining", optional, switch_of(options.shows_inlines)},
       {'\0', "no-inlines", none, set(options.shows_inlines, false)},
-      {'\0', "relative-address", none, set(options.has_relative_addresses, true)},
       {'\0', "adjust-vma", required, set_adjustment},
       {'\0', "debug-file-directory", required, add_folder},
       {'\0', "fallback-debug-path", required, add_folder},
@@ -134,6 +132,7 @@ std::vector<Option> option_table(LlvmOptions& options) {
       {'v', "version", none,
        set(options.information, std::string_view("limn-symbolizer " LIMN_VERSION "\n"))},
       // These have no bearing on an ELF file's answers.
+      {'\0', "relative-address", none, ignore},
       {'\0', "default-arch", required, ignore},
       {'\0', "dsym-hint", required, ignore},
       {'\0', "cache-size", required, ignore},

@@ -16,7 +16,6 @@ struct LlvmOptions {
   LlvmFormat format;
   BinaryOptions binary;
   bool shows_inlines = true;
-  bool has_relative_addresses = false;
   Address adjustment = 0;  // Subtracted from each address.
 };
 

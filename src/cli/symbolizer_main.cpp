@@ -156,12 +156,6 @@ class Symbolizer final : public Responder {
     }
   }
 
-  // How far the queries' addresses are from the file's.
-  Address shift_for(const Module& module) const {
-    const Address base = options_.has_relative_addresses ? module.program().image_base() : 0;
-    return base - options_.adjustment;
-  }
-
   void answer_code(const Module& module, LlvmFormat::Request request, Reply& reply) const {
     if (!request.symbol.empty() && !module.symbols().has(request.symbol)) {
       request.address = symbolize::parse_hex(request.symbol);
@@ -192,7 +186,7 @@ class Symbolizer final : public Responder {
   std::string resolve_number(const Module& module, Address number,
                              symbolize::Frames& frames) const {
     const std::optional<Address> address =
-        symbolize::address_from_number(module.program(), number + shift_for(module));
+        symbolize::address_from_number(module.program(), number - options_.adjustment);
     if (!address) {
       return "the offset is past the end of the code";
     }
@@ -220,9 +214,8 @@ class Symbolizer final : public Responder {
   void answer_data(const Binary& binary, const LlvmFormat::Request& request,
                    std::string& out) const {
     const Module& module = binary.module();
-    const Address shift = shift_for(module);
     const symbolize::Symbols::Entry* symbol =
-        request.address ? module.symbols().table().find(*request.address + shift) : nullptr;
+        request.address ? module.symbols().table().find(*request.address - options_.adjustment) : nullptr;
     const symbolize::FunctionName* name =
         symbol != nullptr ? module.names().of_symbol(symbol->name) : nullptr;
     LlvmFormat::Data data;

@@ -4,6 +4,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "symbolize/query.h"
+
 namespace limn::debuginfo {
 namespace {
 
@@ -190,12 +192,9 @@ std::shared_ptr<const Instructions> make_binary_instructions(
   return std::make_shared<BinaryInstructions>(std::move(analysis));
 }
 
-Place code_place(const object::ObjectFile& file, Address address) {
-  const object::Section* section = file.code_section_at(address);
-  if (section == nullptr) {
-    return {.address = address};
-  }
-  return {.section = section->name, .address = address - (file.placed ? section->address : 0)};
+Place place_of(const object::ObjectFile& file, Address address) {
+  const symbolize::ShownAddress shown = symbolize::show_address(file, address);
+  return {.section = shown.section, .address = shown.address};
 }
 
 }  // namespace limn::debuginfo

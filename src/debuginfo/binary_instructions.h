@@ -29,7 +29,7 @@ struct Analysis {
 std::shared_ptr<const Instructions> make_binary_instructions(
     std::shared_ptr<const Analysis> analysis);
 
-// Code addresses always name their section, so that an instruction and its function compare equal.
-Place code_place(const object::ObjectFile& file, Address address);
+// It names the section only where the address alone would be ambiguous.
+Place place_of(const object::ObjectFile& file, Address address);
 
 }  // namespace limn::debuginfo

@@ -5,9 +5,9 @@
 #include <unordered_set>
 
 #include "base/parallel.h"
+#include "debuginfo/binary_instructions.h"
 #include "debuginfo/types.h"
 #include "dwarf/entry.h"
-#include "symbolize/query.h"
 #include "symbolize/variable_index.h"
 
 namespace limn::debuginfo {
@@ -19,11 +19,6 @@ using symbolize::Module;
 
 const void* identity_of(EntryRef entry) {
   return entry ? entry.unit->bytes().data() + entry.offset : nullptr;
-}
-
-Place place_of(const Module& module, Address address) {
-  const symbolize::ShownAddress shown = symbolize::show_address(module.program(), address);
-  return {.section = shown.section, .address = shown.address};
 }
 
 // Reads units on one thread. Each inlined copy of a function repeats its variables, and most
@@ -44,7 +39,7 @@ class UnitReader {
           add(variable, std::nullopt);
         }
       } else if ((is_shown || scope.is_whole_program) && symbolize::is_live(module_, variable)) {
-        add(variable, place_of(module_, variable.storage.address));
+        add(variable, place_of(module_.program(), variable.storage.address));
       }
     }
   }
@@ -109,7 +104,7 @@ std::vector<Declaration> read_symbols(const Module& module) {
     if (symbol.kind == object::SymbolKind::data && symbol.has_size && name != nullptr) {
       declarations.push_back({.name = module.names().qualified(*name),
                               .type = "u8",
-                              .place = place_of(module, symbol.range.begin),
+                              .place = place_of(module.program(), symbol.range.begin),
                               .dimensions = {{.name = "n0", .extent = symbol.range.size()}},
                               .section = MemorySection::data});
     }

@@ -52,10 +52,10 @@ std::vector<Function> list_functions(const Module& module, const CodeMap& map) {
     if (source.name->linkage_name() != function.name) {
       function.linkage_name = source.name->linkage_name();
     }
-    function.entry = code_place(module.program(), source.entry);
+    function.entry = place_of(module.program(), source.entry);
     for (const uint32_t piece : source.pieces) {
       const Range range = map.pieces[piece].range;
-      const Place begin = code_place(module.program(), range.begin);
+      const Place begin = place_of(module.program(), range.begin);
       function.ranges.push_back({.begin = begin, .end = begin.address + range.size()});
     }
   });
@@ -101,11 +101,10 @@ void add_starts(const Analysis& analysis, Kernel& kernel) {
   for (const TaskPlan::Start& task : analysis.plan.tasks) {
     kernel.tasks.push_back({.id = static_cast<int64_t>(kernel.tasks.size()),
                             .name = task.name,
-                            .entry = code_place(program, task.address)});
+                            .entry = place_of(program, task.address)});
   }
   for (const TaskPlan::Start& handler : analysis.plan.handlers) {
-    kernel.handlers.push_back(
-        {.name = handler.name, .entry = code_place(program, handler.address)});
+    kernel.handlers.push_back({.name = handler.name, .entry = place_of(program, handler.address)});
   }
 }
 

@@ -48,7 +48,9 @@ class RowMaker {
   // A kernel that lists no functions is divided by its instructions' sources.
   void add_function(const Instruction& instruction) {
     const Function* function = finder_.find(instruction.place);
-    const auto entry = entries_.find(instruction.place);
+    const bool is_in_section = entries_.contains(instruction.place);
+    const auto entry = entries_.find(is_in_section ? instruction.place
+                                                   : Place{.address = instruction.place.address});
     const Frame* source = instruction.chain.source();
     std::string_view name = kernel_.functions ? "" : name_;
     if (function != nullptr) {

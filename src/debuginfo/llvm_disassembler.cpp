@@ -217,6 +217,9 @@ class LlvmDisassembler final : public Disassembler {
       : machine_(std::move(machine)), object_(std::move(object)) {}
 
   std::string arch() const override {
+    if (machine_.triple.isArmMClass()) {
+      return machine_.triple.isLittleEndian() ? "thumb" : "thumbeb";
+    }
     return llvm::Triple::getArchTypeName(machine_.triple.getArch()).str();
   }
 

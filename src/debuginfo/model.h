@@ -23,7 +23,7 @@ constexpr uint64_t format_version = 1;
 constexpr size_t least_address_digits = 4;
 
 // An address as the file has it: in 16-bit words for `sdr`, else in bytes. In an object file or a
-// cubin it is an offset in the section.
+// cubin it is an offset in the section. Elsewhere only instructions name their section.
 struct Place {
   std::string_view section;
   Address address = 0;

@@ -176,6 +176,11 @@ FunctionFinder::FunctionFinder(const Kernel& kernel) {
 }
 
 const Function* FunctionFinder::find(const Place& place) const {
+  const Function* function = find_exactly(place);
+  return function != nullptr ? function : find_exactly({.address = place.address});
+}
+
+const Function* FunctionFinder::find_exactly(const Place& place) const {
   const auto after = std::ranges::upper_bound(ranges_, place, {},
                                               [](const auto& each) { return each.first.begin; });
   if (after == ranges_.begin()) {

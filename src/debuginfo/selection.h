@@ -30,6 +30,8 @@ class FunctionFinder {
   const Function* find(const Place& place) const;
 
  private:
+  const Function* find_exactly(const Place& place) const;
+
   std::vector<std::pair<CodeRange, const Function*>> ranges_;
 };
 

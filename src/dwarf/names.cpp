@@ -68,7 +68,9 @@ void add_qualified_name(const Scopes& scopes, EntryRef entry, ScratchText& text)
     }
     const bool holds_call_operator = count > 0 && parts[count - 1].starts_with("operator()");
     parts[count++] = names.name.empty() ? name_of_unnamed(entry, holds_call_operator) : names.name;
-    const bool has_scopes = !is_c(names.declaration.unit->language());
+    // A call that carries its own name sits in its caller, which is no scope of the callee.
+    const bool has_scopes = !is_c(names.declaration.unit->language()) &&
+                            tag_of(names.declaration) != Tag::inlined_subroutine;
     entry = has_scopes ? scopes.around(names.declaration) : EntryRef();
   }
   while (count > 0) {

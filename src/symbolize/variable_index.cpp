@@ -7,7 +7,9 @@ namespace limn::symbolize {
 bool is_live(const Module& module, const dwarf::Variable& variable) {
   const Address address = variable.storage.address;
   if (address != 0) {
-    return module.files().debug->loaded_section_at(address) != nullptr;
+    // An empty array may be at the very end of its section.
+    const object::ObjectFile& file = *module.files().debug;
+    return file.loaded_section_at(address) != nullptr || file.loaded_section_at(address - 1) != nullptr;
   }
   const FunctionName* name = module.names().of_entry(variable.entry);
   return name != nullptr &&

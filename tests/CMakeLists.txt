@@ -1,0 +1,38 @@
+# GoogleTest checks the libraries from within. pytest compiles programs and runs the commands on them.
+
+find_package(GTest CONFIG QUIET)
+limn_require(GTest_FOUND GoogleTest libgtest-dev LIMN_BUILD_TESTS)
+find_package(rapidcheck CONFIG QUIET)
+limn_require(rapidcheck_FOUND RapidCheck librapidcheck-dev LIMN_BUILD_TESTS)
+limn_require(LIMN_BUILD_DISASSEMBLER "The disassembler" llvm-19-dev LIMN_BUILD_TESTS)
+# Debian's Python packages are for its own interpreter, which need not be the first on PATH.
+find_program(LIMN_PYTHON python3 HINTS /usr/bin REQUIRED)
+
+add_custom_target(thread_tests)
+
+function(limn_test name)
+  cmake_parse_arguments(test "" "" "SOURCES;LIBRARIES" ${ARGN})
+  limn_program(${name} ${test_SOURCES})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(${name} PRIVATE ${test_LIBRARIES} GTest::gtest_main)
+  # Some tests symbolize their own code.
+  target_compile_options(${name} PRIVATE -O1 -g1)
+  add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES LABELS threads)
+  add_dependencies(thread_tests ${name})
+endfunction()
+
+limn_test(base_test
+  SOURCES base/containers_test.cpp base/parallel_test.cpp base/text_test.cpp
+  LIBRARIES limn_base_hosted rapidcheck)
+limn_test(symbolize_test
+  SOURCES symbolize/demangle_test.cpp symbolize/symbolizer_test.cpp
+  LIBRARIES limn_symbolize_llvm)
+
+set(selection "")
+if(LIMN_SANITIZERS)
+  set(selection -m "not release_only")
+endif()
+add_test(NAME commands COMMAND ${LIMN_PYTHON} -B -m pytest -q -n auto ${selection}
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+set_tests_properties(commands PROPERTIES ENVIRONMENT LIMN_BUILD_DIR=${PROJECT_BINARY_DIR})

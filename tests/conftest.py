@@ -1,0 +1,25 @@
+import os
+import shutil
+
+import pytest
+
+from workspace import BUILD, Workspace
+
+os.environ["PATH"] = f"{BUILD / 'bin'}{os.pathsep}{os.environ['PATH']}"
+# No test may reach a server or take flags that the user happens to have set.
+for variable in ("DEBUGINFOD_URLS", "LLVM_SYMBOLIZER_OPTS", "NO_COLOR"):
+    os.environ.pop(variable, None)
+# A sanitizer's default exit code is the one that Limn uses for bad input.
+os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = os.environ["TSAN_OPTIONS"] = "exitcode=99"
+
+
+@pytest.fixture
+def work(tmp_path):
+    return Workspace(tmp_path)
+
+
+def pytest_runtest_setup(item):
+    for mark in item.iter_markers("needs"):
+        for tool in mark.args:
+            if shutil.which(tool) is None:
+                pytest.skip(f"{tool} is not on PATH, and Debian's main archive lacks it")

@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS *_fuzzer.cpp)
+foreach(source ${sources})
+  get_filename_component(name ${source} NAME_WE)
+  limn_program(${name} ${source})
+  target_link_libraries(${name} PRIVATE limn_cli limn_debuginfo)
+  target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+endforeach()

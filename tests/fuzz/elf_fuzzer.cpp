@@ -1,0 +1,29 @@
+// Headers, symbols, notes, compressed sections and relocations, and then all that is built on them.
+
+#include "debuginfo/code_map.h"
+#include "harness.h"
+#include "symbolize/explain.h"
+#include "symbolize/query.h"
+
+using namespace limn;
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  fuzz::Harness harness;
+  const auto file = object::read_object(harness.arena, {data, size}, "/nonexistent/input");
+  const auto opened = file ? symbolize::Module::open(harness.environment, **file, {})
+                           : std::unexpected(file.error());
+  if (!opened) {
+    return 0;
+  }
+  const symbolize::Module& module = **opened;
+  ScratchList<symbolize::FrameView> frames(harness.arena);
+  for (const debuginfo::CodeMap::Piece& piece : debuginfo::map_code(module).pieces) {
+    fuzz::require(module.resolve(piece.range.begin, frames) > piece.range.begin);
+    symbolize::explain_missing(module, piece.range.begin, frames);
+  }
+  ScratchList<Address> addresses(harness.arena);
+  if (symbolize::find_named(module, "step+4", addresses)) {
+    symbolize::show_address(module.program(), addresses[0]);
+  }
+  return 0;
+}

@@ -1,0 +1,34 @@
+// debuginfo.json. Whatever is accepted must be written so that it reads back the same.
+
+#include "base/input_error.h"
+#include "debuginfo/read_json.h"
+#include "debuginfo/selection.h"
+#include "debuginfo/write_json.h"
+#include "harness.h"
+
+using namespace limn;
+
+namespace {
+
+std::string written(const debuginfo::Document& document) {
+  fuzz::TextSink sink;
+  debuginfo::write_json(document, {}, sink);
+  return sink.text;
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  debuginfo::Document document;
+  try {
+    document = debuginfo::read_json(as_text({data, size}), "input");
+  } catch (const InputError&) {
+    return 0;
+  }
+  const std::string text = written(document);
+  fuzz::require(written(debuginfo::read_json(text, "output")) == text);
+  debuginfo::Selection selection;
+  selection.paths.add("", "/src");
+  debuginfo::apply_selection(selection, "input", document);
+  return 0;
+}

@@ -1,0 +1,76 @@
+"""What is installed works after it has been moved, and brings little with it."""
+import re
+
+import pytest
+
+from programs import build
+from workspace import BUILD, ROOT
+
+pytestmark = pytest.mark.release_only
+
+CLIENT = """
+#include <limn/symbolizer.hpp>
+#include <cstdio>
+int main(int, char** words) {
+  const auto symbolizer = limn::Symbolizer::open(words[1]);
+  for (const limn::Frame& frame : symbolizer->resolve(std::stoull(words[2])))
+    std::printf("%s ", frame.function.c_str());
+}
+"""
+PROJECT = """
+cmake_minimum_required(VERSION 3.16)
+project(client CXX)
+set(CMAKE_CXX_STANDARD 17)
+find_package(limn 0.1 REQUIRED)
+add_executable(client client.cpp)
+target_link_libraries(client PRIVATE limn::symbolize)
+"""
+RUNTIMES = {"libc", "libm", "libstdc++", "libgcc_s"}
+
+
+@pytest.fixture
+def address(work):
+    work.shell(f"cmake --install {BUILD} --prefix first && mv first prefix")
+    work.write({"client.cpp": CLIENT, "CMakeLists.txt": PROJECT})
+    return build(work, "gcc -O2 -g -gz step.c main.c -o app")
+
+
+def needed(work, program):
+    names = set(re.findall(r"NEEDED.*\[(.*?)\.so", work.shell(f"readelf -d {program}")))
+    return {name for name in names if not name.startswith("ld-linux")}
+
+
+def test_find_package_gives_a_library_that_needs_only_runtimes_and_decompressors(work, address):
+    work.shell("cmake -B out -G Ninja -DCMAKE_PREFIX_PATH=$PWD/prefix && ninja -C out")
+    assert work.shell(f"out/client app {address}") == "scale blend step "
+    assert needed(work, "out/client") <= RUNTIMES | {"libz", "libzstd"}
+    assert not re.search(r"llvm::|isal_|nlohmann|CLI::", work.shell("nm -C out/client"))
+
+
+@pytest.mark.parametrize("compiler", ["g++ -static", "clang++-19"])
+def test_pkg_config_gives_flags_for_cxx17(work, address, compiler):
+    work.shell(f"{compiler} -std=c++17 -Wall -Wextra -Wpedantic -Werror client.cpp -o client "
+               "$(PKG_CONFIG_PATH=prefix/lib/pkgconfig pkg-config --cflags --libs limn)")
+    assert work.shell(f"./client app {address}") == "scale blend step "
+
+
+def test_the_commands_find_their_module_and_load_llvm_only_to_disassemble(work, address):
+    work.shell("ln -s prefix/bin/limn linked")
+    assert "<record>" in work.shell("./linked listing app")
+    assert (work / "prefix/share/limn/schemas/debuginfo.schema.json").exists()
+    work.shell("rm -r prefix/lib/limn")
+    assert "scale at" in work.shell(f"./linked symbolize app {address:#x}")
+    assert "llvm-19-dev" in work.refusal("./linked", "listing", "app")
+    assert not any("LLVM" in name for name in needed(work, "prefix/bin/limn"))
+
+
+def test_the_library_builds_alone_and_names_a_decompressor_that_it_lacks(work):
+    address = build(work, "gcc -O2 -g step.c main.c -o app && objcopy --compress-debug-sections app packed")
+    work.write({
+        "client.cpp": CLIENT.replace("  for (", "  if (!symbolizer) return !std::puts("
+                                     "symbolizer.error().message.c_str());\n  for ("),
+        "CMakeLists.txt": PROJECT.replace("find_package(limn 0.1 REQUIRED)", f"add_subdirectory({ROOT} limn)")})
+    work.shell("cmake -B out -G Ninja -DLIMN_WITH_ZLIB=OFF -DLIMN_WITH_ZSTD=OFF -DLIMN_WITH_XZ=OFF && ninja -C out")
+    assert needed(work, "out/client") <= RUNTIMES
+    assert work.shell(f"out/client app {address}") == "scale blend step "
+    assert "zlib, which this build of Limn lacks" in work.shell(f"out/client packed {address}")
