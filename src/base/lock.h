@@ -78,6 +78,9 @@ class Lazy {
     return value_;
   }
 
+  // Null if it has not been built yet.
+  const T* peek() const { return ready_.load(std::memory_order_acquire) ? &value_ : nullptr; }
+
  private:
   mutable std::atomic<bool> ready_ = false;
   mutable Lock lock_;

@@ -23,7 +23,10 @@ class RangeIndex {
   RangeIndex() = default;
 
   explicit RangeIndex(const ArenaList<Item>& items) : items_(items.keep()) {
-    std::ranges::sort(items_, {}, [](const Item& item) { return item.range.begin; });
+    const auto start_of = [](const Item& item) { return item.range.begin; };
+    if (!std::ranges::is_sorted(items_, {}, start_of)) {
+      std::ranges::sort(items_, {}, start_of);
+    }
     const std::span<Address> starts = items.arena().template make_array<Address>(items_.size());
     Address reach = 0;
     for (size_t i = 0; i < starts.size(); ++i) {

@@ -14,6 +14,9 @@ namespace limn::system {
 void* reserve_pages(size_t size);
 void release_pages(void* pages, size_t size);
 
+// Has the system provide reserved pages now, not when they are first written. Their contents stay.
+void provide_pages(Bytes part);
+
 // Maps a regular file for reading. An empty file gives no bytes.
 Expected<Bytes> map_file(const char* path);
 void unmap_file(Bytes file);

@@ -77,6 +77,14 @@ size_t distance_to_boundary(const void* pointer, size_t boundary) {
   return align_up(address, boundary) - address;
 }
 
+void advise_whole_pages(Bytes part, int advice) {
+  const size_t lead = distance_to_boundary(part.data(), page_size());
+  if (lead < part.size()) {
+    const size_t size = (part.size() - lead) / page_size() * page_size();
+    madvise(const_cast<uint8_t*>(part.data()) + lead, size, advice);
+  }
+}
+
 }  // namespace
 
 // Large blocks ask for huge pages, which must be aligned: one fault then does the work of 512.
@@ -102,6 +110,11 @@ void release_pages(void* pages, size_t size) {
   munmap(pages, size);
 }
 
+void provide_pages(Bytes part) {
+  constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which kernels before 5.14 refuse.
+  advise_whole_pages(part, populate_write);
+}
+
 Expected<Bytes> map_file(const char* path) {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
   const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
@@ -120,11 +133,7 @@ void unmap_file(Bytes file) {
 }
 
 void evict_file_pages(Bytes part) {
-  const size_t lead = distance_to_boundary(part.data(), page_size());
-  if (lead < part.size()) {
-    const size_t whole_pages = (part.size() - lead) / page_size() * page_size();
-    madvise(const_cast<uint8_t*>(part.data()) + lead, whole_pages, MADV_DONTNEED);
-  }
+  advise_whole_pages(part, MADV_DONTNEED);
 }
 
 // realpath() allocates, so the kernel is asked what it calls the open file.

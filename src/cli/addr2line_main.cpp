@@ -98,8 +98,7 @@ class Addr2line final : public Responder {
     };
   }
 
-  void expect_many() override { binary_->read_everything_ahead(); }
-  void check_sound() override { binary_->check_sound(); }
+  Binary* only_binary() override { return binary_.get(); }
 
   struct Target {
     std::optional<Address> address;
@@ -143,7 +142,7 @@ class Addr2line final : public Responder {
     }
     ScratchList<FrameView> frames(module.arena());
     if (target.address) {
-      module.resolve(*target.address, frames);
+      module.resolve(*target.address, query.located, frames);
       target.problem = explains_ ? symbolize::explain_missing(module, *target.address, frames) : "";
     }
     if (explains_ && !target.problem.empty()) {

@@ -4,7 +4,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <array>
 #include <system_error>
 #include <utility>
 
@@ -14,11 +13,10 @@
 namespace limn::cli {
 
 void LineInput::read_more() {
-  std::array<char, size_t{256} << 10> piece;
   while (true) {
-    const ssize_t count = read(STDIN_FILENO, piece.data(), piece.size());
+    const ssize_t count = read(STDIN_FILENO, piece_->data(), piece_->size());
     if (count >= 0) {
-      buffer_.append(piece.data(), count);
+      buffer_.append(piece_->data(), count);
       is_at_end_ = count == 0;
       return;
     }

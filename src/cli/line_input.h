@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +21,10 @@ class LineInput {
   void read_more();
   void decode_start();
 
+  // Threads wait for each other at the end of a batch, so batches are large.
+  using Piece = std::array<char, size_t{1} << 20>;
+
+  std::unique_ptr<Piece> piece_ = std::make_unique_for_overwrite<Piece>();
   std::string buffer_;
   size_t consumed_ = 0;
   bool is_at_start_ = true;

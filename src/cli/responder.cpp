@@ -1,11 +1,13 @@
 #include "cli/responder.h"
 
 #include <algorithm>
-#include <utility>
+#include <array>
 
 #include "base/parallel.h"
 #include "cli/console.h"
 #include "cli/line_input.h"
+#include "symbolize/prefetch.h"
+#include "symbolize/query.h"
 
 namespace limn::cli {
 namespace {
@@ -18,14 +20,21 @@ class Conversation {
   Conversation(Responder& responder, Sink& output) : responder_(responder), output_(output) {}
 
   void answer(std::span<const std::string_view> queries, bool are_lines) {
-    if (queries.size() > queries_per_reply && !std::exchange(expects_many_, true)) {
-      responder_.expect_many();
+    const bool is_bulk = queries.size() > queries_per_reply && binary_ != nullptr;
+    if (is_bulk) {
+      binary_->read_everything_ahead();
     }
     const auto produce = [&](size_t index, size_t slot) {
       const size_t end = std::min(queries.size(), (index + 1) * queries_per_reply);
+      Group group;
       for (size_t i = index * queries_per_reply; i < end; ++i) {
-        const size_t line_number = are_lines ? lines_before_ + i + 1 : 0;
-        responder_.answer({.text = queries[i], .line_number = line_number}, replies_[slot]);
+        if (is_bulk && i % group.size() == 0) {
+          prefetch(queries.subspan(i), group);
+        }
+        const Responder::Query query{.text = queries[i],
+                                     .line_number = are_lines ? lines_before_ + i + 1 : 0,
+                                     .located = group[i % group.size()]};
+        responder_.answer(query, replies_[slot]);
       }
     };
     const size_t count = (queries.size() + queries_per_reply - 1) / queries_per_reply;
@@ -34,8 +43,22 @@ class Conversation {
   }
 
  private:
+  using Group = std::array<symbolize::Located, symbolize::prefetch_group_size>;
+
+  // A wrong guess only costs time, so this need not know each program's ways to write an address.
+  void prefetch(std::span<const std::string_view> queries, Group& group) const {
+    constexpr Address nowhere = ~Address{0};
+    for (size_t i = 0; i < group.size(); ++i) {
+      group[i].address =
+          i < queries.size() ? symbolize::parse_hex(queries[i]).value_or(nowhere) : nowhere;
+    }
+    symbolize::prefetch(binary_->module(), group);
+  }
+
   void send(Reply& reply) {
-    responder_.check_sound();
+    if (binary_ != nullptr) {
+      binary_->check_sound();
+    }
     output_.write(reply.text);
     for (const std::string& error : reply.errors) {
       print_error(error);
@@ -49,10 +72,10 @@ class Conversation {
   }
 
   Responder& responder_;
+  Binary* binary_ = responder_.only_binary();
   Sink& output_;
   std::vector<Reply> replies_{result_slot_count()};
   size_t lines_before_ = 0;
-  bool expects_many_ = false;
 };
 
 }  // namespace

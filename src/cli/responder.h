@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/output.h"
+#include "cli/binary.h"
 
 namespace limn::cli {
 
@@ -26,17 +27,15 @@ class Responder {
  public:
   struct Query {
     std::string_view text;
-    size_t line_number = 0;  // 0 for an argument.
+    size_t line_number = 0;      // 0 for an argument.
+    symbolize::Located located;  // For `Module::resolve` of the only binary.
   };
 
   // Any thread may call it.
   virtual void answer(const Query& query, Reply& reply) = 0;
 
-  // Called once, between batches, when so many queries come that reading ahead pays.
-  virtual void expect_many() = 0;
-
-  // Called before answers are written. Throws if they cannot be trusted.
-  virtual void check_sound() = 0;
+  // The binary that all queries are about; null if each names its own.
+  virtual Binary* only_binary() = 0;
 
  protected:
   ~Responder() = default;

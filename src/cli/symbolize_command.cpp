@@ -65,8 +65,7 @@ class SymbolizeCommand final : public Command, Responder {
   }
 
  private:
-  void expect_many() override { binary_->read_everything_ahead(); }
-  void check_sound() override { binary_->check_sound(); }
+  Binary* only_binary() override { return binary_.get(); }
 
   void answer(const Query& query, Reply& reply) override {
     thread_local std::vector<std::string_view> words;

@@ -112,17 +112,7 @@ class Symbolizer final : public Responder {
  private:
   const LlvmFormat& format() const { return options_.format; }
 
-  void expect_many() override {
-    if (only_binary_) {
-      only_binary_->read_everything_ahead();
-    }
-  }
-
-  void check_sound() override {
-    if (only_binary_) {
-      only_binary_->check_sound();
-    }
-  }
+  Binary* only_binary() override { return only_binary_.get(); }
 
   void answer(const Query& query, Reply& reply) override {
     Question question = read_question(query.text, options_.path);
@@ -138,7 +128,7 @@ class Symbolizer final : public Responder {
       print_warning(binary.error());
       write_nothing(question, reply.text);
     } else if (question.kind == Kind::code) {
-      answer_code((*binary)->module(), question.request, reply);
+      answer_code((*binary)->module(), question.request, query.located, reply);
     } else if (question.kind == Kind::data) {
       answer_data(**binary, question.request, reply.text);
     } else {
@@ -156,14 +146,16 @@ class Symbolizer final : public Responder {
     }
   }
 
-  void answer_code(const Module& module, LlvmFormat::Request request, Reply& reply) const {
+  void answer_code(const Module& module, LlvmFormat::Request request,
+                   const symbolize::Located& located, Reply& reply) const {
     if (!request.symbol.empty() && !module.symbols().has(request.symbol)) {
       request.address = symbolize::parse_hex(request.symbol);
       request.symbol = request.address ? "" : request.symbol;
     }
     ScratchList<FrameView> frames(module.arena());
-    const std::string problem = request.address ? resolve_number(module, *request.address, frames)
-                                                : resolve_symbol(module, request.symbol, frames);
+    const std::string problem = request.address
+                                    ? resolve_number(module, *request.address, located, frames)
+                                    : resolve_symbol(module, request.symbol, frames);
     if (explains_ && !problem.empty()) {
       const std::string name =
           request.address ? to_hex(*request.address) : std::string(request.symbol);
@@ -184,13 +176,13 @@ class Symbolizer final : public Responder {
   }
 
   std::string resolve_number(const Module& module, Address number,
-                             symbolize::Frames& frames) const {
+                             const symbolize::Located& located, symbolize::Frames& frames) const {
     const std::optional<Address> address =
         symbolize::address_from_number(module.program(), number - options_.adjustment);
     if (!address) {
       return "the offset is past the end of the code";
     }
-    module.resolve(*address, frames);
+    module.resolve(*address, located, frames);
     if (!options_.shows_inlines) {
       keep_one_frame(frames);
     }
@@ -215,7 +207,8 @@ class Symbolizer final : public Responder {
                    std::string& out) const {
     const Module& module = binary.module();
     const symbolize::Symbols::Entry* symbol =
-        request.address ? module.symbols().table().find(*request.address - options_.adjustment) : nullptr;
+        request.address ? module.symbols().table().find(*request.address - options_.adjustment)
+                        : nullptr;
     const symbolize::FunctionName* name =
         symbol != nullptr ? module.names().of_symbol(symbol->name) : nullptr;
     LlvmFormat::Data data;

@@ -52,6 +52,7 @@ enum class Attribute : uint16_t {
   language = 0x13,
   comp_dir = 0x1b,
   containing_type = 0x1d,
+  inline_kind = 0x20,
   lower_bound = 0x22,
   upper_bound = 0x2f,
   abstract_origin = 0x31,

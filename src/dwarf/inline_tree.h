@@ -26,6 +26,14 @@ class InlineTree {
 
   const InlinedCall* outer(const InlinedCall& call) const { return numbered(call.outer); }
 
+  // Asks for what `innermost` reads, without waiting for it. In a large tree, only for the start.
+  void prefetch() const {
+    for (const size_t index : {size_t{0}, stretch_starts_.size() / 2, stretch_starts_.size()}) {
+      __builtin_prefetch(stretch_starts_.data() + index);
+      __builtin_prefetch(stretch_calls_.data() + index);
+    }
+  }
+
  private:
   const InlinedCall* numbered(uint32_t number) const {
     return number == 0 ? nullptr : &calls_[number - 1];

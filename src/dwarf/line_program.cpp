@@ -1,5 +1,8 @@
 #include "dwarf/line_program.h"
 
+#include <algorithm>
+#include <bit>
+
 #include "dwarf/limits.h"
 #include "object/elf.h"
 
@@ -31,6 +34,7 @@ LineProgram::LineProgram(const File& file, const LineHeader& header)
     : file_(file),
       header_(header),
       is_cuda_(file.object().machine == object::elf::machine::cuda),
+      buckets_(file.arena()),
       offsets_(file.arena()),
       positions_(file.arena()),
       sequences_(file.arena()),
@@ -59,8 +63,27 @@ void LineProgram::close_sequence(Address end) {
   sequence_.range.end = end;
   sequence_.value.row_count = offsets_.size() - sequence_.value.first_row;
   if (sequence_.value.row_count != 0 && !sequence_.range.empty()) {
+    add_buckets();
     sequences_.push_back(sequence_);
   }
+}
+
+// There is one more bucket than the code needs, so that each has a next one to end its search.
+void LineProgram::add_buckets() {
+  constexpr uint64_t rows_per_bucket = 4;
+  LineSequence& rows = sequence_.value;
+  const uint64_t last_offset = sequence_.range.size() - 1;
+  rows.first_bucket = buckets_.size();
+  rows.bucket_shift = std::min<uint32_t>(
+      63, std::bit_width(last_offset / ((rows.row_count / rows_per_bucket) + 1)));
+  uint32_t row = rows.first_row;
+  for (uint64_t bucket = 0; bucket <= last_offset >> rows.bucket_shift; ++bucket) {
+    while (row + 1 < offsets_.size() && offsets_[row + 1] <= bucket << rows.bucket_shift) {
+      ++row;
+    }
+    buckets_.push_back(row);
+  }
+  buckets_.push_back(offsets_.size() - 1);
 }
 
 inline void LineProgram::add_row() {
@@ -187,6 +210,7 @@ Expected<void> LineProgram::run(LineTable& table) {
       run_standard(cursor, opcode);
     }
   }
+  table.buckets_ = buckets_.keep();
   table.row_offsets_ = offsets_.keep();
   table.row_positions_ = positions_.keep();
   table.calls_ = calls_.keep();

@@ -38,6 +38,7 @@ class LineProgram {
   void add_row();
   void open_sequence();
   void close_sequence(Address end);
+  void add_buckets();
   void end_sequence();
 
   const File& file_;
@@ -52,6 +53,7 @@ class LineProgram {
   bool is_kept_ = false;  // The open sequence starts in the program's code.
   bool is_damaged_ = false;
   LineTable::Sequences::Item sequence_;
+  ScratchList<uint32_t> buckets_;
   ScratchList<uint32_t> offsets_;
   ScratchList<SourcePosition> positions_;
   ScratchList<LineTable::Sequences::Item> sequences_;

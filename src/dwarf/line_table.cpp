@@ -19,13 +19,27 @@ LineTable::LineTable(const File& file, const Unit* unit, uint64_t offset) {
   }
 }
 
-LineRow LineTable::find(const Sequences::Item& sequence, Address address, Address& limit) const {
-  const auto offsets = row_offsets_.subspan(sequence.value.first_row, sequence.value.row_count);
-  const size_t next = count_up_to(offsets, address - sequence.range.begin);
-  if (next < offsets.size()) {
-    limit = std::min(limit, sequence.range.begin + offsets[next]);
+void LineTable::prefetch_bucket(const Sequences::Item& sequence, Address address) const {
+  __builtin_prefetch(&buckets_[bucket_of(sequence, address)]);
+}
+
+void LineTable::prefetch_rows(const Sequences::Item& sequence, Address address) const {
+  for (const uint32_t row : buckets_.subspan(bucket_of(sequence, address), 2)) {
+    __builtin_prefetch(&row_offsets_[row]);
+    __builtin_prefetch(&row_positions_[row]);
   }
-  const size_t row = sequence.value.first_row + next - 1;
+}
+
+LineRow LineTable::find(const Sequences::Item& sequence, Address address, Address& limit) const {
+  const LineSequence& rows = sequence.value;
+  const uint64_t offset = address - sequence.range.begin;
+  const size_t bucket = bucket_of(sequence, address);
+  const size_t first = buckets_[bucket];
+  const size_t row =
+      first + count_up_to(row_offsets_.subspan(first + 1, buckets_[bucket + 1] - first), offset);
+  if (row + 1 < rows.first_row + rows.row_count) {
+    limit = std::min(limit, sequence.range.begin + row_offsets_[row + 1]);
+  }
   return {.position = row_positions_[row],
           .inlined_call = row_calls_.empty() ? nullptr : numbered(row_calls_[row])};
 }

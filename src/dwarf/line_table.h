@@ -32,6 +32,8 @@ struct LineRow {
 struct LineSequence {
   uint32_t first_row = 0;
   uint32_t row_count = 0;
+  uint32_t first_bucket = 0;
+  uint32_t bucket_shift = 0;  // A bucket covers two to this power bytes.
   // Where the sequence opens, even if a later row at the same address replaced that row.
   SourcePosition opening;
 };
@@ -53,6 +55,10 @@ class LineTable {
   // which the sequence holds. `limit` is lowered to the next row's address.
   LineRow find(const Sequences::Item& sequence, Address address, Address& limit) const;
 
+  // These ask for what `find` reads, in two steps, without waiting for it.
+  void prefetch_bucket(const Sequences::Item& sequence, Address address) const;
+  void prefetch_rows(const Sequences::Item& sequence, Address address) const;
+
   // Empty for a number that names no file.
   SourceFile file(uint64_t number) const {
     return number < files_.size() ? files_[number] : SourceFile();
@@ -66,11 +72,19 @@ class LineTable {
  private:
   friend class LineProgram;
 
+  static size_t bucket_of(const Sequences::Item& sequence, Address address) {
+    return sequence.value.first_bucket +
+           ((address - sequence.range.begin) >> sequence.value.bucket_shift);
+  }
+
   const LineInlinedCall* numbered(uint32_t number) const {
     return number == 0 ? nullptr : &calls_[number - 1];
   }
 
   std::span<const SourceFile> files_;
+  // A binary search through a long sequence would miss the cache at each step. So its code is cut
+  // into equal buckets of a few rows, and this has the row that each bucket starts in.
+  std::span<const uint32_t> buckets_;
   std::span<const uint32_t> row_offsets_;  // From the start of each row's sequence.
   std::span<const SourcePosition> row_positions_;
   Sequences sequences_;

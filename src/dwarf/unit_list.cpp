@@ -70,22 +70,32 @@ const UnitList::Slot* UnitList::at(size_t index) const {
   while (index >= slots_.size() && next_offset_ < file_->section(id_).size()) {
     find_next();
   }
+  is_complete_.store(next_offset_ >= file_->section(id_).size(), std::memory_order_release);
   return index < slots_.size() ? slots_[index] : nullptr;
 }
 
+const UnitList::Slot* UnitList::search(uint64_t offset) const {
+  const auto* found = std::ranges::upper_bound(slots_, offset, {},
+                                               [](const Slot* slot) { return slot->header().end; });
+  return found != slots_.end() && (*found)->header().offset <= offset ? *found : nullptr;
+}
+
 const UnitList::Slot* UnitList::containing(uint64_t offset) const {
-  if (offset >= file_->section(id_).size()) {
+  const Section& section = file_->section(id_);
+  if (is_complete_.load(std::memory_order_acquire)) {
+    return search(offset);
+  }
+  if (offset >= section.size()) {
     return nullptr;
   }
   // Decompressing comes before the lock, so that it holds up no thread that wants an earlier unit.
-  file_->section(id_).through(offset);
+  section.through(offset);
   const Locked locked(lock_);
   while (next_offset_ <= offset) {
     find_next();
   }
-  const auto* found = std::ranges::upper_bound(slots_, offset, {},
-                                               [](const Slot* slot) { return slot->header().end; });
-  return found != slots_.end() && (*found)->header().offset <= offset ? *found : nullptr;
+  is_complete_.store(next_offset_ >= section.size(), std::memory_order_release);
+  return search(offset);
 }
 
 }  // namespace limn::dwarf

@@ -39,6 +39,7 @@ class UnitList {
 
  private:
   void find_next() const;
+  const Slot* search(uint64_t offset) const;
   uint64_t check_end(UnitHeader& header) const;
 
   const File* file_;
@@ -46,6 +47,7 @@ class UnitList {
   mutable Lock lock_;
   mutable ArenaList<const Slot*> slots_;
   mutable uint64_t next_offset_ = 0;
+  mutable std::atomic<bool> is_complete_ = false;  // If so, `slots_` needs no lock.
 };
 
 }  // namespace limn::dwarf

@@ -11,7 +11,7 @@ namespace {
 
 // Small enough to stop soon after the record needed, large enough to hide the cost of a call.
 constexpr uint64_t piece_size = uint64_t{256} << 10;
-constexpr uint64_t eviction_step = uint64_t{2} << 20;
+constexpr uint64_t memory_step = uint64_t{2} << 20;
 
 bool is_called(const Section& section, std::string_view name) {
   return section.name == name ||
@@ -133,7 +133,7 @@ void SectionData::decompress_piece() {
     return;
   }
   ready_.store(*ready, std::memory_order_release);
-  if (file_->is_mapped && progress_.consumed - evicted_ >= eviction_step) {
+  if (file_->is_mapped && progress_.consumed - evicted_ >= memory_step) {
     system::evict_file_pages(input_.subspan(evicted_, progress_.consumed - evicted_));
     evicted_ = progress_.consumed;
   }
@@ -143,6 +143,18 @@ bool SectionData::work_ahead() {
   const Locked locked(lock_);
   decompress_piece();
   return !is_corrupt() && pending() != 0;
+}
+
+bool SectionData::provide_ahead() {
+  const uint64_t ready = size() - pending();
+  provided_ = std::max(provided_, ready);
+  if (ready == 0 || provided_ >= std::min(size(), ready + (2 * memory_step))) {
+    return false;
+  }
+  const Bytes part = contents_.subspan(provided_, std::min(memory_step, size() - provided_));
+  system::provide_pages(part);
+  provided_ += part.size();
+  return true;
 }
 
 // While another thread decompresses, this one only watches how far it has come: the bytes that it

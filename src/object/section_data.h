@@ -42,6 +42,10 @@ class SectionData {
   // until a reader gets that far. Returns whether there is more to do.
   bool work_ahead();
 
+  // Gets the memory for the next few pieces ready, for a thread that helps the one decompressing.
+  // One thread at most may call it. Returns whether there was anything to do.
+  bool provide_ahead();
+
   bool is_corrupt() const { return is_corrupt_.load(std::memory_order_acquire); }
 
  private:
@@ -62,6 +66,7 @@ class SectionData {
   Decompressor* decompressor_ = nullptr;
   Decompressor::Progress progress_;
   uint64_t evicted_ = 0;
+  uint64_t provided_ = 0;
   std::string_view fault_;
 };
 

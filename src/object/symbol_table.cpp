@@ -45,10 +45,7 @@ void collect(const ObjectFile& file, ArenaList<Entry>& entries) {
 }
 
 // Among aliases, the name that a person would expect sorts first: `malloc`, not `__libc_malloc`.
-bool comes_before(const Entry& left, const Entry& right) {
-  if (left.range.begin != right.range.begin) {
-    return left.range.begin < right.range.begin;
-  }
+bool is_better_alias(const Entry& left, const Entry& right) {
   const auto rank = [](const Entry& entry) {
     return std::tuple(!entry.has_size, entry.kind == SymbolKind::label, entry.is_local,
                       entry.name.find_first_not_of('_'), entry.is_weak, entry.name);
@@ -75,7 +72,10 @@ SymbolTable::SymbolTable(Arena& arena, std::span<const ObjectFile* const> files)
   for (const ObjectFile* file : files) {
     collect(*file, entries);
   }
-  std::ranges::sort(entries, comes_before);
+  std::ranges::sort(entries, [](const Entry& left, const Entry& right) {
+    return left.range.begin != right.range.begin ? left.range.begin < right.range.begin
+                                                 : is_better_alias(left, right);
+  });
   const auto repeats = std::ranges::unique(entries, [](const Entry& left, const Entry& right) {
     return left.range.begin == right.range.begin && left.name == right.name;
   });

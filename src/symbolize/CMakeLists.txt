@@ -4,9 +4,11 @@ limn_library(limn_symbolize
   demangle_rust_legacy.cpp
   demangle_rust_v0.cpp
   explain.cpp
+  folded.cpp
   function_names.cpp
   locator.cpp
   module.cpp
+  prefetch.cpp
   punycode.cpp
   query.cpp
   read_ahead.cpp

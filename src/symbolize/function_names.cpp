@@ -1,6 +1,6 @@
 #include "symbolize/function_names.h"
 
-#include "dwarf/entry.h"
+#include "dwarf/entry_reader.h"
 
 namespace limn::symbolize {
 namespace {
@@ -33,9 +33,13 @@ const FunctionName* FunctionNames::make(std::string_view name, std::string_view 
 }
 
 const FunctionName* FunctionNames::of_entry(dwarf::EntryRef entry) const {
-  if (dwarf::tag_of(entry) == dwarf::Tag::inlined_subroutine) {
-    const dwarf::EntryRef origin =
-        dwarf::find_field(entry, dwarf::Attribute::abstract_origin).reference();
+  // Thousands of calls may share one origin, so that is what is remembered.
+  dwarf::EntryReader reader(entry);
+  if (reader.next() && reader.tag() == dwarf::Tag::inlined_subroutine) {
+    dwarf::EntryRef origin;
+    reader.read([&](dwarf::Attribute name, const dwarf::Value& value) {
+      origin = name == dwarf::Attribute::abstract_origin ? entry.unit->reference(value) : origin;
+    });
     entry = origin ? origin : entry;
   }
   return by_entry_.get(key_of(entry.unit->bytes().data() + entry.offset), [&] {

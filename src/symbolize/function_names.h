@@ -20,13 +20,24 @@ class FunctionName {
   // As the linker knows it: `_ZN4Grid2atEi`. It is `name()` where the debug info gives no other.
   std::string_view linkage_name() const { return linkage_name_.empty() ? name_ : linkage_name_; }
 
+  // These ask for the record, and then for its text, without waiting for them.
+  void prefetch() const {
+    __builtin_prefetch(&name_);
+    __builtin_prefetch(&demangled_);
+  }
+  void prefetch_text() const {
+    const std::string_view* demangled = demangled_.peek();
+    __builtin_prefetch(demangled != nullptr && !demangled->empty() ? demangled->data()
+                                                                   : linkage_name().data());
+  }
+
  private:
   friend class FunctionNames;
 
   std::string_view name_;
   std::string_view linkage_name_;
-  dwarf::EntryRef entry_;
   Lazy<std::string_view> demangled_;
+  dwarf::EntryRef entry_;
   Lazy<std::string_view> scoped_;
 };
 

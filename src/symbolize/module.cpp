@@ -159,6 +159,16 @@ Address Module::resolve(Address address, Frames& frames) const {
   return limit;
 }
 
+void Module::resolve(Address address, const Located& earlier, Frames& frames) const {
+  if (earlier.address != address || earlier.location.function == nullptr) {
+    resolve(address, frames);
+    return;
+  }
+  Address limit = 0;
+  frames.clear();
+  add_frames(earlier.location, address, frames, limit);
+}
+
 FrameView Module::definition_of(dwarf::EntryRef entry) const {
   const dwarf::EntryNames names = dwarf::read_names(entry);
   FrameView frame{.line = names.line, .entry = entry};

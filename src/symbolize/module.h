@@ -24,6 +24,12 @@ struct FrameView {
 
 using Frames = ArenaList<FrameView>;
 
+// What a search for an address found, if it found a function.
+struct Located {
+  Address address = 0;
+  Location location;
+};
+
 // An executable, library or object file with its debug info: the core of the symbolizer.
 //
 // It reads only what the questions need, and keeps it in the environment's arena. It uses no heap,
@@ -53,6 +59,9 @@ class Module {
   // Replaces the contents of `frames` with those of `address`, innermost first; none if nothing is
   // known. Returns an address up to which the answer stays the same.
   Address resolve(Address address, Frames& frames) const;
+
+  // The same, but `earlier` saves the search if it is for this address.
+  void resolve(Address address, const Located& earlier, Frames& frames) const;
 
   // The frames that `location` gives for `address`.
   void add_frames(const Location& location, Address address, Frames& frames, Address& limit) const;

@@ -12,7 +12,6 @@ constexpr uint64_t least_worthwhile_size = uint64_t{512} << 10;
 
 using enum dwarf::SectionId;
 constexpr std::array entries = {info};
-// The small ones first, since every lookup needs them before it needs a name.
 constexpr std::array others = {abbrev, line_str, addr, str_offsets, rnglists, ranges, line, str};
 
 bool is_worthwhile(const dwarf::File& file, std::span<const dwarf::SectionId> ids) {
@@ -32,13 +31,19 @@ ReadAhead::ReadAhead(const Module& module, Extent extent) {
   const dwarf::File& file = module.units().file();
   const bool takes_entries = extent == Extent::everything && is_worthwhile(file, entries);
   if (takes_entries) {
-    start([this, &file] { decompress(file, entries); });
+    start([this, &file] {
+      while (!is_stopping() && file.section(info).data().work_ahead()) {
+      }
+    });
   }
   if (takes_entries || is_worthwhile(file, others)) {
     start([this, &module, takes_entries] {
-      decompress(module.units().file(), others);
+      decompress_others(module.units().file());
       if (takes_entries) {
+        module.symbols().table();
         index_units(module.units());
+      } else {
+        provide_for_entries(module.units().file());
       }
     });
   }
@@ -52,9 +57,36 @@ void ReadAhead::start(std::function<void()> work) {
   }
 }
 
-void ReadAhead::decompress(const dwarf::File& file, std::span<const dwarf::SectionId> ids) const {
-  for (const dwarf::SectionId id : ids) {
-    while (!is_stopping() && file.section(id).data().work_ahead()) {
+// A lookup reads the small sections whole. In the large ones it goes about as far as its unit is
+// into the entries, so they advance side by side. Clearing pages takes the system a third as long
+// as decompressing takes to fill them, so this thread first does that for the one on the entries.
+void ReadAhead::decompress_others(const dwarf::File& file) const {
+  const auto urgency = [&](dwarf::SectionId id) {
+    const object::SectionData& data = file.section(id).data();
+    if (data.pending() == 0 || data.is_corrupt()) {
+      return 0.0;
+    }
+    return id == line || id == str ? static_cast<double>(data.pending()) / data.size() : 2.0;
+  };
+  while (!is_stopping()) {
+    const dwarf::SectionId next = std::ranges::max(others, {}, urgency);
+    if (urgency(next) == 0) {
+      return;
+    }
+    if (!file.section(info).data().provide_ahead()) {
+      file.section(next).data().work_ahead();
+    }
+  }
+}
+
+// Goes on for as long as some lookup keeps decompressing the entries.
+void ReadAhead::provide_for_entries(const dwarf::File& file) const {
+  object::SectionData& data = file.section(info).data();
+  for (int idle_turns = 0; idle_turns < 20 && data.pending() != 0 && !is_stopping(); ++idle_turns) {
+    if (data.provide_ahead()) {
+      idle_turns = 0;
+    } else {
+      std::this_thread::sleep_for(std::chrono::microseconds(500));
     }
   }
 }
@@ -67,10 +99,12 @@ void ReadAhead::index_units(const dwarf::UnitIndex& units) const {
     in_order.push_back(item.value);
   }
   std::ranges::sort(in_order, {}, &dwarf::CodeUnit::offset);
+  in_order.erase(std::ranges::unique(in_order).begin(), in_order.end());
   for (const dwarf::CodeUnit* unit : in_order) {
     if (is_stopping() || units.file().section(info).data().pending() == 0) {
       return;
     }
+    units.file().section(info).data().provide_ahead();
     unit->functions();
     unit->lines();
   }

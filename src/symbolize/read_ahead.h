@@ -29,7 +29,8 @@ class ReadAhead {
 
  private:
   void start(std::function<void()> work);
-  void decompress(const dwarf::File& file, std::span<const dwarf::SectionId> ids) const;
+  void decompress_others(const dwarf::File& file) const;
+  void provide_for_entries(const dwarf::File& file) const;
   void index_units(const dwarf::UnitIndex& units) const;
   bool is_stopping() const { return is_stopping_.load(std::memory_order_relaxed); }
 

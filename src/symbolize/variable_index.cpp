@@ -9,7 +9,8 @@ bool is_live(const Module& module, const dwarf::Variable& variable) {
   if (address != 0) {
     // An empty array may be at the very end of its section.
     const object::ObjectFile& file = *module.files().debug;
-    return file.loaded_section_at(address) != nullptr || file.loaded_section_at(address - 1) != nullptr;
+    return file.loaded_section_at(address) != nullptr ||
+           file.loaded_section_at(address - 1) != nullptr;
   }
   const FunctionName* name = module.names().of_entry(variable.entry);
   return name != nullptr &&

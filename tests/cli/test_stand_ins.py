@@ -77,7 +77,7 @@ def test_symbolizer_prints_what_llvm_prints(work, flags):
     if flags.startswith("--adjust-vma"):
         queries = [hex(int(query, 16) + 0x1000) for query in queries]
         table += 0x1000
-    more = [f"DATA {table + 9:#x}", "DATA 0x5", str(int(queries[0], 16)), f"CODE {queries[1]}"]
+    more = [f"DATA {table + 9:#x}", f"DATA {queries[-1]}", str(int(queries[0], 16)), f"CODE {queries[1]}"]
     compare(work, "limn-symbolizer", "llvm-symbolizer-22", f"--obj=app {flags}", queries + more)
 
 
