@@ -12,13 +12,8 @@ install(FILES cmake/limn-config.cmake ${PROJECT_BINARY_DIR}/limn-config-version.
         DESTINATION ${package_folder})
 
 # The libraries are static, so what they need is in Libs and not in Libs.private.
-set(pc_libraries "-llimn_symbolize -llimn_dwarf -llimn_object -llimn_base")
-if(LIMN_HAVE_ZLIB)
-  string(APPEND pc_libraries " -lz")
-endif()
-if(LIMN_HAVE_ZSTD)
-  string(APPEND pc_libraries " -lzstd")
-endif()
+get_property(decompressors GLOBAL PROPERTY limn_needs_limn_object)
+string(JOIN " " pc_libraries -llimn_symbolize -llimn_dwarf -llimn_object -llimn_base ${decompressors})
 if(LIMN_HAVE_DEMANGLE_CALLBACK)
   string(APPEND pc_libraries " -lstdc++ -lsupc++")
 endif()

@@ -12,7 +12,6 @@ endif()
 
 # The build tree has the shape of an installation, so programs find their modules in both.
 function(limn_configure target)
-  target_compile_features(${target} PRIVATE cxx_std_23)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src
                                                ${PROJECT_SOURCE_DIR}/include)
   # Designated initializers leave members out on purpose.
@@ -23,6 +22,8 @@ function(limn_configure target)
     target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)
   endif()
   set_target_properties(${target} PROPERTIES
+    CXX_STANDARD 23
+    CXX_STANDARD_REQUIRED ON
     CXX_EXTENSIONS OFF
     CXX_SCAN_FOR_MODULES OFF
     CXX_VISIBILITY_PRESET hidden

@@ -29,6 +29,8 @@ struct Frame {
 struct SectionAddress {
   std::string section;
   std::uint64_t offset = 0;
+  /// For a cubin within a program: the GPU that it is for, such as `sm_90`.
+  std::string gpu_arch = {};
 };
 
 struct SymbolizerOptions {
@@ -62,6 +64,8 @@ class Symbolizer {
 
   /// The places that `NAME` or `NAME+OFFSET` can mean: at least one, and several for overloads or
   /// for static functions of one name. The name is a symbol, mangled or not, or a section.
+  /// The name of a CUDA kernel means its code for each GPU, the newest first, and not its host
+  /// stub.
   Result<std::vector<SectionAddress>> find(const std::string& name) const;
 
   /// Why an address has no source line, and what would give it one. Empty if it has one.

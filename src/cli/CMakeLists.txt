@@ -1,18 +1,26 @@
 limn_library(limn_cli
+  answer_format.cpp
   binary.cpp
   binary_cache.cpp
   console.cpp
-  frame_format.cpp
   line_input.cpp
   llvm_format.cpp
   llvm_options.cpp
   options.cpp
   pasted.cpp
+  process.cpp
+  process_maps.cpp
   responder.cpp)
 target_link_libraries(limn_cli PUBLIC limn_symbolize_llvm limn_base_hosted)
 target_compile_definitions(limn_cli PUBLIC LIMN_VERSION="${PROJECT_VERSION}")
 if(LIMN_HAVE_ISAL)
   target_link_libraries(limn_cli PUBLIC limn_object_isal)
+endif()
+# The library itself is loaded only when a file is fetched.
+if(LIMN_HAVE_DEBUGINFOD)
+  target_sources(limn_cli PRIVATE debuginfod.cpp)
+  target_include_directories(limn_cli SYSTEM PRIVATE ${LIMN_DEBUGINFOD_INCLUDE_DIR})
+  target_compile_definitions(limn_cli PRIVATE LIMN_HAVE_DEBUGINFOD)
 endif()
 
 limn_program(limn

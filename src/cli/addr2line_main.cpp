@@ -101,7 +101,7 @@ class Addr2line final : public Responder {
   Binary* only_binary() override { return binary_.get(); }
 
   struct Target {
-    std::optional<Address> address;
+    symbolize::ModuleAddress place;  // It has no module if the query means nothing.
     Address shown = 0;
     std::string problem;
   };
@@ -119,18 +119,24 @@ class Addr2line final : public Responder {
       const std::optional<Address> address =
           section_.empty() ? symbolize::address_from_number(file, *number)
                            : symbolize::address_in_section(file, section_, *number);
-      return {.address = address,
-              .shown = *number,
-              .problem = address ? "" : "the offset is past the end of the code"};
+      if (!address) {
+        return {.shown = *number, .problem = "the offset is past the end of the code"};
+      }
+      return {.place = {.module = &module, .address = *address}, .shown = *number};
     }
     if (text.empty()) {
       return {};
     }
-    ScratchList<Address> addresses(module.arena());
-    if (const Expected<void> found = symbolize::find_named(module, text, addresses); !found) {
-      return {.problem = found.error().c_str()};
+    const auto places = binary_->find(text);
+    if (!places) {
+      return {.problem = places.error()};
     }
-    return {.address = addresses[0], .shown = symbolize::show_address(file, addresses[0]).address};
+    const symbolize::ModuleAddress& first = places->front();
+    return {.place = first,
+            .shown = symbolize::show_address(first.module->program(), first.address).address,
+            .problem = places->size() > 1 ? "this is the first of several places with that name; "
+                                            "`limn symbolize` shows them all"
+                                          : ""};
   }
 
   void answer(const Query& query, Reply& reply) override {
@@ -141,9 +147,12 @@ class Addr2line final : public Responder {
       reply.text += is_pretty_ ? ": " : "\n";
     }
     ScratchList<FrameView> frames(module.arena());
-    if (target.address) {
-      module.resolve(*target.address, query.located, frames);
-      target.problem = explains_ ? symbolize::explain_missing(module, *target.address, frames) : "";
+    if (const symbolize::Module* owner = target.place.module) {
+      owner->resolve(target.place.address, owner == &module ? query.located : symbolize::Located(),
+                     frames);
+      if (explains_ && target.problem.empty()) {
+        target.problem = symbolize::explain_missing(*owner, target.place.address, frames);
+      }
     }
     if (explains_ && !target.problem.empty()) {
       reply.notes.push_back({.subject = path_ + ": " + std::string(trimmed(query.text)),

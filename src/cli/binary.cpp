@@ -2,6 +2,7 @@
 
 #include "base/input_error.h"
 #include "cli/console.h"
+#include "cli/debuginfod.h"
 
 namespace limn::cli {
 
@@ -14,20 +15,41 @@ void BinaryOptions::add_to(Usage& usage) {
                               .value_name = "FILE",
                               .help = "The DWARF package, if it is not FILE.dwp",
                               .target = &package_path});
+  usage.parameters.push_back(
+      {.names = "--gpu",
+       .value_name = "ARCH",
+       .help = "In a CUDA program, only the code for this GPU, such as sm_90",
+       .target = &choice.gpu_arch});
+  usage.parameters.push_back({.names = "--host",
+                              .help = "In a CUDA program, only the host's code",
+                              .target = &choice.is_host_only});
 }
 
 Binary::Binary(const std::string& path, const BinaryOptions& options)
-    : path_(path), session_(open(options)), variables_(session_->module()) {
+    : path_(path),
+      session_(open(options)),
+      variables_(session_->module()),
+      folded_(session_->module()),
+      choice_(options.choice) {
   check_sound();
+  if (const auto possible = gpu_code().check(choice_); !possible) {
+    throw InputError(path_ + ": " + possible.error());
+  }
   session_->read_ahead(symbolize::ReadAhead::Extent::beside_lookups);
 }
 
 std::unique_ptr<symbolize::Session> Binary::open(const BinaryOptions& options) {
+  if (options.choice.is_host_only && !options.choice.gpu_arch.empty()) {
+    throw UsageError("--host and --gpu exclude each other");
+  }
   symbolize::Session::Options session_options;
   session_options.debug_folders.insert(session_options.debug_folders.begin(),
                                        options.debug_folders.begin(), options.debug_folders.end());
   session_options.package_path = options.package_path;
   session_options.cxx_demangler = options.cxx_demangler;
+#ifdef LIMN_HAVE_DEBUGINFOD
+  session_options.fetcher = options.avoids_servers ? nullptr : debuginfod_fetcher();
+#endif
 #ifdef LIMN_HAVE_ISAL
   session_options.decompressors.zlib = object::start_isal;
 #endif

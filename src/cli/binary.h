@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "cli/command.h"
+#include "symbolize/folded.h"
 #include "symbolize/session.h"
 #include "symbolize/variable_index.h"
 
@@ -16,6 +17,8 @@ struct BinaryOptions {
   std::vector<std::string> debug_folders;  // Searched before the system's.
   std::string package_path;
   symbolize::Demangler cxx_demangler = symbolize::demangle_with_llvm;
+  symbolize::CodeChoice choice;
+  bool avoids_servers = false;
 
   // Adds the options that every `limn` command has for these.
   void add_to(Usage& usage);
@@ -30,6 +33,14 @@ class Binary {
   const std::string& path() const { return path_; }
   const symbolize::Module& module() const { return session_->module(); }
   const symbolize::VariableIndex& variables() const { return variables_; }
+  const symbolize::FoldedFunctions& folded() const { return folded_; }
+  const symbolize::GpuCode& gpu_code() const { return session_->gpu_code(); }
+
+  // The places that `NAME` or `NAME+OFFSET` can mean, or why there are none.
+  std::expected<std::vector<symbolize::ModuleAddress>, std::string> find(
+      std::string_view text) const {
+    return gpu_code().find(text, choice_);
+  }
 
   // Says that most of the binary will be asked about. Not while other threads call it.
   void read_everything_ahead();
@@ -44,6 +55,8 @@ class Binary {
   std::atomic<bool> is_corrupt_ = false;
   std::unique_ptr<symbolize::Session> session_;
   symbolize::VariableIndex variables_;
+  symbolize::FoldedFunctions folded_;
+  symbolize::CodeChoice choice_;
 };
 
 }  // namespace limn::cli

@@ -96,12 +96,38 @@ void KernelInput::read_binary(const debuginfo::Selection& selection) {
     throw InputError(output_path_ + ": the output would replace the binary");
   }
   binary_->read_everything_ahead();
-  document_ = debuginfo::kernel_from_binary(binary_->module(), selection);
+  const std::vector<const symbolize::Module*> modules = choose_modules();
+  document_ = debuginfo::kernel_from_binary(modules, selection);
   binary_->check_sound();
-  if (const std::string reason = symbolize::explain_missing_dwarf(binary_->module());
-      !reason.empty()) {
-    print_warning(path_ + ": no instruction has a source: " + reason);
+  for (const symbolize::Module* module : modules) {
+    if (const std::string reason = symbolize::explain_missing_dwarf(*module); !reason.empty()) {
+      print_warning(path_ + ": instructions have no source: " + reason);
+    }
   }
+}
+
+// Of a CUDA program it is the kernels that people want; its own code is mostly CUDA's runtime.
+std::vector<const symbolize::Module*> KernelInput::choose_modules() const {
+  const symbolize::CodeChoice& choice = binary_options_.choice;
+  const symbolize::GpuCode& gpu_code = binary_->gpu_code();
+  if (choice.is_host_only || gpu_code.cubins().empty()) {
+    return {&binary_->module()};
+  }
+  const std::string& arch =
+      choice.gpu_arch.empty() ? gpu_code.cubins().front().arch : choice.gpu_arch;
+  if (choice.gpu_arch.empty()) {
+    const bool has_others = gpu_code.list_archs() != arch;
+    print_note_once(path_,
+                    "this is its code for " + arch + "; --host gives the host's" +
+                        (has_others ? ", and --gpu chooses among " + gpu_code.list_archs() : ""));
+  }
+  std::vector<const symbolize::Module*> modules;
+  for (const symbolize::GpuCode::Cubin& cubin : gpu_code.cubins()) {
+    if (cubin.arch == arch) {
+      modules.push_back(cubin.module);
+    }
+  }
+  return modules;
 }
 
 void KernelInput::warn_of_sources() const {

@@ -32,6 +32,7 @@ class KernelInput {
 
  private:
   void read_binary(const debuginfo::Selection& selection);
+  std::vector<const symbolize::Module*> choose_modules() const;
   void warn_of_sources() const;
 
   std::string path_;

@@ -1,6 +1,5 @@
 #include "cli/llvm_options.h"
 
-#include <charconv>
 #include <cstdlib>
 
 #include "cli/console.h"
@@ -28,6 +27,7 @@ An address is in hex after 0x, in decimal, or SYMBOL+OFFSET.
   --adjust-vma=OFFSET           The file was moved by this much
   --debug-file-directory=DIR    Also look for debug files here
   --dwp=FILE                    The DWARF package, if it is not FILE.dwp
+  --no-debuginfod               Ask no server, even if DEBUGINFOD_URLS is set
   -h, --help                    Show this text
   -v, --version                 Show the version
   @FILE                         Read more arguments from FILE
@@ -128,6 +128,8 @@ std::vector<Option> option_table(LlvmOptions& options) {
       {'\0', "debug-file-directory", required, add_folder},
       {'\0', "fallback-debug-path", required, add_folder},
       {'\0', "dwp", required, store(options.binary.package_path)},
+      {'\0', "debuginfod", none, set(options.binary.avoids_servers, false)},
+      {'\0', "no-debuginfod", none, set(options.binary.avoids_servers, true)},
       {'h', "help", none, set(options.information, help)},
       {'v', "version", none,
        set(options.information, std::string_view("limn-symbolizer " LIMN_VERSION "\n"))},
@@ -147,13 +149,8 @@ std::vector<Option> option_table(LlvmOptions& options) {
 }  // namespace
 
 std::optional<uint64_t> parse_llvm_number(std::string_view text) {
-  if (text.starts_with("0x") || text.starts_with("0X")) {
-    return symbolize::parse_hex(text);
-  }
-  uint64_t value = 0;
-  const char* end = text.data() + text.size();
-  const std::from_chars_result read = std::from_chars(text.data(), end, value);
-  return read.ec == std::errc() && read.ptr == end ? std::optional(value) : std::nullopt;
+  const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
+  return is_hex ? symbolize::parse_hex(text) : symbolize::parse_decimal(text);
 }
 
 LlvmOptions parse_llvm_options(const std::vector<std::string>& words) {

@@ -1,11 +1,10 @@
 #include <optional>
 
-#include "base/input_error.h"
-#include "cli/binary.h"
+#include "cli/answer_format.h"
 #include "cli/command.h"
 #include "cli/console.h"
-#include "cli/frame_format.h"
 #include "cli/pasted.h"
+#include "cli/process.h"
 #include "cli/responder.h"
 #include "symbolize/explain.h"
 #include "symbolize/query.h"
@@ -13,8 +12,10 @@
 namespace limn::cli {
 namespace {
 
-using symbolize::FrameView;
 using symbolize::Module;
+
+// Why a query means nothing, if it does not.
+using Verdict = std::expected<void, std::string>;
 
 class SymbolizeCommand final : public Command, Responder {
  public:
@@ -23,41 +24,46 @@ class SymbolizeCommand final : public Command, Responder {
                 .summary = "Show the function, file, line and inlined calls at addresses",
                 .examples =
                     "  limn symbolize ./server 0x1139 main+0x20\n"
-                    "  limn symbolize --json libfoo.so < addresses.txt",
+                    "  limn symbolize --json libfoo.so < addresses.txt\n"
+                    "  limn symbolize --maps saved.maps 0x7f3a1c0297b4",
                 .parameters = {
                     {.names = "FILE",
-                     .help = "An ELF executable, library, object or debug file",
-                     .target = &path_,
-                     .is_required = true},
+                     .help = "An ELF program, library, object, debug file or cubin",
+                     .target = &path_},
                     {.names = "ADDRESS",
                      .help = "In hex, or SYMBOL+OFFSET; else each line of standard input",
                      .target = &queries_},
                     {.names = "--json",
                      .help = "Write one JSON object for each address",
-                     .target = &is_json_},
-                    {.names = "--load-address",
-                     .value_name = "HEX",
-                     .help = "Where the file was loaded, for addresses from a running process",
-                     .target = &load_address_text_},
+                     .target = &format_.is_json},
                     {.names = "-s,--basenames",
                      .help = "Leave the folders out of file names",
                      .target = &format_.has_base_names},
                     {.names = "--no-demangle",
                      .help = "Show names as the linker knows them",
                      .target = &format_.keeps_mangling},
+                    {.names = "--load-address",
+                     .value_name = "HEX",
+                     .help = "Where FILE was loaded, for addresses from a running process",
+                     .target = &load_address_text_},
+                    {.names = "--maps",
+                     .value_name = "FILE",
+                     .help = "A saved /proc/PID/maps, in place of FILE, for run-time addresses",
+                     .target = &maps_path_},
+                    {.names = "--sysroot",
+                     .value_name = "DIR",
+                     .help = "With --maps: the mapped files are under this folder",
+                     .target = &root_},
                 }};
     binary_options_.add_to(usage);
     return usage;
   }
 
   void run() override {
-    const std::optional<Address> load_address = symbolize::parse_hex(load_address_text_);
-    if (!load_address_text_.empty() && !load_address) {
-      throw UsageError("--load-address: '" + load_address_text_ + "' is not a hex number");
-    }
-    binary_ = std::make_unique<Binary>(path_, binary_options_);
-    if (load_address) {
-      load_bias_ = *load_address - binary_->module().program().image_base();
+    if (maps_path_.empty()) {
+      open_binary();
+    } else {
+      open_process();
     }
     Output output;
     format_.palette = palette_for(output);
@@ -65,125 +71,137 @@ class SymbolizeCommand final : public Command, Responder {
   }
 
  private:
+  void open_binary() {
+    const std::optional<Address> load_address = symbolize::parse_hex(load_address_text_);
+    if (path_.empty() || !root_.empty()) {
+      throw UsageError(root_.empty() ? "FILE is required; see `limn symbolize --help`"
+                                     : "--sysroot goes with --maps");
+    }
+    if (!load_address_text_.empty() && !load_address) {
+      throw UsageError("--load-address: '" + load_address_text_ + "' is not a hex number");
+    }
+    binary_ = std::make_unique<Binary>(path_, binary_options_);
+    if (load_address) {
+      load_bias_ = *load_address - binary_->module().program().image_base();
+    }
+  }
+
+  void open_process() {
+    if (!load_address_text_.empty() || !binary_options_.choice.gpu_arch.empty()) {
+      throw UsageError("--maps goes with neither --load-address nor --gpu");
+    }
+    if (!path_.empty()) {
+      queries_.insert(queries_.begin(), path_);
+    }
+    path_ = maps_path_;
+    process_ = std::make_unique<Process>(maps_path_, root_, binary_options_);
+  }
+
   Binary* only_binary() override { return binary_.get(); }
 
   void answer(const Query& query, Reply& reply) override {
     thread_local std::vector<std::string_view> words;
     split_queries(query.text, words);
     for (const std::string_view word : words) {
-      if (const Expected<void> done = answer_word(word, reply); !done) {
-        refuse(query, word, done.error(), reply);
+      const Verdict verdict =
+          process_ ? answer_in_process(word, reply) : answer_in_binary(word, query, reply);
+      if (!verdict) {
+        const std::string line = "standard input:" + std::to_string(query.line_number) + ": ";
+        reply.errors.push_back((query.line_number == 0 ? "" : line) + path_ + ": " +
+                               verdict.error());
+        format_.write_refusal(word, verdict.error(), reply.text);
       }
     }
   }
 
-  Expected<void> answer_word(std::string_view word, Reply& reply) const {
+  Verdict answer_in_process(std::string_view word, Reply& reply) {
+    const std::optional<Address> address = symbolize::parse_hex(word);
+    if (!address) {
+      return std::unexpected("not an address: '" + std::string(word) +
+                             "'; --maps takes only addresses, and no FILE");
+    }
+    describe(process_->find(*address), {}, reply);
+    return {};
+  }
+
+  Verdict answer_in_binary(std::string_view word, const Query& query, Reply& reply) {
     const Module& module = binary_->module();
-    ScratchList<Address> addresses(module.arena());
     const std::optional<Address> number = symbolize::parse_hex(word);
     if (!number) {
-      const Expected<void> found = symbolize::find_named(module, word, addresses);
-      for (const Address address : addresses) {
-        describe(address, label_of(address), reply);
-      }
-      return found;
+      return answer_name(word, reply);
     }
     const std::optional<Address> address =
         symbolize::address_from_number(module.program(), *number - load_bias_);
     // `add` and `face` are names as well as numbers.
     if (word[0] > '9' && module.symbols().has(word)) {
+      const std::string name(word);
       if (address && module.program().code_section_at(*address) != nullptr) {
-        return fail("'", word, "' is both a symbol and an address; write ", word, "+0 or 0x", word);
+        return std::unexpected("'" + name + "' is both a symbol and an address; write " + name +
+                               "+0 or 0x" + name);
       }
-      return answer_word(std::string(word) + "+0", reply);
+      return answer_name(word, reply);
+    }
+    if (!binary_options_.choice.gpu_arch.empty()) {
+      return std::unexpected("every kernel starts at 0, so write KERNEL+" + to_hex(*number));
     }
     if (!address) {
-      return fail("no section has code at offset ", Hex{*number});
+      return std::unexpected("no section has code at offset " + to_hex(*number));
     }
-    describe(*address, module.program().placed ? label_of(*address) : Label{.address = *number},
-             reply);
+    describe(target_for({.module = &module, .address = *address}), query.located, reply);
+    if (const std::string doubt = symbolize::explain_ambiguity(module.program(), *number);
+        !doubt.empty()) {
+      reply.notes.push_back({.subject = path_ + ": " + to_hex(*number), .message = doubt});
+    }
     return {};
   }
 
-  using Label = symbolize::ShownAddress;
-
-  Label label_of(Address address) const {
-    Label label = symbolize::show_address(binary_->module().program(), address);
-    label.address += load_bias_;
-    return label;
+  Verdict answer_name(std::string_view word, Reply& reply) {
+    const auto places = binary_->find(word);
+    if (!places) {
+      return std::unexpected(places.error());
+    }
+    for (const symbolize::ModuleAddress& place : *places) {
+      describe(target_for(place), {}, reply);
+    }
+    return {};
   }
 
-  void describe(Address address, const Label& label, Reply& reply) const {
-    const Module& module = binary_->module();
-    ScratchList<FrameView> frames(module.arena());
-    module.resolve(address, frames);
-    const std::string reason = symbolize::explain_missing(module, address, frames);
-    std::string name(label.section);
-    name += name.empty() ? "" : "+";
-    append_hex(name, label.address);
-    if (is_json_) {
-      write_json(label, frames, reason, reply.text);
-    } else {
-      write_text(name, frames, reply.text);
-    }
-    if (!reason.empty() && !is_json_) {
-      reply.notes.push_back({.subject = path_ + ": " + name, .message = reason});
-    }
+  Target target_for(const symbolize::ModuleAddress& place) const {
+    const symbolize::ShownAddress shown =
+        symbolize::show_address(place.module->program(), place.address);
+    return {.binary = binary_.get(),
+            .place = place,
+            .shown_address = shown.address + (place.gpu_arch.empty() ? load_bias_ : 0),
+            .shown_section = shown.section};
   }
 
-  void write_text(std::string_view name, const symbolize::Frames& frames, std::string& out) const {
-    format_.palette.append(out, Ink::faint, name);
-    if (frames.empty()) {
-      out += "  ??\n";
+  void describe(const Target& target, const symbolize::Located& located, Reply& reply) {
+    ScratchList<symbolize::FrameView> frames(arena_);
+    std::string reason = target.problem;
+    std::string_view file = path_;
+    if (const Module* module = target.place.module) {
+      module->resolve(target.place.address, located, frames);
+      reason = symbolize::explain_missing(*module, target.place.address, frames);
+      file = target.binary->path();
     }
-    for (const FrameView& frame : frames) {
-      out.append(&frame == frames.begin() ? 2 : name.size() + 2, ' ');
-      format_.append_text(out, binary_->module(), frame);
-      out += '\n';
-    }
-  }
-
-  void write_json(const Label& label, const symbolize::Frames& frames, std::string_view reason,
-                  std::string& out) const {
-    JsonWriter json(out);
-    json.begin_object().key("address").hex(label.address);
-    if (!label.section.empty()) {
-      json.key("section").string(label.section);
-    }
-    json.key("frames").begin_array();
-    for (const FrameView& frame : frames) {
-      format_.write_json(json, binary_->module(), frame);
-    }
-    json.end_array();
+    format_.write(target, frames, reason, reply.text);
     if (!reason.empty()) {
-      json.key("reason").string(reason);
-    }
-    json.end_object();
-    out += '\n';
-  }
-
-  // A program that waits for one line of JSON for each query still gets one.
-  void refuse(const Query& query, std::string_view word, const Failure& failure,
-              Reply& reply) const {
-    const std::string place =
-        query.line_number == 0 ? "" : "standard input:" + std::to_string(query.line_number) + ": ";
-    reply.errors.push_back(place + path_ + ": " + failure.c_str());
-    if (is_json_) {
-      JsonWriter json(reply.text);
-      json.begin_object().key("address").null().key("frames").begin_array().end_array();
-      json.key("query").string(word).key("error").string(failure.view()).end_object();
-      reply.text += '\n';
+      reply.notes.push_back(
+          {.subject = std::string(file) + ": " + target.label(), .message = reason});
     }
   }
 
   std::string path_;
   std::vector<std::string> queries_;
-  bool is_json_ = false;
   std::string load_address_text_;
-  FrameFormat format_;
+  std::string maps_path_;
+  std::string root_;
+  AnswerFormat format_;
   BinaryOptions binary_options_;
 
-  std::unique_ptr<Binary> binary_;
+  Arena arena_;
+  std::unique_ptr<Binary> binary_;  // One of these two is open.
+  std::unique_ptr<Process> process_;
   Address load_bias_ = 0;
 };
 

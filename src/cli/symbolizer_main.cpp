@@ -8,6 +8,7 @@
 #include "cli/llvm_options.h"
 #include "cli/pasted.h"
 #include "cli/responder.h"
+#include "object/elf.h"
 #include "symbolize/explain.h"
 #include "symbolize/query.h"
 
@@ -128,7 +129,7 @@ class Symbolizer final : public Responder {
       print_warning(binary.error());
       write_nothing(question, reply.text);
     } else if (question.kind == Kind::code) {
-      answer_code((*binary)->module(), question.request, query.located, reply);
+      answer_code(**binary, question.request, query.located, reply);
     } else if (question.kind == Kind::data) {
       answer_data(**binary, question.request, reply.text);
     } else {
@@ -146,8 +147,9 @@ class Symbolizer final : public Responder {
     }
   }
 
-  void answer_code(const Module& module, LlvmFormat::Request request,
+  void answer_code(const Binary& binary, LlvmFormat::Request request,
                    const symbolize::Located& located, Reply& reply) const {
+    const Module& module = binary.module();
     if (!request.symbol.empty() && !module.symbols().has(request.symbol)) {
       request.address = symbolize::parse_hex(request.symbol);
       request.symbol = request.address ? "" : request.symbol;
@@ -155,7 +157,7 @@ class Symbolizer final : public Responder {
     ScratchList<FrameView> frames(module.arena());
     const std::string problem = request.address
                                     ? resolve_number(module, *request.address, located, frames)
-                                    : resolve_symbol(module, request.symbol, frames);
+                                    : resolve_symbol(binary, request.symbol, frames);
     if (explains_ && !problem.empty()) {
       const std::string name =
           request.address ? to_hex(*request.address) : std::string(request.symbol);
@@ -190,17 +192,23 @@ class Symbolizer final : public Responder {
   }
 
   // A symbol gets one frame for each place that it names.
-  std::string resolve_symbol(const Module& module, std::string_view symbol,
+  std::string resolve_symbol(const Binary& binary, std::string_view symbol,
                              symbolize::Frames& places) const {
-    ScratchList<Address> addresses(module.arena());
-    const Expected<void> found = symbolize::find_named(module, symbol, addresses);
-    ScratchList<FrameView> frames(module.arena());
-    for (const Address address : addresses) {
-      module.resolve(address, frames);
-      keep_one_frame(frames);
+    const auto found = binary.find(symbol);
+    if (!found) {
+      return found.error();
+    }
+    ScratchList<FrameView> frames(places.arena());
+    for (const symbolize::ModuleAddress& place : *found) {
+      place.module->resolve(place.address, frames);
+      // LLVM cannot read a cubin, so no client expects its habit there.
+      if (!options_.shows_inlines ||
+          place.module->program().machine != object::elf::machine::cuda) {
+        keep_one_frame(frames);
+      }
       places.append(frames.items());
     }
-    return found ? "" : found.error().c_str();
+    return "";
   }
 
   void answer_data(const Binary& binary, const LlvmFormat::Request& request,

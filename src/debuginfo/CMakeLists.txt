@@ -3,9 +3,11 @@ limn_library(limn_debuginfo
   code_map.cpp
   code_reader.cpp
   control_flow.cpp
+  cubin_disassembler.cpp
   declarations.cpp
   disassembler.cpp
   from_binary.cpp
+  join_kernels.cpp
   json_fields.cpp
   json_tree.cpp
   listing.cpp
@@ -28,7 +30,9 @@ target_link_libraries(limn_debuginfo
 if(LIMN_BUILD_DISASSEMBLER)
   add_library(limn_disassembler MODULE llvm_disassembler.cpp)
   limn_configure(limn_disassembler)
-  set_target_properties(limn_disassembler PROPERTIES PREFIX "" OUTPUT_NAME disassembler)
+  # Clang rejects LLVM 19's headers as C++23.
+  set_target_properties(limn_disassembler PROPERTIES PREFIX "" OUTPUT_NAME disassembler
+                                                     CXX_STANDARD 20)
   target_include_directories(limn_disassembler SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
   target_link_libraries(limn_disassembler PRIVATE LLVM)
 endif()

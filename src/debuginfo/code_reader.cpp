@@ -36,7 +36,7 @@ CodeReader::Walk::Walk(const CodeReader& reader, const CodeMap::Piece& piece, Ra
     decoder_ = std::move(reader.idle_decoders_.back());
     reader.idle_decoders_.pop_back();
   }
-  decoder_->restart(*piece.section, piece.is_thumb);
+  decoder_->restart(piece.section->name, piece.is_thumb);
 }
 
 CodeReader::Walk::~Walk() {

@@ -2,14 +2,19 @@
 
 #include "base/input_error.h"
 #include "base/loaded_module.h"
+#include "debuginfo/cubin_disassembler.h"
+#include "object/elf.h"
 
 namespace limn::debuginfo {
 
 std::unique_ptr<Disassembler> open_disassembler(const object::ObjectFile& file) {
+  if (file.machine == object::elf::machine::cuda) {
+    return open_cubin_disassembler(file);
+  }
   auto* open = reinterpret_cast<OpenDisassembler*>(
       find_in_module("disassembler.so", open_disassembler_symbol, "llvm-19-dev"));
   std::string error;
-  std::unique_ptr<Disassembler> disassembler(open(file, error));
+  std::unique_ptr<Disassembler> disassembler(open(file.bytes, error));
   if (!disassembler) {
     throw InputError(std::string(file.path) + ": " + error);
   }

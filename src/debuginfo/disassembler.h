@@ -6,7 +6,11 @@
 #include <string>
 
 #include "base/bytes.h"
-#include "object/object_file.h"
+
+// This header is also compiled as C++20, in the LLVM module.
+namespace limn::object {
+struct ObjectFile;
+}
 
 namespace limn::debuginfo {
 
@@ -33,7 +37,7 @@ class Decoder {
   virtual ~Decoder() = default;
 
   // Starts on another stretch of code.
-  virtual void restart(const object::Section& section, bool is_thumb) = 0;
+  virtual void restart(std::string_view section, bool is_thumb) = 0;
 
   // `code` is not empty. `address` is the one that users see.
   virtual Decoded decode(Bytes code, Address address) = 0;
@@ -51,13 +55,16 @@ class Disassembler {
 
   // The linker's stubs for functions in other libraries.
   virtual std::map<Address, std::string> stubs() const = 0;
+
+  // What it cannot do for this file, and why. Empty if nothing.
+  virtual std::string shortfall() const { return ""; }
 };
 
 // Loads the disassembler for the file's machine. Throws `InputError`.
 std::unique_ptr<Disassembler> open_disassembler(const object::ObjectFile& file);
 
 // What the LLVM module exports. It returns null, and sets `error`, for a machine that LLVM lacks.
-using OpenDisassembler = Disassembler*(const object::ObjectFile& file, std::string& error);
+using OpenDisassembler = Disassembler*(Bytes file, std::string& error);
 constexpr const char* open_disassembler_symbol = "limn_open_disassembler";
 
 }  // namespace limn::debuginfo

@@ -7,6 +7,7 @@
 #include "base/path.h"
 #include "debuginfo/binary_instructions.h"
 #include "debuginfo/declarations.h"
+#include "debuginfo/join_kernels.h"
 
 namespace limn::debuginfo {
 namespace {
@@ -109,9 +110,8 @@ void add_starts(const Analysis& analysis, Kernel& kernel) {
 }
 
 // Returns the selected functions, and notes which they are.
-std::vector<Function> select_functions(Analysis& analysis, LocalScope& scope) {
-  std::vector<Function> all = list_functions(*analysis.module, analysis.map);
-  analysis.selection.check_against(all, analysis.module->program().path);
+std::vector<Function> select_functions(std::vector<Function> all, Analysis& analysis,
+                                       LocalScope& scope) {
   scope.is_whole_program = analysis.selection.functions.empty();
   std::vector<Function> selected;
   for (size_t index = 0; index < all.size(); ++index) {
@@ -126,14 +126,17 @@ std::vector<Function> select_functions(Analysis& analysis, LocalScope& scope) {
   return selected;
 }
 
-}  // namespace
-
-Kernel kernel_from_binary(const Module& module, const Selection& selection) {
+// Adds the functions that the selection had to choose from to `candidates`.
+Kernel analyse(const Module& module, const Selection& selection,
+               std::vector<Function>& candidates) {
   check_has_code(module.program());
   const auto analysis = std::make_shared<Analysis>();
   analysis->module = &module;
   analysis->selection = selection;
   prepare(*analysis);
+  if (const std::string shortfall = analysis->disassembler->shortfall(); !shortfall.empty()) {
+    module.environment().reporter.report(Severity::warning, module.program().path, shortfall);
+  }
   analysis->map = map_code(module);
 
   Kernel kernel{.storage = analysis,
@@ -141,7 +144,11 @@ Kernel kernel_from_binary(const Module& module, const Selection& selection) {
                 .parameters = Parameters(),
                 .ir_passes = std::vector<IrPass>()};
   LocalScope scope;
-  kernel.functions = select_functions(*analysis, scope);
+  std::vector<Function> all = list_functions(module, analysis->map);
+  if (!selection.functions.empty()) {
+    candidates.insert(candidates.end(), all.begin(), all.end());
+  }
+  kernel.functions = select_functions(std::move(all), *analysis, scope);
   const CodeReader& reader = analysis->reader.emplace(module.program(), *analysis->disassembler);
   analysis->flow = trace_control_flow(analysis->map, reader, module.program().machine);
   analysis->plan = plan_tasks(module, analysis->map, analysis->flow);
@@ -151,6 +158,18 @@ Kernel kernel_from_binary(const Module& module, const Selection& selection) {
   kernel.declarations = read_declarations(module, analysis->pool, scope);
   kernel.instructions = make_binary_instructions(analysis);
   return kernel;
+}
+
+}  // namespace
+
+Kernel kernel_from_binary(std::span<const Module* const> modules, const Selection& selection) {
+  std::vector<Kernel> kernels;
+  std::vector<Function> candidates;
+  for (const Module* module : modules) {
+    kernels.push_back(analyse(*module, selection, candidates));
+  }
+  selection.check_against(candidates, modules.front()->program().path);
+  return join_kernels(std::move(kernels));
 }
 
 }  // namespace limn::debuginfo

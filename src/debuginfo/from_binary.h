@@ -6,7 +6,9 @@
 
 namespace limn::debuginfo {
 
-// The debug info of an ELF file. `module` must outlive the kernel. Throws `InputError`.
-Kernel kernel_from_binary(const symbolize::Module& module, const Selection& selection);
+// The debug info of one ELF file, or of a program's cubins for one GPU. The modules must outlive
+// the kernel. Throws `InputError`, and warns through the modules' reporter.
+Kernel kernel_from_binary(std::span<const symbolize::Module* const> modules,
+                          const Selection& selection);
 
 }  // namespace limn::debuginfo

@@ -113,7 +113,7 @@ class LlvmDecoder final : public Decoder {
 
   bool is_complete() const { return main_.disassembler && main_.printer; }
 
-  void restart(const object::Section& /*section*/, bool is_thumb) override {
+  void restart(std::string_view /*section*/, bool is_thumb) override {
     const bool switches = other_ && is_thumb != main_.subtarget->checkFeatures("+thumb-mode");
     set_ = switches ? &*other_ : &main_;
     set_->analysis->resetState();
@@ -273,7 +273,7 @@ Machine describe_machine(const llvm::object::ObjectFile& object) {
 }  // namespace limn::debuginfo
 
 extern "C" [[gnu::visibility("default")]] limn::debuginfo::Disassembler* limn_open_disassembler(
-    const limn::object::ObjectFile& file, std::string& error) {
+    limn::Bytes file, std::string& error) {
   using namespace limn::debuginfo;
   static std::once_flag registered;
   std::call_once(registered, [] {
@@ -281,7 +281,7 @@ extern "C" [[gnu::visibility("default")]] limn::debuginfo::Disassembler* limn_op
     llvm::InitializeAllTargetMCs();
     llvm::InitializeAllDisassemblers();
   });
-  const llvm::MemoryBufferRef buffer(limn::as_text(file.bytes), file.path);
+  const llvm::MemoryBufferRef buffer(limn::as_text(file), "");
   auto object = llvm::object::ObjectFile::createELFObjectFile(buffer);
   if (!object) {
     error = "corrupt: " + llvm::toString(object.takeError());
@@ -289,7 +289,8 @@ extern "C" [[gnu::visibility("default")]] limn::debuginfo::Disassembler* limn_op
   }
   Machine machine = describe_machine(**object);
   if (machine.target == nullptr || !LlvmDecoder(machine).is_complete()) {
-    error = "LLVM 19 has no disassembler for ELF machine " + std::to_string(file.machine);
+    const auto& elf = llvm::cast<llvm::object::ELFObjectFileBase>(**object);
+    error = "LLVM 19 has no disassembler for ELF machine " + std::to_string(elf.getEMachine());
     return nullptr;
   }
   return new LlvmDisassembler(std::move(machine), std::move(*object));

@@ -175,7 +175,8 @@ SourceLines read_source_lines(const JsonField& field) {
   SourceLines files;
   for (const JsonField& file : field.members()) {
     std::vector<SourceLine>& lines = files[file.key()] = read_list(file, read_source_line);
-    std::ranges::stable_sort(lines, {}, &SourceLine::number);
+    std::ranges::sort(lines, {},
+                      [](const SourceLine& line) { return std::pair(line.number, line.text); });
   }
   return files;
 }

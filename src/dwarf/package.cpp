@@ -92,22 +92,18 @@ Package::Package(const object::Environment& environment, const object::ObjectFil
     : environment_(&environment), object_(&object), type_units_(environment.arena) {}
 
 Expected<const Package*> Package::open(const object::Environment& environment,
-                                       std::string_view path) {
-  const Expected<object::ObjectFile*> object = object::open_object(environment.arena, path);
-  if (!object) {
-    return std::unexpected(object.error());
-  }
-  const Expected<Sections> sections = Sections::open(environment, **object, /*split=*/true);
+                                       const object::ObjectFile& object) {
+  const Expected<Sections> sections = Sections::open(environment, object, /*split=*/true);
   if (!sections) {
     return std::unexpected(sections.error());
   }
-  auto* package = environment.arena.make<Package>(environment, **object);
+  auto* package = environment.arena.make<Package>(environment, object);
   if (package == nullptr) {
     return out_of_memory();
   }
   package->sections_ = *sections;
-  package->unit_index_ = read_index(environment, **object, ".debug_cu_index");
-  package->type_index_ = read_index(environment, **object, ".debug_tu_index");
+  package->unit_index_ = read_index(environment, object, ".debug_cu_index");
+  package->type_index_ = read_index(environment, object, ".debug_tu_index");
   if (package->unit_index_.empty()) {
     return fail("not a DWARF package: it has no .debug_cu_index");
   }

@@ -12,7 +12,7 @@ class Package {
   Package(const object::Environment& environment, const object::ObjectFile& object);
 
   static Expected<const Package*> open(const object::Environment& environment,
-                                       std::string_view path);
+                                       const object::ObjectFile& object);
 
   std::string_view path() const { return object_->path; }
 

@@ -57,7 +57,9 @@ const Package* SplitUnits::open_package() const {
     if (path.empty()) {
       continue;
     }
-    const Expected<const Package*> package = Package::open(file_->environment(), path.view());
+    const Expected<object::ObjectFile*> object = object::open_object(file_->arena(), path.view());
+    const Expected<const Package*> package =
+        object ? Package::open(file_->environment(), **object) : std::unexpected(object.error());
     if (package) {
       return *package;
     }

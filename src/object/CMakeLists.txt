@@ -2,6 +2,7 @@ limn_core_library(limn_object
   debug_file.cpp
   decompressor.cpp
   elf.cpp
+  embedded.cpp
   object_file.cpp
   relocate.cpp
   relocations.cpp
@@ -18,6 +19,14 @@ endif()
 if(LIMN_HAVE_ZSTD)
   target_sources(limn_object PRIVATE decompressor_zstd.cpp)
   limn_link_optional(limn_object ZSTD zstd)
+endif()
+if(LIMN_HAVE_XZ)
+  target_sources(limn_object PRIVATE decompressor_xz.cpp)
+  limn_link_optional(limn_object XZ lzma)
+endif()
+if(LIMN_HAVE_LZ4)
+  target_sources(limn_object PRIVATE decompressor_lz4.cpp)
+  limn_link_optional(limn_object LZ4 lz4)
 endif()
 
 if(LIMN_HAVE_ISAL)

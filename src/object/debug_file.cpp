@@ -99,6 +99,9 @@ class Search {
     }
     if (const Expected<Path> path = environment_.fetcher->fetch_debug_file(wanted_id_)) {
       try_path(*path);
+      if (found_ == nullptr) {
+        environment_.fetcher->discard(*path);
+      }
     } else {
       note("debuginfod", path.error().view());
     }

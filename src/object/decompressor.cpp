@@ -2,6 +2,22 @@
 
 namespace limn::object {
 
+Expected<void> advance(Decompressor& decompressor, uint64_t size,
+                       Decompressor::Progress& progress) {
+  // Small enough to stop soon after the record needed, large enough to hide the cost of a call.
+  constexpr uint64_t piece_size = uint64_t{256} << 10;
+  const Expected<Decompressor::Progress> now = decompressor.advance(piece_size);
+  if (!now) {
+    return std::unexpected(now.error());
+  }
+  const bool is_stuck = now->consumed == progress.consumed && now->produced == progress.produced;
+  progress = *now;
+  if (progress.finished ? progress.produced != size : is_stuck) {
+    return fail("corrupt: the compressed data does not hold the ", size, " bytes that it claims");
+  }
+  return {};
+}
+
 Expected<Decompressor*> Decompressors::start(Compression compression, Arena& arena, Bytes input,
                                              std::span<uint8_t> output) const {
   StartDecompressor starter = zlib;
@@ -12,6 +28,9 @@ Expected<Decompressor*> Decompressors::start(Compression compression, Arena& are
   } else if (compression == Compression::xz) {
     starter = xz;
     name = "xz";
+  } else if (compression == Compression::lz4) {
+    starter = lz4;
+    name = "LZ4";
   }
   if (starter == nullptr) {
     return fail("compressed with ", name, ", which this build of Limn lacks");
@@ -33,6 +52,9 @@ Decompressors built_in_decompressors() {
 #endif
 #ifdef LIMN_HAVE_XZ
   decompressors.xz = start_xz;
+#endif
+#ifdef LIMN_HAVE_LZ4
+  decompressors.lz4 = start_lz4;
 #endif
   return decompressors;
 }

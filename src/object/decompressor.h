@@ -26,6 +26,10 @@ class Decompressor {
   ~Decompressor() = default;
 };
 
+// Decompresses the next piece of a stream that should hold `size` bytes, and updates `progress`.
+// It fails if the stream holds more or less.
+Expected<void> advance(Decompressor& decompressor, uint64_t size, Decompressor::Progress& progress);
+
 // Returns null when memory runs out.
 using StartDecompressor = Decompressor* (*)(Arena& arena, Bytes input, std::span<uint8_t> output);
 
@@ -34,6 +38,7 @@ struct Decompressors {
   StartDecompressor zlib = nullptr;
   StartDecompressor zstd = nullptr;
   StartDecompressor xz = nullptr;
+  StartDecompressor lz4 = nullptr;
 
   Expected<Decompressor*> start(Compression compression, Arena& arena, Bytes input,
                                 std::span<uint8_t> output) const;
@@ -45,6 +50,7 @@ Decompressors built_in_decompressors();
 Decompressor* start_zlib(Arena& arena, Bytes input, std::span<uint8_t> output);
 Decompressor* start_zstd(Arena& arena, Bytes input, std::span<uint8_t> output);
 Decompressor* start_xz(Arena& arena, Bytes input, std::span<uint8_t> output);
+Decompressor* start_lz4(Arena& arena, Bytes input, std::span<uint8_t> output);
 // Twice as fast as zlib. ISA-L has no static library on Debian, so only the commands link it.
 Decompressor* start_isal(Arena& arena, Bytes input, std::span<uint8_t> output);
 

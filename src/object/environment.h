@@ -15,6 +15,9 @@ class Fetcher {
   // The path of a local copy.
   virtual Expected<system::Path> fetch_debug_file(Bytes build_id) = 0;
 
+  // Says that a fetched file was not the one asked for.
+  virtual void discard(const system::Path& path) = 0;
+
  protected:
   ~Fetcher() = default;
 };

@@ -22,6 +22,7 @@ constexpr std::array foreign_formats = std::to_array<ForeignFormat>({
     {"BC\xc0\xde", "is LLVM bitcode, which has no addresses yet; name the linked program"},
     {"\xcf\xfa\xed\xfe", "is a Mach-O file; only ELF is supported"},
     {"\xca\xfe\xba\xbe", "is a universal Mach-O or Java class file; only ELF is supported"},
+    {"\x50\xed\x55\xba", "is a bare fat binary; extract its cubins with `cuobjdump -xelf all`"},
     {"MZ", "is a Windows program; only ELF is supported"},
     {"\x1f\x8b", "is compressed with gzip; decompress it first"},
     {"\xfd"

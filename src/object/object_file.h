@@ -9,7 +9,7 @@
 
 namespace limn::object {
 
-enum class Compression : uint8_t { none, zlib, zstd, xz };
+enum class Compression : uint8_t { none, zlib, zstd, xz, lz4 };
 
 struct Section {
   std::string_view name;

@@ -9,8 +9,7 @@
 namespace limn::object {
 namespace {
 
-// Small enough to stop soon after the record needed, large enough to hide the cost of a call.
-constexpr uint64_t piece_size = uint64_t{256} << 10;
+// How much memory is asked for, or given up, at a time.
 constexpr uint64_t memory_step = uint64_t{2} << 20;
 
 bool is_called(const Section& section, std::string_view name) {
@@ -108,31 +107,18 @@ Expected<SectionData*> SectionData::open(const Environment& environment, const O
   return open_joined(environment, file, parts.items());
 }
 
-// Returns how many bytes are ready. The last of them count only once the checksum has been seen.
-Expected<uint64_t> SectionData::next_piece() {
-  const Expected<Decompressor::Progress> now = decompressor_->advance(piece_size);
-  if (!now) {
-    return std::unexpected(now.error());
-  }
-  const bool is_stuck = now->consumed == progress_.consumed && now->produced == progress_.produced;
-  progress_ = *now;
-  if (progress_.finished ? progress_.produced != size() : is_stuck) {
-    return fail("corrupt: the compressed data does not hold the ", size(), " bytes that it claims");
-  }
-  return progress_.finished ? size() : std::min(progress_.produced, size() - 1);
-}
-
 void SectionData::decompress_piece() {
   if (is_corrupt() || pending() == 0) {
     return;
   }
-  const Expected<uint64_t> ready = next_piece();
-  if (!ready) {
-    fault_ = environment_->arena.copy(Failure::of(name_, ": ", ready.error()).view());
+  if (const Expected<void> moved = advance(*decompressor_, size(), progress_); !moved) {
+    fault_ = environment_->arena.copy(Failure::of(name_, ": ", moved.error()).view());
     is_corrupt_.store(true, std::memory_order_release);
     return;
   }
-  ready_.store(*ready, std::memory_order_release);
+  // The last byte counts as ready only once the checksum has been seen.
+  ready_.store(progress_.finished ? size() : std::min(progress_.produced, size() - 1),
+               std::memory_order_release);
   if (file_->is_mapped && progress_.consumed - evicted_ >= memory_step) {
     system::evict_file_pages(input_.subspan(evicted_, progress_.consumed - evicted_));
     evicted_ = progress_.consumed;

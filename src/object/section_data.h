@@ -51,7 +51,6 @@ class SectionData {
  private:
   Bytes decompress_through(uint64_t end);
   void decompress_piece();
-  Expected<uint64_t> next_piece();
 
   std::string_view name_;
   Bytes contents_;

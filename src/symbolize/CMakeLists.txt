@@ -6,6 +6,7 @@ limn_library(limn_symbolize
   explain.cpp
   folded.cpp
   function_names.cpp
+  gpu_code.cpp
   locator.cpp
   module.cpp
   prefetch.cpp

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "object/elf.h"
+
 namespace limn::symbolize {
 namespace {
 
@@ -26,7 +28,9 @@ std::string explain_outside(const ObjectFile& file, Address address) {
   std::string text = "the address is outside the file's code, which is at " + hex(code.begin) +
                      " to " + hex(code.end);
   if (address >= code.end) {
-    text += "; if it comes from a running process, subtract the load address";
+    text +=
+        "; if it comes from a running process, subtract the load address, which `limn symbolize "
+        "--maps` does";
   }
   return text;
 }
@@ -53,6 +57,9 @@ std::string explain_missing_dwarf(const Module& module) {
   const bool is_stripped = symbols.size() == 0 || symbols.is_dynamic();
   const bool had_debug_info = file.find_section(".gnu_debuglink") != nullptr;
   std::string text;
+  if (file.machine == object::elf::machine::cuda) {
+    return "the GPU code has no line table; build it with -lineinfo or -G";
+  }
   if (is_stripped || had_debug_info) {
     text =
         "the file is stripped and its debug file is missing; install its debug package, or "
@@ -67,6 +74,16 @@ std::string explain_missing_dwarf(const Module& module) {
     text += "; tried " + list_attempts(attempts);
   }
   return text;
+}
+
+std::string explain_ambiguity(const ObjectFile& file, uint64_t number) {
+  const auto is_long_enough = [&](const object::Section* section) {
+    return number < section->size;
+  };
+  if (!file.placed || std::ranges::count_if(file.code_sections, is_long_enough) < 2) {
+    return "";
+  }
+  return "several sections have code at this offset, and the first was taken; write SYMBOL+OFFSET";
 }
 
 std::string explain_missing(const Module& module, Address address, const Frames& frames) {
@@ -91,6 +108,9 @@ std::string explain_missing(const Module& module, Address address, const Frames&
   }
   if (frames.back().entry) {
     return "the line table has no row for this part of the function";
+  }
+  if (file.machine == object::elf::machine::cuda) {
+    return "the function has no line table; it may be one of CUDA's own, or lack -lineinfo";
   }
   return "the function has no debug info, though others do; build its source file with -g";
 }

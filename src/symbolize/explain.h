@@ -13,4 +13,7 @@ std::string explain_missing(const Module& module, Address address, const Frames&
 // The same, for a module that has no DWARF at all; else empty.
 std::string explain_missing_dwarf(const Module& module);
 
+// Why a bare number may not mean what its writer thinks, where sections all start at 0; else empty.
+std::string explain_ambiguity(const object::ObjectFile& file, uint64_t number);
+
 }  // namespace limn::symbolize

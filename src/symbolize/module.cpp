@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "object/embedded.h"
+
 namespace limn::symbolize {
 namespace {
 
@@ -17,6 +19,8 @@ Module::Files find_files(const object::Environment& environment, const ObjectFil
   files.attempts = search.attempts;
   if (search.found != nullptr) {
     (search.found->has_dwarf() ? files.debug : files.symbols) = search.found;
+  } else {
+    files.symbols = object::open_mini_debug_info(environment, program);
   }
   return files;
 }

@@ -33,6 +33,18 @@ std::optional<Address> parse_hex(std::string_view text) {
   return parse_digits(text, 16);
 }
 
+std::optional<uint64_t> parse_decimal(std::string_view text) {
+  return parse_digits(text, 10);
+}
+
+NameAndOffset split_name(std::string_view text) {
+  const size_t plus = text.rfind('+');
+  const std::optional<uint64_t> offset =
+      plus == std::string_view::npos ? std::nullopt : parse_offset(text.substr(plus + 1));
+  return {.name = without_spaces(offset ? text.substr(0, plus) : text),
+          .offset = offset.value_or(0)};
+}
+
 ShownAddress show_address(const object::ObjectFile& file, Address address) {
   const object::Section* section = nullptr;
   if (file.placed) {
@@ -69,14 +81,11 @@ std::optional<Address> address_in_section(const object::ObjectFile& file, std::s
 Expected<void> find_named(const Module& module, std::string_view text,
                           ArenaList<Address>& addresses) {
   addresses.clear();
-  const size_t plus = text.rfind('+');
-  const std::optional<uint64_t> offset =
-      plus == std::string_view::npos ? std::nullopt : parse_offset(text.substr(plus + 1));
-  const std::string_view name = without_spaces(offset ? text.substr(0, plus) : text);
+  const auto [name, offset] = split_name(text);
   const object::ObjectFile& file = module.program();
 
   if (const object::Section* section = name.empty() ? nullptr : file.find_section(name)) {
-    const std::optional<Address> address = address_in_section(file, name, offset.value_or(0));
+    const std::optional<Address> address = address_in_section(file, name, offset);
     if (!address) {
       return fail("section ", name, " has ", Hex{section->is_loaded ? section->size : 0},
                   " bytes in memory");
@@ -88,7 +97,7 @@ Expected<void> find_named(const Module& module, std::string_view text,
   module.symbols().find(name, symbols);
   for (const Symbols::Entry* symbol : symbols) {
     // Past the end of a placed section lies another that has nothing to do with it.
-    const Address address = symbol->range.begin + offset.value_or(0);
+    const Address address = symbol->range.begin + offset;
     if (!file.placed ||
         show_address(file, address).section == show_address(file, symbol->range.begin).section) {
       addresses.push_back(address);

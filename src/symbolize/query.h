@@ -12,6 +12,16 @@ namespace limn::symbolize {
 // Hex digits of either case, with or without `0x`.
 std::optional<Address> parse_hex(std::string_view text);
 
+std::optional<uint64_t> parse_decimal(std::string_view text);
+
+// `NAME` or `NAME+OFFSET`.
+struct NameAndOffset {
+  std::string_view name;
+  uint64_t offset = 0;
+};
+
+NameAndOffset split_name(std::string_view text);
+
 // An address as users see it. In an object file or a cubin it is an offset within a section.
 struct ShownAddress {
   Address address = 0;

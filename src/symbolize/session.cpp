@@ -37,6 +37,7 @@ std::expected<std::unique_ptr<Session>, std::string> Session::open(const std::st
     return refuse(module.error());
   }
   session->module_ = *module;
+  session->gpu_code_.emplace(**module, module_options.cxx_demangler);
   return session;
 }
 

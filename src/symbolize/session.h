@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "symbolize/gpu_code.h"
 #include "symbolize/module.h"
 #include "symbolize/read_ahead.h"
 
@@ -30,7 +31,7 @@ class Session {
                                                                    Options options);
 
   const Module& module() const { return *module_; }
-  Arena& arena() { return arena_; }
+  const GpuCode& gpu_code() const { return *gpu_code_; }
 
   // May be called again, to widen the extent. Not while other threads call it.
   void read_ahead(ReadAhead::Extent extent);
@@ -54,6 +55,7 @@ class Session {
   Reports reports_;
   object::Environment environment_;
   const Module* module_ = nullptr;
+  std::optional<GpuCode> gpu_code_;
   std::optional<ReadAhead::Extent> extent_;
   std::optional<ReadAhead> read_ahead_;
 };

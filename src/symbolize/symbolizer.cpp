@@ -6,24 +6,38 @@
 
 namespace limn {
 
+using symbolize::ModuleAddress;
+
 struct Symbolizer::State {
   std::unique_ptr<symbolize::Session> session;
   bool demangle = true;
 
   const symbolize::Module& module() const { return session->module(); }
 
-  std::optional<Address> locate(const SectionAddress& address) const {
+  std::optional<ModuleAddress> locate(const SectionAddress& wanted) const {
     const object::ObjectFile& file = module().program();
-    return address.section.empty()
-               ? symbolize::address_from_number(file, address.offset)
-               : symbolize::address_in_section(file, address.section, address.offset);
+    const std::optional<Address> address =
+        wanted.section.empty() ? symbolize::address_from_number(file, wanted.offset)
+                               : symbolize::address_in_section(file, wanted.section, wanted.offset);
+    if (wanted.gpu_arch.empty()) {
+      return address ? std::optional(ModuleAddress{.module = &module(), .address = *address})
+                     : std::nullopt;
+    }
+    for (const symbolize::GpuCode::Cubin& cubin : session->gpu_code().cubins()) {
+      const auto in_cubin =
+          symbolize::address_in_section(cubin.module->program(), wanted.section, wanted.offset);
+      if (cubin.arch == wanted.gpu_arch && in_cubin) {
+        return ModuleAddress{.module = cubin.module, .address = *in_cubin};
+      }
+    }
+    return std::nullopt;
   }
 
-  Frame copy(const symbolize::FrameView& view) const {
+  Frame copy(const symbolize::Module& owner, const symbolize::FrameView& view) const {
     Frame frame;
     if (view.function != nullptr) {
       frame.linkage_name = view.function->linkage_name();
-      frame.function = demangle ? module().names().full(*view.function) : frame.linkage_name;
+      frame.function = demangle ? owner.names().full(*view.function) : frame.linkage_name;
     }
     frame.file = view.file.path;
     frame.line = view.line;
@@ -72,28 +86,30 @@ std::vector<Frame> Symbolizer::resolve(std::uint64_t address) const {
 
 std::vector<Frame> Symbolizer::resolve(const SectionAddress& address) const {
   std::vector<Frame> frames;
-  if (const std::optional<Address> located = state_->locate(address)) {
+  if (const std::optional<ModuleAddress> place = state_->locate(address)) {
     ScratchList<symbolize::FrameView> views(state_->module().arena());
-    state_->module().resolve(*located, views);
+    place->module->resolve(place->address, views);
     for (const symbolize::FrameView& view : views) {
-      frames.push_back(state_->copy(view));
+      frames.push_back(state_->copy(*place->module, view));
     }
   }
   return frames;
 }
 
 Result<std::vector<SectionAddress>> Symbolizer::find(const std::string& name) const {
-  const symbolize::Module& module = state_->module();
-  ScratchList<Address> addresses(module.arena());
-  if (const Expected<void> found = symbolize::find_named(module, name, addresses); !found) {
-    return Error{std::string(module.program().path) + ": " + found.error().c_str()};
+  const auto places = state_->session->gpu_code().find(name, {});
+  if (!places) {
+    return Error{std::string(state_->module().program().path) + ": " + places.error()};
   }
-  std::vector<SectionAddress> places;
-  for (const Address address : addresses) {
-    const symbolize::ShownAddress shown = symbolize::show_address(module.program(), address);
-    places.push_back({.section = std::string(shown.section), .offset = shown.address});
+  std::vector<SectionAddress> addresses;
+  for (const ModuleAddress& place : *places) {
+    const symbolize::ShownAddress shown =
+        symbolize::show_address(place.module->program(), place.address);
+    addresses.push_back({.section = std::string(shown.section),
+                         .offset = shown.address,
+                         .gpu_arch = std::string(place.gpu_arch)});
   }
-  return places;
+  return addresses;
 }
 
 std::string Symbolizer::explain(std::uint64_t address) const {
@@ -101,13 +117,13 @@ std::string Symbolizer::explain(std::uint64_t address) const {
 }
 
 std::string Symbolizer::explain(const SectionAddress& address) const {
-  const std::optional<Address> located = state_->locate(address);
-  if (!located) {
+  const std::optional<ModuleAddress> place = state_->locate(address);
+  if (!place) {
     return "the file has no such section, or the offset is past its end";
   }
   ScratchList<symbolize::FrameView> views(state_->module().arena());
-  state_->module().resolve(*located, views);
-  return symbolize::explain_missing(state_->module(), *located, views);
+  place->module->resolve(place->address, views);
+  return symbolize::explain_missing(*place->module, place->address, views);
 }
 
 std::string Symbolizer::build_id() const {

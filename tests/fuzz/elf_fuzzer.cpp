@@ -3,6 +3,8 @@
 #include "debuginfo/code_map.h"
 #include "harness.h"
 #include "symbolize/explain.h"
+#include "symbolize/folded.h"
+#include "symbolize/gpu_code.h"
 #include "symbolize/query.h"
 
 using namespace limn;
@@ -17,10 +19,15 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   }
   const symbolize::Module& module = **opened;
   ScratchList<symbolize::FrameView> frames(harness.arena);
+  ScratchList<symbolize::FrameView> others(harness.arena);
+  const symbolize::FoldedFunctions folded(module);
   for (const debuginfo::CodeMap::Piece& piece : debuginfo::map_code(module).pieces) {
     fuzz::require(module.resolve(piece.range.begin, frames) > piece.range.begin);
     symbolize::explain_missing(module, piece.range.begin, frames);
+    folded.find(piece.range.begin, frames, others);
   }
+  const symbolize::GpuCode gpu_code(module, symbolize::demangle_with_runtime);
+  gpu_code.list_archs();
   ScratchList<Address> addresses(harness.arena);
   if (symbolize::find_named(module, "step+4", addresses)) {
     symbolize::show_address(module.program(), addresses[0]);

@@ -1,5 +1,6 @@
 """Usage: make_seeds.py FOLDER. Compiles the inputs that each fuzzer starts from."""
 import json
+import struct
 import sys
 import tempfile
 from pathlib import Path
@@ -33,11 +34,17 @@ ENTRY_SECTIONS = ["info", "abbrev", "str", "str_offsets", "addr", "ranges", "rng
 NAMES = ["_ZNSt6vectorIiSaIiEE12emplace_backIJRiS3_EEEvDpOT_", "_ZZ4mainENKUliE_clEi.cold",
          "_ZN1AcvT_IiEEv", "_Z1fIiEDTplfp_Li1EET_", "_ZN3a$C$1b17h0123456789abcdefE",
          "_RINvCs1_1a1bFG0_RL1_hRL0_tEuKj1_EB2_", "_RNvXC1aDNtB2_1Tp4ItemtEL_NtB2_1Uu8gdel_5qa"]
-QUERIES = ["0x1139\r\n<main+16>:\n1a, 2B;[<3c>]\n", "-e 'a b' \"c\\\"\" @file\n"]
+QUERIES = ["0x1139\r\n<main+16>:\n1a, 2B;[<3c>]\n", "-e 'a b' \"c\\\"\" @file\n",
+           "1000-2000 r-xp 00001000 fe:00 12  /a\\012b (deleted)\nRss: 4 kB\n3000-4000 rw-p 0 0:0 0\n"]
 
 
 def joined(path, names):
     return b"@section@".join(contents(path, f".debug_{name}") for name in names)
+
+
+def fat_binary(cubin):
+    entry = struct.pack("<HHIQIIHHIIIQQQ", 2, 0x101, 64, len(cubin), 0, 0, 8, 1, 90, 0, 0, 0x11, 0, 0)
+    return struct.pack("<IHHQ", 0xba55ed50, 1, 16, len(entry + cubin)) + entry + cubin
 
 
 def make_seeds(work):
@@ -52,6 +59,14 @@ def make_seeds(work):
         if command in PROGRAMS:
             seeds["entries"].append(joined(work / "out", ENTRY_SECTIONS))
             seeds["lines"].append(joined(work / "out", ["line", "line_str", "str"]))
+    work.shell("gcc -O2 -g -gsplit-dwarf -gdwarf-4 -c step.c main.c && dwp step.dwo main.dwo -o old"
+               " && clang-19 -O2 -g -gsplit-dwarf -c step.c main.c && llvm-dwp-19 step.dwo main.dwo -o new")
+    seeds["package"] = [(work / name).read_bytes() for name in ("old", "new")]
+    work.shell(f"gcc -O2 {LINK} step.c main.c -o plain && xz -k plain")
+    work.write({"fat": fat_binary((work / "plain").read_bytes())})
+    for section, file in ((".gnu_debugdata", "plain.xz"), (".nv_fatbin", "fat")):
+        work.shell(f"objcopy --strip-all --add-section {section}={file} plain out")
+        seeds["elf"].append((work / "out").read_bytes())
     return seeds
 
 

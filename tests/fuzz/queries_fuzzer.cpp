@@ -1,9 +1,11 @@
-// What users type: addresses, and files of arguments.
+// What users type: addresses, files of arguments, and saved memory maps.
 
+#include "base/input_error.h"
 #include "base/text.h"
 #include "cli/llvm_options.h"
 #include "cli/options.h"
 #include "cli/pasted.h"
+#include "cli/process_maps.h"
 #include "harness.h"
 
 using namespace limn;
@@ -12,6 +14,11 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::string storage;
   std::string_view text = decode_text_file(as_text({data, size}), storage);
   cli::split_words(text);
+  try {
+    cli::ProcessMaps(text, "input").find(0x1000);
+  } catch (const InputError& error) {
+    fuzz::require(std::string_view(error.what()).starts_with("input:"));
+  }
   std::vector<std::string_view> queries;
   while (!text.empty()) {
     cli::split_queries(take_line(text), queries);

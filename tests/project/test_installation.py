@@ -43,7 +43,7 @@ def needed(work, program):
 def test_find_package_gives_a_library_that_needs_only_runtimes_and_decompressors(work, address):
     work.shell("cmake -B out -G Ninja -DCMAKE_PREFIX_PATH=$PWD/prefix && ninja -C out")
     assert work.shell(f"out/client app {address}") == "scale blend step "
-    assert needed(work, "out/client") <= RUNTIMES | {"libz", "libzstd"}
+    assert needed(work, "out/client") <= RUNTIMES | {"libz", "libzstd", "liblzma", "liblz4"}
     assert not re.search(r"llvm::|isal_|nlohmann|CLI::", work.shell("nm -C out/client"))
 
 
@@ -70,7 +70,7 @@ def test_the_library_builds_alone_and_names_a_decompressor_that_it_lacks(work):
         "client.cpp": CLIENT.replace("  for (", "  if (!symbolizer) return !std::puts("
                                      "symbolizer.error().message.c_str());\n  for ("),
         "CMakeLists.txt": PROJECT.replace("find_package(limn 0.1 REQUIRED)", f"add_subdirectory({ROOT} limn)")})
-    work.shell("cmake -B out -G Ninja -DLIMN_WITH_ZLIB=OFF -DLIMN_WITH_ZSTD=OFF -DLIMN_WITH_XZ=OFF && ninja -C out")
+    work.shell("cmake -B out -G Ninja -DLIMN_WITH_{ZLIB,ZSTD,XZ,LZ4}=OFF && ninja -C out")
     assert needed(work, "out/client") <= RUNTIMES
     assert work.shell(f"out/client app {address}") == "scale blend step "
     assert "zlib, which this build of Limn lacks" in work.shell(f"out/client packed {address}")

@@ -66,7 +66,7 @@ def test_a_handler_resolves_an_address_without_malloc(work):
     libraries = " ".join(f"{BUILD}/src/{name}/liblimn_{name}.a"
                          for name in ("symbolize", "dwarf", "object", "base"))
     work.shell(f"g++ -std=c++23 -fno-exceptions -I{ROOT}/src handler.cpp {libraries} "
-               "-lz -lzstd -lstdc++ -lsupc++ -o handler")
+               "-lz -lzstd -llzma -llz4 -lstdc++ -lsupc++ -o handler")
     expected = "".join(f"{name} {line}\n" for name, _, line in CHAIN)
     for compression in ("zlib", "zstd"):
         address = build(work, gcc())

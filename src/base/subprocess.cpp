@@ -1,0 +1,95 @@
+#include "base/subprocess.h"
+
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <system_error>
+
+#include "base/text.h"
+
+namespace limn {
+namespace {
+
+// A file that is only in memory, so nothing is left behind and no pipe can fill.
+class MemoryFile {
+ public:
+  MemoryFile() : descriptor_(memfd_create("limn", MFD_CLOEXEC)) {}
+  ~MemoryFile() { close(descriptor_); }
+  MemoryFile(const MemoryFile&) = delete;
+  MemoryFile& operator=(const MemoryFile&) = delete;
+
+  int descriptor() const { return descriptor_; }
+
+  bool write(Bytes bytes) const {
+    while (!bytes.empty()) {
+      const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+      if (count <= 0) {
+        return false;
+      }
+      bytes = bytes.subspan(count);
+    }
+    return true;
+  }
+
+  std::string read() const {
+    std::string text;
+    std::array<char, 65536> piece{};
+    ssize_t count = 0;
+    while ((count = pread(descriptor_, piece.data(), piece.size(),
+                          static_cast<off_t>(text.size()))) > 0) {
+      text.append(piece.data(), count);
+    }
+    return text;
+  }
+
+ private:
+  int descriptor_;
+};
+
+}  // namespace
+
+std::expected<std::string, std::string> run_on_bytes(std::vector<std::string> words,
+                                                     Bytes contents) {
+  const MemoryFile input;
+  const MemoryFile output;
+  const MemoryFile errors;
+  if (!input.write(contents)) {
+    return std::unexpected(words[0] + ": " + std::generic_category().message(errno));
+  }
+  words.emplace_back("/dev/stdin");
+  std::vector<char*> arguments;
+  arguments.reserve(words.size() + 1);
+  for (std::string& word : words) {
+    arguments.push_back(word.data());
+  }
+  arguments.push_back(nullptr);
+
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, input.descriptor(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, errors.descriptor(), STDERR_FILENO);
+  pid_t child = 0;
+  const int error =
+      posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) {
+    return std::unexpected(words[0] + (error == ENOENT
+                                           ? " is not on PATH"
+                                           : ": " + std::generic_category().message(error)));
+  }
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
+  if (status != 0) {
+    const std::string messages = errors.read();
+    std::string_view rest = trimmed(messages);
+    return std::unexpected(words[0] + " failed: " + std::string(take_line(rest)));
+  }
+  return output.read();
+}
+
+}  // namespace limn

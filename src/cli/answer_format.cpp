@@ -1,0 +1,138 @@
+#include "cli/answer_format.h"
+
+#include "base/path.h"
+
+namespace limn::cli {
+
+using symbolize::Frames;
+using symbolize::FrameView;
+using symbolize::Module;
+
+std::string Target::label() const {
+  std::string text;
+  if (!place.gpu_arch.empty()) {
+    text.append(place.gpu_arch).append(" ");
+  }
+  if (!shown_section.empty()) {
+    text.append(shown_section).append("+");
+  }
+  append_hex(text, shown_address);
+  return text;
+}
+
+std::string_view AnswerFormat::function_of(const Module& module, const FrameView& frame) const {
+  if (frame.function == nullptr) {
+    return {};
+  }
+  return keeps_mangling ? frame.function->linkage_name() : module.names().full(*frame.function);
+}
+
+std::string_view AnswerFormat::file_of(const FrameView& frame) const {
+  return has_base_names ? base_name(frame.file.path) : frame.file.path;
+}
+
+// `add at /src/math.h:25:3 (inlined)`
+void AnswerFormat::append_frame(const Module& module, const FrameView& frame,
+                                std::string& out) const {
+  const std::string_view function = function_of(module, frame);
+  palette.append(out, Ink::function, function.empty() ? "??" : function);
+  if (!frame.file.path.empty()) {
+    out += " at ";
+    palette.append(out, Ink::file, file_of(frame));
+    for (const uint32_t number : {frame.line, frame.column}) {
+      if (number == 0) {
+        break;
+      }
+      out += ':';
+      append_decimal(out, number);
+    }
+  }
+  if (frame.inlined) {
+    palette.append(out, Ink::faint, " (inlined)");
+  }
+}
+
+void AnswerFormat::write_text(const Target& target, const Frames& frames, std::string& out) const {
+  const std::string label = target.label();
+  palette.append(out, Ink::faint, label);
+  out += frames.empty() ? "  ??" : "  ";
+  for (const FrameView& frame : frames) {
+    if (&frame != frames.begin()) {
+      out.append("\n").append(label.size() + 2, ' ');
+    }
+    append_frame(*target.place.module, frame, out);
+  }
+  if (!target.mapped_file.empty()) {
+    const std::string offset = target.binary != nullptr ? "+" + to_hex(target.place.address) : "";
+    palette.append(out, Ink::faint, " in " + std::string(base_name(target.mapped_file)) + offset);
+  }
+}
+
+void AnswerFormat::write_frames(const Target& target, const Frames& frames,
+                                JsonWriter& json) const {
+  json.begin_array();
+  for (const FrameView& frame : frames) {
+    const std::string_view function = function_of(*target.place.module, frame);
+    json.begin_object();
+    json.key("function").string_or_null(function);
+    if (frame.function != nullptr && frame.function->linkage_name() != function &&
+        frame.function->linkage_name() != frame.function->name()) {
+      json.key("linkage_name").string(frame.function->linkage_name());
+    }
+    json.key("file").string_or_null(file_of(frame));
+    json.key("line").number(frame.line);
+    json.key("column").number(frame.column);
+    json.key("inlined").boolean(frame.inlined);
+    json.end_object();
+  }
+  json.end_array();
+}
+
+void AnswerFormat::write_json(const Target& target, const Frames& frames, std::string_view reason,
+                              std::string& out) const {
+  JsonWriter json(out);
+  const auto write_if_known = [&](std::string_view key, std::string_view text) {
+    if (!text.empty()) {
+      json.key(key).string(text);
+    }
+  };
+  json.begin_object().key("address").hex(target.shown_address);
+  write_if_known("section", target.shown_section);
+  write_if_known("gpu_arch", target.place.gpu_arch);
+  write_if_known("module", target.mapped_file);
+  if (!target.mapped_file.empty() && target.binary != nullptr) {
+    json.key("module_offset").hex(target.place.address);
+  }
+  write_frames(target, frames, json.key("frames"));
+  if (target.binary != nullptr && target.place.gpu_arch.empty()) {
+    ScratchList<FrameView> others(frames.arena());
+    target.binary->folded().find(target.place.address, frames, others);
+    if (!others.empty()) {
+      write_frames(target, others, json.key("candidates"));
+    }
+  }
+  write_if_known("reason", reason);
+  json.end_object();
+}
+
+void AnswerFormat::write(const Target& target, const Frames& frames, std::string_view reason,
+                         std::string& out) const {
+  if (is_json) {
+    write_json(target, frames, reason, out);
+  } else {
+    write_text(target, frames, out);
+  }
+  out += '\n';
+}
+
+void AnswerFormat::write_refusal(std::string_view query, std::string_view error,
+                                 std::string& out) const {
+  if (is_json) {
+    JsonWriter json(out);
+    json.begin_object().key("address").null().key("frames").begin_array().end_array();
+    json.key("query").string(query).key("error").string(error).end_object();
+    out += '\n';
+  }
+}
+
+}  // namespace limn::cli

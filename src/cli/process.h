@@ -1,0 +1,33 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "cli/answer_format.h"
+#include "cli/binary_cache.h"
+#include "cli/process_maps.h"
+
+namespace limn::cli {
+
+// Finds the binary, and the address in it, for a process's run-time addresses. Any thread may ask.
+class Process {
+ public:
+  // The mapped files are looked for under `root`, which may be empty. Throws `InputError`.
+  Process(const std::string& maps_path, std::string root, const BinaryOptions& options);
+
+  Target find(Address address);
+
+ private:
+  std::string explain_no_file(const ProcessMaps::Mapping* mapping) const;
+  void warn_if_replaced(const ProcessMaps::Mapping& mapping);
+
+  std::string maps_path_;
+  ProcessMaps maps_;
+  std::string root_;
+  BinaryCache binaries_;
+  std::mutex mutex_;
+  std::set<std::string_view> checked_paths_;
+};
+
+}  // namespace limn::cli

@@ -1,0 +1,116 @@
+#include "symbolize/gpu_code.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "object/embedded.h"
+#include "symbolize/query.h"
+
+namespace limn::symbolize {
+namespace {
+
+bool names_kernel(const Module& module, std::string_view text) {
+  ScratchList<const Symbols::Entry*> symbols(module.arena());
+  module.symbols().find(split_name(text).name, symbols);
+  return std::ranges::any_of(symbols, &Symbols::Entry::is_cuda_kernel);
+}
+
+// What a search of some modules found, or else why not.
+struct Finds {
+  std::vector<ModuleAddress> places;
+  std::string problem;
+
+  void search(const Module& module, std::string_view arch, std::string_view text) {
+    ScratchList<Address> addresses(module.arena());
+    const Expected<void> found = find_named(module, text, addresses);
+    if (!found && problem.empty()) {
+      problem = found.error().view();
+    }
+    for (const Address address : addresses) {
+      places.push_back({.module = &module, .address = address, .gpu_arch = arch});
+    }
+  }
+};
+
+}  // namespace
+
+void GpuCode::unpack() const {
+  const object::Environment& environment = host_.environment();
+  ScratchList<object::PackedCubin> packed(host_.arena());
+  object::list_cubins(environment, host_.program(), packed);
+  std::ranges::sort(packed, std::greater(), [](const object::PackedCubin& cubin) {
+    // Cubins for one GPU keep the file's order.
+    return std::tuple(cubin.generation, cubin.variant,
+                      ~reinterpret_cast<uintptr_t>(cubin.stored.data()));
+  });
+  for (const object::PackedCubin& cubin : packed) {
+    const std::string arch = "sm_" + std::to_string(cubin.generation) + std::string(cubin.variant);
+    const std::string name = std::string(host_.program().path) + " (" + arch + ")";
+    const Expected<object::ObjectFile*> file = object::open_cubin(environment, cubin, name);
+    const Expected<const Module*> module =
+        file ? Module::open(environment, **file, {.cxx_demangler = cxx_demangler_})
+             : std::unexpected(file.error());
+    if (!module) {
+      environment.reporter.report(Severity::warning, name, module.error().view());
+    } else if (!(*module)->program().code_sections.empty()) {
+      cubins_.push_back({.module = *module, .arch = arch});
+    }
+  }
+}
+
+const std::vector<GpuCode::Cubin>& GpuCode::cubins() const {
+  std::call_once(unpacked_, [&] { unpack(); });
+  return cubins_;
+}
+
+std::string GpuCode::list_archs() const {
+  std::string text;
+  for (const Cubin& cubin : cubins()) {
+    if (!text.ends_with(cubin.arch)) {
+      text.append(text.empty() ? "" : ", ").append(cubin.arch);
+    }
+  }
+  return text;
+}
+
+std::expected<void, std::string> GpuCode::check(const CodeChoice& choice) const {
+  if (choice.gpu_arch.empty() ||
+      std::ranges::find(cubins(), choice.gpu_arch, &Cubin::arch) != cubins().end()) {
+    return {};
+  }
+  if (!cubins().empty()) {
+    return std::unexpected("it has no code for " + choice.gpu_arch + ", only for " + list_archs());
+  }
+  return std::unexpected(object::has_fat_binaries(host_.program())
+                             ? "its GPU code is only PTX; build it with -arch=" + choice.gpu_arch
+                             : "no GPU code is embedded in it");
+}
+
+std::expected<std::vector<ModuleAddress>, std::string> GpuCode::find(
+    std::string_view text, const CodeChoice& choice) const {
+  Finds kernels;
+  Finds on_host;
+  Finds others;
+  if (!choice.is_host_only) {
+    for (const Cubin& cubin : cubins()) {
+      if (choice.gpu_arch.empty() || cubin.arch == choice.gpu_arch) {
+        (names_kernel(*cubin.module, text) ? kernels : others)
+            .search(*cubin.module, cubin.arch, text);
+      }
+    }
+  }
+  if (kernels.places.empty() && !kernels.problem.empty()) {
+    return std::unexpected(kernels.problem);
+  }
+  if (choice.gpu_arch.empty()) {
+    on_host.search(host_, "", text);
+  }
+  for (Finds* finds : {&kernels, &on_host, &others}) {
+    if (!finds->places.empty()) {
+      return std::move(finds->places);
+    }
+  }
+  return std::unexpected(on_host.problem.empty() ? others.problem : on_host.problem);
+}
+
+}  // namespace limn::symbolize
