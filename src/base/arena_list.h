@@ -94,8 +94,8 @@ class ScratchList : public ArenaList<T> {
   ~ScratchList() { this->release(); }
 
  private:
-  alignas(T) std::byte
-      first_block_[1024];  // NOLINT(modernize-avoid-c-arrays): used before it is constructed.
+  // The base takes its address before it is constructed, which std::array would not allow.
+  alignas(T) std::byte first_block_[1024];  // NOLINT(modernize-avoid-c-arrays)
 };
 
 // Text under construction.

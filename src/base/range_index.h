@@ -43,7 +43,8 @@ class RangeIndex {
   Address visit(Address address, Visit&& visit) const {
     auto item = items_.begin() + count_up_to(starts_, address);
     Address limit = item == items_.end() ? ~Address{0} : item->range.begin;
-    while (item != items_.begin() && (--item)->reach > address) {
+    while (item != items_.begin() && item[-1].reach > address) {
+      --item;
       if (item->range.end > address) {
         limit = std::min(limit, item->range.end);
         visit(static_cast<const Item&>(*item));

@@ -25,8 +25,8 @@ void BinaryOptions::add_to(Usage& usage) {
                               .target = &choice.is_host_only});
 }
 
-Binary::Binary(const std::string& path, const BinaryOptions& options)
-    : path_(path),
+Binary::Binary(std::string path, const BinaryOptions& options)
+    : path_(std::move(path)),
       session_(open(options)),
       variables_(session_->module()),
       folded_(session_->module()),

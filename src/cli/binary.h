@@ -28,7 +28,7 @@ struct BinaryOptions {
 class Binary {
  public:
   // Throws `InputError`.
-  Binary(const std::string& path, const BinaryOptions& options);
+  Binary(std::string path, const BinaryOptions& options);
 
   const std::string& path() const { return path_; }
   const symbolize::Module& module() const { return session_->module(); }

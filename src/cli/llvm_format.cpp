@@ -23,7 +23,7 @@ struct FunctionStart {
 FunctionStart start_of(const Module* module, const FrameView& frame) {
   FunctionStart start;
   if (frame.entry) {
-    start.definition = module->definition_of(frame.entry);
+    start.definition = symbolize::definition_of(frame.entry);
   }
   if (frame.inlined && frame.entry) {
     const dwarf::Field low_pc = dwarf::find_field(frame.entry, dwarf::Attribute::low_pc);

@@ -226,7 +226,7 @@ class Symbolizer final : public Responder {
                     .end = symbol->has_size ? symbol->range.end : symbol->range.begin};
       data.definition.file.path = symbol->source_file;
       if (const dwarf::EntryRef variable = binary.variables().find(symbol->range.begin)) {
-        data.definition = module.definition_of(variable);
+        data.definition = symbolize::definition_of(variable);
       }
     }
     format().write_data(request, data, out);

@@ -14,30 +14,41 @@ using Symbol = symbolize::Symbols::Entry;
 
 enum class Content : uint8_t { code, thumb_code, data };
 
-// What begins at each address, by the assembler's mapping symbols. A stripped Arm file has lost
-// those, but its dynamic symbols and its entry point still tell Thumb from the older set.
+// What the assembler's mapping symbols say. A stripped Arm file has lost those, but its dynamic
+// symbols still tell Thumb from the older set.
+std::optional<Content> content_marked_by(const object::ObjectFile& file,
+                                         const object::Symbol& symbol) {
+  if (object::is_mapping_symbol(file, symbol)) {
+    const Content code = symbol.name[1] == 't' ? Content::thumb_code : Content::code;
+    return symbol.name[1] == 'd' ? Content::data : code;
+  }
+  if (file.machine == object::elf::machine::arm && symbol.kind == object::SymbolKind::function) {
+    return symbol.is_thumb ? Content::thumb_code : Content::code;
+  }
+  return std::nullopt;
+}
+
+// What begins at each address.
 std::map<Address, Content> read_contents(const Module& module) {
   std::map<Address, Content> contents;
   const object::ObjectFile& program = module.program();
-  const bool is_arm = program.machine == object::elf::machine::arm;
   if (!object::has_mapping_symbols(program)) {
     return contents;
   }
+  const bool starts_in_thumb =
+      program.machine == object::elf::machine::arm && (program.entry & 1) != 0;
   for (const object::Section* section : program.code_sections) {
-    contents[section->address] =
-        is_arm && (program.entry & 1) != 0 ? Content::thumb_code : Content::code;
+    contents[section->address] = starts_in_thumb ? Content::thumb_code : Content::code;
   }
   for (const object::ObjectFile* file : {&program, module.files().symbols, module.files().debug}) {
     const auto symbols =
         file != nullptr ? object::SymbolList::best_of(*file) : object::SymbolList();
     for (uint64_t index = 1; index < symbols.size(); ++index) {
       const object::Symbol symbol = symbols.at(index);
-      if (object::is_mapping_symbol(*file, symbol)) {
-        const Content code = symbol.name[1] == 't' ? Content::thumb_code : Content::code;
-        contents[symbol.address] = symbol.name[1] == 'd' ? Content::data : code;
-      } else if (is_arm && symbol.kind == object::SymbolKind::function &&
-                 symbol.section != nullptr) {
-        contents[symbol.address] = symbol.is_thumb ? Content::thumb_code : Content::code;
+      const std::optional<Content> content = content_marked_by(*file, symbol);
+      // Debug sections have mapping symbols too, at offsets that look like a firmware's addresses.
+      if (content && symbol.section != nullptr && symbol.section->is_code) {
+        contents[symbol.address] = *content;
       }
     }
   }
@@ -128,26 +139,27 @@ class Mapper {
   }
 
   uint32_t number_of(const Symbol& part) {
-    const Symbol& symbol = whole_of(part);
+    const Symbol* whole = whole_of(part);
+    const Symbol& symbol = whole != nullptr ? *whole : part;
     return number_of(&symbol, {.name = module_.names().of_symbol(symbol.name),
                                .entry = symbol.range.begin,
                                .is_label = !symbol.has_size});
   }
 
-  // The function that `f.cold` or `f.__part.1` was split from.
-  const Symbol& whole_of(const Symbol& part) const {
+  // The function that `f.cold` or `f.__part.1` was split from; null for any other.
+  const Symbol* whole_of(const Symbol& part) const {
     const size_t end = std::min(part.name.find(".cold"), part.name.find(".__part."));
     if (end == std::string_view::npos) {
-      return part;
+      return nullptr;
     }
     ScratchList<const Symbol*> candidates(module_.arena());
     module_.symbols().find_exact(part.name.substr(0, end), candidates);
     for (const Symbol* candidate : candidates) {
       if (candidates.size() == 1 || candidate->source_file == part.source_file) {
-        return *module_.symbols().table().starting_at(candidate->range.begin).data();
+        return module_.symbols().table().starting_at(candidate->range.begin).data();
       }
     }
-    return part;
+    return nullptr;
   }
 
   const Module& module_;

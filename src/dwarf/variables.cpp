@@ -4,6 +4,27 @@
 
 namespace limn::dwarf {
 
+namespace {
+
+// Location lists are read only if registers are wanted, since no fixed variable needs one.
+std::optional<Storage> read_wanted_storage(EntryReader& reader, bool wants_registers) {
+  if (reader.tag() != Tag::variable &&
+      (reader.tag() != Tag::formal_parameter || !wants_registers)) {
+    return std::nullopt;
+  }
+  Storage storage;
+  reader.read([&](Attribute name, const Value& value) {
+    if (name == Attribute::location && (wants_registers || value.is_block())) {
+      storage = read_storage(*reader.entry().unit, value);
+    }
+  });
+  const bool is_wanted = storage.kind == Storage::Kind::fixed ||
+                         (storage.kind == Storage::Kind::registers && wants_registers);
+  return is_wanted ? std::optional(storage) : std::nullopt;
+}
+
+}  // namespace
+
 void read_variables(const Unit& unit, VariableKinds kinds, ArenaList<Variable>& variables) {
   struct OpenFunction {
     uint32_t depth = 0;
@@ -25,21 +46,11 @@ void read_variables(const Unit& unit, VariableKinds kinds, ArenaList<Variable>& 
            .function = reader.entry(),
            .real_function = tag == Tag::subprogram ? reader.entry() : around.real_function});
     }
-    if (tag != Tag::variable && (tag != Tag::formal_parameter || !wants_registers)) {
-      continue;
-    }
-    Storage storage;
-    reader.read([&](Attribute name, const Value& value) {
-      if (name == Attribute::location && (wants_registers || value.is_block())) {
-        storage = read_storage(unit, value);
-      }
-    });
-    if (storage.kind == Storage::Kind::fixed ||
-        (storage.kind == Storage::Kind::registers && wants_registers)) {
+    if (const std::optional<Storage> storage = read_wanted_storage(reader, wants_registers)) {
       variables.push_back({.entry = reader.entry(),
                            .function = around.function,
                            .real_function = around.real_function,
-                           .storage = storage});
+                           .storage = *storage});
     }
   }
 }

@@ -70,8 +70,8 @@ std::span<const FoldedFunctions::Definition> FoldedFunctions::list_definitions()
 
 // Static functions in several units may share a name. The right one still claims the address, or
 // is in the file that the symbol table names.
-const FoldedFunctions::Definition* FoldedFunctions::definition_of(const Symbols::Entry& symbol,
-                                                                  const FunctionName& name) const {
+const FoldedFunctions::Definition* FoldedFunctions::find_definition(
+    const Symbols::Entry& symbol, const FunctionName& name) const {
   const std::span<const Definition> all = definitions_.get([&] { return list_definitions(); });
   const Address start = symbol.range.begin;
   const auto rank = [&](const Definition& each) {
@@ -109,7 +109,7 @@ FrameView FoldedFunctions::frame_in(const Definition& definition, Address addres
       return frames.back();
     }
   }
-  return module_->definition_of(definition.entry);
+  return definition_of(definition.entry);
 }
 
 void FoldedFunctions::find(Address address, const Frames& frames, Frames& others) const {
@@ -135,7 +135,7 @@ void FoldedFunctions::find(Address address, const Frames& frames, Frames& others
          (is_known(answer) || std::ranges::any_of(others, is_known)))) {
       continue;
     }
-    const Definition* definition = definition_of(symbol, *name);
+    const Definition* definition = find_definition(symbol, *name);
     const auto is_listed = [&](const FrameView& frame) { return frame.entry == definition->entry; };
     if (definition != nullptr && !is_listed(answer) && std::ranges::none_of(others, is_listed)) {
       FrameView frame = frame_in(*definition, address, frames.size() > 1);

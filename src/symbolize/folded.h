@@ -27,7 +27,7 @@ class FoldedFunctions {
   };
 
   std::span<const Definition> list_definitions() const;
-  const Definition* definition_of(const Symbols::Entry& symbol, const FunctionName& name) const;
+  const Definition* find_definition(const Symbols::Entry& symbol, const FunctionName& name) const;
   FrameView frame_in(const Definition& definition, Address address, bool is_in_inlined_code) const;
 
   const Module* module_;

@@ -173,7 +173,7 @@ void Module::resolve(Address address, const Located& earlier, Frames& frames) co
   add_frames(earlier.location, address, frames, limit);
 }
 
-FrameView Module::definition_of(dwarf::EntryRef entry) const {
+FrameView definition_of(dwarf::EntryRef entry) {
   const dwarf::EntryNames names = dwarf::read_names(entry);
   FrameView frame{.line = names.line, .entry = entry};
   if (names.file_unit != nullptr) {

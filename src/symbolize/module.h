@@ -68,9 +68,6 @@ class Module {
 
   const FunctionName* name_of(const dwarf::Function& function) const;
 
-  // Where the function or variable of `entry` is defined: a frame with only a file and a line.
-  FrameView definition_of(dwarf::EntryRef entry) const;
-
   Arena& arena() const { return environment_->arena; }
   const object::Environment& environment() const { return *environment_; }
   const Files& files() const { return files_; }
@@ -90,5 +87,8 @@ class Module {
   Symbols symbols_;
   Locator locator_;
 };
+
+// Where the function or variable of `entry` is defined: a frame with only a file and a line.
+FrameView definition_of(dwarf::EntryRef entry);
 
 }  // namespace limn::symbolize

@@ -2,7 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include <numeric>
+#include <algorithm>
+#include <ranges>
 #include <stdexcept>
 #include <vector>
 
@@ -15,9 +16,7 @@ TEST(RunInOrder, ConsumesEveryResultInTurn) {
   run_in_order(
       5000, [&](size_t index, size_t slot) { slots[slot] = index; },
       [&](size_t slot) { consumed.push_back(slots[slot]); });
-  std::vector<size_t> expected(5000);
-  std::iota(expected.begin(), expected.end(), 0);
-  EXPECT_EQ(consumed, expected);
+  EXPECT_TRUE(std::ranges::equal(consumed, std::views::iota(size_t{0}, size_t{5000})));
 }
 
 TEST(RunInOrder, StopsAtAnExceptionFromEitherSide) {

@@ -84,7 +84,8 @@ def perf_recording(program, addresses):
 
 def test_perf_reports_the_same_source_lines(work):
     build(work, gcc("-no-pie"))
-    addresses = [address for address, _ in work.instructions("app", "step,record,main,_start")]
+    addresses = [address for name in ("step", "record", "main", "_start")
+                 for address, _ in work.instructions("app", name) if address < sum(work.symbols("app")[name])]
     recording = perf_recording(work / "app", addresses)
     work.write({"ours/addr2line": '#!/bin/sh\ntouch asked\nexec "$(dirname "$0")/link/addr2line" "$@"\n'})
     work.shell(f"chmod +x ours/addr2line && mkdir ours/link && ln -s {shutil.which('limn-addr2line')} ours/link/addr2line")

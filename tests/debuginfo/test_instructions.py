@@ -133,6 +133,13 @@ def test_a_cortex_m_vector_table_names_the_handlers_and_the_entry_point_is_the_t
     assert [each["name"] for each in kernel["tasks"] + kernel["handlers"]] == ["reset", "tick"]
 
 
+@pytest.mark.parametrize("arch", ["aarch64", "thumb", "riscv32"])
+def test_firmware_at_address_zero_loses_no_instruction(work, arch):
+    build(work, bare_metal(TARGETS[arch], "-e main -Ttext=0"))
+    assert [int(each["addr"], 16) for each in work.debuginfo("app")["instructions"]] == [
+        address for address, text in work.instructions("app") if ".word" not in text]
+
+
 def test_data_among_the_code_is_no_instruction_and_arm_can_switch_sets(work):
     work.write({"mixed.s": ".globl main\n.arm\nmain: bx lr\n.word 0x12345678\n.thumb\nnarrow: bx lr\n"})
     work.shell(bare_metal(TARGETS["arm"], sources="mixed.s"))

@@ -19,7 +19,7 @@ void ask_about_code(const symbolize::Module& module) {
       if (frame.function != nullptr) {
         module.names().qualified(*frame.function);
       }
-      module.definition_of(frame.entry);
+      symbolize::definition_of(frame.entry);
     }
   }
 }

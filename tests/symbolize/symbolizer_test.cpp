@@ -40,6 +40,8 @@ uint64_t load_bias() {
 
 }  // namespace
 
+// Being static, it has a linkage name that is easy to spell out, and that GCC leaves out of DWARF.
+// NOLINTNEXTLINE(misc-use-anonymous-namespace)
 [[gnu::noinline]] static Mark make_mark(int /*overload*/) {
   Mark mark;
   inner(mark, __LINE__);

@@ -51,7 +51,7 @@ void idle(void) {
 """
 SCRIPT = """
 SECTIONS { . = 0; .text : { KEEP(*(.vectors)) KEEP(*(.text.reset)) KEEP(*(.text.idle)) *(.text*) }
-           .bss 0x100000 : { *(.bss*) *(.sbss*) } }
+           .bss 0x100000 : { *(.bss*) *(.sbss*) } /DISCARD/ : { *(.eh_frame) *(.ARM.exidx*) } }
 """
 FIRMWARE_BUILDS = [*((compiler, f"ld.{linker}") for compiler in COMPILERS for linker in ("bfd", "gold", "lld-19")),
                    ("clang-19 --target=thumbv7m-none-eabi", "ld.lld-19"),
@@ -101,7 +101,7 @@ def test_without_symbols_dead_code_that_overlaps_live_code_still_loses(work):
 
 
 TWINS = """\
-volatile int total;
+extern volatile int total;
 void third(int);
 __attribute__((noinline)) void first(int x) {
   total = x * 7;  // in first
@@ -119,9 +119,9 @@ THIRD = "extern volatile int total;\nvoid third(int x) {\n  total = x * 7;\n}\n"
 @pytest.mark.parametrize("compiler", ["gcc -fno-ipa-icf", "clang-19", "clang-19 -gdwarf-4"])
 @pytest.mark.parametrize("linker", LINKERS[1:])
 def test_folded_functions_each_keep_their_own_name_and_line(work, linker, compiler, order):
-    work.write({"twins.c": TWINS, "third.c": THIRD})
+    work.write({"twins.c": TWINS, "third.c": THIRD, "total.c": "volatile int total;\n"})
     work.shell(f"{compiler} -O2 -g -fno-pie -no-pie -ffunction-sections -fuse-ld={linker} "
-               f"-B/usr/lib/llvm-19/bin -Wl,--icf=all {order} -o app")
+               f"-B/usr/lib/llvm-19/bin -Wl,--icf=all {order} total.c -o app")
     call = [text for _, text in work.instructions("app", "main") if text.startswith("call")]
     [target] = {int(text.split()[1], 16) for text in call}
     [answer] = work.answers("app", [target + 2])
