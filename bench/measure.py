@@ -25,9 +25,13 @@ def measure(command: Sequence[str], input_path: Path = Path("/dev/null")) -> Cos
     # A child of this process would count our memory as its own, so GNU time starts the command.
     with input_path.open("rb") as source, tempfile.NamedTemporaryFile("r") as report:
         start = time.perf_counter()
-        with subprocess.Popen(["time", "-f", "%M", "-o", report.name, *command], env=ENVIRONMENT,
-                              stdin=source, stdout=subprocess.PIPE,
-                              stderr=subprocess.DEVNULL) as process:
+        with subprocess.Popen(
+            ["time", "-f", "%M", "-o", report.name, *command],
+            env=ENVIRONMENT,
+            stdin=source,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        ) as process:
             subprocess.run(["cat"], stdin=process.stdout, stdout=subprocess.DEVNULL, check=True)
         seconds = time.perf_counter() - start
         if process.returncode != 0:
@@ -36,17 +40,27 @@ def measure(command: Sequence[str], input_path: Path = Path("/dev/null")) -> Cos
 
 
 def median(costs: Sequence[Cost]) -> Cost:
-    return Cost(statistics.median(cost.seconds for cost in costs),
-                statistics.median(cost.megabytes for cost in costs))
+    return Cost(
+        statistics.median(cost.seconds for cost in costs),
+        statistics.median(cost.megabytes for cost in costs),
+    )
 
 
-def race(commands: Sequence[Sequence[str]], rounds: int,
-         input_path: Path = Path("/dev/null")) -> list[Cost]:
+def race(
+    commands: Sequence[Sequence[str]], rounds: int, input_path: Path = Path("/dev/null")
+) -> list[Cost]:
     """Each command's median cost. They take turns, after a round that warms the page cache."""
     costs = [[measure(command, input_path) for command in commands] for _ in range(rounds + 1)]
     return [median(column) for column in zip(*costs[1:])]
 
 
 def output_of(command: Sequence[str], text: str = "") -> str:
-    return subprocess.run(command, input=text, capture_output=True, check=True, env=ENVIRONMENT,
-                          text=True, errors="replace").stdout
+    return subprocess.run(
+        command,
+        input=text,
+        capture_output=True,
+        check=True,
+        env=ENVIRONMENT,
+        text=True,
+        errors="replace",
+    ).stdout

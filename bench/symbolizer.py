@@ -24,7 +24,9 @@ class Row:
 
 def speed_row(work: str, ours: Cost, peer: str, theirs: Cost, factor: int) -> Row:
     ratio = theirs.seconds / ours.seconds
-    return Row([work, str(ours), f"{peer}: {theirs}", f"{ratio:.1f}×", f"{factor}×"], ratio >= factor)
+    return Row(
+        [work, str(ours), f"{peer}: {theirs}", f"{ratio:.1f}×", f"{factor}×"], ratio >= factor
+    )
 
 
 def with_memory(row: Row, figure: str, target: str, is_met: bool) -> Row:
@@ -40,8 +42,10 @@ class Benchmark:
         self.seed = seed
 
     def symbolizers(self, workload: Workload) -> list[list[str]]:
-        return [[tool, f"--obj={workload.path}"]
-                for tool in (str(self.programs / "limn-symbolizer"), LLVM)]
+        return [
+            [tool, f"--obj={workload.path}"]
+            for tool in (str(self.programs / "limn-symbolizer"), LLVM)
+        ]
 
     def many_addresses(self, workload: Workload) -> list[Cost]:
         addresses = self.scratch / "addresses"
@@ -52,9 +56,12 @@ class Benchmark:
         """Each peer meets the stand-in that has its output format, and the faster peer counts."""
         commands = self.symbolizers(workload) + [
             [tool, "-f", "-i", "-C", "-e", workload.path]
-            for tool in (str(self.programs / "limn-addr2line"), "addr2line")]
-        costs = [[measure([*command, address]) for command in commands]
-                 for address in workload.addresses(20, self.seed)]
+            for tool in (str(self.programs / "limn-addr2line"), "addr2line")
+        ]
+        costs = [
+            [measure([*command, address]) for command in commands]
+            for address in workload.addresses(20, self.seed)
+        ]
         ours_llvm, llvm, ours_gnu, gnu = (median(column) for column in zip(*costs))
         work = f"One address, {workload.name}"
         if gnu.seconds < llvm.seconds:
@@ -65,8 +72,13 @@ class Benchmark:
         # llvm-objdump prints nothing for a stripped file whose debug file is installed.
         whole = str(self.scratch / "python")
         output_of(["eu-unstrip", PYTHON.path, PYTHON.debug_file(), "-o", whole])
-        ours, theirs = race([[str(self.programs / "limn"), "debuginfo", whole],
-                             ["llvm-objdump-22", "-d", "-l", whole]], self.rounds)
+        ours, theirs = race(
+            [
+                [str(self.programs / "limn"), "debuginfo", whole],
+                ["llvm-objdump-22", "-d", "-l", whole],
+            ],
+            self.rounds,
+        )
         row = speed_row("`limn debuginfo`, python", ours, "`llvm-objdump -d -l`", theirs, 4)
         return with_memory(row, f"{ours.megabytes:.0f} MB", "200 MB", ours.megabytes < 200)
 
@@ -84,14 +96,18 @@ class Benchmark:
     def agreement(self) -> Iterator[Row]:
         for workload in (PYTHON, LIBC, CEPH):
             addresses = workload.addresses(MANY, self.seed)
-            ours, theirs = (output_of([*command, "--functions=none"], "\n".join(addresses))
-                            .split("\n\n") for command in self.symbolizers(workload))
+            ours, theirs = (
+                output_of([*command, "--functions=none"], "\n".join(addresses)).split("\n\n")
+                for command in self.symbolizers(workload)
+            )
             differences = [each for each in zip(addresses, ours, theirs) if each[1] != each[2]]
             for address, found, expected in differences[:10]:
                 print(f"{workload.name} {address}: {found!r}, not {expected!r}", file=sys.stderr)
             share = 1 - len(differences) / MANY
-            yield Row([workload.name, str(len(differences)), f"{share:.3%}"],
-                      share >= 0.999 and len(ours) == len(theirs))
+            yield Row(
+                [workload.name, str(len(differences)), f"{share:.3%}"],
+                share >= 0.999 and len(ours) == len(theirs),
+            )
 
 
 def print_table(headings: list[str], rows: Iterator[Row]) -> bool:
@@ -114,10 +130,13 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         benchmark = Benchmark(arguments.programs, Path(scratch), arguments.rounds, arguments.seed)
         if arguments.only != "agreement":
-            results.append(print_table(["Work", "Limn", "Peer", "Result", "Target"], benchmark.speed()))
+            results.append(
+                print_table(["Work", "Limn", "Peer", "Result", "Target"], benchmark.speed())
+            )
         if arguments.only != "speed":
-            results.append(print_table(["Binary", "Addresses that differ", "Agreement"],
-                                       benchmark.agreement()))
+            results.append(
+                print_table(["Binary", "Addresses that differ", "Agreement"], benchmark.agreement())
+            )
     return 0 if all(results) else 1
 
 

@@ -10,7 +10,9 @@ os.environ["PATH"] = f"{BUILD / 'bin'}{os.pathsep}{os.environ['PATH']}"
 for variable in ("DEBUGINFOD_URLS", "LLVM_SYMBOLIZER_OPTS", "NO_COLOR"):
     os.environ.pop(variable, None)
 # A sanitizer's default exit code is the one that Limn uses for bad input.
-os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = os.environ["TSAN_OPTIONS"] = "exitcode=99"
+os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = os.environ[
+    "TSAN_OPTIONS"
+] = "exitcode=99"
 
 
 @pytest.fixture

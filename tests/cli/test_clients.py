@@ -38,15 +38,20 @@ def link_as(work, name, stand_in):
 
 
 def run_sanitized(work, symbolizer):
-    done = work.run("./app", env={"ASAN_SYMBOLIZER_PATH": str(symbolizer),
-                                  "ASAN_OPTIONS": "allow_addr2line=1"})
+    done = work.run(
+        "./app", env={"ASAN_SYMBOLIZER_PATH": str(symbolizer), "ASAN_OPTIONS": "allow_addr2line=1"}
+    )
     frames = re.findall(r"#\d+ 0x\w+ in .* (\S+:\d+(?::\d+)?)$", done.stderr, re.M)
     return frames, done
 
 
-@pytest.mark.parametrize("name, stand_in, original", [
-    ("llvm-symbolizer", "limn-symbolizer", "llvm-symbolizer-22"),
-    ("addr2line", "limn-addr2line", "addr2line")])
+@pytest.mark.parametrize(
+    "name, stand_in, original",
+    [
+        ("llvm-symbolizer", "limn-symbolizer", "llvm-symbolizer-22"),
+        ("addr2line", "limn-addr2line", "addr2line"),
+    ],
+)
 def test_address_sanitizer_prints_the_same_locations(work, name, stand_in, original):
     work.write({"faulty.cpp": FAULTY})
     work.shell("clang++-19 -O1 -gdwarf-4 -fsanitize=address faulty.cpp -o app")
@@ -54,8 +59,12 @@ def test_address_sanitizer_prints_the_same_locations(work, name, stand_in, origi
     theirs, _ = run_sanitized(work, shutil.which(original))
     own = [frame for frame in ours if "faulty.cpp" in frame]
     assert [int(frame.split(":")[1]) for frame in own[:2]] == [
-        line_of(FAULTY, "the read"), line_of(FAULTY, "the call")]
-    assert "in jobs::peek(int*, int) " in done.stderr and "limn" not in done.stderr.replace(str(work.folder), "")
+        line_of(FAULTY, "the read"),
+        line_of(FAULTY, "the call"),
+    ]
+    assert "in jobs::peek(int*, int) " in done.stderr and "limn" not in done.stderr.replace(
+        str(work.folder), ""
+    )
     assert own == [frame for frame in theirs if "faulty.cpp" in frame]
     if name == "llvm-symbolizer":
         assert ours == theirs
@@ -71,24 +80,41 @@ def test_address_sanitizer_gets_the_same_data(work):
 
 def perf_recording(program, addresses):
     """perf's pipe format, with one sample at each address. Recording would need privileges."""
+
     def record(kind, body):
         body += bytes(-len(body) % 8)
         return struct.pack("<IHH", kind, 2, 8 + len(body)) + body
 
     software_clock = struct.pack("<IIQQQ", 1, 64, 0, 1, 0b11).ljust(64, b"\0")
     mapping = struct.pack("<IIQQQ", 7, 7, 0x400000, 0x10000, 0) + bytes(program) + b"\0"
-    return b"".join([b"PERFILE2", struct.pack("<Q", 16), record(64, software_clock + bytes(8)),
-                     record(3, struct.pack("<II", 7, 7) + b"app\0"), record(1, mapping),
-                     *(record(9, struct.pack("<QII", address, 7, 7)) for address in addresses)])
+    return b"".join(
+        [
+            b"PERFILE2",
+            struct.pack("<Q", 16),
+            record(64, software_clock + bytes(8)),
+            record(3, struct.pack("<II", 7, 7) + b"app\0"),
+            record(1, mapping),
+            *(record(9, struct.pack("<QII", address, 7, 7)) for address in addresses),
+        ]
+    )
 
 
 def test_perf_reports_the_same_source_lines(work):
     build(work, gcc("-no-pie"))
-    addresses = [address for name in ("step", "record", "main", "_start")
-                 for address, _ in work.instructions("app", name) if address < sum(work.symbols("app")[name])]
+    addresses = [
+        address
+        for name in ("step", "record", "main", "_start")
+        for address, _ in work.instructions("app", name)
+        if address < sum(work.symbols("app")[name])
+    ]
     recording = perf_recording(work / "app", addresses)
-    work.write({"ours/addr2line": '#!/bin/sh\ntouch asked\nexec "$(dirname "$0")/link/addr2line" "$@"\n'})
-    work.shell(f"chmod +x ours/addr2line && mkdir ours/link && ln -s {shutil.which('limn-addr2line')} ours/link/addr2line")
+    work.write(
+        {"ours/addr2line": '#!/bin/sh\ntouch asked\nexec "$(dirname "$0")/link/addr2line" "$@"\n'}
+    )
+    work.shell(
+        "chmod +x ours/addr2line && mkdir ours/link"
+        f" && ln -s {shutil.which('limn-addr2line')} ours/link/addr2line"
+    )
     command = "perf report --input - --stdio --quiet --sort srcline"
     theirs = work.shell(command, stdin=recording)
     ours = work.shell(f"PATH=$PWD/ours:$PATH {command}", stdin=recording)

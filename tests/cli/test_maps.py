@@ -23,19 +23,34 @@ EXPECTED = [[("main", "main.c", 7)], [("where_in_library", "library.c", 3)]]
 
 def run_program(work, flags="", source="maps"):
     work.write({"main.c": PROGRAM, "library.c": LIBRARY})
-    work.shell(f"gcc -g -B/usr/lib/llvm-19/bin {flags.replace('-no-pie', '')} -shared -fPIC library.c -o 'lib a.so'"
-               f" && gcc -g -B/usr/lib/llvm-19/bin {flags} -DSOURCE='\"/proc/self/{source}\"' main.c "
-               "\"$PWD/lib a.so\" -o app")
+    work.shell(
+        f"gcc -g -B/usr/lib/llvm-19/bin {flags.replace('-no-pie', '')}"
+        " -shared -fPIC library.c -o 'lib a.so'"
+        f" && gcc -g -B/usr/lib/llvm-19/bin {flags} -DSOURCE='\"/proc/self/{source}\"' main.c "
+        '"$PWD/lib a.so" -o app'
+    )
     return work.shell("./app").split()
 
 
 def answers(work, addresses, *flags):
-    return [json.loads(line) for line in
-            work.limn("symbolize", "--json", "--maps", "saved", *flags, *addresses).splitlines()]
+    return [
+        json.loads(line)
+        for line in work.limn(
+            "symbolize", "--json", "--maps", "saved", *flags, *addresses
+        ).splitlines()
+    ]
 
 
-@pytest.mark.parametrize("flags, source", [("", "maps"), ("-no-pie", "smaps"), ("-fuse-ld=lld", "maps"),
-                                           ("-fuse-ld=gold", "maps"), ("-fuse-ld=mold", "maps")])
+@pytest.mark.parametrize(
+    "flags, source",
+    [
+        ("", "maps"),
+        ("-no-pie", "smaps"),
+        ("-fuse-ld=lld", "maps"),
+        ("-fuse-ld=gold", "maps"),
+        ("-fuse-ld=mold", "maps"),
+    ],
+)
 def test_addresses_in_the_program_its_library_and_libc_are_resolved(work, flags, source):
     addresses = run_program(work, flags, source)
     program, library, libc = answers(work, addresses)
@@ -56,21 +71,37 @@ def test_copies_from_another_machine_are_found_under_a_sysroot(work):
     addresses = run_program(work)
     work.shell("mkdir -p root$PWD && mv app 'lib a.so' root$PWD")
     assert "no such file; --sysroot" in answers(work, addresses)[0]["reason"]
-    assert [chain_of(answer) for answer in answers(work, addresses[:2], "--sysroot", "root")] == EXPECTED
+    assert [
+        chain_of(answer) for answer in answers(work, addresses[:2], "--sysroot", "root")
+    ] == EXPECTED
 
 
 def test_an_address_without_a_file_says_why(work):
-    work.write({"saved": "1000-2000 rwxp 00000000 00:00 0\n"
-                         "2000-3000 r-xp 00000000 00:00 0      [vdso]\n"
-                         "3000-4000 r-xp 00001000 08:01 77     /usr/bin/python3.11 (deleted)\n"})
+    work.write(
+        {
+            "saved": "1000-2000 rwxp 00000000 00:00 0\n"
+            "2000-3000 r-xp 00000000 00:00 0      [vdso]\n"
+            "3000-4000 r-xp 00001000 08:01 77     /usr/bin/python3.11 (deleted)\n"
+        }
+    )
     reasons = [answer["reason"] for answer in answers(work, ["fff", "1000", "2000", "3000"])]
-    for reason, phrase in zip(reasons, ["no mapping", "anonymous memory", "[vdso]", "was deleted"], strict=True):
+    for reason, phrase in zip(
+        reasons, ["no mapping", "anonymous memory", "[vdso]", "was deleted"], strict=True
+    ):
         assert phrase in reason
 
 
-@pytest.mark.parametrize("contents, message", [
-    ("", "saved: it lists no mappings"), ("\n1000-2000 r-xp\n", "saved:2: not a line of /proc/PID/maps"),
-    ("1000-3000 r-xp 0 0:0 1 /a\n2000-4000 r-xp 0 0:0 2 /b\n", "two mappings overlap at 0x2000")])
+@pytest.mark.parametrize(
+    "contents, message",
+    [
+        ("", "saved: it lists no mappings"),
+        ("\n1000-2000 r-xp\n", "saved:2: not a line of /proc/PID/maps"),
+        (
+            "1000-3000 r-xp 0 0:0 1 /a\n2000-4000 r-xp 0 0:0 2 /b\n",
+            "two mappings overlap at 0x2000",
+        ),
+    ],
+)
 def test_a_file_that_is_no_map_is_refused(work, contents, message):
     work.write({"saved": contents})
     assert message in work.refusal("limn", "symbolize", "--maps", "saved", "0x1000")

@@ -16,28 +16,52 @@ def test_text_has_a_line_for_each_frame(work):
     assert work.limn("symbolize", "-s", "app", hex(address)) == (
         f"{address:#x}  scale at scale.h:5:3 (inlined)\n"
         f"{margin}  blend at step.c:5:3 (inlined)\n"
-        f"{margin}  step at step.c:9:3\n")
+        f"{margin}  step at step.c:9:3\n"
+    )
 
 
 def test_json_has_the_documented_keys(work):
     address = build(work, clang())
     [answer] = work.answers("app", [address])
     assert list(answer) == ["address", "frames"] and answer["address"] == hex(address)
-    assert answer["frames"][2] == {"function": "step", "file": str(work / "step.c"), "line": 9,
-                                   "column": 3, "inlined": False}
+    assert answer["frames"][2] == {
+        "function": "step",
+        "file": str(work / "step.c"),
+        "line": 9,
+        "column": 3,
+        "inlined": False,
+    }
 
 
 def test_addresses_are_accepted_as_people_paste_them(work):
     address = build(work)
     offset = address - work.symbols("app")["step"][0]
-    spellings = [f"{address:#x}", f"{address:x}", f"0X{address:X}", f"{address:016X}",
-                 f"  {address:#x}\t", f"{address:x}:", f"[{address:#x}]", f'"{address:#x}",',
-                 f"[<{address:016x}>]", f"\u00a0{address:#x}", f"step+{offset:#x}",
-                 f"<step+{offset}>", f"step + {offset}", f"step+{offset:#x}/0x40",
-                 f"{address:#x} {address:x}, {address:#x}"]
-    for encoding, ending in [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n\r\n"),
-                             ("utf-8", "\r")]:
-        output = work.limn("symbolize", "--json", "app", stdin=ending.join(spellings).encode(encoding))
+    spellings = [
+        f"{address:#x}",
+        f"{address:x}",
+        f"0X{address:X}",
+        f"{address:016X}",
+        f"  {address:#x}\t",
+        f"{address:x}:",
+        f"[{address:#x}]",
+        f'"{address:#x}",',
+        f"[<{address:016x}>]",
+        f"\u00a0{address:#x}",
+        f"step+{offset:#x}",
+        f"<step+{offset}>",
+        f"step + {offset}",
+        f"step+{offset:#x}/0x40",
+        f"{address:#x} {address:x}, {address:#x}",
+    ]
+    for encoding, ending in [
+        ("utf-8", "\n"),
+        ("utf-8-sig", "\r\n"),
+        ("utf-16", "\r\n\r\n"),
+        ("utf-8", "\r"),
+    ]:
+        output = work.limn(
+            "symbolize", "--json", "app", stdin=ending.join(spellings).encode(encoding)
+        )
         assert [chain_of(json.loads(line)) for line in output.splitlines()] == [CHAIN] * 17
 
 
@@ -67,12 +91,15 @@ def test_a_source_name_gives_every_overload(work):
     work.write({"a.cpp": "namespace n {\nvoid f(int) {}\nvoid f(char) {}\n}\nint main() {}\n"})
     work.shell("g++ -g a.cpp -o app")
     assert [chain_of(answer) for answer in work.answers("app", ["n::f"])] == [
-        [("n::f(int)", "a.cpp", 2)], [("n::f(char)", "a.cpp", 3)]]
+        [("n::f(int)", "a.cpp", 2)],
+        [("n::f(char)", "a.cpp", 3)],
+    ]
     assert work.chain("app", "n::f(char)+1", "--no-demangle") == [("_ZN1n1fEc", "a.cpp", 3)]
 
 
-@pytest.mark.parametrize("flags, base, bias", [("", 0x555555554000, 0x555555554000),
-                                               ("-no-pie", 0x400000, 0)])
+@pytest.mark.parametrize(
+    "flags, base, bias", [("", 0x555555554000, 0x555555554000), ("-no-pie", 0x400000, 0)]
+)
 def test_a_load_address_is_subtracted(work, flags, base, bias):
     address = build(work, gcc(flags)) + bias
     [answer] = work.answers("app", [address], "--load-address", hex(base))
@@ -85,12 +112,19 @@ def test_many_answers_keep_their_order(work):
     assert [int(answer["address"], 16) for answer in work.answers("app", addresses)] == addresses
 
 
-@pytest.mark.parametrize("command", [["limn", "symbolize", "app"], ["limn-addr2line", "-e", "app"],
-                                     ["limn-symbolizer", "--obj=app"]])
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["limn", "symbolize", "app"],
+        ["limn-addr2line", "-e", "app"],
+        ["limn-symbolizer", "--obj=app"],
+    ],
+)
 def test_each_line_is_answered_before_the_next_is_sent(work, command):
     address = build(work)
-    with subprocess.Popen(command, cwd=work.folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                          bufsize=0) as process:
+    with subprocess.Popen(
+        command, cwd=work.folder, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
+    ) as process:
         for _ in range(3):
             process.stdin.write(f"{address:#x}\n".encode())
             assert select.select([process.stdout], [], [], 60)[0]
@@ -99,8 +133,13 @@ def test_each_line_is_answered_before_the_next_is_sent(work, command):
 
 def on_a_terminal(work, *words, **variables):
     ours, theirs = pty.openpty()
-    subprocess.run(words, cwd=work.folder, stdout=theirs, check=True,
-                   env={**os.environ, "TERM": "xterm", **variables})
+    subprocess.run(
+        words,
+        cwd=work.folder,
+        stdout=theirs,
+        check=True,
+        env={**os.environ, "TERM": "xterm", **variables},
+    )
     os.close(theirs)
     with open(ours, "rb", buffering=0) as terminal:
         return terminal.read(4096).decode()
@@ -116,24 +155,45 @@ def test_colour_is_only_for_terminals_that_want_it(work):
 def test_names_from_the_file_cannot_steer_a_terminal(work):
     work.write({**SOURCES, "step.c": '#line 1 "evil\\033[2J\\n.c"\n' + SOURCES["step.c"]})
     work.shell(clang())
-    for command in ("limn symbolize app step", "limn-addr2line -i -e app step",
-                    "limn-symbolizer --obj=app step", "limn listing app 2>&1"):
+    for command in (
+        "limn symbolize app step",
+        "limn-addr2line -i -e app step",
+        "limn-symbolizer --obj=app step",
+        "limn listing app 2>&1",
+    ):
         output = work.shell(command)
         assert "evil\\x1b[2J\\x0a.c" in output and "\x1b" not in output
     assert work.chain("app", "step")[-1][1] == "evil\x1b[2J\n.c"
 
 
-@pytest.mark.parametrize("words", [[], ["symbolise"], ["symbolize"], ["symbolize", "a", "--what"],
-                                   ["symbolize", "a", "--load-address", "high"],
-                                   ["debuginfo", "a", "--remap", "old"],
-                                   ["debuginfo", "a", "--source-lines", "some"]])
+@pytest.mark.parametrize(
+    "words",
+    [
+        [],
+        ["symbolise"],
+        ["symbolize"],
+        ["symbolize", "a", "--what"],
+        ["symbolize", "a", "--load-address", "high"],
+        ["debuginfo", "a", "--remap", "old"],
+        ["debuginfo", "a", "--source-lines", "some"],
+    ],
+)
 def test_wrong_usage_is_one_line_and_exit_code_2(work, words):
     done = work.run("limn", *words)
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1)
 
 
-@pytest.mark.parametrize("command", ["limn", "limn symbolize", "limn debuginfo", "limn listing",
-                                     "limn-addr2line", "limn-symbolizer"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "limn",
+        "limn symbolize",
+        "limn debuginfo",
+        "limn listing",
+        "limn-addr2line",
+        "limn-symbolizer",
+    ],
+)
 def test_help_has_an_example(work, command):
     assert f"\n  {command} " in work.shell(f"{command} --help").partition("Example")[2]
 

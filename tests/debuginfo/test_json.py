@@ -9,12 +9,16 @@ from tungsten import kernel, layout
 
 
 def rewrite(work, document, *flags):
-    work.write({"in.json": document if isinstance(document, (str, bytes)) else json.dumps(document)})
+    work.write(
+        {"in.json": document if isinstance(document, (str, bytes)) else json.dumps(document)}
+    )
     return work.debuginfo("in.json", *flags)
 
 
 def refusal(work, document):
-    work.write({"in.json": document if isinstance(document, str) else json.dumps(document, indent=1)})
+    work.write(
+        {"in.json": document if isinstance(document, str) else json.dumps(document, indent=1)}
+    )
     return work.refusal("limn", "debuginfo", "in.json")
 
 
@@ -50,11 +54,20 @@ def test_comments_byte_order_marks_and_crlf_are_accepted(work, encoding, ending)
 def test_unknown_keys_are_kept_at_every_level(work):
     document = layout()
     one = document["7"]
-    records = [document, one, one["tasks"][0], one["handlers"][0], one["declarations"][0],
-               one["declarations"][0]["dims"][0], one["instructions"][1], one["ir_passes"][0],
-               one["instructions"][1]["source"], one["instructions"][1]["inline_stack"][0]]
+    records = [
+        document,
+        one,
+        one["tasks"][0],
+        one["handlers"][0],
+        one["declarations"][0],
+        one["declarations"][0]["dims"][0],
+        one["instructions"][1],
+        one["ir_passes"][0],
+        one["instructions"][1]["source"],
+        one["instructions"][1]["inline_stack"][0],
+    ]
     for number, record in enumerate(records):
-        record["note"] = {"n": [number, 1.5, None, "\"é\""], "instructions": [1, 2]}
+        record["note"] = {"n": [number, 1.5, None, '"é"'], "instructions": [1, 2]}
     assert rewrite(work, document) == document
 
 
@@ -84,9 +97,13 @@ def test_a_function_inlined_into_itself_keeps_every_frame(work):
     assert rewrite(work, document) == document
 
 
-@pytest.mark.parametrize("tiles, expected", [
-    ([["0", None], [7, "7"]], [["0", None], [7, "7"]]),
-    ({"1": {"1": ["7"]}, "0": [["0"]]}, [[["0"]], [None, ["7"]]])])
+@pytest.mark.parametrize(
+    "tiles, expected",
+    [
+        ([["0", None], [7, "7"]], [["0", None], [7, "7"]]),
+        ({"1": {"1": ["7"]}, "0": [["0"]]}, [[["0"]], [None, ["7"]]]),
+    ],
+)
 def test_a_tile_may_have_one_id_and_the_map_may_be_keyed(work, tiles, expected):
     assert rewrite(work, {**layout(), ".map": tiles})[".map"] == expected
 
@@ -104,18 +121,26 @@ def test_a_newer_version_is_refused_by_name_whatever_else_changed(work, sort_key
         assert "version 2 is newer than this Limn, which reads version 1" in message
 
 
-@pytest.mark.parametrize("path, value, message", [
-    (["version"], "1", 'version: expected a whole number, found "1"'),
-    (["version"], 0, "version 0 does not exist"),
-    (["tasks", 0, "status"], "asleep", "tasks[0].status: expected one of idle, active, block,"),
-    (["tasks"], {}, "tasks: expected an array, found an object"),
-    (["instructions"], 5, "instructions: expected an array, found 5"),
-    (["instructions", 1, "addr"], 18, "instructions[1].addr: expected a hex address"),
-    (["instructions", 1, "inline_stack", 1, "line"], -1, "instructions[1].inline_stack[1].line: "),
-    (["instructions", 2], "nop", "instructions[2]: expected an object"),
-    (["declarations", 0, "section"], "bss", "expected one of data, cache, load, void"),
-    (["declarations", 0, "dims", 0, "extent"], 1.5, "extent: expected a whole number"),
-    (["source_lines", "dot.w", 0], [4], "expected a pair of a line number and its text")])
+@pytest.mark.parametrize(
+    "path, value, message",
+    [
+        (["version"], "1", 'version: expected a whole number, found "1"'),
+        (["version"], 0, "version 0 does not exist"),
+        (["tasks", 0, "status"], "asleep", "tasks[0].status: expected one of idle, active, block,"),
+        (["tasks"], {}, "tasks: expected an array, found an object"),
+        (["instructions"], 5, "instructions: expected an array, found 5"),
+        (["instructions", 1, "addr"], 18, "instructions[1].addr: expected a hex address"),
+        (
+            ["instructions", 1, "inline_stack", 1, "line"],
+            -1,
+            "instructions[1].inline_stack[1].line: ",
+        ),
+        (["instructions", 2], "nop", "instructions[2]: expected an object"),
+        (["declarations", 0, "section"], "bss", "expected one of data, cache, load, void"),
+        (["declarations", 0, "dims", 0, "extent"], 1.5, "extent: expected a whole number"),
+        (["source_lines", "dot.w", 0], [4], "expected a pair of a line number and its text"),
+    ],
+)
 def test_a_wrong_value_is_named_with_its_path(work, path, value, message):
     document = record = kernel()
     for step in path[:-1]:
@@ -126,29 +151,35 @@ def test_a_wrong_value_is_named_with_its_path(work, path, value, message):
 
 def test_an_error_gives_the_line_of_the_value(work):
     text = json.dumps(kernel(), indent=1).replace('"0x0012"', '"twelve"')
-    line = text[:text.index("twelve")].count("\n") + 1
+    line = text[: text.index("twelve")].count("\n") + 1
     assert refusal(work, text).startswith(f"limn: in.json:{line}: instructions[1].addr: ")
 
 
-@pytest.mark.parametrize("key", ["version", "arch", "source_file", "ucid", "tasks", "handlers",
-                                 "declarations", "instructions"])
+@pytest.mark.parametrize(
+    "key",
+    ["version", "arch", "source_file", "ucid", "tasks", "handlers", "declarations", "instructions"],
+)
 def test_a_missing_key_is_named(work, key):
     document = kernel()
     del document[key]
     assert f"the key '{key}' is missing" in refusal(work, document)
 
 
-@pytest.mark.parametrize("document, message", [
-    ({**layout(), ".map": [[["9"]]]}, "no kernel in the file has the compile id '9'"),
-    ({**layout(), ".map": ["0"]}, ".map[0]: expected an array"),
-    ({**layout(), ".map": {"99999999": []}}, "at most 65536 tiles on a side"),
-    ({"0": kernel()}, "no '.map'"),
-    ({**kernel(), "tasks": kernel()["tasks"] * 2}, "an earlier task has the id 3"),
-    ('{"version": 1, "version": 1}', "the key 'version' appears twice"),
-    ('{"version": 1,\n"arch": ', "in.json:2: not valid JSON"),
-    ("{}\0{", "NUL byte"),
-    ("[]", "expected an object"),
-    pytest.param('{"a":' * 100000, "nest more than 64 deep", id="deep")])
+@pytest.mark.parametrize(
+    "document, message",
+    [
+        ({**layout(), ".map": [[["9"]]]}, "no kernel in the file has the compile id '9'"),
+        ({**layout(), ".map": ["0"]}, ".map[0]: expected an array"),
+        ({**layout(), ".map": {"99999999": []}}, "at most 65536 tiles on a side"),
+        ({"0": kernel()}, "no '.map'"),
+        ({**kernel(), "tasks": kernel()["tasks"] * 2}, "an earlier task has the id 3"),
+        ('{"version": 1, "version": 1}', "the key 'version' appears twice"),
+        ('{"version": 1,\n"arch": ', "in.json:2: not valid JSON"),
+        ("{}\0{", "NUL byte"),
+        ("[]", "expected an object"),
+        pytest.param('{"a":' * 100000, "nest more than 64 deep", id="deep"),
+    ],
+)
 def test_a_file_that_makes_no_sense_is_refused(work, document, message):
     assert message in refusal(work, document)
 
@@ -161,7 +192,9 @@ def test_a_refused_file_leaves_the_old_output_alone(work):
 
 def test_a_failed_write_leaves_the_old_output_and_nothing_else(work):
     work.write({"in.json": json.dumps(layout()), "out.json": "precious"})
-    message = work.refusal("bash", "-c", "trap '' XFSZ; ulimit -f 1; limn debuginfo in.json -o out.json")
+    message = work.refusal(
+        "bash", "-c", "trap '' XFSZ; ulimit -f 1; limn debuginfo in.json -o out.json"
+    )
     assert message == "limn: out.json: cannot be written: File too large"
     assert (work / "out.json").read_text() == "precious"
     assert sorted(path.name for path in work.folder.iterdir()) == ["in.json", "out.json"]
@@ -169,7 +202,9 @@ def test_a_failed_write_leaves_the_old_output_and_nothing_else(work):
 
 def test_a_file_can_be_rewritten_in_place_through_a_link(work):
     work.write({"in.json": "// comment\n" + json.dumps(kernel())})
-    work.shell("chmod 640 in.json && ln -s in.json link.json && limn debuginfo link.json -o link.json")
+    work.shell(
+        "chmod 640 in.json && ln -s in.json link.json && limn debuginfo link.json -o link.json"
+    )
     assert json.loads((work / "in.json").read_text()) == kernel()
     assert (work / "link.json").is_symlink() and (work / "in.json").stat().st_mode & 0o777 == 0o640
 
@@ -179,4 +214,6 @@ def test_a_json_file_can_be_narrowed_and_remapped(work):
     assert [each["addr"] for each in narrowed["instructions"]] == ["0x0010", "0x0012"]
     assert narrowed["instructions"][1]["inline_stack"][0]["file"] == "/src/ops.w"
     assert (narrowed["source_file"], list(narrowed["source_lines"])) == (
-        "/src/dot.w", ["/src/dot.w", "/src/ops.w"])
+        "/src/dot.w",
+        ["/src/dot.w", "/src/ops.w"],
+    )

@@ -7,15 +7,15 @@ from programs import CHAIN, SOURCES
 # Where in a DWARF 5 unit or line table, what is written there, and what the warning says.
 DAMAGE = {
     "version": (".debug_info", 4, "H", 7, "unit version 7; 2 to 5 are supported"),
-    "huge-length": (".debug_info", 0, "I", 0x7fffffff, "passes the section's end"),
+    "huge-length": (".debug_info", 0, "I", 0x7FFFFFFF, "passes the section's end"),
     "short-length": (".debug_info", 0, "I", 30, ".debug_info+0x"),
     "zero-length": (".debug_info", 0, "I", 0, ".debug_info+0x"),
     "unit-type": (".debug_info", 6, "B", 99, "unknown unit type 99"),
     "address-size": (".debug_info", 7, "B", 0, "address size 0"),
-    "abbreviations": (".debug_info", 8, "I", 0xffffff, "lie outside .debug_abbrev"),
-    "first-entry": (".debug_info", 12, "B", 0x7f, "first entry is damaged"),
+    "abbreviations": (".debug_info", 8, "I", 0xFFFFFF, "lie outside .debug_abbrev"),
+    "first-entry": (".debug_info", 12, "B", 0x7F, "first entry is damaged"),
     "line-version": (".debug_line", 4, "H", 7, "line table version 7; 2 to 5 are supported"),
-    "line-length": (".debug_line", 0, "I", 0x7fffffff, "passes the section's end"),
+    "line-length": (".debug_line", 0, "I", 0x7FFFFFFF, "passes the section's end"),
     "line-header": (".debug_line", 8, "I", 3, "header is damaged"),
     "line-range": (".debug_line", 16, "B", 0, "line range is 0"),
 }
@@ -37,7 +37,9 @@ def test_the_units_around_a_damaged_one_answer(work, compiler, name):
     assert work.chain("app", call) == CHAIN
     assert work.chain("app", "record")[0][:2] == ("record", "main.c")
     assert work.chain("app", "spare")[0][0] == "spare"
-    assert {"record", "spare", "step"} <= {each["name"] for each in work.debuginfo("app")["functions"]}
+    assert {"record", "spare", "step"} <= {
+        each["name"] for each in work.debuginfo("app")["functions"]
+    }
 
 
 def test_a_length_that_runs_into_the_next_unit_loses_neither(work):
@@ -49,7 +51,7 @@ def test_a_length_that_runs_into_the_next_unit_loses_neither(work):
     assert work.chain("app", "record")[0][:2] == ("record", "main.c")
 
 
-@pytest.mark.parametrize("offset, value", [(0, 0xffffff), (6, 5)])
+@pytest.mark.parametrize("offset, value", [(0, 0xFFFFFF), (6, 5)])
 def test_a_damaged_address_table_changes_no_answer(work, offset, value):
     work.write(SOURCES)
     work.shell("gcc -O2 -g step.c main.c -o app")

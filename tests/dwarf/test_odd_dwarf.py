@@ -10,7 +10,9 @@ def function(children=(), **more):
 
 def call(name, offset, size, line, children=()):
     place = {"call_file": ("udata", 1), "call_line": ("udata", line)}
-    return Entry("inlined_subroutine", {**named(name), **code(offset, size), **place}, list(children))
+    return Entry(
+        "inlined_subroutine", {**named(name), **code(offset, size), **place}, list(children)
+    )
 
 
 def nested_calls(depth):
@@ -29,12 +31,17 @@ def warnings(work, *words):
 def test_the_innermost_call_wins_and_its_caller_resumes_after_it(work):
     block = Entry("lexical_block", {}, [call("inner", 10, 5, 200)])
     build(work, [function([call("outer", 8, 20, 100, [block])])])
-    names = [[frame["function"] for frame in answer["frames"]]
-             for answer in work.answers("odd", [f"start+{at}" for at in (7, 8, 10, 14, 15, 27, 28)])]
+    names = [
+        [frame["function"] for frame in answer["frames"]]
+        for answer in work.answers("odd", [f"start+{at}" for at in (7, 8, 10, 14, 15, 27, 28)])
+    ]
     inner, outer = ["inner", "outer", "start"], ["outer", "start"]
     assert names == [["start"], outer, inner, inner, outer, outer, ["start"]]
     assert work.chain("odd", "start+12") == [
-        ("inner", "odd.c", 13), ("outer", "odd.c", 200), ("start", "odd.c", 100)]
+        ("inner", "odd.c", 13),
+        ("outer", "odd.c", 200),
+        ("start", "odd.c", 100),
+    ]
 
 
 def test_a_nested_function_is_not_taken_for_an_inlined_call(work):
@@ -69,8 +76,13 @@ def test_nesting_past_the_limit_is_refused(work):
 
 @pytest.mark.parametrize("link", ["abstract_origin", "specification"])
 def test_a_cycle_of_references_is_reported_and_the_line_survives(work, link):
-    build(work, [Entry("subprogram", {**code(0, 64), link: ("ref4", ".Lother")}, label=".Lone"),
-                 Entry("subprogram", {link: ("ref4", ".Lone")}, label=".Lother")])
+    build(
+        work,
+        [
+            Entry("subprogram", {**code(0, 64), link: ("ref4", ".Lother")}, label=".Lone"),
+            Entry("subprogram", {link: ("ref4", ".Lone")}, label=".Lother"),
+        ],
+    )
     [warning] = warnings(work)
     assert "cycle" in warning
     assert work.chain("odd", "start+5") == [("start", "odd.c", 6)]
@@ -78,17 +90,28 @@ def test_a_cycle_of_references_is_reported_and_the_line_survives(work, link):
 
 @pytest.mark.parametrize("tag", ["typedef", "pointer_type", "array_type"])
 def test_a_type_that_contains_itself_ends(work, tag):
-    variable = {**named("datum"), "location": ("fixed_location", "datum"), "type": ("ref4", ".Ltype")}
-    build(work, [Entry("variable", variable), Entry(tag, {"type": ("ref4", ".Ltype")}, label=".Ltype")])
+    variable = {
+        **named("datum"),
+        "location": ("fixed_location", "datum"),
+        "type": ("ref4", ".Ltype"),
+    }
+    build(
+        work,
+        [Entry("variable", variable), Entry(tag, {"type": ("ref4", ".Ltype")}, label=".Ltype")],
+    )
     [declaration] = work.debuginfo("odd")["declarations"]
     assert declaration["name"] == "datum" and len(declaration["type"]) < 100
 
 
-@pytest.mark.parametrize("attributes, cause", [
-    ({"name": ("strp", 0x7fffff)}, "a string at 0x7fffff lies outside .debug_str"),
-    ({"abstract_origin": ("ref4", ".Lunit + 0xffffff")}, "leaves the unit"),
-    ({"ranges": ("sec_offset", 0xffffff)}, ".debug_ranges+0xffffff: the range list"),
-    ({"name": ("unknown", 0)}, "unknown attribute form 0x7f")])
+@pytest.mark.parametrize(
+    "attributes, cause",
+    [
+        ({"name": ("strp", 0x7FFFFF)}, "a string at 0x7fffff lies outside .debug_str"),
+        ({"abstract_origin": ("ref4", ".Lunit + 0xffffff")}, "leaves the unit"),
+        ({"ranges": ("sec_offset", 0xFFFFFF)}, ".debug_ranges+0xffffff: the range list"),
+        ({"name": ("unknown", 0)}, "unknown attribute form 0x7f"),
+    ],
+)
 def test_a_value_that_leads_nowhere_is_reported(work, attributes, cause):
     build(work, [function(**attributes)])
     [warning] = warnings(work)

@@ -16,7 +16,8 @@ BUILDS = {
     "clang-dwo-5": clang("-gsplit-dwarf -fsplit-dwarf-inlining"),
     "clang-dwp-4": clang("-gsplit-dwarf -gdwarf-4 -ffunction-sections") + LLVM_DWP,
     "clang-dwp-5": clang("-gsplit-dwarf -ffunction-sections") + LLVM_DWP,
-    "clang-in-the-objects": "clang-19 -O2 -g -gsplit-dwarf=single -c step.c main.c && clang-19 *.o -o app",
+    "clang-in-the-objects": "clang-19 -O2 -g -gsplit-dwarf=single -c step.c main.c"
+    " && clang-19 *.o -o app",
     "clang-thin-lto": clang("-gsplit-dwarf -flto=thin -fuse-ld=lld"),
     "dwz": gcc() + " && dwz app",
     "dwz-shared": gcc() + " && cp app twin && dwz -m $PWD/shared app twin",
@@ -51,22 +52,41 @@ int main(int count, char**) {
 """
 
 
-@pytest.mark.parametrize("compiler, then", [
-    ("g++ -gdwarf-4", ""), ("g++", ""), ("clang++-19 -gdwarf-4", ""), ("clang++-19", ""),
-    ("g++ -gsplit-dwarf", ""), ("g++ -gsplit-dwarf -gdwarf-4", GNU_DWP),
-    ("clang++-19 -gsplit-dwarf", LLVM_DWP)])
+@pytest.mark.parametrize(
+    "compiler, then",
+    [
+        ("g++ -gdwarf-4", ""),
+        ("g++", ""),
+        ("clang++-19 -gdwarf-4", ""),
+        ("clang++-19", ""),
+        ("g++ -gsplit-dwarf", ""),
+        ("g++ -gsplit-dwarf -gdwarf-4", GNU_DWP),
+        ("clang++-19 -gsplit-dwarf", LLVM_DWP),
+    ],
+)
 def test_type_units_change_no_answer(work, compiler, then):
-    work.write({"types.cpp": TYPES, "first.cpp": "int first(int x) { return x ? first(x - 1) * x : 1; }\n"})
+    work.write(
+        {"types.cpp": TYPES, "first.cpp": "int first(int x) { return x ? first(x - 1) * x : 1; }\n"}
+    )
     plain = compiler.replace("-gsplit-dwarf", "")
-    work.shell(f"{plain} -O2 -g first.cpp types.cpp -o plain && "
-               f"{compiler} -O2 -g -fdebug-types-section first.cpp types.cpp -o app{then}")
+    work.shell(
+        f"{plain} -O2 -g first.cpp types.cpp -o plain && "
+        f"{compiler} -O2 -g -fdebug-types-section first.cpp types.cpp -o app{then}"
+    )
     addresses = [address for address, _ in work.instructions("app", "main")]
     answers = work.answers("app", addresses)
     assert answers == work.answers("plain", addresses)
-    assert any([(frame["function"], frame["line"]) for frame in answer["frames"][-2:]] == [
-        ("store::Shelf::add(int)", line_of(TYPES, "void add")), ("main", line_of(TYPES, "the loop"))]
-        for answer in answers)
-    [shelves] = [each for each in work.debuginfo("app")["declarations"] if "shelves" in each["name"]]
+    assert any(
+        [(frame["function"], frame["line"]) for frame in answer["frames"][-2:]]
+        == [
+            ("store::Shelf::add(int)", line_of(TYPES, "void add")),
+            ("main", line_of(TYPES, "the loop")),
+        ]
+        for answer in answers
+    )
+    [shelves] = [
+        each for each in work.debuginfo("app")["declarations"] if "shelves" in each["name"]
+    ]
     assert (shelves["name"], shelves["type"]) == ("store::shelves", "store::Shelf")
 
 
@@ -85,8 +105,10 @@ def test_a_package_can_be_named(work):
 def test_a_missing_or_stale_dwo_file_is_named_and_the_line_survives(work, flags):
     address = build(work, gcc(f"-gsplit-dwarf {flags}") + " && mv app old && cp old app")
     work.write({"step.c": SOURCES["step.c"].replace("blend", "renamed")})
-    for change, cause in [(gcc(f"-gsplit-dwarf {flags}"), "it is from another build"),
-                          ("rm *.dwo", "no such file")]:
+    for change, cause in [
+        (gcc(f"-gsplit-dwarf {flags}"), "it is from another build"),
+        ("rm *.dwo", "no such file"),
+    ]:
         work.shell(change)
         done = work.run("limn", "symbolize", "-s", "old", hex(address))
         assert f"app-step.dwo: {cause}" in done.stderr and " step at scale.h:5" in done.stdout

@@ -14,28 +14,57 @@ from tungsten import kernel, layout  # noqa: E402
 from workspace import Workspace  # noqa: E402
 
 CXX = """
-namespace n { struct S { int (*f)(S&); short a[2][3]; static S one; int get() { return a[1][2]; } }; }
+namespace n {
+struct S { int (*f)(S&); short a[2][3]; static S one; int get() { return a[1][2]; } };
+}
 n::S n::S::one;
 namespace { int twice(int x) { return [&] { return x * n::S::one.get(); }(); } }
 int run(int x) { static const char* volatile text; for (; x < 9; ++x) text += twice(x); return x; }
 """
 LINK = "-nostdlib -static -Wl,-e,0,-N,-Ttext=0,--no-warn-rwx-segments"
-PROGRAMS = [f"{compiler} -O2 -g {flags} {LINK} {sources}"
-            for compiler in ("gcc", "clang-19")
-            for flags in ("-gdwarf-2", "-gdwarf-4 -fdebug-types-section", "-ffunction-sections")
-            for sources in ("step.c main.c", "types.cpp")]
-OTHER_FILES = [f"gcc -O2 -g -gz {LINK} step.c main.c", "gcc -O2 -g -c step.c",
-               f"clang-19 -O2 -g -gz=zstd {LINK} step.c main.c",
-               "clang-19 -O2 -g --target=riscv32 -c step.c",
-               "clang-19 -O2 -g --target=thumbebv7m-none-eabi -c step.c",
-               "clang-19 -O2 -g -Wa,--crel,--allow-experimental-crel -c step.c"]
-ENTRY_SECTIONS = ["info", "abbrev", "str", "str_offsets", "addr", "ranges", "rnglists", "loc",
-                  "loclists", "aranges", "types", "line", "line_str"]
-NAMES = ["_ZNSt6vectorIiSaIiEE12emplace_backIJRiS3_EEEvDpOT_", "_ZZ4mainENKUliE_clEi.cold",
-         "_ZN1AcvT_IiEEv", "_Z1fIiEDTplfp_Li1EET_", "_ZN3a$C$1b17h0123456789abcdefE",
-         "_RINvCs1_1a1bFG0_RL1_hRL0_tEuKj1_EB2_", "_RNvXC1aDNtB2_1Tp4ItemtEL_NtB2_1Uu8gdel_5qa"]
-QUERIES = ["0x1139\r\n<main+16>:\n1a, 2B;[<3c>]\n", "-e 'a b' \"c\\\"\" @file\n",
-           "1000-2000 r-xp 00001000 fe:00 12  /a\\012b (deleted)\nRss: 4 kB\n3000-4000 rw-p 0 0:0 0\n"]
+PROGRAMS = [
+    f"{compiler} -O2 -g {flags} {LINK} {sources}"
+    for compiler in ("gcc", "clang-19")
+    for flags in ("-gdwarf-2", "-gdwarf-4 -fdebug-types-section", "-ffunction-sections")
+    for sources in ("step.c main.c", "types.cpp")
+]
+OTHER_FILES = [
+    f"gcc -O2 -g -gz {LINK} step.c main.c",
+    "gcc -O2 -g -c step.c",
+    f"clang-19 -O2 -g -gz=zstd {LINK} step.c main.c",
+    "clang-19 -O2 -g --target=riscv32 -c step.c",
+    "clang-19 -O2 -g --target=thumbebv7m-none-eabi -c step.c",
+    "clang-19 -O2 -g -Wa,--crel,--allow-experimental-crel -c step.c",
+]
+ENTRY_SECTIONS = [
+    "info",
+    "abbrev",
+    "str",
+    "str_offsets",
+    "addr",
+    "ranges",
+    "rnglists",
+    "loc",
+    "loclists",
+    "aranges",
+    "types",
+    "line",
+    "line_str",
+]
+NAMES = [
+    "_ZNSt6vectorIiSaIiEE12emplace_backIJRiS3_EEEvDpOT_",
+    "_ZZ4mainENKUliE_clEi.cold",
+    "_ZN1AcvT_IiEEv",
+    "_Z1fIiEDTplfp_Li1EET_",
+    "_ZN3a$C$1b17h0123456789abcdefE",
+    "_RINvCs1_1a1bFG0_RL1_hRL0_tEuKj1_EB2_",
+    "_RNvXC1aDNtB2_1Tp4ItemtEL_NtB2_1Uu8gdel_5qa",
+]
+QUERIES = [
+    "0x1139\r\n<main+16>:\n1a, 2B;[<3c>]\n",
+    '-e \'a b\' "c\\"" @file\n',
+    "1000-2000 r-xp 00001000 fe:00 12  /a\\012b (deleted)\nRss: 4 kB\n3000-4000 rw-p 0 0:0 0\n",
+]
 
 
 def joined(path, names):
@@ -43,24 +72,32 @@ def joined(path, names):
 
 
 def fat_binary(cubin):
-    entry = struct.pack("<HHIQIIHHIIIQQQ", 2, 0x101, 64, len(cubin), 0, 0, 8, 1, 90, 0, 0, 0x11, 0, 0)
-    return struct.pack("<IHHQ", 0xba55ed50, 1, 16, len(entry + cubin)) + entry + cubin
+    entry = struct.pack(
+        "<HHIQIIHHIIIQQQ", 2, 0x101, 64, len(cubin), 0, 0, 8, 1, 90, 0, 0, 0x11, 0, 0
+    )
+    return struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(entry + cubin)) + entry + cubin
 
 
 def make_seeds(work):
     work.write({**SOURCES, "types.cpp": CXX})
-    seeds = {"elf": [], "entries": [], "lines": [],
-             "names": [name.encode() for name in NAMES],
-             "queries": [text.encode(encoding) for text in QUERIES for encoding in ("utf-8", "utf-16")],
-             "json": [json.dumps(document).encode() for document in (kernel(), layout())]}
+    seeds = {
+        "elf": [],
+        "entries": [],
+        "lines": [],
+        "names": [name.encode() for name in NAMES],
+        "queries": [text.encode(encoding) for text in QUERIES for encoding in ("utf-8", "utf-16")],
+        "json": [json.dumps(document).encode() for document in (kernel(), layout())],
+    }
     for command in PROGRAMS + OTHER_FILES:
         work.shell(f"{command} -o out")
         seeds["elf"].append((work / "out").read_bytes())
         if command in PROGRAMS:
             seeds["entries"].append(joined(work / "out", ENTRY_SECTIONS))
             seeds["lines"].append(joined(work / "out", ["line", "line_str", "str"]))
-    work.shell("gcc -O2 -g -gsplit-dwarf -gdwarf-4 -c step.c main.c && dwp step.dwo main.dwo -o old"
-               " && clang-19 -O2 -g -gsplit-dwarf -c step.c main.c && llvm-dwp-19 step.dwo main.dwo -o new")
+    work.shell(
+        "gcc -O2 -g -gsplit-dwarf -gdwarf-4 -c step.c main.c && dwp step.dwo main.dwo -o old"
+        " && clang-19 -O2 -g -gsplit-dwarf -c step.c main.c && llvm-dwp-19 step.dwo main.dwo -o new"
+    )
     seeds["package"] = [(work / name).read_bytes() for name in ("old", "new")]
     work.shell(f"gcc -O2 {LINK} step.c main.c -o plain && xz -k plain")
     work.write({"fat": fat_binary((work / "plain").read_bytes())})
@@ -73,8 +110,13 @@ def make_seeds(work):
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         seeds = make_seeds(Workspace(Path(scratch)))
-    Workspace(Path(sys.argv[1])).write({f"{target}/{number}": seed for target in seeds
-                                        for number, seed in enumerate(seeds[target])})
+    Workspace(Path(sys.argv[1])).write(
+        {
+            f"{target}/{number}": seed
+            for target in seeds
+            for number, seed in enumerate(seeds[target])
+        }
+    )
 
 
 if __name__ == "__main__":

@@ -7,15 +7,28 @@ from elf_edit import patch, sections
 from programs import CHAIN, build, gcc
 from workspace import chain_of
 
-COMMANDS = [("limn", "symbolize", "bad", "0x1000"), ("limn", "debuginfo", "bad"),
-            ("limn", "listing", "bad"), ("limn-addr2line", "-e", "bad", "0x1000"),
-            ("limn-symbolizer", "--obj=bad", "0x1000")]
+COMMANDS = [
+    ("limn", "symbolize", "bad", "0x1000"),
+    ("limn", "debuginfo", "bad"),
+    ("limn", "listing", "bad"),
+    ("limn-addr2line", "-e", "bad", "0x1000"),
+    ("limn-symbolizer", "--obj=bad", "0x1000"),
+]
 
 
-@pytest.mark.parametrize("contents, cause", [
-    (b"", "empty"), (b"hello\n", "not an ELF file"), (b"#!/bin/sh\n", "script"),
-    (b"!<arch>\n", "archive"), (b"\x1f\x8b\x08", "gzip"), (b"MZ\x90", "Windows"),
-    (b"\x7fELF", "truncated"), (b"\x7fELF\x09\x01" + bytes(80), "class 9")])
+@pytest.mark.parametrize(
+    "contents, cause",
+    [
+        (b"", "empty"),
+        (b"hello\n", "not an ELF file"),
+        (b"#!/bin/sh\n", "script"),
+        (b"!<arch>\n", "archive"),
+        (b"\x1f\x8b\x08", "gzip"),
+        (b"MZ\x90", "Windows"),
+        (b"\x7fELF", "truncated"),
+        (b"\x7fELF\x09\x01" + bytes(80), "class 9"),
+    ],
+)
 def test_other_kinds_of_file_are_named(work, contents, cause):
     work.write({"bad": contents})
     for command in COMMANDS:
@@ -39,9 +52,16 @@ def test_a_file_cut_at_any_point_is_called_truncated(work):
         assert "truncated" in work.refusal(*COMMANDS[0])
 
 
-@pytest.mark.parametrize("offset, layout, value", [(0x28, "Q", 2**63), (0x3a, "H", 1),
-                                                   (0x3c, "H", 0xfe00), (0x3e, "H", 0xfe00),
-                                                   (0x20, "Q", 2**64 - 8)])
+@pytest.mark.parametrize(
+    "offset, layout, value",
+    [
+        (0x28, "Q", 2**63),
+        (0x3A, "H", 1),
+        (0x3C, "H", 0xFE00),
+        (0x3E, "H", 0xFE00),
+        (0x20, "Q", 2**64 - 8),
+    ],
+)
 def test_an_absurd_header_field_is_refused(work, offset, layout, value):
     build(work, gcc() + " && cp app bad")
     patch(work / "bad", offset, layout, value)

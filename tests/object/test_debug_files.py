@@ -16,7 +16,9 @@ def build_id_path(work, file="app"):
 
 def replace_with_another_build(work, path, flags=""):
     work.write({"step.c": "\n\n" + SOURCES["step.c"]})
-    work.shell(f"gcc -O2 -g {flags} step.c main.c -o other && objcopy --only-keep-debug other {path}")
+    work.shell(
+        f"gcc -O2 -g {flags} step.c main.c -o other && objcopy --only-keep-debug other {path}"
+    )
 
 
 def test_a_debug_file_is_found_by_build_id(work):
@@ -66,6 +68,8 @@ def test_a_debug_file_answers_by_itself(work):
 
 def test_a_program_without_section_headers_still_finds_its_debug_file(work):
     address = build(work)
-    work.shell(f"objcopy --only-keep-debug app moved && install -D moved {build_id_path(work)}"
-               " && llvm-objcopy-19 --strip-sections app")
+    work.shell(
+        f"objcopy --only-keep-debug app moved && install -D moved {build_id_path(work)}"
+        " && llvm-objcopy-19 --strip-sections app"
+    )
     assert work.chain("app", address, "--debug-dir", "store") == CHAIN

@@ -22,8 +22,12 @@ def free_port():
 
 
 def client(work, port, **more):
-    return {"DEBUGINFOD_URLS": f"http://127.0.0.1:{port}", "no_proxy": "127.0.0.1",
-            "DEBUGINFOD_CACHE_PATH": str(work / "cache"), **more}
+    return {
+        "DEBUGINFOD_URLS": f"http://127.0.0.1:{port}",
+        "no_proxy": "127.0.0.1",
+        "DEBUGINFOD_CACHE_PATH": str(work / "cache"),
+        **more,
+    }
 
 
 def build_id(work, file):
@@ -35,8 +39,11 @@ def debuginfod(work, *awaited):
     """Serves the folder `store`, and yields a client's environment once it has the files named."""
     port = free_port()
     urls = [f"http://127.0.0.1:{port}/buildid/{build_id(work, file)}/debuginfo" for file in awaited]
-    with subprocess.Popen(["debuginfod", "-p", str(port), "-d", "index", "-F", "store"],
-                          cwd=work.folder, stderr=subprocess.DEVNULL) as server:
+    with subprocess.Popen(
+        ["debuginfod", "-p", str(port), "-d", "index", "-F", "store"],
+        cwd=work.folder,
+        stderr=subprocess.DEVNULL,
+    ) as server:
         try:
             deadline = time.monotonic() + 120
             while urls:
@@ -66,16 +73,24 @@ def reason(work, address, environment):
 
 def test_every_command_fetches_the_debug_file_and_the_cache_outlasts_the_server(work, address):
     with debuginfod(work, "app") as environment:
-        assert "??" in work.shell(f"limn-symbolizer --no-debuginfod --obj=app {address}", env=environment)
-        for command in (f"limn symbolize app {address:#x}", f"limn-addr2line -e app {address:#x}",
-                        f"limn-symbolizer --obj=app {address}", "limn listing app"):
+        assert "??" in work.shell(
+            f"limn-symbolizer --no-debuginfod --obj=app {address}", env=environment
+        )
+        for command in (
+            f"limn symbolize app {address:#x}",
+            f"limn-addr2line -e app {address:#x}",
+            f"limn-symbolizer --obj=app {address}",
+            "limn listing app",
+        ):
             assert "scale.h:5" in work.shell(f"rm -rf cache; {command}", env=environment)
     assert work.chain("app", address, env=environment) == CHAIN
 
 
 def test_dwzs_shared_file_is_fetched_too(work):
     address = build(work, gcc() + " && cp app twin && mkdir store")
-    work.shell("dwz -m store/shared -M /nowhere/shared app twin && cp app store/app.debug && strip app")
+    work.shell(
+        "dwz -m store/shared -M /nowhere/shared app twin && cp app store/app.debug && strip app"
+    )
     with debuginfod(work, "app", "store/shared") as environment:
         assert work.chain("app", address, env=environment) == CHAIN
 
@@ -83,15 +98,19 @@ def test_dwzs_shared_file_is_fetched_too(work):
 def test_a_file_that_the_server_lacks_is_named(work, address):
     work.shell("gcc -O1 -g step.c main.c -o store/app.debug")
     with debuginfod(work, "store/app.debug") as environment:
-        assert f"debuginfod (no server has build id {build_id(work, 'app')})" in reason(work, address, environment)
+        assert f"debuginfod (no server has build id {build_id(work, 'app')})" in reason(
+            work, address, environment
+        )
 
 
 def test_a_wrong_file_is_refused_and_not_kept(work, address):
     """debuginfod trusts its index, so it serves a file that was swapped with its time kept."""
     work.write({"step.c": "\n" + SOURCES["step.c"]})
     with debuginfod(work, "app") as environment:
-        work.shell("gcc -O2 -g step.c main.c -o other && cp -p store/app.debug right && "
-                   "touch -r right other && cp -p other store/app.debug")
+        work.shell(
+            "gcc -O2 -g step.c main.c -o other && cp -p store/app.debug right && "
+            "touch -r right other && cp -p other store/app.debug"
+        )
         assert "it is from another build" in reason(work, address, environment)
         work.shell("cp -p right store/app.debug")
         assert work.chain("app", address, env=environment) == CHAIN
@@ -110,7 +129,8 @@ def test_a_dead_server_is_named(work, address):
     with socket.socket() as reserved:
         reserved.bind(("127.0.0.1", 0))
         assert "the server failed: Connection refused" in reason(
-            work, address, client(work, reserved.getsockname()[1]))
+            work, address, client(work, reserved.getsockname()[1])
+        )
 
 
 def test_a_silent_server_is_given_up_on(work, address):

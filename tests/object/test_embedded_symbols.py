@@ -8,7 +8,10 @@ def pack(work, xz_flags=""):
     """As Fedora does it: the dynamic symbols stay outside, and are not repeated within."""
     address = build(work, gcc("-g0 -Wl,--export-dynamic-symbol=record"))
     record = work.symbols("app")["record"][0]
-    work.shell(f"objcopy --only-keep-debug --strip-symbol=record app mini && xz {xz_flags} mini && strip app")
+    work.shell(
+        "objcopy --only-keep-debug --strip-symbol=record app mini"
+        f" && xz {xz_flags} mini && strip app"
+    )
     return address, record
 
 
@@ -20,8 +23,14 @@ def test_names_come_from_both_tables(work, xz_flags):
     assert work.chain("app", record) == [("record", "", 0)]
 
 
-@pytest.mark.parametrize("damage", ["truncate -s 100 mini.xz", "truncate -s 3 mini.xz",
-                                    "printf garbage | dd of=mini.xz bs=1 seek=60 conv=notrunc"])
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "truncate -s 100 mini.xz",
+        "truncate -s 3 mini.xz",
+        "printf garbage | dd of=mini.xz bs=1 seek=60 conv=notrunc",
+    ],
+)
 def test_damage_is_a_warning_and_the_dynamic_symbols_still_answer(work, damage):
     _, record = pack(work)
     work.shell(f"{damage} && objcopy --add-section .gnu_debugdata=mini.xz app")

@@ -49,8 +49,10 @@ def test_find_package_gives_a_library_that_needs_only_runtimes_and_decompressors
 
 @pytest.mark.parametrize("compiler", ["g++ -static", "clang++-19"])
 def test_pkg_config_gives_flags_for_cxx17(work, address, compiler):
-    work.shell(f"{compiler} -std=c++17 -Wall -Wextra -Wpedantic -Werror client.cpp -o client "
-               "$(PKG_CONFIG_PATH=prefix/lib/pkgconfig pkg-config --cflags --libs limn)")
+    work.shell(
+        f"{compiler} -std=c++17 -Wall -Wextra -Wpedantic -Werror client.cpp -o client "
+        "$(PKG_CONFIG_PATH=prefix/lib/pkgconfig pkg-config --cflags --libs limn)"
+    )
     assert work.shell(f"./client app {address}") == "scale blend step "
 
 
@@ -65,11 +67,21 @@ def test_the_commands_find_their_module_and_load_llvm_only_to_disassemble(work, 
 
 
 def test_the_library_builds_alone_and_names_a_decompressor_that_it_lacks(work):
-    address = build(work, "gcc -O2 -g step.c main.c -o app && objcopy --compress-debug-sections app packed")
-    work.write({
-        "client.cpp": CLIENT.replace("  for (", "  if (!symbolizer) return !std::puts("
-                                     "symbolizer.error().message.c_str());\n  for ("),
-        "CMakeLists.txt": PROJECT.replace("find_package(limn 0.1 REQUIRED)", f"add_subdirectory({ROOT} limn)")})
+    address = build(
+        work, "gcc -O2 -g step.c main.c -o app && objcopy --compress-debug-sections app packed"
+    )
+    work.write(
+        {
+            "client.cpp": CLIENT.replace(
+                "  for (",
+                "  if (!symbolizer) return !std::puts("
+                "symbolizer.error().message.c_str());\n  for (",
+            ),
+            "CMakeLists.txt": PROJECT.replace(
+                "find_package(limn 0.1 REQUIRED)", f"add_subdirectory({ROOT} limn)"
+            ),
+        }
+    )
     work.shell("cmake -B out -G Ninja -DLIMN_WITH_{ZLIB,ZSTD,XZ,LZ4}=OFF && ninja -C out")
     assert needed(work, "out/client") <= RUNTIMES
     assert work.shell(f"out/client app {address}") == "scale blend step "

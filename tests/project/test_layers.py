@@ -13,12 +13,13 @@ def test_a_folder_includes_only_from_those_before_it():
     for place, folder in enumerate(FOLDERS):
         for path in (ROOT / "src" / folder).iterdir():
             used = set(re.findall(r'#include "(\w+)/', path.read_text()))
-            assert used <= {"limn", *FOLDERS[:place + 1]}, path
+            assert used <= {"limn", *FOLDERS[: place + 1]}, path
 
 
 @pytest.mark.release_only
 @pytest.mark.parametrize("folder", FOLDERS[:3])
 def test_the_readers_use_no_heap_no_exceptions_and_no_threads(work, folder):
     undefined = work.shell(f"nm -C --undefined-only {BUILD}/src/{folder}/liblimn_{folder}.a")
-    assert not re.findall(r"\b(?:[mc]alloc|realloc|operator new|__cxa_throw|__cxa_guard|pthread_).*",
-                          undefined)
+    assert not re.findall(
+        r"\b(?:[mc]alloc|realloc|operator new|__cxa_throw|__cxa_guard|pthread_).*", undefined
+    )

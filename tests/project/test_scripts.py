@@ -5,24 +5,36 @@ from workspace import ROOT
 
 pytestmark = pytest.mark.release_only
 
+DPKG_QUERY = "#!/bin/sh\ncase $3 in libisal-dev|python3.11-dbg) exit 1;; esac\necho installed\n"
 LOGGER = '#!/bin/sh\necho "$(basename "$0") $*" >> log\n'
 
 
 @pytest.fixture
 def run(work):
-    work.write({
-        "fake/dpkg-query": '#!/bin/sh\ncase $3 in libisal-dev|python3.11-dbg) exit 1;; esac\necho installed\n',
-        "fake/id": "#!/bin/sh\necho $FAKE_USER\n",
-        **{f"fake/{tool}": LOGGER for tool in ("apt-get", "sudo", "cmake", "ninja")},
-        "build/release/bin/limn": '#!/bin/sh\nprintf "[%s]" "$@"\n',
-        "debian": 'ID=debian\nVERSION_ID="12"\n', "fedora": "ID=fedora\n"})
-    work.shell(f"chmod +x fake/* build/release/bin/limn && cp -r {ROOT}/scripts {ROOT}/packages.txt .")
+    work.write(
+        {
+            "fake/dpkg-query": DPKG_QUERY,
+            "fake/id": "#!/bin/sh\necho $FAKE_USER\n",
+            **{f"fake/{tool}": LOGGER for tool in ("apt-get", "sudo", "cmake", "ninja")},
+            "build/release/bin/limn": '#!/bin/sh\nprintf "[%s]" "$@"\n',
+            "debian": 'ID=debian\nVERSION_ID="12"\n',
+            "fedora": "ID=fedora\n",
+        }
+    )
+    work.shell(
+        f"chmod +x fake/* build/release/bin/limn && cp -r {ROOT}/scripts {ROOT}/packages.txt ."
+    )
 
     def run_script(arguments, system="debian", user=0):
-        done = work.run("bash", "-c", f"PATH=$PWD/fake:$PATH scripts/run {arguments}",
-                        env={"LIMN_OS_RELEASE": system, "FAKE_USER": str(user)})
+        done = work.run(
+            "bash",
+            "-c",
+            f"PATH=$PWD/fake:$PATH scripts/run {arguments}",
+            env={"LIMN_OS_RELEASE": system, "FAKE_USER": str(user)},
+        )
         assert done.returncode == 0, done.stderr
         return done, (work / "log").read_text()
+
     return run_script
 
 
@@ -47,4 +59,6 @@ def test_another_system_gets_the_list(run):
 
 def test_the_demonstration_shows_inlined_frames_and_a_listing(work):
     output = work.shell(f"{ROOT}/scripts/demo /usr/bin/python3.11")
-    assert "(inlined)" in output and "PyList_Append at listobject.c:" in output and " entry:" in output
+    assert (
+        "(inlined)" in output and "PyList_Append at listobject.c:" in output and " entry:" in output
+    )

@@ -12,20 +12,20 @@ class Section(NamedTuple):
 def sections(path):
     data = path.read_bytes()
     [table] = struct.unpack_from("<Q", data, 0x28)
-    entry_size, count, names_index = struct.unpack_from("<HHH", data, 0x3a)
+    entry_size, count, names_index = struct.unpack_from("<HHH", data, 0x3A)
     headers = [table + index * entry_size for index in range(count)]
     [names] = struct.unpack_from("<Q", data, headers[names_index] + 0x18)
     found = {}
     for header in headers:
         start = names + struct.unpack_from("<I", data, header)[0]
-        name = data[start:data.index(0, start)].decode()
+        name = data[start : data.index(0, start)].decode()
         found[name] = Section(header, *struct.unpack_from("<QQ", data, header + 0x18))
     return found
 
 
 def contents(path, name):
     section = sections(path).get(name)
-    return path.read_bytes()[section.offset:section.offset + section.size] if section else b""
+    return path.read_bytes()[section.offset : section.offset + section.size] if section else b""
 
 
 def patch(path, offset, layout, *values):

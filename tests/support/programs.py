@@ -54,8 +54,9 @@ def clang(flags=""):
 
 def bare_metal(target, link="-e main", sources="step.c main.c"):
     objects = " ".join(source.rsplit(".", 1)[0] + ".o" for source in sources.split())
-    return (f"clang-19 -O2 -g --target={target} -c {sources} && "
-            f"ld.lld-19 {link} {objects} -o app")
+    return (
+        f"clang-19 -O2 -g --target={target} -c {sources} && " f"ld.lld-19 {link} {objects} -o app"
+    )
 
 
 def build(work, command=None):

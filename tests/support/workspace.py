@@ -32,9 +32,13 @@ class Workspace:
 
     def run(self, *words, stdin="", env=None):
         done = subprocess.run(
-            [str(word) for word in words], cwd=self.folder, capture_output=True, timeout=300,
+            [str(word) for word in words],
+            cwd=self.folder,
+            capture_output=True,
+            timeout=300,
             input=stdin if isinstance(stdin, bytes) else stdin.encode(),
-            env={**os.environ, **(env or {})})
+            env={**os.environ, **(env or {})},
+        )
         done.stdout = done.stdout.decode()
         done.stderr = done.stderr.decode(errors="replace")
         return done
@@ -53,8 +57,9 @@ class Workspace:
         return done.stderr.strip()
 
     def answers(self, file, queries, *flags, **options):
-        text = "".join(f"{query:#x}\n" if isinstance(query, int) else f"{query}\n"
-                       for query in queries)
+        text = "".join(
+            f"{query:#x}\n" if isinstance(query, int) else f"{query}\n" for query in queries
+        )
         output = self.limn("symbolize", "--json", *flags, file, stdin=text, **options)
         return [json.loads(line) for line in output.splitlines()]
 
@@ -68,37 +73,50 @@ class Workspace:
 
     def symbols(self, file):
         """Each defined symbol's address and size."""
-        rows = [line.split() for line in
-                self.shell(f"llvm-nm-19 --defined-only --format=posix {file}").splitlines()]
+        rows = [
+            line.split()
+            for line in self.shell(f"llvm-nm-19 --defined-only --format=posix {file}").splitlines()
+        ]
         return {row[0]: (int(row[2], 16), int(row[3], 16)) for row in rows if len(row) == 4}
 
     def instructions(self, file, symbol=None):
         """llvm-objdump's (address, text) for one symbol, or for the whole file."""
         choice = f"--disassemble-symbols='{symbol}'" if symbol else "-d"
         text = self.shell(f"llvm-objdump-19 --no-show-raw-insn {choice} {file}")
-        found = [(int(address, 16), " ".join(assembly.split())) for address, assembly in
-                 re.findall(r"^ *([0-9a-f]+):\s+(\S.*)$", text, re.M)]
+        found = [
+            (int(address, 16), " ".join(assembly.split()))
+            for address, assembly in re.findall(r"^ *([0-9a-f]+):\s+(\S.*)$", text, re.M)
+        ]
         # AMDGPU's addresses are in a comment.
-        return found or [(int(address, 16), assembly.strip()) for assembly, address in
-                         re.findall(r"^\t(.*)// ([0-9A-F]+):", text, re.M)]
+        return found or [
+            (int(address, 16), assembly.strip())
+            for assembly, address in re.findall(r"^\t(.*)// ([0-9A-F]+):", text, re.M)
+        ]
 
     def first_call(self, file, symbol):
         calls = r"(call[lq]?|blx?|jalr?|brasl|s_swappc_b64)\b"
-        return next(address for address, text in self.instructions(file, symbol)
-                    if re.match(calls, text))
+        return next(
+            address for address, text in self.instructions(file, symbol) if re.match(calls, text)
+        )
 
     def check_against_llvm(self, file, addresses):
         """Limn and llvm-symbolizer must give the same depth, files, lines and columns."""
         assert addresses
         text = "".join(f"{address:#x}\n" for address in addresses)
-        ours, theirs = (self.shell(f"{tool} --functions=none --obj={file}", stdin=text)
-                        for tool in ("limn-symbolizer", "llvm-symbolizer-22"))
-        assert dict(zip(addresses, ours.split("\n\n"))) == dict(zip(addresses, theirs.split("\n\n")))
+        ours, theirs = (
+            self.shell(f"{tool} --functions=none --obj={file}", stdin=text)
+            for tool in ("limn-symbolizer", "llvm-symbolizer-22")
+        )
+        assert dict(zip(addresses, ours.split("\n\n"))) == dict(
+            zip(addresses, theirs.split("\n\n"))
+        )
 
 
 def chain_of(answer):
-    return [(frame["function"], Path(frame["file"] or "").name, frame["line"])
-            for frame in answer["frames"]]
+    return [
+        (frame["function"], Path(frame["file"] or "").name, frame["line"])
+        for frame in answer["frames"]
+    ]
 
 
 def line_of(source, mark):

@@ -28,7 +28,9 @@ BUILDS = {
     "x86-32-zlib": bare_metal("i386-none-elf", "-e main --compress-debug-sections=zlib"),
     "aarch64": bare_metal("aarch64-none-elf"),
     "aarch64-big-endian": bare_metal("aarch64_be-none-elf"),
-    "powerpc-32-big-endian": bare_metal("powerpc-none-elf", "-e main --compress-debug-sections=zlib"),
+    "powerpc-32-big-endian": bare_metal(
+        "powerpc-none-elf", "-e main --compress-debug-sections=zlib"
+    ),
     "thumb": bare_metal("thumbv7em-none-eabi"),
     "riscv32": bare_metal("riscv32-unknown-elf"),
     "riscv64": bare_metal("riscv64-unknown-elf"),
@@ -46,19 +48,26 @@ def test_every_instruction_has_the_frames_of_its_source(work, name):
 def test_frames_have_columns_whole_paths_and_the_inlined_mark(work):
     [answer] = work.answers("app", [build(work, clang())])
     assert [(frame["column"], frame["inlined"]) for frame in answer["frames"]] == [
-        (3, True), (3, True), (3, False)]
+        (3, True),
+        (3, True),
+        (3, False),
+    ]
     assert answer["frames"][2]["file"] == str(work / "step.c")
 
 
 def test_lto_names_a_function_inlined_from_another_unit(work):
-    sources = {"one.c": "void put(int);\nvoid twice(int x) {\n  put(x);\n  put(x);\n}\n",
-               "two.c": "void twice(int);\nint main(int n, char **v) {\n  twice(n);\n}\n",
-               "put.c": "volatile int out;\nvoid put(int x) { out = x; }\n"}
+    sources = {
+        "one.c": "void put(int);\nvoid twice(int x) {\n  put(x);\n  put(x);\n}\n",
+        "two.c": "void twice(int);\nint main(int n, char **v) {\n  twice(n);\n}\n",
+        "put.c": "volatile int out;\nvoid put(int x) { out = x; }\n",
+    }
     work.write(sources)
     for compiler in ("gcc", "clang-19 -fuse-ld=lld"):
         work.shell(f"gcc -c put.c && {compiler} -O2 -g -flto one.c two.c put.o -o app")
         assert work.chain("app", work.first_call("app", "main")) == [
-            ("twice", "one.c", 3), ("main", "two.c", 3)]
+            ("twice", "one.c", 3),
+            ("main", "two.c", 3),
+        ]
 
 
 CXX = """\
@@ -92,7 +101,8 @@ def test_cxx_names_are_qualified_even_without_a_linkage_name(work, compiler):
     work.shell(f"{compiler} -O1 -g grid.cpp -o app")
     chain = work.chain("app", work.first_call("app", "_ZN6shapesL5paintEi"))
     assert [line for _, _, line in chain] == [
-        line_of(CXX, mark) for mark in ("in fill", "in pass", "in paint")]
+        line_of(CXX, mark) for mark in ("in fill", "in pass", "in paint")
+    ]
     assert chain[0][0] == "shapes::Grid<long>::fill(long) const"
     assert chain[1][0].removesuffix("(int)") == "shapes::(anonymous namespace)::Hidden::pass"
     assert chain[2][0] == "shapes::paint(int)"
@@ -128,7 +138,8 @@ def test_fortran_procedures_have_their_source_names(work):
     assert chain_of(answer) == [("heat::relax", "heat.f90", line_of(FORTRAN, "random_number"))]
     assert answer["frames"][0]["linkage_name"] == "__heat_MOD_relax"
     assert work.chain("app", work.first_call("app", "MAIN__")) == [
-        ("simulate", "heat.f90", line_of(FORTRAN, "call relax"))]
+        ("simulate", "heat.f90", line_of(FORTRAN, "call relax"))
+    ]
 
 
 RUST = """\
@@ -151,23 +162,32 @@ fn main() { survey(std::env::args().count()); }
 """
 
 
-@pytest.mark.parametrize("scheme, method", [("", "meter::Meter<usize>::read"),
-                                            ("-C symbol-mangling-version=v0",
-                                             "<meter::Meter<usize>>::read")])
+@pytest.mark.parametrize(
+    "scheme, method",
+    [
+        ("", "meter::Meter<usize>::read"),
+        ("-C symbol-mangling-version=v0", "<meter::Meter<usize>>::read"),
+    ],
+)
 def test_rust_names_are_demangled_in_both_schemes(work, scheme, method):
     work.write({"meter.rs": RUST})
     work.shell(f"{RUSTC} -g -O {scheme} meter.rs -o app")
     [survey] = [name for name in work.symbols("app") if "survey" in name]
     assert work.chain("app", work.first_call("app", survey)) == [
         (method, "meter.rs", line_of(RUST, "in read")),
-        ("meter::survey", "meter.rs", line_of(RUST, "in survey"))]
+        ("meter::survey", "meter.rs", line_of(RUST, "in survey")),
+    ]
     work.check_against_llvm("app", [address for address, _ in work.instructions("app", survey)])
 
 
 def test_rust_v0_names_are_spelled_as_llvm_spells_them(work):
-    work.write({"many.rs": """
+    work.write(
+        {
+            "many.rs": """
         use std::collections::{BTreeMap, HashMap};
-        fn größe<const N: usize, const B: bool>(f: &dyn Fn(&[u8; N]) -> (i8,)) -> i8 { f(&[0; N]).0 }
+        fn größe<const N: usize, const B: bool>(f: &dyn Fn(&[u8; N]) -> (i8,)) -> i8 {
+            f(&[0; N]).0
+        }
         fn each<T>(_: T) {}
         extern "C" fn raw(_: *const u8, _: *mut f32) {}
         fn main() {
@@ -176,10 +196,15 @@ def test_rust_v0_names_are_spelled_as_llvm_spells_them(work):
             each(raw as unsafe extern "C" fn(_, _));
             each(Box::new(0..3u16) as Box<dyn Iterator<Item = u16> + Send>);
             println!("{:?} {}", sizes, größe::<3, true>(&|bytes| (bytes[0] as i8,)));
-        }"""})
+        }"""
+        }
+    )
     work.shell(f"{RUSTC} -C symbol-mangling-version=v0 -C strip=debuginfo many.rs -o app")
-    symbols = {place[0]: name for name, place in work.symbols("app").items()
-               if name.startswith("_R") and "." not in name}
+    symbols = {
+        place[0]: name
+        for name, place in work.symbols("app").items()
+        if name.startswith("_R") and "." not in name
+    }
     assert len(symbols) > 300
     answers = work.answers("app", symbols)
     mangled = "\n".join(answer["frames"][0]["linkage_name"] for answer in answers)

@@ -30,9 +30,11 @@ template <int N> __global__ void settle(float *cells) {  // settle's start
 template __global__ void settle<2>(float *);
 }
 """
-STIR = [("wave(float)", "pond.cu", line_of(CUDA, "in wave")),
-        ("ripple(float)", "pond.cu", line_of(CUDA, "in ripple")),
-        ("stir", "pond.cu", line_of(CUDA, "in stir"))]
+STIR = [
+    ("wave(float)", "pond.cu", line_of(CUDA, "in wave")),
+    ("ripple(float)", "pond.cu", line_of(CUDA, "in ripple")),
+    ("stir", "pond.cu", line_of(CUDA, "in stir")),
+]
 SETTLE = "void pond::settle<2>(float*)"
 SECOND = 'extern "C" __global__ void drain(int *p) {\n  *p = 0;\n}\nint main() {}\n'
 TWO_GPUS = "-gencode arch=compute_80,code=sm_80 -gencode arch=compute_90a,code=sm_90a"
@@ -52,18 +54,29 @@ def chains_of_stir(work, *flags):
 
 
 @needs_nvcc
-@pytest.mark.parametrize("flags", [
-    "-cubin -lineinfo -arch=sm_75", "-cubin -lineinfo -arch=sm_90", "-cubin -G -arch=sm_80",
-    "-cubin -G -arch=sm_90", "-cubin -lineinfo -rdc=true -arch=sm_90",
-    "-lineinfo -arch=sm_90 second.cu", "-G -arch=sm_90 -shared -Xcompiler -fPIC",
-    "-lineinfo -arch=sm_90 -Xfatbin -compress-all second.cu",
-    "-lineinfo -arch=sm_90 -Xfatbin -compress-all --compress-mode=speed -c",
-    "-lineinfo -arch=sm_90 -rdc=true second.cu", "-lineinfo -arch=sm_90 -rdc=true -c"])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "-cubin -lineinfo -arch=sm_75",
+        "-cubin -lineinfo -arch=sm_90",
+        "-cubin -G -arch=sm_80",
+        "-cubin -G -arch=sm_90",
+        "-cubin -lineinfo -rdc=true -arch=sm_90",
+        "-lineinfo -arch=sm_90 second.cu",
+        "-G -arch=sm_90 -shared -Xcompiler -fPIC",
+        "-lineinfo -arch=sm_90 -Xfatbin -compress-all second.cu",
+        "-lineinfo -arch=sm_90 -Xfatbin -compress-all --compress-mode=speed -c",
+        "-lineinfo -arch=sm_90 -rdc=true second.cu",
+        "-lineinfo -arch=sm_90 -rdc=true -c",
+    ],
+)
 def test_each_kernel_has_its_own_lines_and_inline_chains(work, flags):
     nvcc(work, f"{flags} pond.cu")
     assert STIR in chains_of_stir(work)
     assert work.chain("app", "stir+0") == [("stir", "pond.cu", line_of(CUDA, "stir's start"))]
-    assert work.chain("app", "pond::settle<2>+0") == [(SETTLE, "pond.cu", line_of(CUDA, "settle's start"))]
+    assert work.chain("app", "pond::settle<2>+0") == [
+        (SETTLE, "pond.cu", line_of(CUDA, "settle's start"))
+    ]
     for tool in ("limn-addr2line -e app", "limn-symbolizer --obj=app"):
         assert f"pond.cu:{line_of(CUDA, 'stir(')}" in work.shell(f"{tool} stir+0x0")
 
@@ -81,20 +94,25 @@ def test_every_instruction_has_the_chain_that_nvdisasm_prints(work):
         elif found := re.match(r"\s+/\*(\w+)\*/", text):
             expected[f"{section}+0x{found[1]}"], is_stale = chain, True
     answers = work.answers("app", expected)
-    assert [[frame["line"] for frame in answer["frames"]] for answer in answers] == list(expected.values())
+    assert [[frame["line"] for frame in answer["frames"]] for answer in answers] == list(
+        expected.values()
+    )
     assert max(map(len, expected.values())) == 3
 
 
 @needs_nvcc
 def test_a_program_answers_for_each_gpu_unless_one_is_chosen(work):
     nvcc(work, f"-lineinfo -g {TWO_GPUS} pond.cu second.cu")
-    assert [(answer["gpu_arch"], answer["section"]) for answer in work.answers("app", ["drain+0x10"])] == [
-        ("sm_90a", ".text.drain"), ("sm_80", ".text.drain")]
+    assert [
+        (answer["gpu_arch"], answer["section"]) for answer in work.answers("app", ["drain+0x10"])
+    ] == [("sm_90a", ".text.drain"), ("sm_80", ".text.drain")]
     assert STIR in chains_of_stir(work, "--gpu", "sm_80")
     [stub] = work.answers("app", ["stir"], "--host")
     assert int(stub["address"], 16) == work.symbols("app")["stir"][0]
     assert work.chain("app", "main") == [("main", "second.cu", 4)]
-    assert "no code for sm_70, only for sm_90a, sm_80" in work.refusal("limn", "symbolize", "app", "--gpu", "sm_70", "stir")
+    assert "no code for sm_70, only for sm_90a, sm_80" in work.refusal(
+        "limn", "symbolize", "app", "--gpu", "sm_70", "stir"
+    )
 
 
 @needs_nvcc
@@ -108,22 +126,37 @@ def test_a_damaged_fat_binary_is_a_warning(work):
     nvcc(work, "-lineinfo -g -arch=sm_90 pond.cu second.cu")
     patch(work / "app", sections(work / "app")[".nv_fatbin"].offset + 8, "Q", 2**60)
     done = work.run("limn", "symbolize", "app", "main")
-    assert ".nv_fatbin+0x0: the fat binary is damaged" in done.stderr and "second.cu:4" in done.stdout
+    assert (
+        ".nv_fatbin+0x0: the fat binary is damaged" in done.stderr and "second.cu:4" in done.stdout
+    )
 
 
 def tasks_of(kernel, function):
-    return {each["task_id"] for each in kernel["instructions"] if each["source"] and each["source"]["func"] == function}
+    return {
+        each["task_id"]
+        for each in kernel["instructions"]
+        if each["source"] and each["source"]["func"] == function
+    }
 
 
 @needs_nvcc
 def test_debuginfo_has_the_kernels_of_every_cubin_as_tasks_even_without_nvdisasm(work):
     nvcc(work, f"-lineinfo {TWO_GPUS} pond.cu second.cu")
-    done = work.run(BUILD / "bin/limn", "debuginfo", "app", "-o", "out.json", env={"PATH": "/nowhere"})
-    assert "nvdisasm is not on PATH" in done.stderr and "--gpu chooses among sm_90a, sm_80" in done.stderr
+    done = work.run(
+        BUILD / "bin/limn", "debuginfo", "app", "-o", "out.json", env={"PATH": "/nowhere"}
+    )
+    assert (
+        "nvdisasm is not on PATH" in done.stderr
+        and "--gpu chooses among sm_90a, sm_80" in done.stderr
+    )
     kernel = work.debuginfo("out.json")
     VALIDATOR.validate(kernel)
     ids = {task["name"]: task["id"] for task in kernel["tasks"]}
-    assert (kernel["arch"], sorted(ids), sorted(ids.values())) == ("sm_90", ["drain", "pond::settle<2>", "stir"], [0, 1, 2])
+    assert (kernel["arch"], sorted(ids), sorted(ids.values())) == (
+        "sm_90",
+        ["drain", "pond::settle<2>", "stir"],
+        [0, 1, 2],
+    )
     assert all(tasks_of(kernel, name) == {number} for name, number in ids.items())
     assert work.debuginfo("app", "--gpu", "sm_80", "--function", "drain")["arch"] == "sm_80"
     assert work.debuginfo("app", "--host", "--function", "main")["tasks"][0]["name"] == "main"
@@ -137,11 +170,15 @@ def test_nvdisasm_gives_text_blocks_and_the_calls_that_decide_tasks(work, flags)
     VALIDATOR.validate(kernel)
     [settle] = [task for task in kernel["tasks"] if "settle" in task["name"]]
     assert tasks_of(kernel, "damp") == {settle["id"]}
-    own = [each for each in kernel["instructions"] if each["code_section"] == settle["code_section"]]
+    own = [
+        each for each in kernel["instructions"] if each["code_section"] == settle["code_section"]
+    ]
     assert "bb1" in {each["block"] for each in own}
     assert any("CALL" in each["asm"] and each["asm"].endswith("<damp>") for each in own)
     listing = work.limn("listing", "app", "--function", "stir")
-    assert "│ │ wave at pond.cu:2  return __cosf(x) * x;" in listing and "MUFU.COS" in work.limn("listing", "app")
+    assert "│ │ wave at pond.cu:2  return __cosf(x) * x;" in listing and "MUFU.COS" in work.limn(
+        "listing", "app"
+    )
     if flags == "-G":
         [weights] = [each for each in kernel["declarations"] if each["name"] == "weights"]
         assert (weights["type"], [each["extent"] for each in weights["dims"]]) == ("sp", [4, 8])
@@ -167,6 +204,14 @@ def test_amdgpu_kernels_are_tasks(work, file):
     work.shell(bare_metal(AMD, "-shared", "kernels.cl"))
     kernel = work.debuginfo(file)
     VALIDATOR.validate(kernel)
-    assert (kernel["arch"], [task["name"] for task in kernel["tasks"]]) == ("amdgcn", ["fill", "clear"])
-    assert [tasks_of(kernel, name) for name in ("fill", "clear", "one_only", "both")] == [{0}, {1}, {0}, {None}]
+    assert (kernel["arch"], [task["name"] for task in kernel["tasks"]]) == (
+        "amdgcn",
+        ["fill", "clear"],
+    )
+    assert [tasks_of(kernel, name) for name in ("fill", "clear", "one_only", "both")] == [
+        {0},
+        {1},
+        {0},
+        {None},
+    ]
     assert "s_endpgm" in work.limn("listing", file, "--function", "clear")

@@ -15,20 +15,34 @@ def dead_function(name, statements):
 def every_chain(work, file, functions):
     """The distinct (function, file) of the real frame at each byte of each function."""
     symbols = work.symbols(file)
-    return {name: {chain_of(answer)[-1][:2] for answer in work.answers(
-                   file, range(symbols[name][0], sum(symbols[name]))) if chain_of(answer)[-1][2]}
-            for name in functions}
+    return {
+        name: {
+            chain_of(answer)[-1][:2]
+            for answer in work.answers(file, range(symbols[name][0], sum(symbols[name])))
+            if chain_of(answer)[-1][2]
+        }
+        for name in functions
+    }
 
 
 @pytest.mark.parametrize("compiler", COMPILERS)
 @pytest.mark.parametrize("linker", LINKERS)
 def test_discarded_code_never_answers(work, linker, compiler):
     """One dead function shares a unit with live code; the others share one discarded section."""
-    work.write({
-        "dead.c": "extern volatile int total;\n" + "".join(dead_function(f"dead{n}", 150) for n in range(9)),
-        "mixed.c": "extern volatile int total;\n" + dead_function("lost", 1500) + '#include "step.c"\n'})
-    address = build(work, f"{compiler} -O2 -g -c dead.c && {compiler} -O2 -g -ffunction-sections "
-                          f"-fuse-ld={linker} -B/usr/lib/llvm-19/bin -Wl,--gc-sections dead.o mixed.c main.c -o app")
+    work.write(
+        {
+            "dead.c": "extern volatile int total;\n"
+            + "".join(dead_function(f"dead{n}", 150) for n in range(9)),
+            "mixed.c": "extern volatile int total;\n"
+            + dead_function("lost", 1500)
+            + '#include "step.c"\n',
+        }
+    )
+    address = build(
+        work,
+        f"{compiler} -O2 -g -c dead.c && {compiler} -O2 -g -ffunction-sections "
+        f"-fuse-ld={linker} -B/usr/lib/llvm-19/bin -Wl,--gc-sections dead.o mixed.c main.c -o app",
+    )
     assert work.chain("app", address) == CHAIN
     everything = work.limn("symbolize", "app", stdin="\n".join(hex(at) for at in range(0x5000)))
     assert not any(word in everything for word in ("dead", "lost", "mixed.c"))
@@ -53,17 +67,26 @@ SCRIPT = """
 SECTIONS { . = 0; .text : { KEEP(*(.vectors)) KEEP(*(.text.reset)) KEEP(*(.text.idle)) *(.text*) }
            .bss 0x100000 : { *(.bss*) *(.sbss*) } /DISCARD/ : { *(.eh_frame) *(.ARM.exidx*) } }
 """
-FIRMWARE_BUILDS = [*((compiler, f"ld.{linker}") for compiler in COMPILERS for linker in ("bfd", "gold", "lld-19")),
-                   ("clang-19 --target=thumbv7m-none-eabi", "ld.lld-19"),
-                   ("clang-19 --target=riscv32", "ld.lld-19")]
+FIRMWARE_BUILDS = [
+    *((compiler, f"ld.{linker}") for compiler in COMPILERS for linker in ("bfd", "gold", "lld-19")),
+    ("clang-19 --target=thumbv7m-none-eabi", "ld.lld-19"),
+    ("clang-19 --target=riscv32", "ld.lld-19"),
+]
 
 
 def link_firmware(work, compiler, linker, sources, entry="reset"):
-    work.write({"board.c": FIRMWARE, "board.ld": SCRIPT,
-                "dead.c": "extern volatile int total;\n" + dead_function("dead", 50)})
-    work.shell(f"for source in {sources}; do {compiler} -O1 -g -fno-pie -ffunction-sections -c $source"
-               f" -o $source.o; objects+=\" $source.o\"; done; "
-               f"{linker} -T board.ld -e {entry} --gc-sections $objects -o app")
+    work.write(
+        {
+            "board.c": FIRMWARE,
+            "board.ld": SCRIPT,
+            "dead.c": "extern volatile int total;\n" + dead_function("dead", 50),
+        }
+    )
+    work.shell(
+        f"for source in {sources}; do {compiler} -O1 -g -fno-pie -ffunction-sections -c $source"
+        f' -o $source.o; objects+=" $source.o"; done; '
+        f"{linker} -T board.ld -e {entry} --gc-sections $objects -o app"
+    )
 
 
 @pytest.mark.parametrize("compiler, linker", FIRMWARE_BUILDS)
@@ -72,7 +95,9 @@ def test_live_code_at_address_zero_wins_over_dead_code_of_its_own_size(work, com
     assert work.symbols("app")["reset"][0] == 0
     for name, lines in (("reset", {5, 6, 7}), ("idle", {11, 12, 13})):
         start, size = work.symbols("app")[name]
-        for [(function, file, line)] in map(chain_of, work.answers("app", range(start, start + size))):
+        for [(function, file, line)] in map(
+            chain_of, work.answers("app", range(start, start + size))
+        ):
             assert (function, file) == (name, "board.c") and line in lines
     assert [each["name"] for each in work.debuginfo("app")["functions"]] == ["reset", "idle"]
 
@@ -81,7 +106,9 @@ def test_live_code_at_address_zero_wins_over_dead_code_of_its_own_size(work, com
 def test_a_vector_table_at_address_zero_is_not_taken_for_dead_code(work, compiler, linker):
     work.write({"table.c": '__attribute__((section(".vectors"))) const int vectors[8] = {1};\n'})
     link_firmware(work, compiler, linker, "dead.c board.c table.c")
-    assert {tuple(chain_of(answer)) for answer in work.answers("app", range(32))} == {(("vectors", "", 0),)}
+    assert {tuple(chain_of(answer)) for answer in work.answers("app", range(32))} == {
+        (("vectors", "", 0),)
+    }
     assert every_chain(work, "app", ["reset"]) == {"reset": {("reset", "board.c")}}
 
 
@@ -120,27 +147,38 @@ THIRD = "extern volatile int total;\nvoid third(int x) {\n  total = x * 7;\n}\n"
 @pytest.mark.parametrize("linker", LINKERS[1:])
 def test_folded_functions_each_keep_their_own_name_and_line(work, linker, compiler, order):
     work.write({"twins.c": TWINS, "third.c": THIRD, "total.c": "volatile int total;\n"})
-    work.shell(f"{compiler} -O2 -g -fno-pie -no-pie -ffunction-sections -fuse-ld={linker} "
-               f"-B/usr/lib/llvm-19/bin -Wl,--icf=all {order} total.c -o app")
+    work.shell(
+        f"{compiler} -O2 -g -fno-asynchronous-unwind-tables -ffunction-sections -fuse-ld={linker} "
+        f"-B/usr/lib/llvm-19/bin -Wl,--icf=all {order} total.c -o app"
+    )
     call = [text for _, text in work.instructions("app", "main") if text.startswith("call")]
     [target] = {int(text.split()[1], 16) for text in call}
     [answer] = work.answers("app", [target + 2])
     found = chain_of(answer) + chain_of({"frames": answer["candidates"]})
-    assert sorted(found) == [("first", "twins.c", line_of(TWINS, "in first")),
-                             ("second", "twins.c", line_of(TWINS, "in second")), ("third", "third.c", 3)]
+    assert sorted(found) == [
+        ("first", "twins.c", line_of(TWINS, "in first")),
+        ("second", "twins.c", line_of(TWINS, "in second")),
+        ("third", "third.c", 3),
+    ]
 
 
 def test_functions_that_gcc_folds_are_candidates_and_constructors_are_not(work):
-    work.write({"twins.cpp": """volatile int total;
+    work.write(
+        {
+            "twins.cpp": """volatile int total;
         __attribute__((noinline)) static void first(int x) { total = x * 7; }
         __attribute__((noinline)) static void second(int x) { total = x * 7; }
         struct Box { Box(); };
         Box::Box() { total = 1; }
-        int main(int count, char **) { first(count); second(count); }"""})
+        int main(int count, char **) { first(count); second(count); }"""
+        }
+    )
     work.shell("g++ -O2 -g twins.cpp -o app")
     folded, constructor = work.answers("app", ["_ZL6secondi", "Box::Box"])
     assert sorted(chain_of(folded) + chain_of({"frames": folded["candidates"]})) == [
-        ("first(int)", "twins.cpp", 2), ("second(int)", "twins.cpp", 3)]
+        ("first(int)", "twins.cpp", 2),
+        ("second(int)", "twins.cpp", 3),
+    ]
     assert "candidates" not in constructor
 
 
@@ -157,25 +195,40 @@ void step(int value) {
 """
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "gcc -gdwarf-4 -gsplit-dwarf", "gcc -flto -rdynamic",
-                                      "clang-19 -fbasic-block-sections=all -funique-basic-block-section-names",
-                                      "clang-19 -fbasic-block-sections=all -gsplit-dwarf"])
+@pytest.mark.parametrize(
+    "compiler",
+    [
+        "gcc",
+        "gcc -gdwarf-4 -gsplit-dwarf",
+        "gcc -flto -rdynamic",
+        "clang-19 -fbasic-block-sections=all -funique-basic-block-section-names",
+        "clang-19 -fbasic-block-sections=all -gsplit-dwarf",
+    ],
+)
 @pytest.mark.parametrize("linker", ["bfd", "gold", "mold"])
 def test_each_part_of_a_scattered_function_has_its_name_and_lines(work, compiler, linker):
     work.write({**SOURCES, "step.c": SCATTERED})
     work.shell(f"gcc -O2 -g -c main.c && {compiler} -O2 -g -fuse-ld={linker} step.c main.o -o app")
     parts = [name for name in work.symbols("app") if name.startswith("step") and "$" not in name]
     assert len(parts) > 1
-    calls = [address for part in parts for address, text in work.instructions("app", part)
-             if text.startswith("call") and "<record" in text]
+    calls = [
+        address
+        for part in parts
+        for address, text in work.instructions("app", part)
+        if text.startswith("call") and "<record" in text
+    ]
     assert [chain_of(answer) for answer in work.answers("app", calls)] == [
-        [CHAIN[0], ("step", "step.c", line_of(SCATTERED, "rarely"))]]
+        [CHAIN[0], ("step", "step.c", line_of(SCATTERED, "rarely"))]
+    ]
 
 
 @pytest.mark.parametrize("linker", LINKERS)
 def test_an_inline_function_has_the_lines_of_the_copy_that_was_kept(work, linker):
     def unit(name):
-        return f"inline int shared(int x) {{ return x + 1; }}\nint {name}() {{ return shared(1); }}\n"
+        return (
+            f"inline int shared(int x) {{ return x + 1; }}\nint {name}() {{ return shared(1); }}\n"
+        )
+
     work.write({"one.cpp": unit("main"), "two.cpp": "\n\n" + unit("other")})
     work.shell(f"g++ -g -fuse-ld={linker} -B/usr/lib/llvm-19/bin one.cpp two.cpp -o app")
     assert work.chain("app", "shared+4") == [("shared(int)", "one.cpp", 1)]

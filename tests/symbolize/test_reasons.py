@@ -4,15 +4,28 @@ import pytest
 from programs import build, gcc
 
 
-@pytest.mark.parametrize("command, query, phrases", [
-    (gcc("-g0"), "step", ["no debug info", "build it with -g"]),
-    (gcc("-s"), ".text", ["stripped", "install its debug package", "tried /usr/lib/debug/.build-id/"]),
-    (gcc() + " && objcopy --only-keep-debug app gone && objcopy -g --add-gnu-debuglink=gone app && rm gone",
-     "step", ["debug file is missing", "/gone, ", "/.debug/gone"]),
-    ("gcc -O2 -c step.c && gcc -g step.o main.c -o app", "step", ["others do", "with -g"]),
-    (gcc(), "0x55d0c0a01139", ["outside the file's code", "subtract the load address"]),
-    (gcc(), "total", ["in .bss, which is not code"]),
-    (gcc(), ".plt", ["in no function"])])
+@pytest.mark.parametrize(
+    "command, query, phrases",
+    [
+        (gcc("-g0"), "step", ["no debug info", "build it with -g"]),
+        (
+            gcc("-s"),
+            ".text",
+            ["stripped", "install its debug package", "tried /usr/lib/debug/.build-id/"],
+        ),
+        (
+            gcc()
+            + " && objcopy --only-keep-debug app gone"
+            + " && objcopy -g --add-gnu-debuglink=gone app && rm gone",
+            "step",
+            ["debug file is missing", "/gone, ", "/.debug/gone"],
+        ),
+        ("gcc -O2 -c step.c && gcc -g step.o main.c -o app", "step", ["others do", "with -g"]),
+        (gcc(), "0x55d0c0a01139", ["outside the file's code", "subtract the load address"]),
+        (gcc(), "total", ["in .bss, which is not code"]),
+        (gcc(), ".plt", ["in no function"]),
+    ],
+)
 def test_the_reason_is_on_standard_error_and_in_the_json(work, command, query, phrases):
     build(work)
     work.shell(command)

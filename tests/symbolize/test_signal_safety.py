@@ -38,7 +38,8 @@ static void on_signal(int) {
   ScratchList<symbolize::FrameView> frames(arena);
   (*module)->resolve(address, frames);
   for (const symbolize::FrameView& frame : frames) {
-    const auto line = Failure::of((*module)->names().qualified(*frame.function), " ", frame.line, "\n");
+    const std::string_view name = (*module)->names().qualified(*frame.function);
+    const auto line = Failure::of(name, " ", frame.line, "\n");
     if (write(1, line.c_str(), line.view().size()) < 0) _exit(9);
   }
 }
@@ -63,15 +64,20 @@ int main(int, char** words) {
 @pytest.mark.release_only
 def test_a_handler_resolves_an_address_without_malloc(work):
     work.write({"handler.cpp": HANDLER})
-    libraries = " ".join(f"{BUILD}/src/{name}/liblimn_{name}.a"
-                         for name in ("symbolize", "dwarf", "object", "base"))
-    work.shell(f"g++ -std=c++23 -fno-exceptions -I{ROOT}/src handler.cpp {libraries} "
-               "-lz -lzstd -llzma -llz4 -lstdc++ -lsupc++ -o handler")
+    libraries = " ".join(
+        f"{BUILD}/src/{name}/liblimn_{name}.a" for name in ("symbolize", "dwarf", "object", "base")
+    )
+    work.shell(
+        f"g++ -std=c++23 -fno-exceptions -I{ROOT}/src handler.cpp {libraries} "
+        "-lz -lzstd -llzma -llz4 -lstdc++ -lsupc++ -o handler"
+    )
     expected = "".join(f"{name} {line}\n" for name, _, line in CHAIN)
     for compression in ("zlib", "zstd"):
         address = build(work, gcc())
-        work.shell(f"objcopy --only-keep-debug --compress-debug-sections={compression} app app.debug"
-                   " && objcopy --strip-all --add-gnu-debuglink=app.debug app")
+        work.shell(
+            f"objcopy --only-keep-debug --compress-debug-sections={compression} app app.debug"
+            " && objcopy --strip-all --add-gnu-debuglink=app.debug app"
+        )
         assert work.shell(f"./handler app {address}") == expected
     work.shell("g++ -O2 -g -x c++ step.c main.c -o app")
     assert work.shell(f"./handler app {work.first_call('app', '_Z4stepi')}") == expected
