@@ -82,6 +82,8 @@ debuginfo::Document& KernelInput::read() {
   if (debuginfo::looks_like_json(contents)) {
     document_ = debuginfo::read_json(contents, path_);
     debuginfo::apply_selection(selection, path_, document_);
+  } else if (!contents.empty() && !object::is_known_format(as_bytes(contents))) {
+    throw InputError(path_ + ": not an ELF file, nor JSON, which would start with '{'");
   } else {
     read_binary(selection);
   }

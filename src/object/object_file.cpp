@@ -92,6 +92,11 @@ Address ObjectFile::image_base() const {
              : segments[0].address - std::min(segments[0].address, segments[0].file_offset);
 }
 
+bool is_known_format(Bytes bytes) {
+  const auto opens = [&](std::string_view magic) { return as_text(bytes).starts_with(magic); };
+  return opens(elf::magic) || std::ranges::any_of(foreign_formats, opens, &ForeignFormat::magic);
+}
+
 Expected<ObjectFile*> read_object(Arena& arena, Bytes bytes, std::string_view path) {
   if (!as_text(bytes).starts_with(elf::magic)) {
     return explain_foreign(bytes);

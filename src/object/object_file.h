@@ -69,6 +69,9 @@ struct ObjectFile {
   Address image_base() const;
 };
 
+// Whether it is ELF, or another kind of file that `read_object` can name when it refuses it.
+bool is_known_format(Bytes bytes);
+
 // `path` is only kept for messages and for finding the files that this one names.
 Expected<ObjectFile*> read_object(Arena& arena, Bytes bytes, std::string_view path);
 

@@ -49,7 +49,8 @@ std::span<const FoldedFunctions::Definition> FoldedFunctions::list_definitions()
   ScratchList<Definition> definitions(module_->arena());
   for (const dwarf::CodeUnit* code : module_->units().units()) {
     const dwarf::Unit* unit = code->full_unit();
-    if (unit == nullptr) {
+    // The GNU assembler describes each alias as a function of its own.
+    if (unit == nullptr || unit->language() == dwarf::Language::assembly) {
       continue;
     }
     dwarf::EntryReader reader(unit->root());

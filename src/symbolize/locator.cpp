@@ -64,7 +64,9 @@ Location Locator::search(const dwarf::UnitIndex::Index& index, Address address,
     const Location found{.unit = &unit,
                          .function = choose_function(unit, next->range.begin == 0, address, limit),
                          .sequence = choose_sequence(unit, address, limit)};
-    if (found.function != nullptr) {
+    // Lines alone will do: thunks and assembly have no entries, and a later unit's are for its own
+    // copy.
+    if (found.function != nullptr || (found.sequence != nullptr && next->range.begin != 0)) {
       return found;
     }
     if (found.sequence != nullptr && lines_only.unit == nullptr) {

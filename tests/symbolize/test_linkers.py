@@ -232,3 +232,23 @@ def test_an_inline_function_has_the_lines_of_the_copy_that_was_kept(work, linker
     work.write({"one.cpp": unit("main"), "two.cpp": "\n\n" + unit("other")})
     work.shell(f"g++ -g -fuse-ld={linker} -B/usr/lib/llvm-19/bin one.cpp two.cpp -o app")
     assert work.chain("app", "shared+4") == [("shared(int)", "one.cpp", 1)]
+
+
+def test_a_kept_copy_without_entries_is_not_described_by_a_discarded_one(work):
+    """GNU ld points a discarded copy's debug info at the kept one, if their sizes match."""
+    work.write({"two.cpp": "inline void shared() {}\nint main() { shared(); }\n"})
+    work.shell("g++ -g -c two.cpp")
+    size = work.symbols("two.o")["_Z6sharedv"][1]
+    section = '.section .text._Z6sharedv,"axG",@progbits,_Z6sharedv,comdat'
+    work.write({"one.s": f"{section}\n.weak _Z6sharedv\n_Z6sharedv:\n" + "nop\n" * size})
+    work.shell("gcc -g -c one.s && g++ -z noexecstack one.o two.o -o app")
+    assert work.chain("app", "shared+1") == [("shared()", "one.s", 5)]
+
+
+def test_aliases_in_assembly_are_not_candidates(work):
+    names = "".join(
+        f".globl {name}\n.type {name}, @function\n{name}:\n" for name in ("main", "twin")
+    )
+    work.write({"both.s": names + "ret\n.size main, 1\n.size twin, 1\n"})
+    work.shell("gcc -g -z noexecstack both.s -o app")
+    assert "candidates" not in work.answers("app", ["twin"])[0]
