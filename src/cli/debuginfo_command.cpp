@@ -31,7 +31,7 @@ class DebuginfoCommand final : public Command {
   }
 
   void run() override {
-    const debuginfo::Document& document = input_.read();
+    const debuginfo::Document& document = input_.read(KernelInput::Product::debug_info);
     const debuginfo::SourceChoice sources{.extent = extent(),
                                           .disk = input_.is_binary() ? &input_.sources() : nullptr};
     debuginfo::write_json(document, sources, input_.output());

@@ -1,19 +1,21 @@
 #include "cli/kernel_input.h"
 
 #include <filesystem>
-#include <fstream>
-#include <iterator>
 
 #include "base/input_error.h"
+#include "base/stream_input.h"
 #include "cli/console.h"
 #include "debuginfo/from_binary.h"
 #include "debuginfo/read_json.h"
+#include "object/elf.h"
 #include "symbolize/explain.h"
 
 namespace limn::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr size_t max_piped_size = size_t{2047} << 20;
 
 debuginfo::PathMap read_remaps(const std::vector<std::string>& remaps) {
   debuginfo::PathMap paths;
@@ -31,8 +33,7 @@ debuginfo::PathMap read_remaps(const std::vector<std::string>& remaps) {
 std::string_view read_contents(const std::string& path, Arena& arena, std::string& storage) {
   std::error_code error;
   if (path == "-" || fs::is_fifo(path, error)) {
-    std::ifstream stream(path == "-" ? "/dev/stdin" : path, std::ios::binary);
-    storage.assign(std::istreambuf_iterator<char>(stream), {});
+    storage = read_stream(path, max_piped_size);
     if (!debuginfo::looks_like_json(storage)) {
       throw InputError(path + ": not JSON; a binary must be a file, not a pipe");
     }
@@ -74,7 +75,7 @@ void KernelInput::add_to(Usage& usage) {
   binary_options_.add_to(usage);
 }
 
-debuginfo::Document& KernelInput::read() {
+debuginfo::Document& KernelInput::read(Product product) {
   const debuginfo::Selection selection{.functions = functions_, .paths = read_remaps(remaps_)};
   Arena arena;
   std::string storage;
@@ -87,16 +88,27 @@ debuginfo::Document& KernelInput::read() {
   } else {
     read_binary(selection);
   }
+  check_output(product);
   sources_ = std::make_unique<debuginfo::SourceFiles>(path_);
   output_ = std::make_unique<Output>(output_path_);
   return document_;
 }
 
+// A slip in `-o` must not cost the user what was being read.
+void KernelInput::check_output(Product product) const {
+  Arena arena;
+  const Expected<Bytes> old = arena.map_file(output_path_.c_str());
+  if (old && as_text(*old).starts_with(object::elf::magic)) {
+    throw InputError(output_path_ + ": the output would replace a binary");
+  }
+  if (std::error_code error;
+      product != Product::debug_info && fs::equivalent(path_, output_path_, error)) {
+    throw InputError(output_path_ + ": the output would replace the input");
+  }
+}
+
 void KernelInput::read_binary(const debuginfo::Selection& selection) {
   binary_ = std::make_unique<Binary>(path_, binary_options_);
-  if (std::error_code error; fs::equivalent(path_, output_path_, error)) {
-    throw InputError(output_path_ + ": the output would replace the binary");
-  }
   binary_->read_everything_ahead();
   const std::vector<const symbolize::Module*> modules = choose_modules();
   document_ = debuginfo::kernel_from_binary(modules, selection);
@@ -146,6 +158,9 @@ void KernelInput::warn_of_sources() const {
 void KernelInput::finish() {
   if (binary_) {
     binary_->check_sound();
+  }
+  if (sources_->has_read(output_path_)) {
+    throw InputError(output_path_ + ": the output would replace a source file");
   }
   output_->commit();
   warn_of_sources();

@@ -16,13 +16,15 @@ namespace limn::cli {
 // The input and output of the commands that work on debug info: an ELF file or a JSON one.
 class KernelInput {
  public:
+  enum class Product : uint8_t { debug_info, listing };
+
   void add_to(Usage& usage);
 
   bool is_narrowed() const { return !functions_.empty(); }
   bool is_binary() const { return binary_ != nullptr; }
 
   // Reads the input. The document lives as long as this object.
-  debuginfo::Document& read();
+  debuginfo::Document& read(Product product);
 
   debuginfo::SourceFiles& sources() { return *sources_; }
   Output& output() { return *output_; }
@@ -31,6 +33,7 @@ class KernelInput {
   void finish();
 
  private:
+  void check_output(Product product) const;
   void read_binary(const debuginfo::Selection& selection);
   std::vector<const symbolize::Module*> choose_modules() const;
   void warn_of_sources() const;

@@ -21,7 +21,8 @@ class ListingCommand final : public Command {
   }
 
   void run() override {
-    const std::vector<debuginfo::Kernel*> kernels = debuginfo::kernels_of(input_.read());
+    const std::vector<debuginfo::Kernel*> kernels =
+        debuginfo::kernels_of(input_.read(KernelInput::Product::listing));
     if (is_json_) {
       debuginfo::write_listing_json(kernels, input_.sources(), input_.output());
     } else {

@@ -149,7 +149,7 @@ std::vector<Option> option_table(LlvmOptions& options) {
 }  // namespace
 
 std::optional<uint64_t> parse_llvm_number(std::string_view text) {
-  const bool is_hex = text.starts_with("0x") || text.starts_with("0X");
+  const bool is_hex = text.starts_with('0');
   return is_hex ? symbolize::parse_hex(text) : symbolize::parse_decimal(text);
 }
 

@@ -22,7 +22,8 @@ struct LlvmOptions {
 // `words` come after those in LLVM_SYMBOLIZER_OPTS. Throws `UsageError`.
 LlvmOptions parse_llvm_options(const std::vector<std::string>& words);
 
-// A number as LLVM reads it: in decimal, unless it starts with `0x`.
+// A number in decimal, as LLVM reads it, unless it starts with `0x`, or with zeros as `nm` prints
+// it.
 std::optional<uint64_t> parse_llvm_number(std::string_view text);
 
 }  // namespace limn::cli

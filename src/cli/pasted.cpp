@@ -23,11 +23,13 @@ std::string_view unwrapped(std::string_view text) {
     }
     text = trimmed(text.substr(1, text.size() - 2));
   }
-  return text;
+  // glibc's backtraces have `(+0x10f0)` where they know no symbol.
+  return text.substr(text.starts_with("+0x") ? 1 : 0);
 }
 
 void split_queries(std::string_view line, std::vector<std::string_view>& queries) {
   queries.clear();
+  line = unwrapped(line);
   for (std::string_view rest = line; !rest.empty();) {
     const auto* end = std::ranges::find_if(
         rest, [](char each) { return each == ' ' || each == '\t' || each == ',' || each == ';'; });
@@ -37,7 +39,12 @@ void split_queries(std::string_view line, std::vector<std::string_view>& queries
       continue;
     }
     if (!symbolize::parse_hex(word)) {
-      queries.assign(1, unwrapped(line));
+      // GDB and objdump put the symbol after the address: `0x1139 <main+16>:`.
+      if (queries.size() != 1 ||
+          !trimmed(line.substr(queries[0].data() + queries[0].size() - line.data()))
+               .starts_with('<')) {
+        queries.assign(1, line);
+      }
       return;
     }
     queries.push_back(word);

@@ -3,33 +3,13 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 
-#include <array>
-#include <fstream>
-
-#include "base/input_error.h"
+#include "base/stream_input.h"
 #include "cli/console.h"
 
 namespace limn::cli {
 namespace {
 
 constexpr size_t max_maps_size = size_t{256} << 20;
-
-// A file under /proc has no size and cannot be mapped, so it is read as a stream.
-std::string read_maps(const std::string& path) {
-  std::ifstream stream(path, std::ios::binary);
-  std::string text;
-  std::array<char, 65536> piece{};
-  while (stream.read(piece.data(), piece.size()), stream.gcount() > 0) {
-    text.append(piece.data(), stream.gcount());
-    if (text.size() > max_maps_size) {
-      throw InputError(path + ": over 256 MiB, which is too large for a process's mappings");
-    }
-  }
-  if (!stream.eof()) {
-    throw InputError(path + ": cannot be read: " + std::generic_category().message(errno));
-  }
-  return text;
-}
 
 // Segments may share a page of the file, so the offset decides and not the mapping's start.
 std::optional<Address> address_of_offset(const object::ObjectFile& file, uint64_t offset) {
@@ -45,7 +25,7 @@ std::optional<Address> address_of_offset(const object::ObjectFile& file, uint64_
 
 Process::Process(const std::string& maps_path, std::string root, const BinaryOptions& options)
     : maps_path_(maps_path),
-      maps_(read_maps(maps_path), maps_path),
+      maps_(read_stream(maps_path, max_maps_size), maps_path),
       root_(std::move(root)),
       binaries_(options) {}
 
@@ -55,7 +35,7 @@ std::string Process::explain_no_file(const ProcessMaps::Mapping* mapping) const 
     return "no mapping in " + maps_path_ + " holds the address; it may be from another run";
   }
   if (mapping->path.empty()) {
-    return "the address is in anonymous memory, as a JIT compiler's code is";
+    return "the address is in anonymous memory, which holds data or a JIT compiler's code";
   }
   if (!mapping->path.starts_with('/')) {
     return "the address is in " + mapping->path + ", which has no file";
@@ -97,7 +77,8 @@ Target Process::find(Address address) {
   const uint64_t offset = address - mapping->range.begin + mapping->file_offset;
   const std::optional<Address> own = address_of_offset((*binary)->module().program(), offset);
   if (!own) {
-    target.problem = "the address is in no part of " + mapping->path + " that gets loaded";
+    target.problem =
+        "the address is in the zeroed data or the padding of " + mapping->path + ", not in code";
     return target;
   }
   target.binary = *binary;

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/input_error.h"
 #include "base/text.h"
 #include "cli/binary_cache.h"
 #include "cli/console.h"
@@ -98,7 +99,7 @@ class Symbolizer final : public Responder {
       return;
     }
     if (!options_.path.empty()) {
-      only_binary_ = std::make_unique<Binary>(options_.path, options_.binary);
+      open_only_binary(output);
     }
     explains_ = !options_.queries.empty() || !serves_a_client();
     if (options_.queries.empty() || format().style != LlvmFormat::Style::json) {
@@ -112,6 +113,19 @@ class Symbolizer final : public Responder {
 
  private:
   const LlvmFormat& format() const { return options_.format; }
+
+  void open_only_binary(Output& output) {
+    try {
+      only_binary_ = std::make_unique<Binary>(options_.path, options_.binary);
+    } catch (const InputError& error) {
+      if (format().style == LlvmFormat::Style::json) {
+        std::string text;
+        format().write_json_error({.module_name = options_.path}, error.what(), text);
+        output.write(text);
+      }
+      throw;
+    }
+  }
 
   Binary* only_binary() override { return only_binary_.get(); }
 

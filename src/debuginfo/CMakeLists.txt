@@ -19,6 +19,7 @@ limn_library(limn_debuginfo
   read_tile_map.cpp
   selection.cpp
   source_files.cpp
+  stubs.cpp
   tasks.cpp
   types.cpp
   write_instructions.cpp

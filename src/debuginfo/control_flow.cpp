@@ -13,7 +13,7 @@ namespace {
 using Flow = Decoded::Flow;
 
 constexpr size_t instructions_between_cuts = 2048;
-constexpr size_t prologue_length = 6;
+constexpr size_t prologue_length = 10;
 
 bool returns_from_interrupt(std::string_view text) {
   constexpr std::array<std::string_view, 13> openings = {
@@ -27,8 +27,9 @@ bool returns_from_interrupt(std::string_view text) {
 
 // A Cortex-M handler returns like any function. But it cannot count on the 8-byte alignment of the
 // stack that all others are promised, so Clang and GCC have it align the stack itself.
-bool aligns_own_stack(std::string_view text) {
-  return text == "bfc r4, #0, #3" || text == "bic r1, r0, #0x7";
+bool aligns_own_stack(std::string_view before, std::string_view text) {
+  return (before == "mov r4, sp" && text == "lsrs r4, r4, #0x3") || text == "bfc r4, #0, #3" ||
+         text == "bic r1, r0, #0x7";
 }
 
 struct PieceFlow {
@@ -87,10 +88,10 @@ class PieceTracer {
   }
 
   void look_for_interrupt(const CodeReader::Walk& walk) {
-    text_.clear();
+    const std::string before = std::exchange(text_, "");
     walk.print(text_);
     flow_.is_interrupt = flow_.is_interrupt || returns_from_interrupt(text_) ||
-                         (piece_.is_thumb && aligns_own_stack(text_));
+                         (piece_.is_thumb && aligns_own_stack(before, text_));
   }
 
   const CodeMap& map_;

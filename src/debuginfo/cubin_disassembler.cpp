@@ -1,6 +1,7 @@
 #include "debuginfo/cubin_disassembler.h"
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "base/subprocess.h"
@@ -135,7 +136,6 @@ class CubinDisassembler final : public Disassembler {
   }
 
   std::string arch() const override { return "sm_" + std::to_string(generation_); }
-  std::map<Address, std::string> stubs() const override { return {}; }
   std::string shortfall() const override { return shortfall_; }
 
   std::unique_ptr<Decoder> make_decoder() const override {

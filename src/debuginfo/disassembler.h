@@ -1,9 +1,9 @@
 #pragma once
 
-#include <map>
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "base/bytes.h"
 
@@ -53,8 +53,11 @@ class Disassembler {
   virtual std::string arch() const = 0;
   virtual std::unique_ptr<Decoder> make_decoder() const = 0;
 
-  // The linker's stubs for functions in other libraries.
-  virtual std::map<Address, std::string> stubs() const = 0;
+  // In a section of the linker's stubs: each jump through a slot, and that slot's address.
+  virtual std::vector<std::pair<Address, Address>> find_stub_jumps(Bytes /*code*/,
+                                                                   Address /*start*/) const {
+    return {};
+  }
 
   // What it cannot do for this file, and why. Empty if nothing.
   virtual std::string shortfall() const { return ""; }

@@ -8,6 +8,7 @@
 #include "debuginfo/binary_instructions.h"
 #include "debuginfo/declarations.h"
 #include "debuginfo/join_kernels.h"
+#include "debuginfo/stubs.h"
 
 namespace limn::debuginfo {
 namespace {
@@ -31,7 +32,7 @@ void prepare(Analysis& analysis) {
   run_in_parallel(2, [&](size_t index, size_t /*worker*/) {
     if (index == 0) {
       analysis.disassembler = open_disassembler(module.program());
-      analysis.stubs = analysis.disassembler->stubs();
+      analysis.stubs = name_stubs(module.program(), *analysis.disassembler);
     } else {
       module.symbols().table();
       module.units().units();
@@ -71,14 +72,19 @@ std::string path_of_unit(const dwarf::CodeUnit& code) {
   }
   const std::string_view folder =
       is_absolute_path(unit->name()) ? "" : unit->home().compile_folder();
+  // rustc appends `/@/` and the name of its own piece of the crate.
+  const std::string_view name = unit->name().substr(0, unit->name().find("/@/"));
   return std::string(folder) + (folder.empty() || folder.ends_with('/') ? "" : "/") +
-         std::string(unit->name());
+         std::string(name);
 }
 
 // The unit that holds the first task, or else the first function that has a source.
 std::string find_source_file(const Analysis& analysis) {
   const Module& module = *analysis.module;
   std::vector<Address> candidates;
+  if (analysis.plan.users_main) {
+    candidates.push_back(*analysis.plan.users_main);
+  }
   if (!analysis.plan.tasks.empty()) {
     candidates.push_back(analysis.plan.tasks[0].address);
   }
@@ -109,13 +115,33 @@ void add_starts(const Analysis& analysis, Kernel& kernel) {
   }
 }
 
+// The selected functions whose names only the symbol table has: `malloc`, an alias of
+// `__libc_malloc`, or an overload named with its parameters.
+std::set<uint32_t> find_by_symbol(const Analysis& analysis, std::vector<Function>& candidates) {
+  std::set<uint32_t> functions;
+  for (const std::string& wanted : analysis.selection.functions) {
+    ScratchList<const symbolize::Symbols::Entry*> symbols(analysis.module->arena());
+    analysis.module->symbols().find(wanted, symbols);
+    for (const symbolize::Symbols::Entry* symbol : symbols) {
+      if (const uint32_t function = analysis.map.function_at(symbol->range.begin);
+          function != CodeMap::none) {
+        functions.insert(function);
+        candidates.push_back({.linkage_name = wanted});
+      }
+    }
+  }
+  return functions;
+}
+
 // Returns the selected functions, and notes which they are.
-std::vector<Function> select_functions(std::vector<Function> all, Analysis& analysis,
+std::vector<Function> select_functions(std::vector<Function> all,
+                                       const std::set<uint32_t>& by_symbol, Analysis& analysis,
                                        LocalScope& scope) {
   scope.is_whole_program = analysis.selection.functions.empty();
   std::vector<Function> selected;
   for (size_t index = 0; index < all.size(); ++index) {
-    const bool is_selected = analysis.selection.wants(all[index].name, all[index].linkage_name);
+    const bool is_selected = by_symbol.contains(index) ||
+                             analysis.selection.wants(all[index].name, all[index].linkage_name);
     analysis.is_selected.push_back(is_selected);
     if (is_selected) {
       const dwarf::EntryRef entry = analysis.map.functions[index].debug_entry;
@@ -148,7 +174,8 @@ Kernel analyse(const Module& module, const Selection& selection,
   if (!selection.functions.empty()) {
     candidates.insert(candidates.end(), all.begin(), all.end());
   }
-  kernel.functions = select_functions(std::move(all), *analysis, scope);
+  kernel.functions =
+      select_functions(std::move(all), find_by_symbol(*analysis, candidates), *analysis, scope);
   const CodeReader& reader = analysis->reader.emplace(module.program(), *analysis->disassembler);
   analysis->flow = trace_control_flow(analysis->map, reader, module.program().machine);
   analysis->plan = plan_tasks(module, analysis->map, analysis->flow);

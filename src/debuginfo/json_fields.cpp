@@ -170,8 +170,9 @@ uint64_t JsonField::count(uint64_t most) const {
 }
 
 Address JsonField::address() const {
-  const std::optional<Address> value =
-      is(Kind::string) ? symbolize::parse_hex(node_->text) : std::nullopt;
+  const std::optional<Address> value = is(Kind::string) && node_->text.find_first_of("xX") == 1
+                                           ? symbolize::parse_hex(node_->text)
+                                           : std::nullopt;
   if (!value) {
     refuse_kind("a hex address such as \"0x0100\"");
   }

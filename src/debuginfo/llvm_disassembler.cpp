@@ -1,3 +1,4 @@
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/MC/MCContext.h>
 #include <llvm/MC/MCDisassembler/MCDisassembler.h>
@@ -14,6 +15,7 @@
 #include <algorithm>
 #include <array>
 #include <mutex>
+#include <stdexcept>
 
 #include "debuginfo/disassembler.h"
 
@@ -81,7 +83,7 @@ class TextStream final : public llvm::raw_ostream {
     out.resize(start + text_.size());
     size_t end = start;
     for (const char character : text_) {
-      const bool is_blank = character == ' ' || character == '\t' || character == '\n';
+      const bool is_blank = character == ' ' || (character >= '\t' && character <= '\v');
       out[end] = is_blank ? ' ' : character;
       end += is_blank && (end == start || out[end - 1] == ' ') ? 0 : 1;
     }
@@ -142,6 +144,8 @@ class LlvmDecoder final : public Decoder {
     if (decoded.flow != Flow::next &&
         set_->analysis->evaluateBranch(instruction_, address, size, target)) {
       decoded.target = target & address_mask_;
+    } else if (decoded.flow != Flow::next) {
+      decoded.target = unanalysed_target(address);
     } else if (is_amdgpu_) {
       decoded.target = amdgpu_callee(address + size);
     }
@@ -183,6 +187,26 @@ class LlvmDecoder final : public Decoder {
     return leaves ? Flow::leave : Flow::next;
   }
 
+  // LLVM does not work out targets for these machines.
+  std::optional<Address> unanalysed_target(Address address) const {
+    const llvm::Triple::ArchType arch = set_->subtarget->getTargetTriple().getArch();
+    const llvm::StringRef name = set_->descriptions->getName(instruction_.getOpcode());
+    if (instruction_.size() == 0 || !instruction_.end()[-1].isImm()) {
+      return std::nullopt;
+    }
+    const Address last = instruction_.end()[-1].getImm();
+    const bool is_systemz_jump = name.starts_with("J") || name.starts_with("BRAS") ||
+                                 name.starts_with("BRCT") || name.contains("JAsm");
+    if ((arch == llvm::Triple::systemz && is_systemz_jump) ||
+        (arch == llvm::Triple::avr && (name == "CALLk" || name == "JMPk"))) {
+      return last;
+    }
+    const bool is_sparc = arch == llvm::Triple::sparc || arch == llvm::Triple::sparcv9;
+    return is_sparc && name == "CALL"
+               ? std::optional((address + static_cast<int32_t>(last)) & address_mask_)
+               : std::nullopt;
+  }
+
   // AMD's GPUs call through a register: `s_getpc_b64`, then `s_add_u32` of the distance.
   std::optional<Address> amdgpu_callee(Address next) {
     const llvm::StringRef name = set_->descriptions->getName(instruction_.getOpcode());
@@ -213,8 +237,7 @@ class LlvmDecoder final : public Decoder {
 
 class LlvmDisassembler final : public Disassembler {
  public:
-  LlvmDisassembler(Machine machine, std::unique_ptr<llvm::object::ObjectFile> object)
-      : machine_(std::move(machine)), object_(std::move(object)) {}
+  explicit LlvmDisassembler(Machine machine) : machine_(std::move(machine)) {}
 
   std::string arch() const override {
     if (machine_.triple.isArmMClass()) {
@@ -227,46 +250,86 @@ class LlvmDisassembler final : public Disassembler {
     return std::make_unique<LlvmDecoder>(machine_);
   }
 
-  std::map<Address, std::string> stubs() const override {
-    std::map<Address, std::string> stubs;
-    for (const auto& entry :
-         llvm::cast<llvm::object::ELFObjectFileBase>(*object_).getPltEntries()) {
-      if (!entry.Symbol) {
-        continue;
-      }
-      const llvm::object::SymbolRef symbol(*entry.Symbol, object_.get());
-      if (const std::optional<llvm::StringRef> name =
-              llvm::expectedToStdOptional(symbol.getName())) {
-        stubs[entry.Address] = name->str();
-      }
-    }
-    return stubs;
+  std::vector<std::pair<Address, Address>> find_stub_jumps(Bytes code,
+                                                           Address start) const override {
+    // LLVM reads whole words, and up to two past the one that it is at.
+    std::vector<uint8_t> padded(code.begin(), code.end());
+    padded.resize(padded.size() + 16);
+    return InstructionSet(machine_, "").analysis->findPltEntries(start, padded, machine_.triple);
   }
 
  private:
   Machine machine_;
-  std::unique_ptr<llvm::object::ObjectFile> object_;
 };
 
-Machine describe_machine(const llvm::object::ObjectFile& object) {
+// LLVM takes the numbers in a header's flags on trust, and crashes on those that it does not know.
+bool knows_flags(const llvm::object::ELFObjectFileBase& object, const llvm::Triple& triple) {
+  namespace elf = llvm::ELF;
+  const unsigned flags = object.getPlatformFlags();
+  if (triple.isMIPS()) {
+    const unsigned maker = flags & elf::EF_MIPS_MACH;
+    return (flags & elf::EF_MIPS_ARCH) <= elf::EF_MIPS_ARCH_64R6 &&
+           (maker == 0 || maker == elf::EF_MIPS_MACH_OCTEON);
+  }
+  constexpr std::array<unsigned, 8> unused_gpus = {0x27, 0x49, 0x4d, 0x4f, 0x50, 0x56, 0x57, 0x58};
+  return object.getEMachine() != elf::EM_AMDGPU ||
+         (triple.isAMDGCN() && std::ranges::count(unused_gpus, flags & elf::EF_AMDGPU_MACH) == 0);
+}
+
+// Where a file does not record its extensions, as many as possible are decoded.
+std::string default_cpu(const llvm::Triple& triple, bool has_known_flags) {
+  if (triple.isSystemZ()) {
+    return "arch14";
+  }
+  if (triple.isMIPS() && !has_known_flags) {
+    return triple.isArch64Bit() ? "mips64r5" : "mips32r5";
+  }
+  return triple.getArch() == llvm::Triple::avr ? "avr6" : "";
+}
+
+Machine describe_machine(const llvm::object::ELFObjectFileBase& object) {
   Machine machine{.triple = object.makeTriple()};
-  llvm::SubtargetFeatures features =
-      llvm::expectedToStdOptional(object.getFeatures()).value_or(llvm::SubtargetFeatures());
-  // These files do not record their extensions, so all are decoded.
+  const unsigned flags = object.getPlatformFlags();
+  llvm::SubtargetFeatures features;
+  const bool has_known_flags = knows_flags(object, machine.triple);
+  machine.cpu = default_cpu(machine.triple, has_known_flags);
+  if (has_known_flags) {
+    features = llvm::expectedToStdOptional(object.getFeatures()).value_or(features);
+    machine.cpu = object.tryGetCPUName().value_or(machine.cpu).str();
+  } else if (!machine.triple.isMIPS()) {
+    return machine;
+  }
   if (machine.triple.isAArch64()) {
     features.AddFeature("+all");
   }
   if (machine.triple.isARM() || machine.triple.isThumb()) {
     object.setARMSubArch(machine.triple);
+    // In BE8, only the data of a big-endian program is big-endian.
+    if (!object.isLittleEndian() && (flags & llvm::ELF::EF_ARM_BE8) == 0) {
+      features.AddFeature("+big-endian-instructions");
+    }
   }
-  if (machine.triple.isSystemZ()) {
-    machine.cpu = "arch14";
-  }
-  machine.cpu = object.tryGetCPUName().value_or(machine.cpu).str();
   machine.features = features.getString();
   std::string ignored;
   machine.target = llvm::TargetRegistry::lookupTarget(machine.triple.str(), ignored);
   return machine;
+}
+
+Disassembler* open(Bytes file, std::string& error) {
+  auto object =
+      llvm::object::ObjectFile::createELFObjectFile(llvm::MemoryBufferRef(as_text(file), ""));
+  if (!object) {
+    error = "corrupt: " + llvm::toString(object.takeError());
+    return nullptr;
+  }
+  const auto& elf = llvm::cast<llvm::object::ELFObjectFileBase>(**object);
+  Machine machine = describe_machine(elf);
+  if (machine.target == nullptr || !LlvmDecoder(machine).is_complete()) {
+    error = "LLVM 19 has no disassembler for ELF machine " + std::to_string(elf.getEMachine()) +
+            " with the flags 0x" + llvm::utohexstr(elf.getPlatformFlags(), /*LowerCase=*/true);
+    return nullptr;
+  }
+  return new LlvmDisassembler(std::move(machine));
 }
 
 }  // namespace
@@ -274,24 +337,19 @@ Machine describe_machine(const llvm::object::ObjectFile& object) {
 
 extern "C" [[gnu::visibility("default")]] limn::debuginfo::Disassembler* limn_open_disassembler(
     limn::Bytes file, std::string& error) {
-  using namespace limn::debuginfo;
   static std::once_flag registered;
   std::call_once(registered, [] {
     llvm::InitializeAllTargetInfos();
     llvm::InitializeAllTargetMCs();
     llvm::InitializeAllDisassemblers();
   });
-  const llvm::MemoryBufferRef buffer(limn::as_text(file), "");
-  auto object = llvm::object::ObjectFile::createELFObjectFile(buffer);
-  if (!object) {
-    error = "corrupt: " + llvm::toString(object.takeError());
+  // LLVM ends the process for some machines, unless its handler never returns.
+  const llvm::ScopedFatalErrorHandler handler(
+      [](void*, const char* reason, bool) { throw std::runtime_error(reason); });
+  try {
+    return limn::debuginfo::open(file, error);
+  } catch (const std::runtime_error& fault) {
+    error = std::string("LLVM 19 cannot disassemble it: ") + fault.what();
     return nullptr;
   }
-  Machine machine = describe_machine(**object);
-  if (machine.target == nullptr || !LlvmDecoder(machine).is_complete()) {
-    const auto& elf = llvm::cast<llvm::object::ELFObjectFileBase>(**object);
-    error = "LLVM 19 has no disassembler for ELF machine " + std::to_string(elf.getEMachine());
-    return nullptr;
-  }
-  return new LlvmDisassembler(std::move(machine), std::move(*object));
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "debuginfo/read_records.h"
 #include "debuginfo/read_tile_map.h"
+#include "symbolize/query.h"
 
 namespace limn::debuginfo {
 namespace {
@@ -15,13 +16,12 @@ using Kind = JsonNode::Kind;
 
 constexpr std::string_view map_key = ".map";
 
-// A compile id can be any text, so a layout's kernels are told from its unknown keys by their
-// shape.
+// In a layout, a key is a compile id if the map uses it. So is one that it does not use, if it is a
+// number or its value has a kernel's shape. Any other key is an unknown one.
 bool looks_like_kernel(const JsonNode& node) {
-  const bool has_kernel_key = node.find("instructions") != nullptr ||
-                              node.find("arch") != nullptr || node.find("ucid") != nullptr;
-  return node.kind == Kind::object && node.key != map_key && has_kernel_key &&
-         (node.find("version") != nullptr || node.find("source_file") != nullptr);
+  const bool is_number = symbolize::parse_decimal(node.key).has_value();
+  return node.kind == Kind::object &&
+         (is_number || (node.find("version") != nullptr && node.find("instructions") != nullptr));
 }
 
 // Instructions and the map's columns are converted as they stream by, and the rest at the end.
@@ -65,7 +65,7 @@ class DocumentReader {
     // In a layout, what has not yet shown itself to be a kernel may be an unknown key's value.
     const JsonNode& owner = around[around.size() - 2];
     if (around.size() == 3 &&
-        (around[0].find("version") != nullptr || owner.find("version") == nullptr)) {
+        (root_has_version(around[0]) || owner.key == map_key || owner.find("version") == nullptr)) {
       return false;
     }
     const std::string label = around.size() == 3 ? owner.key + ".instructions" : "instructions";
@@ -74,6 +74,14 @@ class DocumentReader {
     keep_fault(streamed.fault,
                [&] { read_instruction(list.child(element), *pool_, *streamed.instructions); });
     return true;
+  }
+
+  // A layout may have thousands of kernels, so each of the root's members is looked at once.
+  bool root_has_version(const JsonNode& root) {
+    for (; root_members_seen_ < root.children.size(); ++root_members_seen_) {
+      root_has_version_ = root_has_version_ || root.children[root_members_seen_].key == "version";
+    }
+    return root_has_version_;
   }
 
   template <typename Read>
@@ -103,32 +111,41 @@ class DocumentReader {
   }
 
   Layout finish_layout(const JsonField& root) {
-    std::vector<JsonField> kernels;
+    std::set<std::string_view> objects;
     for (const JsonNode& node : root.node().children) {
-      if (looks_like_kernel(node) || streamed_.contains(node.offset)) {
-        kernels.push_back(root.child(node));
-        check_version(kernels.back());
+      if (looks_like_kernel(node)) {
+        check_version(root.child(node));
       } else if (node.key == "version") {
         check_version(root);
       }
-    }
-    Layout layout;
-    std::set<std::string> ids;
-    for (const JsonField& kernel : kernels) {
-      layout.kernels.emplace_back(kernel.node().key, finish_kernel(kernel));
-      ids.insert(kernel.node().key);
+      if (node.kind == Kind::object && node.key != map_key) {
+        objects.insert(node.key);
+      }
     }
     if (map_fault_) {
       throw JsonFault(*map_fault_);
     }
-    layout.map = map_reader_.finish(root.required(map_key),
-                                    [&](const std::string& id) { return ids.contains(id); });
+    Layout layout;
+    std::set<std::string> used_ids;
+    layout.map = map_reader_.finish(root.required(map_key), [&](const std::string& id) {
+      used_ids.insert(id);
+      return objects.contains(id);
+    });
+    for (const JsonNode& node : root.node().children) {
+      if (node.key != map_key && (looks_like_kernel(node) || used_ids.contains(node.key))) {
+        const JsonField kernel = root.child(node);
+        check_version(kernel);
+        layout.kernels.emplace_back(node.key, finish_kernel(kernel));
+      }
+    }
     layout.extra = root.unknown_members();
     return layout;
   }
 
   std::shared_ptr<TextPool> pool_ = std::make_shared<TextPool>();
   std::map<size_t, Streamed> streamed_;  // By the offset of the kernel's object.
+  size_t root_members_seen_ = 0;
+  bool root_has_version_ = false;
   TileMapReader map_reader_;
   std::optional<JsonFault> map_fault_;
 };

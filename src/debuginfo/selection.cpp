@@ -8,33 +8,16 @@
 #include "base/input_error.h"
 #include "debuginfo/stored_instructions.h"
 #include "debuginfo/text_pool.h"
+#include "symbolize/name_match.h"
 
 namespace limn::debuginfo {
 namespace {
 
 constexpr size_t most_suggestions = 5;
 
-std::string without_template_arguments(std::string_view name) {
-  std::string plain;
-  size_t depth = 0;
-  for (const char character : name) {
-    depth += character == '<' ? 1 : 0;
-    if (depth == 0) {
-      plain += character;
-    }
-    depth -= character == '>' && depth > 0 ? 1 : 0;
-  }
-  return plain;
-}
-
-bool ends_with_name(std::string_view name, std::string_view wanted) {
-  return name == wanted ||
-         (name.ends_with(wanted) && name.substr(0, name.size() - wanted.size()).ends_with("::"));
-}
-
 bool selects(std::string_view wanted, std::string_view name, std::string_view linkage_name) {
-  return (!linkage_name.empty() && wanted == linkage_name) || ends_with_name(name, wanted) ||
-         (name.contains('<') && ends_with_name(without_template_arguments(name), wanted));
+  return (!linkage_name.empty() && wanted == linkage_name) ||
+         symbolize::match_name(wanted, name) != symbolize::NameMatch::none;
 }
 
 std::string lower_case(std::string_view text) {

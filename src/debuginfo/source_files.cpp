@@ -28,6 +28,7 @@ std::vector<SourceLine> SourceFiles::read(const std::string& path) {
     }
     return {};
   }
+  found_.push_back(found);
   std::error_code error;
   const fs::file_time_type built = fs::last_write_time(origin_, error);
   // Packages keep their own times, so the system's headers say nothing about this build.
@@ -47,6 +48,12 @@ std::span<const SourceLine> SourceFiles::lines_of(std::string_view path) {
     found = files_.emplace(path, read(std::string(path))).first;
   }
   return found->second;
+}
+
+bool SourceFiles::has_read(const fs::path& path) const {
+  std::error_code error;
+  return std::ranges::any_of(
+      found_, [&](const fs::path& each) { return fs::equivalent(each, path, error); });
 }
 
 std::optional<std::string_view> find_line(std::span<const SourceLine> lines, uint32_t number) {

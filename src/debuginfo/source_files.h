@@ -23,6 +23,8 @@ class SourceFiles {
   // All its lines. None if it is missing, is not text, or is too large.
   std::span<const SourceLine> lines_of(std::string_view path);
 
+  bool has_read(const std::filesystem::path& path) const;
+
   // Among those asked for: the ones that could not be read, and the ones changed after `origin`.
   const std::vector<std::string>& missing() const { return missing_; }
   const std::vector<std::string>& changed() const { return changed_; }
@@ -34,6 +36,7 @@ class SourceFiles {
   Arena arena_;
   std::deque<std::string> converted_;
   std::map<std::string, std::vector<SourceLine>, std::less<>> files_;
+  std::vector<std::filesystem::path> found_;
   std::vector<std::string> missing_;
   std::vector<std::string> changed_;
 };

@@ -161,8 +161,10 @@ TaskPlan plan_tasks(const Module& module, const CodeMap& map, const ControlFlow&
   for (uint32_t index = 0; index < map.functions.size(); ++index) {
     const CodeMap::Function& function = map.functions[index];
     // Rust's `main` hands the user's own to the runtime, which calls it through a pointer.
-    if (has_main && dwarf::find_field(function.debug_entry, dwarf::Attribute::main_subprogram)) {
+    if (has_main &&
+        dwarf::find_inherited_field(function.debug_entry, dwarf::Attribute::main_subprogram)) {
       ownership.claim(index, 0);
+      plan.users_main = function.entry;
     }
     // Start-up code may use an interrupt's return to change privilege.
     if ((flow.functions[index].is_interrupt || vectors.contains(function.entry)) &&

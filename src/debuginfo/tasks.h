@@ -16,6 +16,7 @@ struct TaskPlan {
 
   std::vector<Start> tasks;  // A task's id is its index.
   std::vector<Start> handlers;
+  std::optional<Address> users_main;  // In Rust and Fortran, `main` itself is the compiler's.
   // For each function, the one task that reaches it by direct calls and jumps.
   std::vector<std::optional<int64_t>> owners;
 };

@@ -40,7 +40,8 @@ LineRow LineTable::find(const Sequences::Item& sequence, Address address, Addres
   if (row + 1 < rows.first_row + rows.row_count) {
     limit = std::min(limit, sequence.range.begin + row_offsets_[row + 1]);
   }
-  return {.position = row_positions_[row],
+  return {.start = sequence.range.begin + row_offsets_[row],
+          .position = row_positions_[row],
           .inlined_call = row_calls_.empty() ? nullptr : numbered(row_calls_[row])};
 }
 

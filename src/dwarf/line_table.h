@@ -24,6 +24,7 @@ struct LineInlinedCall {
 };
 
 struct LineRow {
+  Address start = 0;
   SourcePosition position;
   const LineInlinedCall* inlined_call = nullptr;  // The innermost that the row is in.
 };

@@ -89,8 +89,8 @@ const Unit* SplitUnits::find(const Unit& skeleton) const {
       problem = Failure::of(path, ": ", unit.error());
     }
   }
-  Failure message = Failure::of("inlined calls are left out, because split debug info is missing (",
-                                problem, "); ");
+  Failure message = Failure::of(
+      "inlined calls may be left out, because split debug info is missing (", problem, "); ");
   if (package != nullptr) {
     message.append(package->path(), " lacks the unit too, so it may be from another build");
   } else {

@@ -135,7 +135,8 @@ void list_cubins(const Environment& environment, const ObjectFile& file,
   const size_t count_before = cubins.size();
   for (const std::string_view name : {".nv_fatbin", "__nv_relfatbin"}) {
     // A linked program keeps its objects' unlinked cubins too, but runs only the linked ones.
-    const Section* section = cubins.size() == count_before ? file.find_section(name) : nullptr;
+    const Section* section =
+        file.is_relocatable || cubins.size() == count_before ? file.find_section(name) : nullptr;
     Cursor cursor(section != nullptr ? section->stored : Bytes(), ByteOrder::little);
     while (!cursor.at_end()) {
       const uint64_t offset = cursor.offset();

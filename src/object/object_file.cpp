@@ -23,6 +23,8 @@ constexpr std::array foreign_formats = std::to_array<ForeignFormat>({
     {"\xcf\xfa\xed\xfe", "is a Mach-O file; only ELF is supported"},
     {"\xca\xfe\xba\xbe", "is a universal Mach-O or Java class file; only ELF is supported"},
     {"\x50\xed\x55\xba", "is a bare fat binary; extract its cubins with `cuobjdump -xelf all`"},
+    {"__CLANG_OFFLOAD_BUNDLE__",
+     "is an offload bundle; extract its code objects with `clang-offload-bundler`"},
     {"MZ", "is a Windows program; only ELF is supported"},
     {"\x1f\x8b", "is compressed with gzip; decompress it first"},
     {"\xfd"

@@ -1,4 +1,6 @@
 limn_library(limn_symbolize
+  address_zero.cpp
+  claims.cpp
   demangle.cpp
   demangle_runtime.cpp
   demangle_rust_legacy.cpp
@@ -9,6 +11,7 @@ limn_library(limn_symbolize
   gpu_code.cpp
   locator.cpp
   module.cpp
+  name_match.cpp
   prefetch.cpp
   punycode.cpp
   query.cpp

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <csetjmp>
 #include <cstdlib>
 
@@ -57,11 +58,33 @@ bool run(const char* mangled, ScratchText& text) {
 
 #endif
 
+// GCC 12's demangler never returns from a scope within an expression (`sr`, then a name) if it
+// meets a `C`, `D` or `U` there that starts nothing that it knows. Without parsing, all that can be
+// seen is whether those letters come in that order, so some harmless names are refused too.
+bool may_never_return(std::string_view name) {
+  const auto find_pair = [&](size_t from, char first, std::string_view seconds, bool is_among) {
+    size_t at = name.find(first, from);
+    while (at < name.size() &&
+           (at + 1 < name.size() && seconds.contains(name[at + 1])) != is_among) {
+      at = name.find(first, at + 1);
+    }
+    return at;
+  };
+  size_t scope =
+      name.find("sr", std::min(name.find_first_of("XA"), find_pair(0, 'D', "TtOv", true)));
+  // A scope that is a type is read by another route.
+  while (scope < name.size() && name.substr(scope + 2, 1).find_first_of("NSTD") == 0) {
+    scope = name.find("sr", scope + 2);
+  }
+  return std::min({find_pair(scope, 'C', "12345I", false), find_pair(scope, 'D', "01245Tt", false),
+                   find_pair(scope, 'U', "lt", false)}) < name.size();
+}
+
 }  // namespace
 
 bool demangle_with_runtime(std::string_view mangled, ScratchText& text) {
   const auto terminated = FixedString<longest_name>::of(mangled);
-  return !terminated.was_cut() && run(terminated.c_str(), text);
+  return !terminated.was_cut() && !may_never_return(mangled) && run(terminated.c_str(), text);
 }
 
 }  // namespace limn::symbolize

@@ -46,6 +46,21 @@ std::string list_attempts(std::span<const object::Attempt> attempts) {
   return text;
 }
 
+std::string explain_no_entry(const Module& module, Address address) {
+  Address limit = 0;
+  const dwarf::CodeUnit* code = module.locator().locate(address, limit).unit;
+  const dwarf::Unit* unit = code != nullptr ? code->full_unit() : nullptr;
+  if (unit == nullptr || !unit->is_skeleton()) {
+    return "";
+  }
+  return "split debug info is missing, so the line may be that of a function inlined into this one";
+}
+
+bool is_contested_at_zero(const Module& module) {
+  const auto ranges = module.units().complete().items();
+  return !ranges.empty() && ranges.front().range.begin == 0;
+}
+
 }  // namespace
 
 std::string explain_missing_dwarf(const Module& module) {
@@ -67,11 +82,8 @@ std::string explain_missing_dwarf(const Module& module) {
   } else {
     text = "the file has no debug info; build it with -g";
   }
-  const auto attempts = module.files().attempts;
-  const bool found_wrong_file =
-      std::ranges::any_of(attempts, [](const auto& attempt) { return !attempt.problem.empty(); });
-  if (!attempts.empty() && (is_stripped || had_debug_info || found_wrong_file)) {
-    text += "; tried " + list_attempts(attempts);
+  if (!module.files().attempts.empty()) {
+    text += "; tried " + list_attempts(module.files().attempts);
   }
   return text;
 }
@@ -88,7 +100,7 @@ std::string explain_ambiguity(const ObjectFile& file, uint64_t number) {
 
 std::string explain_missing(const Module& module, Address address, const Frames& frames) {
   if (!frames.empty() && frames[0].line != 0) {
-    return "";
+    return frames.back().entry ? "" : explain_no_entry(module, address);
   }
   const ObjectFile* debug = module.files().debug;
   const ObjectFile& file = debug != nullptr ? *debug : module.program();
@@ -99,9 +111,19 @@ std::string explain_missing(const Module& module, Address address, const Frames&
     return explain_missing_dwarf(module);
   }
   Address limit = 0;
-  if (module.locator().locate(address, limit).sequence != nullptr) {
+  const Location location = module.locator().locate(address, limit);
+  if (location.sequence != nullptr && file.machine != object::elf::machine::cuda) {
+    if (location.function == nullptr && module.locator().has_rival_sequences(location, address)) {
+      return "identical functions were folded here, and -g1 does not say which lines are whose; "
+             "build with -g";
+    }
     return "the compiler gave the instruction no line, as it does for code that it merged or made "
            "up";
+  }
+  if (location.unit == nullptr && !frames.empty() && frames.back().function_start == 0 &&
+      is_contested_at_zero(module)) {
+    return "the linker put discarded code at address 0 too, and none of the lines there can be "
+           "shown to be live";
   }
   if (frames.empty()) {
     return "the address is in no function: it is padding, or code that the linker made";
@@ -112,7 +134,8 @@ std::string explain_missing(const Module& module, Address address, const Frames&
   if (file.machine == object::elf::machine::cuda) {
     return "the function has no line table; it may be one of CUDA's own, or lack -lineinfo";
   }
-  return "the function has no debug info, though others do; build its source file with -g";
+  return "the function has no debug info, though others do; if it is yours, build its source file "
+         "with -g";
 }
 
 }  // namespace limn::symbolize

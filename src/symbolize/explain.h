@@ -7,7 +7,8 @@
 namespace limn::symbolize {
 
 // Why `frames`, the answer for `address`, has no source line, and what would give it one.
-// Empty if it has one. Addresses that lack it for the same reason get the same text.
+// It also says when inlined calls are unknown. Otherwise it is empty. Addresses that lack it for
+// the same reason get the same text.
 std::string explain_missing(const Module& module, Address address, const Frames& frames);
 
 // The same, for a module that has no DWARF at all; else empty.

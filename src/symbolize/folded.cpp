@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "dwarf/entry_reader.h"
+#include "symbolize/name_match.h"
 
 namespace limn::symbolize {
 namespace {
@@ -19,12 +20,6 @@ bool defines_code(dwarf::EntryReader& reader) {
         is_definition && name != Attribute::declaration && name != Attribute::inline_kind;
   });
   return is_definition;
-}
-
-// For GCC's file-local C++ functions, which have no linkage name.
-std::string_view last_word_of(std::string_view qualified) {
-  const size_t scope_end = qualified.rfind("::");
-  return scope_end == std::string_view::npos ? qualified : qualified.substr(scope_end + 2);
 }
 
 // The range of the function with this entry that holds `address`, if the debug info kept it.
@@ -57,9 +52,10 @@ std::span<const FoldedFunctions::Definition> FoldedFunctions::list_definitions()
     while (reader.next()) {
       if (reader.tag() == dwarf::Tag::subprogram && defines_code(reader)) {
         const dwarf::EntryNames names = dwarf::read_names(reader.entry());
-        definitions.push_back({.key = names.linkage_name.empty() ? names.name : names.linkage_name,
-                               .unit = code,
-                               .entry = reader.entry()});
+        definitions.push_back(
+            {.key = names.linkage_name.empty() ? identifier_of(names.name) : names.linkage_name,
+             .unit = code,
+             .entry = reader.entry()});
       }
     }
   }
@@ -79,11 +75,18 @@ const FoldedFunctions::Definition* FoldedFunctions::find_definition(
     return std::pair(range_of(*each.unit, each.entry, start) != nullptr,
                      base_name(each.entry.unit->name()) == base_name(symbol.source_file));
   };
+  // `clang -g1` records no scopes, and no lines either.
+  const auto fits_scopes = [&](const Definition& each) {
+    const FunctionName* own = module_->names().of_entry(each.entry);
+    return own != nullptr &&
+           (own->linkage_name() == name.linkage_name() || dwarf::read_names(each.entry).line == 0 ||
+            module_->names().have_same_scopes(name, *own));
+  };
   const Definition* best = nullptr;
   for (const std::string_view key :
-       {without_clone_suffix(symbol.name), last_word_of(module_->names().qualified(name))}) {
+       {without_clone_suffix(symbol.name), identifier_of(module_->names().full(name))}) {
     for (const Definition& each : std::ranges::equal_range(all, key, {}, &Definition::key)) {
-      if (!has_code_elsewhere(*each.unit, each.entry, start) &&
+      if (fits_scopes(each) && !has_code_elsewhere(*each.unit, each.entry, start) &&
           (best == nullptr || rank(each) > rank(*best))) {
         best = &each;
       }
@@ -113,37 +116,82 @@ FrameView FoldedFunctions::frame_in(const Definition& definition, Address addres
   return definition_of(definition.entry);
 }
 
-void FoldedFunctions::find(Address address, const Frames& frames, Frames& others) const {
-  others.clear();
-  if (frames.empty() || !frames.back().entry || frames.back().function == nullptr) {
-    return;
-  }
-  const FrameView& answer = frames.back();
-  const FunctionNames& names = module_->names();
-  const std::span<const Symbols::Entry> symbols =
-      module_->symbols().table().starting_at(answer.function_start);
-  if (symbols.size() < 2) {
-    return;
-  }
-  for (const Symbols::Entry& symbol : symbols) {
-    const FunctionName* name = names.of_symbol(without_clone_suffix(symbol.name));
-    // A constructor has several symbols, which all demangle alike.
-    const auto is_known = [&](const FrameView& frame) {
-      return names.full(*frame.function) == names.full(*name);
-    };
-    if (name == nullptr || symbol.kind != object::SymbolKind::function ||
-        (looks_mangled(symbol.name) &&
-         (is_known(answer) || std::ranges::any_of(others, is_known)))) {
-      continue;
+bool FoldedFunctions::is_listed(const FrameView& frame, const FrameView& answer,
+                                const Frames& others) const {
+  const auto is_same = [&](const FrameView& other) {
+    // A constructor has several symbols, and several entries, which all demangle alike.
+    return (frame.entry && frame.entry == other.entry) ||
+           (other.function != nullptr && looks_mangled(other.function->linkage_name()) &&
+            module_->names().full(*other.function) == module_->names().full(*frame.function));
+  };
+  return is_same(answer) || std::ranges::any_of(others, is_same);
+}
+
+// gold drops the symbols of folded static functions, but leaves their entries at the address.
+void FoldedFunctions::add_from_unit(const Location& location, Address address, const Frames& frames,
+                                    Frames& others) const {
+  location.unit->functions().visit(address, [&](const FunctionRange& each) {
+    if (&each == location.function || each.range != location.function->range ||
+        each.range.begin == 0) {
+      return;
     }
-    const Definition* definition = find_definition(symbol, *name);
-    const auto is_listed = [&](const FrameView& frame) { return frame.entry == definition->entry; };
-    if (definition != nullptr && !is_listed(answer) && std::ranges::none_of(others, is_listed)) {
-      FrameView frame = frame_in(*definition, address, frames.size() > 1);
-      frame.function = name;
-      frame.entry = definition->entry;
+    const FrameView frame =
+        frame_in({.unit = location.unit, .entry = each.value->entry()}, address, false);
+    const FrameView named{.function = module_->name_of(*each.value),
+                          .file = frame.file,
+                          .line = frame.line,
+                          .column = frame.column,
+                          .entry = each.value->entry()};
+    if (named.function != nullptr && !is_listed(named, frames.back(), others)) {
+      others.push_back(named);
+    }
+  });
+}
+
+void FoldedFunctions::add_from_symbol(const Symbols::Entry& symbol, Address address,
+                                      const Frames& frames, Frames& others) const {
+  const FrameView& answer = frames.back();
+  const FunctionName* name = module_->names().of_symbol(without_clone_suffix(symbol.name));
+  if (name == nullptr || symbol.kind != object::SymbolKind::function ||
+      name->linkage_name() == answer.function->linkage_name() ||
+      is_listed({.function = name}, answer, others)) {
+    return;
+  }
+  if (!answer.entry) {
+    others.push_back({.function = name});
+  } else if (const Definition* definition = find_definition(symbol, *name)) {
+    FrameView frame = frame_in(*definition, address, frames.size() > 1);
+    frame.function = name;
+    frame.entry = definition->entry;
+    if (!is_listed(frame, answer, others)) {
       others.push_back(frame);
     }
+  }
+}
+
+void FoldedFunctions::find(Address address, const Frames& frames, Frames& others) const {
+  others.clear();
+  if (frames.empty() || frames.back().function == nullptr || module_->files().debug == nullptr ||
+      module_->files().debug->code_section_at(address) == nullptr) {
+    return;
+  }
+  Address limit = 0;
+  const Location location = module_->locator().locate(address, limit);
+  const dwarf::Unit* unit = location.unit != nullptr ? location.unit->unit() : nullptr;
+  // Without an entry, the lines are withheld just when several functions claim them.
+  const bool has_rivals = location.function == nullptr && location.sequence != nullptr &&
+                          frames.back().line == 0 &&
+                          module_->locator().has_rival_sequences(location, address);
+  if (unit == nullptr || unit->language() == dwarf::Language::assembly ||
+      (location.function == nullptr && !has_rivals)) {
+    return;
+  }
+  const auto symbols = module_->symbols().table().starting_at(frames.back().function_start);
+  for (const Symbols::Entry& symbol : symbols.first(symbols.size() > 1 ? symbols.size() : 0)) {
+    add_from_symbol(symbol, address, frames, others);
+  }
+  if (location.function != nullptr) {
+    add_from_unit(location, address, frames, others);
   }
 }
 

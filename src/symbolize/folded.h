@@ -28,6 +28,11 @@ class FoldedFunctions {
 
   std::span<const Definition> list_definitions() const;
   const Definition* find_definition(const Symbols::Entry& symbol, const FunctionName& name) const;
+  bool is_listed(const FrameView& frame, const FrameView& answer, const Frames& others) const;
+  void add_from_unit(const Location& location, Address address, const Frames& frames,
+                     Frames& others) const;
+  void add_from_symbol(const Symbols::Entry& symbol, Address address, const Frames& frames,
+                       Frames& others) const;
   FrameView frame_in(const Definition& definition, Address address, bool is_in_inlined_code) const;
 
   const Module* module_;

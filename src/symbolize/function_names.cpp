@@ -1,6 +1,9 @@
 #include "symbolize/function_names.h"
 
+#include <charconv>
+
 #include "dwarf/entry_reader.h"
+#include "symbolize/name_match.h"
 
 namespace limn::symbolize {
 namespace {
@@ -9,10 +12,34 @@ uint64_t key_of(const void* pointer) {
   return reinterpret_cast<uintptr_t>(pointer);
 }
 
-// nvcc copies a function into each kernel that calls it, as `$kernel$function`.
-std::string_view without_kernel_prefix(std::string_view symbol) {
-  const size_t end = symbol.starts_with('$') ? symbol.find('$', 1) : std::string_view::npos;
-  return end == std::string_view::npos ? symbol : symbol.substr(end + 1);
+// nvcc copies a function into each kernel that calls it, as `$kernel$function`. With `-rdc`, it
+// makes a static function unique as `__nv_static_N_`, N characters, `_` and the name.
+std::string_view without_cuda_prefixes(std::string_view symbol) {
+  constexpr std::string_view static_mark = "__nv_static_";
+  if (const size_t end = symbol.starts_with('$') ? symbol.find('$', 1) : 0;
+      end < symbol.size() && end != 0) {
+    symbol.remove_prefix(end + 1);
+  }
+  if (!symbol.starts_with(static_mark)) {
+    return symbol;
+  }
+  size_t size = 0;
+  const char* end = symbol.data() + symbol.size();
+  const std::string_view rest(std::from_chars(symbol.data() + static_mark.size(), end, size).ptr,
+                              end);
+  return size < rest.size() && size + 2 < rest.size() ? rest.substr(size + 2) : symbol;
+}
+
+// gfortran calls a module's procedure `__module_MOD_name`.
+bool add_fortran_name(std::string_view symbol, ScratchText& text) {
+  constexpr std::string_view mark = "_MOD_";
+  const size_t at = symbol.starts_with("__") ? symbol.find(mark, 3) : std::string_view::npos;
+  if (at != std::string_view::npos) {
+    text.add(symbol.substr(2, at - 2));
+    text.add("::");
+    text.add(symbol.substr(at + mark.size()));
+  }
+  return at != std::string_view::npos;
 }
 
 }  // namespace
@@ -24,12 +51,16 @@ FunctionNames::FunctionNames(Arena& arena, Demangler cxx_demangler)
       by_entry_(arena),
       by_linkage_name_(arena) {}
 
-// Linkers store each distinct string once, so a linkage name's address identifies it.
+// Linkers store each distinct string once, so a linkage name's address and size identify it.
 const FunctionName* FunctionNames::make(std::string_view name, std::string_view linkage_name,
                                         dwarf::EntryRef entry) const {
-  const auto create = [&] { return arena_->make<FunctionName>(name, linkage_name, entry); };
-  return linkage_name.empty() ? create()
-                              : by_linkage_name_.get(key_of(linkage_name.data()), create);
+  const auto create = [&] {
+    return arena_->make<FunctionName>(name, without_cuda_prefixes(linkage_name), entry);
+  };
+  return linkage_name.empty()
+             ? create()
+             : by_linkage_name_.get(
+                   key_of(linkage_name.data()) + (uint64_t{linkage_name.size()} << 48), create);
 }
 
 const FunctionName* FunctionNames::of_entry(dwarf::EntryRef entry) const {
@@ -49,7 +80,7 @@ const FunctionName* FunctionNames::of_entry(dwarf::EntryRef entry) const {
 }
 
 const FunctionName* FunctionNames::of_symbol(std::string_view symbol) const {
-  return make({}, without_kernel_prefix(symbol), {});
+  return make({}, symbol, {});
 }
 
 const FunctionName* FunctionNames::with_symbol(const FunctionName& function,
@@ -66,11 +97,12 @@ std::string_view FunctionNames::try_demangle(const FunctionName& function) const
 }
 
 std::string_view FunctionNames::scoped(const FunctionName& function) const {
-  if (function.name_.empty() || !function.entry_) {
-    return function.linkage_name();
-  }
   return function.scoped_.get([&] {
     ScratchText text(*arena_);
+    if (function.name_.empty() || !function.entry_) {
+      const std::string_view symbol = function.linkage_name();
+      return add_fortran_name(symbol, text) ? arena_->copy(text.view()) : symbol;
+    }
     dwarf::add_qualified_name(scopes_, function.entry_, text);
     return text.size() > function.name_.size() ? arena_->copy(text.view()) : function.name_;
   });
@@ -89,6 +121,11 @@ std::string_view FunctionNames::full(const FunctionName& function) const {
 std::string_view FunctionNames::qualified(const FunctionName& function) const {
   const std::string_view text = try_demangle(function);
   return text.empty() ? scoped(function) : without_signature(text);
+}
+
+bool FunctionNames::have_same_scopes(const FunctionName& symbol,
+                                     const FunctionName& function) const {
+  return are_alike_but_for_arguments(qualified(symbol), scoped(function));
 }
 
 std::string_view without_clone_suffix(std::string_view symbol) {

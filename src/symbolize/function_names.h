@@ -62,6 +62,9 @@ class FunctionNames {
   // `Grid::at`.
   std::string_view qualified(const FunctionName& function) const;
 
+  // Whether a symbol's name has the scopes that the debug info gives a function.
+  bool have_same_scopes(const FunctionName& symbol, const FunctionName& function) const;
+
   const dwarf::Scopes& scopes() const { return scopes_; }
 
  private:

@@ -4,6 +4,8 @@
 #include <tuple>
 
 #include "object/embedded.h"
+#include "symbolize/explain.h"
+#include "symbolize/name_match.h"
 #include "symbolize/query.h"
 
 namespace limn::symbolize {
@@ -13,6 +15,27 @@ bool names_kernel(const Module& module, std::string_view text) {
   ScratchList<const Symbols::Entry*> symbols(module.arena());
   module.symbols().find(split_name(text).name, symbols);
   return std::ranges::any_of(symbols, &Symbols::Entry::is_cuda_kernel);
+}
+
+// nvcc gives each kernel a second host function, whose name holds the kernel's mangled one.
+bool is_launch_stub(const Module& host, std::string_view text) {
+  ScratchList<const Symbols::Entry*> symbols(host.arena());
+  if (object::has_fat_binaries(host.program())) {
+    host.symbols().find(split_name(text).name, symbols);
+  }
+  if (symbols.empty()) {
+    return false;
+  }
+  const std::string_view identifier = identifier_of(split_name(text).name);
+  const std::string word = std::to_string(identifier.size()).append(identifier);
+  std::string name = looks_mangled(symbols[0]->name) ? std::string(symbols[0]->name) : "_Z" + word;
+  // A template kernel's stub is static, which puts an `L` into its name but not into the kernel's.
+  if (const size_t at = name.find("L" + word); at != std::string::npos) {
+    name.erase(at, 1);
+  }
+  const std::string mark = "__device_stub_" + name;
+  return std::ranges::any_of(host.symbols().table().entries(),
+                             [&](const auto& each) { return each.name.contains(mark); });
 }
 
 // What a search of some modules found, or else why not.
@@ -105,12 +128,22 @@ std::expected<std::vector<ModuleAddress>, std::string> GpuCode::find(
   if (choice.gpu_arch.empty()) {
     on_host.search(host_, "", text);
   }
+  if (!choice.is_host_only && kernels.places.empty() && !on_host.places.empty() &&
+      is_launch_stub(host_, text)) {
+    return std::unexpected(
+        "the kernel has no machine code here, only PTX; build it with -arch=sm_NN, or ask for its "
+        "stub with --host");
+  }
   for (Finds* finds : {&kernels, &on_host, &others}) {
     if (!finds->places.empty()) {
       return std::move(finds->places);
     }
   }
-  return std::unexpected(on_host.problem.empty() ? others.problem : on_host.problem);
+  const bool has_names = object::SymbolList::best_of(host_.program()).size() != 0 &&
+                         !object::SymbolList::best_of(host_.program()).is_dynamic();
+  const std::string cause = has_names ? "" : explain_missing_dwarf(host_);
+  return std::unexpected((on_host.problem.empty() ? others.problem : on_host.problem) +
+                         (cause.empty() ? "" : "; " + cause));
 }
 
 }  // namespace limn::symbolize

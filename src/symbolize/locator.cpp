@@ -3,27 +3,13 @@
 #include <algorithm>
 #include <tuple>
 
+#include "symbolize/address_zero.h"
+
 namespace limn::symbolize {
 namespace {
 
 using dwarf::CodeUnit;
 using UnitRange = dwarf::UnitIndex::Index::Item;
-
-constexpr uint64_t far_away = ~uint64_t{0};
-
-// A function's first row is at its name or at its opening brace, so its own sequence is the one
-// that opens soonest after its definition.
-uint64_t lines_after_definition(const CodeUnit& unit, dwarf::EntryRef function,
-                                const Sequence& sequence) {
-  const dwarf::EntryNames names = dwarf::read_names(function);
-  const dwarf::SourcePosition& opening = sequence.value.opening;
-  const bool shares_files = names.file_unit == function.unit;
-  if (opening.line < names.line || (shares_files && unit.lines().file(names.file).path !=
-                                                        unit.lines().file(opening.file).path)) {
-    return far_away;
-  }
-  return opening.line - names.line;
-}
 
 // Units are tried in the order in which the linker met them, those that start at 0 last.
 auto order_of(const UnitRange& unit) {
@@ -34,12 +20,7 @@ auto order_of(const UnitRange& unit) {
 
 Location Locator::locate(Address address, Address& limit) const {
   const Location quick = search(units_->quick(), address, limit);
-  if (quick.function != nullptr ||
-      (quick.sequence != nullptr && quick.sequence->range.begin != 0)) {
-    return quick;
-  }
-  const Location thorough = search(units_->complete(), address, limit);
-  return thorough.unit != nullptr ? thorough : quick;
+  return quick.unit != nullptr ? quick : search(units_->complete(), address, limit);
 }
 
 // The first unit nearly always answers, so they are picked one at a time and never sorted.
@@ -75,44 +56,29 @@ Location Locator::search(const dwarf::UnitIndex::Index& index, Address address,
   }
 }
 
-Locator::Verdict Locator::ask_symbols(const FunctionRange& function) const {
-  const object::SymbolTable& table = symbols_->table();
-  const FunctionName* name = names_->of_entry(function.value->entry());
-  for (const Symbols::Entry& symbol : table.starting_at(function.range.begin)) {
-    // A weak function that was overridden and discarded has the name, but seldom the size.
-    const bool has_other_size =
-        function.range.begin == 0 && symbol.has_size && symbol.range != function.range;
-    if (name != nullptr && is_symbol_of(symbol.name, *name) && !has_other_size) {
-      return Verdict::confirmed;
-    }
-  }
-  return table.find(function.range.begin) != nullptr ? Verdict::refuted : Verdict::unknown;
+const Location& Locator::live_at_zero() const {
+  return live_at_zero_.get([&] { return find_live_at_zero(*units_, *symbols_, *names_); });
 }
 
-bool Locator::covers_other_unit(const CodeUnit& unit, Range range) const {
-  for (const UnitRange& other : units_->complete().items()) {
-    if (other.range.begin >= range.end) {
-      break;
-    }
-    if (other.range.begin > range.begin && other.value != &unit) {
-      return true;
-    }
+size_t Locator::count_functions(Address address) const {
+  size_t count = 0;
+  Address limit = 0;
+  if (const CodeUnit* unit = address != 0 ? locate(address, limit).unit : nullptr) {
+    unit->functions().visit(
+        address, [&](const FunctionRange& each) { count += each.range.begin == address ? 1 : 0; });
   }
-  return false;
+  return count;
 }
 
-bool Locator::is_live(const CodeUnit& unit, const FunctionRange& function) const {
-  const Verdict verdict = ask_symbols(function);
-  if (verdict != Verdict::unknown) {
-    return verdict == Verdict::confirmed;
+bool Locator::has_rival_sequences(const Location& location, Address address) const {
+  bool has_rival = false;
+  for (const CodeUnit* unit : units_->units()) {
+    unit->lines().sequences().visit(address, [&](const Sequence& each) {
+      has_rival = has_rival || (each.range == location.sequence->range && each.range.begin != 0 &&
+                                !open_alike(location, {.unit = unit, .sequence = &each}));
+    });
   }
-  // No symbol knows the address. Live code at least has no other code inside it.
-  const auto starts_inside = [&](const FunctionRange& other) {
-    return other.range.begin > function.range.begin && other.range.begin < function.range.end;
-  };
-  return function.range.begin != 0 ||
-         (!covers_other_unit(unit, function.range) &&
-          std::ranges::none_of(unit.functions().items(), starts_inside));
+  return has_rival;
 }
 
 // `is_suspect` says that the unit's own range starts at 0. gold then puts each discarded function
@@ -120,12 +86,16 @@ bool Locator::is_live(const CodeUnit& unit, const FunctionRange& function) const
 const FunctionRange* Locator::choose_function(const CodeUnit& unit, bool is_suspect,
                                               Address address, Address& limit) const {
   const auto rank = [&](const FunctionRange& each) {
-    return std::tuple(ask_symbols(each), each.range.begin, each.range.end,
+    return std::tuple(ask_symbols(*symbols_, *names_, each), each.range.begin, each.range.end,
                       ~each.value->entry().offset);
   };
   const FunctionRange* best = nullptr;
   const Address next_change = unit.functions().visit(address, [&](const FunctionRange& each) {
-    if ((is_suspect || each.range.begin == 0) && !is_live(unit, each)) {
+    const bool is_dead =
+        each.range.begin == 0
+            ? &each != live_at_zero().function
+            : is_suspect && ask_symbols(*symbols_, *names_, each) == Verdict::refuted;
+    if (is_dead) {
       return;
     }
     if (best == nullptr || rank(each) > rank(*best)) {
@@ -157,30 +127,11 @@ const Sequence* Locator::better_sequence(const CodeUnit& unit, const Sequence* f
   return first == nullptr || rank(*second) > rank(*first) ? second : first;
 }
 
-const Sequence* Locator::live_sequence_at_zero(const CodeUnit& unit) const {
-  const Sequence* best = nullptr;
-  unit.lines().sequences().visit(
-      0, [&](const Sequence& each) { best = better_sequence(unit, best, &each); });
-  if (best == nullptr || function_at(unit, 0) != nullptr) {
-    return best;
-  }
-  // With no live function at 0, the sequence can only be assembly, which need not describe any.
-  const auto functions = unit.functions().items();
-  const bool has_dead_function = !functions.empty() && functions.front().range.begin == 0;
-  const Symbols::Entry* symbol = symbols_->table().find(0);
-  const bool contradicts_symbol =
-      symbol != nullptr && symbol->has_size &&
-      (symbol->kind == object::SymbolKind::data || symbol->range.end > best->range.end);
-  const bool is_dead =
-      has_dead_function || contradicts_symbol || covers_other_unit(unit, best->range);
-  return is_dead ? nullptr : best;
-}
-
 const Sequence* Locator::choose_sequence(const CodeUnit& unit, Address address,
                                          Address& limit) const {
   const Sequence* best = nullptr;
   const Address next_change = unit.lines().sequences().visit(address, [&](const Sequence& each) {
-    if (each.range.begin != 0 || &each == live_sequence_at_zero(unit)) {
+    if (each.range.begin != 0 || &each == live_at_zero().sequence) {
       best = better_sequence(unit, best, &each);
     }
   });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "object/elf.h"
 #include "object/embedded.h"
 
 namespace limn::symbolize {
@@ -69,6 +70,55 @@ Expected<const Module*> Module::open(const object::Environment& environment,
   return module;
 }
 
+// Where folded functions share the address, a symbol counts only if no other fits as well.
+std::string_view Module::symbol_for(const FunctionName& function, Address start) const {
+  const std::span<const Symbols::Entry> symbols = symbols_.table().starting_at(start);
+  const bool is_folded = has_several_functions(symbols) || locator_.count_functions(start) > 1;
+  const FunctionName* found = nullptr;
+  for (const Symbols::Entry& symbol : symbols) {
+    const FunctionName* name = names_.of_symbol(without_clone_suffix(symbol.name));
+    if (name == nullptr || function.name().empty()) {
+      return without_clone_suffix(symbol.name);
+    }
+    if (!looks_mangled(symbol.name) || !is_symbol_of(symbol.name, function) ||
+        (is_folded && !names_.have_same_scopes(*name, function))) {
+      continue;
+    }
+    if (found != nullptr && names_.full(*found) != names_.full(*name)) {
+      return {};
+    }
+    found = found != nullptr ? found : name;
+  }
+  return found != nullptr ? found->linkage_name() : std::string_view();
+}
+
+// A constructor has several symbols, which all demangle alike.
+bool Module::has_several_functions(std::span<const Symbols::Entry> symbols) const {
+  const auto full_name = [&](const Symbols::Entry& symbol) {
+    const FunctionName* name = names_.of_symbol(without_clone_suffix(symbol.name));
+    return name != nullptr ? names_.full(*name) : "";
+  };
+  return symbols.size() > 1 && std::ranges::any_of(symbols, [&](const Symbols::Entry& symbol) {
+           return symbol.kind == object::SymbolKind::function &&
+                  full_name(symbol) != full_name(symbols[0]);
+         });
+}
+
+// With no entry to tie them together, a row and a symbol may be of different functions: when
+// several were folded into one, or when a cubin's last row runs on into a helper that has none.
+bool Module::are_lines_of(const Symbols::Entry& symbol, const Location& location,
+                          Address address) const {
+  if (program().machine == object::elf::machine::cuda) {
+    Address limit = 0;
+    return location.unit->lines().find(*location.sequence, address, limit).start >=
+           symbol.range.begin;
+  }
+  const dwarf::Unit* unit = location.unit->unit();
+  return unit == nullptr || unit->language() == dwarf::Language::assembly ||
+         !has_several_functions(symbols_.table().starting_at(symbol.range.begin)) ||
+         !locator_.has_rival_sequences(location, address);
+}
+
 // The symbol table makes up for a missing linkage name: GCC leaves it out for functions local to a
 // file, and `clang -g1` for all.
 const FunctionName* Module::name_of(const dwarf::Function& function) const {
@@ -78,13 +128,8 @@ const FunctionName* Module::name_of(const dwarf::Function& function) const {
         (!name->name().empty() && dwarf::is_c(function.entry().unit->language()))) {
       return name;
     }
-    for (const Symbols::Entry& symbol : symbols_.table().starting_at(function.start())) {
-      if (name->name().empty() ||
-          (looks_mangled(symbol.name) && is_symbol_of(symbol.name, *name))) {
-        return names_.with_symbol(*name, without_clone_suffix(symbol.name));
-      }
-    }
-    return name;
+    const std::string_view symbol = symbol_for(*name, function.start());
+    return symbol.empty() ? name : names_.with_symbol(*name, symbol);
   });
 }
 
@@ -128,10 +173,14 @@ void Module::add_frames(const Location& location, Address address, Frames& frame
   frames.push_back(frame);
 }
 
-void Module::name_by_symbol(Address address, Frames& frames, Address& limit) const {
+void Module::name_by_symbol(const Location& location, Address address, Frames& frames,
+                            Address& limit) const {
   const Symbols::Entry* symbol = symbols_.table().find(address, limit);
   if (symbol == nullptr) {
     return;
+  }
+  if (location.sequence != nullptr && !are_lines_of(*symbol, location, address)) {
+    frames.clear();
   }
   if (frames.empty()) {
     // Like llvm-symbolizer, this takes a symbol's file from the program, but not from a debug file.
@@ -158,7 +207,7 @@ Address Module::resolve(Address address, Frames& frames) const {
     add_frames(location, address, frames, limit);
   }
   if (location.function == nullptr) {
-    name_by_symbol(address, frames, limit);
+    name_by_symbol(location, address, frames, limit);
   }
   return limit;
 }

@@ -78,7 +78,11 @@ class Module {
   const Locator& locator() const { return locator_; }
 
  private:
-  void name_by_symbol(Address address, Frames& frames, Address& limit) const;
+  std::string_view symbol_for(const FunctionName& function, Address start) const;
+  bool has_several_functions(std::span<const Symbols::Entry> symbols) const;
+  bool are_lines_of(const Symbols::Entry& symbol, const Location& location, Address address) const;
+  void name_by_symbol(const Location& location, Address address, Frames& frames,
+                      Address& limit) const;
 
   const object::Environment* environment_;
   Files files_;

@@ -98,6 +98,9 @@ Expected<void> find_named(const Module& module, std::string_view text,
   for (const Symbols::Entry* symbol : symbols) {
     // Past the end of a placed section lies another that has nothing to do with it.
     const Address address = symbol->range.begin + offset;
+    if (address < offset) {
+      continue;
+    }
     if (!file.placed ||
         show_address(file, address).section == show_address(file, symbol->range.begin).section) {
       addresses.push_back(address);

@@ -2,7 +2,14 @@
 
 #include <algorithm>
 
+#include "symbolize/name_match.h"
+
 namespace limn::symbolize {
+
+std::string_view Symbols::full_name_of(const Entry& entry) const {
+  const FunctionName* function = names_->of_symbol(without_clone_suffix(entry.name));
+  return function != nullptr ? names_->full(*function) : "";
+}
 
 std::span<const Symbols::Named> Symbols::list_names(bool demangled) const {
   ScratchList<Named> names(*arena_);
@@ -12,10 +19,9 @@ std::span<const Symbols::Named> Symbols::list_names(bool demangled) const {
       names.push_back({.name = unversioned, .entry = &entry});
       continue;
     }
-    const FunctionName* function = names_->of_symbol(entry.name);
-    if (function != nullptr && !entry.name.contains(".cold")) {
-      names.push_back({.name = names_->full(*function), .entry = &entry});
-      names.push_back({.name = names_->qualified(*function), .entry = &entry});
+    // A function's name means its start, and not the parts that were split from it.
+    if (!entry.name.contains(".cold") && !entry.name.contains("part.")) {
+      names.push_back({.name = identifier_of(full_name_of(entry)), .entry = &entry});
     }
   }
   std::ranges::sort(names, {}, [](const Named& each) { return std::pair(each.name, each.entry); });
@@ -37,8 +43,21 @@ bool Symbols::has(std::string_view name) const {
 
 void Symbols::find(std::string_view name, ArenaList<const Entry*>& found) const {
   find_exact(name, found);
-  if (found.empty()) {
-    add_matches(demangled_names_.get([&] { return list_names(/*demangled=*/true); }), name, found);
+  if (!found.empty()) {
+    return;
+  }
+  const auto identifiers = identifiers_.get([&] { return list_names(/*demangled=*/true); });
+  const auto alike = std::ranges::equal_range(identifiers, identifier_of(name), {}, &Named::name);
+  for (const NameMatch wanted : {NameMatch::whole, NameMatch::partial}) {
+    for (const Named& each : alike) {
+      const bool is_new = found.empty() || found.back()->range.begin != each.entry->range.begin;
+      if (is_new && match_name(name, full_name_of(*each.entry)) == wanted) {
+        found.push_back(each.entry);
+      }
+    }
+    if (!found.empty()) {
+      return;
+    }
   }
 }
 

@@ -31,7 +31,7 @@ class Symbols {
     add_matches(exact_names(), name, found);
   }
 
-  // The same; or else those that demangle to `name`, with or without their parameters.
+  // The same; or else those whose source names match it best.
   void find(std::string_view name, ArenaList<const Entry*>& found) const;
 
  private:
@@ -40,6 +40,7 @@ class Symbols {
     const Entry* entry = nullptr;
   };
 
+  std::string_view full_name_of(const Entry& entry) const;
   std::span<const Named> list_names(bool demangled) const;
   std::span<const Named> exact_names() const {
     return exact_names_.get([&] { return list_names(/*demangled=*/false); });
@@ -52,7 +53,7 @@ class Symbols {
   const FunctionNames* names_;
   Lazy<object::SymbolTable> table_;
   Lazy<std::span<const Named>> exact_names_;
-  Lazy<std::span<const Named>> demangled_names_;
+  Lazy<std::span<const Named>> identifiers_;
 };
 
 }  // namespace limn::symbolize

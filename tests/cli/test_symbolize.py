@@ -50,6 +50,9 @@ def test_addresses_are_accepted_as_people_paste_them(work):
         f"step+{offset:#x}",
         f"<step+{offset}>",
         f"step + {offset}",
+        f"{address:#x} <step+{offset}>:",
+        f"(+{address:#x})",
+        f"[{address:#x}, {address:#x}]",
         f"step+{offset:#x}/0x40",
         f"{address:#x} {address:x}, {address:#x}",
     ]
@@ -62,7 +65,7 @@ def test_addresses_are_accepted_as_people_paste_them(work):
         output = work.limn(
             "symbolize", "--json", "app", stdin=ending.join(spellings).encode(encoding)
         )
-        assert [chain_of(json.loads(line)) for line in output.splitlines()] == [CHAIN] * 17
+        assert [chain_of(json.loads(line)) for line in output.splitlines()] == [CHAIN] * 21
 
 
 @pytest.mark.parametrize("query", ["0x12g4", "0x1ffffffffffffffff", "-5", "nowhere+4", "0x"])
@@ -202,3 +205,39 @@ def test_a_full_disk_is_an_error(work):
     address = build(work)
     message = work.refusal("sh", "-c", f"limn symbolize app {address:#x} > /dev/full")
     assert message == "limn: standard output: cannot be written: No space left on device"
+
+
+SPELLINGS = """\
+#include <string>
+namespace geo {
+template <typename T, int N> struct Grid {
+  T at(long, const char *) const { return 0; }
+  int operator+(int) { return 1; }
+};
+std::string label() { return ""; }
+}
+extern "C" void real() {}
+extern "C" void other() __attribute__((alias("real")));
+int main() { geo::Grid<float, 16> grid; return grid.at(0, "") + (grid + 1); }
+"""
+
+
+def test_both_commands_take_a_name_as_any_tool_spells_it(work):
+    work.write({"a.cpp": SPELLINGS})
+    work.shell("g++ -g a.cpp -o app")
+    lines = {
+        "geo::Grid<float,16>::at": 4,
+        "Grid<float, (int)16>::at(long, char const *) const": 4,
+        "Grid::at": 4,
+        "at": 4,
+        "geo::Grid::operator+(int)": 5,
+        "geo::label": 7,
+        "other": 9,
+    }
+    for name, line in lines.items():
+        assert work.chain("app", f"{name}+1")[0][2] == line, name
+        assert (
+            work.debuginfo("app", "--function", name)["instructions"][0]["source"]["line"] == line
+        )
+    for name in ("Grid<int, 16>::at", "at(int)", "id::at", "main+0xffffffffffffffff"):
+        work.refusal("limn", "symbolize", "app", name)

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from elf_edit import patch, sections
 from programs import CHAIN, SOURCES, bare_metal, build, clang, gcc
 from schema import VALIDATOR
 
@@ -18,6 +19,7 @@ TARGETS = {
     "powerpc": "powerpc-none-elf",
     "mips": "mips-none-elf -fno-pic -mno-abicalls",
     "loongarch64": "loongarch64-none-elf",
+    "armeb": "armebv7a-none-eabi",
 }
 
 
@@ -294,6 +296,57 @@ def test_a_source_changed_after_the_build_is_named(work):
 def test_what_cannot_be_disassembled_is_refused(work):
     build(work, gcc() + " && objcopy --only-keep-debug app app.debug")
     assert "name the program itself" in work.refusal("limn", "debuginfo", "app.debug")
-    assert "would replace the binary" in work.refusal("limn", "debuginfo", "app", "-o", "./app")
+    assert "would replace a binary" in work.refusal("limn", "debuginfo", "app", "-o", "./app")
     work.shell(r"printf '\x4b\x00' | dd of=app bs=1 seek=18 conv=notrunc")
     assert "no disassembler for ELF machine 75" in work.refusal("limn", "debuginfo", "app")
+
+
+def test_a_cortex_m0_interrupt_function_is_a_handler(work):
+    work.write({"reach.c": REACH})
+    work.shell(bare_metal(f"thumbv6m-none-eabi -w {INTERRUPTS['thumb']}", sources="reach.c"))
+    assert [each["name"] for each in work.debuginfo("app")["handlers"]] == ["on_timer"]
+
+
+@pytest.mark.parametrize(
+    "target", ["sparcv9-linux-gnu", "s390x-linux-gnu", "avr -mmcu=atmega328p -w"]
+)
+def test_calls_are_followed_where_llvm_does_not_analyse_them(work, target):
+    work.write({"both.c": REACH})
+    work.shell(f"clang-19 --target={target} -O1 -g -DINTERRUPT= -DARGUMENTS=void -c both.c")
+    work.shell("ld.lld-19 -e main both.o -o app")
+    for file in ("both.o", "app"):
+        kernel = work.debuginfo(file)
+        assert tasks_by_function(kernel)["by_tail_call"] == {0}
+        assert not any(each["asm"] == "<unknown>" for each in of_function(kernel, "main"))
+
+
+@pytest.mark.parametrize("flags", ["", "-fcf-protection -Wl,-z,ibtplt", "-Wl,-z,now"])
+def test_a_call_into_another_library_is_named(work, flags):
+    work.write({"hello.c": '#include <stdio.h>\nint main(void) { puts("hello"); }\n'})
+    work.shell(f"gcc -g {flags} hello.c -o app")
+    assert " <puts>\n" in work.limn("listing", "app", "--function", "main")
+
+
+@pytest.mark.parametrize("field, layout", [(0x20, "B"), (0x28, "I"), (0x38, "Q")])
+def test_a_damaged_table_of_relocations_costs_at_most_the_stubs_names(work, field, layout):
+    address = build(work)
+    patch(work / "app", sections(work / "app")[".rela.dyn"].header + field, layout, 200)
+    assert chain_at(work.debuginfo("app"), address) == CHAIN
+
+
+@pytest.mark.parametrize("machine", [8, 224])
+def test_no_flags_of_a_mips_or_amdgpu_file_crash_llvm(work, machine):
+    build(work, bare_metal("amdgcn-amd-amdhsa -mcpu=gfx90a -nogpulib", "-shared"))
+    patch(work / "app", 0x12, "H", machine)
+    for flags in (0, 1, 0x20, 0x27, 0x4F, 0x5F, 0xFF, 0xA00000, 0xB0000000, 0xFFFFFFFF):
+        patch(work / "app", 0x30, "I", flags)
+        done = work.run("limn", "listing", "app")
+        assert done.returncode == 0 or (done.returncode == 1 and "LLVM 19" in done.stderr), flags
+
+
+def test_the_output_never_replaces_what_it_is_made_from(work):
+    build(work, gcc() + " && limn debuginfo app -o app.json")
+    before = {path: path.read_bytes() for path in work.folder.glob("*.*")}
+    assert "a source file" in work.refusal("limn", "listing", "app", "-o", "step.c")
+    assert "the input" in work.refusal("limn", "listing", "app.json", "-o", "app.json")
+    assert {path: path.read_bytes() for path in work.folder.glob("*.*")} == before

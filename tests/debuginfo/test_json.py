@@ -1,5 +1,7 @@
 """Reading, checking and rewriting debuginfo.json."""
 import json
+import socket
+import subprocess
 
 import pytest
 
@@ -135,6 +137,7 @@ def test_a_newer_version_is_refused_by_name_whatever_else_changed(work, sort_key
             -1,
             "instructions[1].inline_stack[1].line: ",
         ),
+        (["instructions", 1, "addr"], "256", "instructions[1].addr: expected a hex address"),
         (["instructions", 2], "nop", "instructions[2]: expected an object"),
         (["declarations", 0, "section"], "bss", "expected one of data, cache, load, void"),
         (["declarations", 0, "dims", 0, "extent"], 1.5, "extent: expected a whole number"),
@@ -217,3 +220,22 @@ def test_a_json_file_can_be_narrowed_and_remapped(work):
         "/src/dot.w",
         ["/src/dot.w", "/src/ops.w"],
     )
+
+
+def test_a_layouts_kernels_are_told_from_its_unknown_keys(work):
+    document = {**layout(), "generator": {"name": "paint", "version": 7, "arch": "sdr"}}
+    assert rewrite(work, document) == document
+    newer = {"version": 2, "code": []}
+    assert "version 2 is newer" in refusal(work, {**layout(), "9": newer})
+    assert "version 2 is newer" in refusal(work, {"left": newer, ".map": [["left"]]})
+
+
+def test_standard_input_may_be_a_socket(work):
+    ours, theirs = socket.socketpair()
+    with ours, theirs:
+        ours.sendall(json.dumps(kernel()).encode())
+        ours.shutdown(socket.SHUT_WR)
+        assert (
+            json.loads(subprocess.check_output(["limn", "debuginfo", "-"], stdin=theirs))
+            == kernel()
+        )

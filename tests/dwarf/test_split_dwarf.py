@@ -112,6 +112,7 @@ def test_a_missing_or_stale_dwo_file_is_named_and_the_line_survives(work, flags)
         work.shell(change)
         done = work.run("limn", "symbolize", "-s", "old", hex(address))
         assert f"app-step.dwo: {cause}" in done.stderr and " step at scale.h:5" in done.stdout
+        assert "split debug info is missing" in work.answers("old", [address])[0]["reason"]
 
 
 def test_a_missing_or_wrong_dwz_file_is_named_and_the_lines_survive(work):

@@ -29,7 +29,8 @@ TEST_P(CxxDemangler, ReadsANameWithOrWithoutASymbolVersion) {
 }
 
 TEST_P(CxxDemangler, LeavesOtherNamesAlone) {
-  for (const char* name : {"main", "i", "_Z", "_ZN3foo", "_Reset"}) {
+  for (const char* name :
+       {"main", "i", "_Z", "_ZN3foo", "_Reset", "_Z1fIiEDTsr0pED_", "_Z1fIXsr1aC_"}) {
     EXPECT_EQ(demangled(name, GetParam()), "refused") << name;
   }
 }

@@ -137,6 +137,7 @@ def test_fortran_procedures_have_their_source_names(work):
     [answer] = work.answers("app", [work.first_call("app", "__heat_MOD_relax")])
     assert chain_of(answer) == [("heat::relax", "heat.f90", line_of(FORTRAN, "random_number"))]
     assert answer["frames"][0]["linkage_name"] == "__heat_MOD_relax"
+    assert work.chain("app", "heat::relax")[0][0] == "heat::relax"
     assert work.chain("app", work.first_call("app", "MAIN__")) == [
         ("simulate", "heat.f90", line_of(FORTRAN, "call relax"))
     ]
@@ -178,6 +179,7 @@ def test_rust_names_are_demangled_in_both_schemes(work, scheme, method):
         ("meter::survey", "meter.rs", line_of(RUST, "in survey")),
     ]
     work.check_against_llvm("app", [address for address, _ in work.instructions("app", survey)])
+    assert work.debuginfo("app", "--function", "survey")["source_file"] == str(work / "meter.rs")
 
 
 def test_rust_v0_names_are_spelled_as_llvm_spells_them(work):

@@ -215,3 +215,30 @@ def test_amdgpu_kernels_are_tasks(work, file):
         {None},
     ]
     assert "s_endpgm" in work.limn("listing", file, "--function", "clear")
+
+
+@needs_nvcc
+def test_a_static_kernel_is_found_under_separate_compilation(work):
+    work.write(
+        {
+            "own.cu": "static __global__ void own(int *p) {\n  *p = 1;\n}\nvoid launch() { own<<<1, 1>>>(0); }\n"
+        }
+    )
+    nvcc(work, "-g -lineinfo -arch=sm_90 -rdc=true own.cu second.cu")
+    [answer] = work.answers("app", ["own+0"])
+    assert (answer["gpu_arch"], chain_of(answer)) == ("sm_90", [("own(int*)", "own.cu", 1)])
+
+
+@needs_nvcc
+def test_a_kernel_that_is_only_ptx_is_not_mistaken_for_its_stub(work):
+    nvcc(work, "-g -lineinfo -gencode arch=compute_90,code=compute_90 pond.cu second.cu")
+    for kernel in ("stir+0x10", "pond::settle<2>+0"):
+        assert "only PTX" in work.refusal("limn", "symbolize", "app", kernel)
+
+
+@needs_nvcc
+def test_a_helper_of_cudas_own_gets_no_line_from_the_code_before_it(work):
+    work.write({"divide.cu": 'extern "C" __global__ void divide(double *p) { p[0] /= p[1]; }\n'})
+    nvcc(work, "-cubin -lineinfo -arch=sm_90 divide.cu")
+    [helper] = [name for name in work.symbols("app") if "div_rn_f64" in name]
+    assert work.chain("app", helper)[0][2] == 0

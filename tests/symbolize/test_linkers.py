@@ -74,7 +74,7 @@ FIRMWARE_BUILDS = [
 ]
 
 
-def link_firmware(work, compiler, linker, sources, entry="reset"):
+def link_firmware(work, compiler, linker, sources, entry="reset", level="-g"):
     work.write(
         {
             "board.c": FIRMWARE,
@@ -83,7 +83,7 @@ def link_firmware(work, compiler, linker, sources, entry="reset"):
         }
     )
     work.shell(
-        f"for source in {sources}; do {compiler} -O1 -g -fno-pie -ffunction-sections -c $source"
+        f"for source in {sources}; do {compiler} -O1 {level} -fno-pie -ffunction-sections -c $source"
         f' -o $source.o; objects+=" $source.o"; done; '
         f"{linker} -T board.ld -e {entry} --gc-sections $objects -o app"
     )
@@ -124,7 +124,8 @@ def test_without_symbols_dead_code_that_overlaps_live_code_still_loses(work):
     idle = work.symbols("app")["idle"][0]
     work.shell("objcopy --strip-all --keep-section='.debug*' app")
     assert work.chain("app", idle)[0][:2] == ("idle", "board.c")
-    assert work.chain("app", 0)[0][1] == "board.c"
+    # Three functions of one size claim address 0, and nothing is left to tell them apart.
+    assert work.chain("app", 0) == []
 
 
 TWINS = """\
@@ -252,3 +253,110 @@ def test_aliases_in_assembly_are_not_candidates(work):
     work.write({"both.s": names + "ret\n.size main, 1\n.size twin, 1\n"})
     work.shell("gcc -g -z noexecstack both.s -o app")
     assert "candidates" not in work.answers("app", ["twin"])[0]
+
+
+START = """\
+.section .text.lost,"ax"
+lost:
+  .rept 40
+  nop
+  .endr
+.section .text.short,"ax"
+short:
+  nop
+.section .vectors,"ax"
+.globl start
+.type start, %function
+start:
+  nop  // first
+  nop
+.size start, . - start
+"""
+
+
+@pytest.mark.parametrize("compiler, linker", FIRMWARE_BUILDS)
+def test_assembly_at_address_zero_wins_over_its_own_dead_sections(work, compiler, linker):
+    work.write({"start.S": START})
+    link_firmware(work, compiler, linker, "start.S board.c", entry="start")
+    assert work.chain("app", 0) == [("start", "start.S", line_of(START, "first"))]
+
+
+@pytest.mark.parametrize("linker", ["ld.bfd", "ld.gold", "ld.lld-19"])
+def test_line_tables_alone_are_told_apart_by_the_symbols_size(work, linker):
+    work.write(
+        {
+            "lean.c": "extern volatile int total;\n"
+            + dead_function("lost", 2)
+            + "void reset(void) {}\n",
+            "total.c": "volatile int total;\n",
+        }
+    )
+    link_firmware(work, "clang-19", linker, "lean.c total.c", level="-g1")
+    assert work.chain("app", 0) == [("reset", "lean.c", 6)]
+
+
+def test_a_weak_function_and_its_override_at_address_zero_give_no_line(work):
+    work.write(
+        {
+            "weak.c": "volatile int total;\n__attribute__((weak)) void reset(void) { total = 1; }\n",
+            "strong.c": "extern volatile int total;\nvoid reset(void) { total = 2; }\n",
+        }
+    )
+    work.write({"board.ld": "SECTIONS { . = 0; .text : { *(.text*) } }"})
+    work.shell(
+        "gcc -O1 -g -fno-pie -ffunction-sections -c weak.c strong.c && ld -T board.ld -e reset --gc-sections weak.o strong.o -o app"
+    )
+    [answer] = work.answers("app", [0])
+    assert (
+        chain_of(answer) == [("reset", "", 0)] and "discarded code at address 0" in answer["reason"]
+    )
+
+
+def fold(work, compiler, linker, source):
+    work.shell(
+        f"{compiler} -O2 -fno-asynchronous-unwind-tables -ffunction-sections -fuse-ld={linker} "
+        f"-B/usr/lib/llvm-19/bin -Wl,--icf=all {source} -o app"
+    )
+    [answer] = work.answers(
+        "app",
+        [
+            int(
+                next(
+                    text for _, text in work.instructions("app", "main") if text.startswith("call")
+                ).split()[1],
+                16,
+            )
+        ],
+    )
+    return answer, sorted(chain_of(answer) + chain_of({"frames": answer["candidates"]}))
+
+
+@pytest.mark.parametrize("linker", LINKERS[1:])
+def test_folded_methods_of_one_name_keep_their_own_classes(work, linker):
+    def local_class(name):
+        return f"struct {name} {{ static __attribute__((noinline)) void run(int x) {{ total = x * 7; }} }};\n"
+
+    work.write(
+        {
+            "a.cpp": "volatile int total; namespace {\n"
+            + local_class("Zed")
+            + local_class("Abe")
+            + "}\nint main(int n, char **) { Abe::run(n); Zed::run(n); }\n"
+        }
+    )
+    _, found = fold(work, "g++ -g -fno-ipa-icf -fno-exceptions", linker, "a.cpp")
+    assert [(name.split("::")[1], line) for name, _, line in found] == [("Abe", 3), ("Zed", 2)]
+
+
+@pytest.mark.parametrize("linker", LINKERS[1:])
+def test_folded_functions_without_entries_get_names_but_no_line(work, linker):
+    work.write(
+        {
+            "twins.c": TWINS.replace("void alias", "// "),
+            "third.c": THIRD,
+            "total.c": "volatile int total;\n",
+        }
+    )
+    answer, found = fold(work, "clang-19 -g1", linker, "twins.c third.c total.c")
+    assert [(name, line) for name, _, line in found] == [("first", 0), ("second", 0), ("third", 0)]
+    assert "build with -g" in answer["reason"]

@@ -42,3 +42,8 @@ def test_a_stand_in_says_nothing_more_to_a_program_at_the_end_of_a_pipe(work):
     for tool in ("limn-addr2line -e app", "limn-symbolizer --obj=app"):
         assert work.run(*tool.split(), stdin=f"{address:#x}\n").stderr == ""
         assert "build it with -g" in work.run(*tool.split(), hex(address)).stderr
+
+
+def test_a_name_in_a_stripped_file_says_that_it_is_stripped(work):
+    build(work, gcc("-s") + " && mv app bare && " + gcc())
+    assert "the file is stripped" in work.refusal("limn", "symbolize", "bare", "main")

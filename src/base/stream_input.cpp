@@ -1,0 +1,32 @@
+#include "base/stream_input.h"
+
+#include <array>
+#include <cstdio>
+#include <memory>
+#include <system_error>
+
+#include "base/input_error.h"
+
+namespace limn {
+
+std::string read_stream(const std::string& path, size_t max_size) {
+  const auto close = [](FILE* file) { std::fclose(file); };
+  const std::unique_ptr<FILE, decltype(close)> opened(
+      path == "-" ? nullptr : std::fopen(path.c_str(), "rbe"));
+  FILE* stream = path == "-" ? stdin : opened.get();
+  std::string text;
+  std::array<char, 65536> piece{};
+  while (stream != nullptr && std::feof(stream) == 0 && std::ferror(stream) == 0) {
+    text.append(piece.data(), std::fread(piece.data(), 1, piece.size(), stream));
+    if (text.size() > max_size) {
+      throw InputError(path + ": it is longer than the limit of " + std::to_string(max_size >> 20) +
+                       " MiB");
+    }
+  }
+  if (stream == nullptr || std::ferror(stream) != 0) {
+    throw InputError(path + ": cannot be read: " + std::generic_category().message(errno));
+  }
+  return text;
+}
+
+}  // namespace limn
