@@ -15,7 +15,7 @@
 namespace limn {
 namespace {
 
-constexpr size_t largest_chunk = size_t{4} << 20;
+constexpr size_t largest_chunk = size_t{1} << 20;
 constexpr size_t largest_allocation = SIZE_MAX / 4;
 constexpr size_t smallest_block = 1024;
 
@@ -72,6 +72,11 @@ std::byte* Arena::bump(size_t size, size_t alignment) {
     std::byte* chunk = add_region(usable);
     if (chunk == nullptr) {
       return nullptr;
+    }
+    // An arena that has grown this far will fill the chunk, and one call is cheaper than many
+    // faults.
+    if (next_chunk_size_ == largest_chunk) {
+      system::provide_pages({reinterpret_cast<uint8_t*>(chunk), usable});
     }
     ASAN_POISON_MEMORY_REGION(chunk, usable);
     unused_ = {chunk, usable};

@@ -15,8 +15,6 @@
 namespace limn::system {
 namespace {
 
-constexpr size_t huge_page_size = size_t{2} << 20;
-
 size_t page_size() {
   return getauxval(AT_PAGESZ);
 }
@@ -66,12 +64,6 @@ Expected<Bytes> map_descriptor(int descriptor) {
   return Bytes(static_cast<const uint8_t*>(start), size);
 }
 
-uint8_t* map_anonymous(size_t size) {
-  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return start == MAP_FAILED ? nullptr : static_cast<uint8_t*>(start);
-}
-
 size_t distance_to_boundary(const void* pointer, size_t boundary) {
   const auto address = reinterpret_cast<uintptr_t>(pointer);
   return align_up(address, boundary) - address;
@@ -87,23 +79,12 @@ void advise_whole_pages(Bytes part, int advice) {
 
 }  // namespace
 
-// Large blocks ask for huge pages, which must be aligned: one fault then does the work of 512.
+// Huge pages are not asked for. They save a little where they are at hand, but in a virtual machine
+// that gives free ones back to its host, each costs more than 512 small ones.
 void* reserve_pages(size_t size) {
-  if (size < huge_page_size) {
-    return map_anonymous(size);
-  }
-  size = align_up(size, page_size());
-  uint8_t* padded = map_anonymous(size + huge_page_size);
-  if (padded == nullptr) {
-    return nullptr;
-  }
-  const size_t lead = distance_to_boundary(padded, huge_page_size);
-  if (lead != 0) {
-    munmap(padded, lead);
-  }
-  munmap(padded + lead + size, huge_page_size - lead);
-  madvise(padded + lead, size, MADV_HUGEPAGE);
-  return padded + lead;
+  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  return start == MAP_FAILED ? nullptr : start;
 }
 
 void release_pages(void* pages, size_t size) {

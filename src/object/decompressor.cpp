@@ -4,8 +4,6 @@ namespace limn::object {
 
 Expected<void> advance(Decompressor& decompressor, uint64_t size,
                        Decompressor::Progress& progress) {
-  // Small enough to stop soon after the record needed, large enough to hide the cost of a call.
-  constexpr uint64_t piece_size = uint64_t{256} << 10;
   const Expected<Decompressor::Progress> now = decompressor.advance(piece_size);
   if (!now) {
     return std::unexpected(now.error());

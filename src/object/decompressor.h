@@ -26,6 +26,9 @@ class Decompressor {
   ~Decompressor() = default;
 };
 
+// Small enough to stop soon after the record needed, large enough to hide the cost of a call.
+constexpr uint64_t piece_size = uint64_t{256} << 10;
+
 // Decompresses the next piece of a stream that should hold `size` bytes, and updates `progress`.
 // It fails if the stream holds more or less.
 Expected<void> advance(Decompressor& decompressor, uint64_t size, Decompressor::Progress& progress);

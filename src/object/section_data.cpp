@@ -111,6 +111,10 @@ void SectionData::decompress_piece() {
   if (is_corrupt() || pending() == 0) {
     return;
   }
+  if (provided_.load(std::memory_order_relaxed) < progress_.produced + piece_size) {
+    system::provide_pages(
+        contents_.subspan(progress_.produced, std::min(piece_size, size() - progress_.produced)));
+  }
   if (const Expected<void> moved = advance(*decompressor_, size(), progress_); !moved) {
     fault_ = environment_->arena.copy(Failure::of(name_, ": ", moved.error()).view());
     is_corrupt_.store(true, std::memory_order_release);
@@ -133,13 +137,13 @@ bool SectionData::work_ahead() {
 
 bool SectionData::provide_ahead() {
   const uint64_t ready = size() - pending();
-  provided_ = std::max(provided_, ready);
-  if (ready == 0 || provided_ >= std::min(size(), ready + (2 * memory_step))) {
+  const uint64_t start = std::max(provided_.load(std::memory_order_relaxed), ready);
+  if (ready == 0 || start >= std::min(size(), ready + (2 * memory_step))) {
     return false;
   }
-  const Bytes part = contents_.subspan(provided_, std::min(memory_step, size() - provided_));
+  const Bytes part = contents_.subspan(start, std::min(memory_step, size() - start));
   system::provide_pages(part);
-  provided_ += part.size();
+  provided_.store(start + part.size(), std::memory_order_relaxed);
   return true;
 }
 

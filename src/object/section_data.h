@@ -65,7 +65,7 @@ class SectionData {
   Decompressor* decompressor_ = nullptr;
   Decompressor::Progress progress_;
   uint64_t evicted_ = 0;
-  uint64_t provided_ = 0;
+  std::atomic<uint64_t> provided_ = 0;
   std::string_view fault_;
 };
 
