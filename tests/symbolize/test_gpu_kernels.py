@@ -221,7 +221,8 @@ def test_amdgpu_kernels_are_tasks(work, file):
 def test_a_static_kernel_is_found_under_separate_compilation(work):
     work.write(
         {
-            "own.cu": "static __global__ void own(int *p) {\n  *p = 1;\n}\nvoid launch() { own<<<1, 1>>>(0); }\n"
+            "own.cu": "static __global__ void own(int *p) {\n  *p = 1;\n}\n"
+            "void launch() { own<<<1, 1>>>(0); }\n"
         }
     )
     nvcc(work, "-g -lineinfo -arch=sm_90 -rdc=true own.cu second.cu")

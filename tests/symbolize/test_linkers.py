@@ -83,7 +83,8 @@ def link_firmware(work, compiler, linker, sources, entry="reset", level="-g"):
         }
     )
     work.shell(
-        f"for source in {sources}; do {compiler} -O1 {level} -fno-pie -ffunction-sections -c $source"
+        f"for source in {sources}; do {compiler} -O1 {level} -fno-pie -ffunction-sections"
+        " -c $source"
         f' -o $source.o; objects+=" $source.o"; done; '
         f"{linker} -T board.ld -e {entry} --gc-sections $objects -o app"
     )
@@ -298,13 +299,15 @@ def test_line_tables_alone_are_told_apart_by_the_symbols_size(work, linker):
 def test_a_weak_function_and_its_override_at_address_zero_give_no_line(work):
     work.write(
         {
-            "weak.c": "volatile int total;\n__attribute__((weak)) void reset(void) { total = 1; }\n",
+            "weak.c": "volatile int total;\n"
+            "__attribute__((weak)) void reset(void) { total = 1; }\n",
             "strong.c": "extern volatile int total;\nvoid reset(void) { total = 2; }\n",
         }
     )
     work.write({"board.ld": "SECTIONS { . = 0; .text : { *(.text*) } }"})
     work.shell(
-        "gcc -O1 -g -fno-pie -ffunction-sections -c weak.c strong.c && ld -T board.ld -e reset --gc-sections weak.o strong.o -o app"
+        "gcc -O1 -g -fno-pie -ffunction-sections -c weak.c strong.c"
+        " && ld -T board.ld -e reset --gc-sections weak.o strong.o -o app"
     )
     [answer] = work.answers("app", [0])
     assert (
@@ -334,7 +337,8 @@ def fold(work, compiler, linker, source):
 @pytest.mark.parametrize("linker", LINKERS[1:])
 def test_folded_methods_of_one_name_keep_their_own_classes(work, linker):
     def local_class(name):
-        return f"struct {name} {{ static __attribute__((noinline)) void run(int x) {{ total = x * 7; }} }};\n"
+        method = "static __attribute__((noinline)) void run(int x) { total = x * 7; }"
+        return f"struct {name} {{ {method} }};\n"
 
     work.write(
         {
