@@ -15,7 +15,6 @@
 #include <algorithm>
 #include <array>
 #include <mutex>
-#include <stdexcept>
 
 #include "debuginfo/disassembler.h"
 
@@ -45,7 +44,11 @@ struct InstructionSet {
     descriptions.reset(target.createMCInstrInfo());
     context = std::make_unique<llvm::MCContext>(machine.triple, assembly.get(), registers.get(),
                                                 subtarget.get());
-    disassembler.reset(target.createMCDisassembler(*subtarget, *context));
+    // Asked for a disassembler for AMD's oldest GPUs, LLVM ends the process.
+    if (!machine.triple.isAMDGCN() || subtarget->checkFeatures("+gcn3-encoding") ||
+        subtarget->checkFeatures("+gfx10-insts")) {
+      disassembler.reset(target.createMCDisassembler(*subtarget, *context));
+    }
     analysis.reset(target.createMCInstrAnalysis(descriptions.get()));
     if (!analysis) {
       analysis = std::make_unique<llvm::MCInstrAnalysis>(descriptions.get());
@@ -343,13 +346,5 @@ extern "C" [[gnu::visibility("default")]] limn::debuginfo::Disassembler* limn_op
     llvm::InitializeAllTargetMCs();
     llvm::InitializeAllDisassemblers();
   });
-  // LLVM ends the process for some machines, unless its handler never returns.
-  const llvm::ScopedFatalErrorHandler handler(
-      [](void*, const char* reason, bool) { throw std::runtime_error(reason); });
-  try {
-    return limn::debuginfo::open(file, error);
-  } catch (const std::runtime_error& fault) {
-    error = std::string("LLVM 19 cannot disassemble it: ") + fault.what();
-    return nullptr;
-  }
+  return limn::debuginfo::open(file, error);
 }
