@@ -30,7 +30,7 @@ struct SectionAddress {
   std::string section;
   std::uint64_t offset = 0;
   /// For a cubin within a program: the GPU that it is for, such as `sm_90`.
-  std::string gpu_arch = {};
+  std::string gpu_arch = {};  // NOLINT(readability-redundant-member-init): it may be left out.
 };
 
 struct SymbolizerOptions {
