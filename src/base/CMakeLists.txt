@@ -1,4 +1,4 @@
-limn_core_library(limn_base arena.cpp system_linux.cpp)
+limn_core_library(limn_base arena.cpp escape.cpp system_linux.cpp)
 set_target_properties(limn_base PROPERTIES EXPORT_NAME internal_base)
 
 if(LIMN_BUILD_COMMANDS)

@@ -4,49 +4,55 @@
 #include <string>
 #include <string_view>
 
-#include "base/text.h"
+#include "base/escape.h"
 
 namespace limn {
 
-// Appends JSON to a string as it goes, so that output of any size needs no document in memory.
-class JsonWriter {
+enum class JsonStyle : uint8_t {
+  spaced,    // {"a": 1, "b": 2}
+  compact,   // {"a":1,"b":2}
+  indented,  // One member a line.
+};
+
+// Appends JSON to a string or a sink as it goes, so that output of any size needs no document in
+// memory.
+template <typename Text>
+class BasicJsonWriter {
  public:
-  enum class Style : uint8_t {
-    spaced,    // {"a": 1, "b": 2}
-    compact,   // {"a":1,"b":2}
-    indented,  // One member a line.
-  };
+  using Style = JsonStyle;
 
-  explicit JsonWriter(std::string& out, Style style = Style::spaced) : out_(out), style_(style) {}
+  explicit BasicJsonWriter(Text& out, Style style = Style::spaced) : out_(out), style_(style) {}
 
-  JsonWriter& begin_object() { return open('{'); }
-  JsonWriter& end_object() { return close('}'); }
-  JsonWriter& begin_array() { return open('['); }
-  JsonWriter& end_array() { return close(']'); }
+  BasicJsonWriter& begin_object() { return open('{'); }
+  BasicJsonWriter& end_object() { return close('}'); }
+  BasicJsonWriter& begin_array() { return open('['); }
+  BasicJsonWriter& end_array() { return close(']'); }
 
-  JsonWriter& key(std::string_view name) {
+  BasicJsonWriter& key(std::string_view name) {
     string(name);
     out_ += style_ == Style::compact ? ":" : ": ";
     follows_key_ = true;
     return *this;
   }
 
-  JsonWriter& string(std::string_view text) {
+  BasicJsonWriter& string(std::string_view text) {
     separate();
     append_json_string(out_, text);
     return *this;
   }
 
-  JsonWriter& string_or_null(std::string_view text) { return text.empty() ? null() : string(text); }
+  BasicJsonWriter& string_or_null(std::string_view text) {
+    return text.empty() ? null() : string(text);
+  }
 
-  JsonWriter& number(uint64_t value) {
+  BasicJsonWriter& number(uint64_t value) {
     separate();
     append_decimal(out_, value);
     return *this;
   }
 
   // A string such as "0x1f".
-  JsonWriter& hex(uint64_t value, size_t least_digits = 1) {
+  BasicJsonWriter& hex(uint64_t value, size_t least_digits = 1) {
     separate();
     out_ += '"';
     append_hex(out_, value, least_digits);
@@ -54,11 +60,11 @@ class JsonWriter {
     return *this;
   }
 
-  JsonWriter& boolean(bool value) { return raw(value ? "true" : "false"); }
-  JsonWriter& null() { return raw("null"); }
+  BasicJsonWriter& boolean(bool value) { return raw(value ? "true" : "false"); }
+  BasicJsonWriter& null() { return raw("null"); }
 
   // A value, or members, that are JSON already. Nothing is added for empty text.
-  JsonWriter& raw(std::string_view json) {
+  BasicJsonWriter& raw(std::string_view json) {
     if (!json.empty()) {
       separate();
       out_ += json;
@@ -83,11 +89,13 @@ class JsonWriter {
   void break_line() {
     if (style_ == Style::indented) {
       out_ += '\n';
-      out_.append(2 * depth_, ' ');
+      for (size_t level = 0; level < depth_; ++level) {
+        out_ += "  ";
+      }
     }
   }
 
-  JsonWriter& open(char bracket) {
+  BasicJsonWriter& open(char bracket) {
     separate();
     out_ += bracket;
     ++depth_;
@@ -95,7 +103,7 @@ class JsonWriter {
     return *this;
   }
 
-  JsonWriter& close(char bracket) {
+  BasicJsonWriter& close(char bracket) {
     --depth_;
     if (!is_first_) {
       break_line();
@@ -105,11 +113,13 @@ class JsonWriter {
     return *this;
   }
 
-  std::string& out_;
+  Text& out_;
   Style style_;
   size_t depth_ = 0;
   bool is_first_ = true;
   bool follows_key_ = false;
 };
+
+using JsonWriter = BasicJsonWriter<std::string>;
 
 }  // namespace limn

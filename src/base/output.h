@@ -3,16 +3,9 @@
 #include <string>
 #include <string_view>
 
+#include "base/sink.h"
+
 namespace limn {
-
-// Where streamed text goes.
-class Sink {
- public:
-  virtual void write(std::string_view text) = 0;
-
- protected:
-  ~Sink() = default;
-};
 
 // Standard output, or a file that appears whole or not at all: it is written under another name,
 // and takes the place of any old file in `commit()`. Errors are thrown as `InputError`.

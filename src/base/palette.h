@@ -1,20 +1,29 @@
 #pragma once
 
-#include <string>
+#include <cstdlib>
 #include <string_view>
 
-#include "base/text.h"
+#include "base/escape.h"
 
 namespace limn {
 
 enum class Ink : uint8_t { plain, faint, function, file, error, warning };
+
+// Whether the environment lets a terminal get colour.
+inline bool allows_colour() {
+  const char* no_colour = std::getenv("NO_COLOR");
+  const char* terminal = std::getenv("TERM");
+  return (no_colour == nullptr || *no_colour == '\0') &&
+         (terminal == nullptr || std::string_view(terminal) != "dumb");
+}
 
 // Writes users' text for a terminal, in colour or without.
 class Palette {
  public:
   explicit Palette(bool has_colour = false) : has_colour_(has_colour) {}
 
-  void append(std::string& out, Ink ink, std::string_view text) const {
+  template <typename Text>
+  void append(Text& out, Ink ink, std::string_view text) const {
     const bool is_coloured = has_colour_ && ink != Ink::plain;
     if (is_coloured) {
       out += code_of(ink);

@@ -4,22 +4,12 @@
 #include <string>
 #include <string_view>
 
-// Text from users' files, on its way to a terminal or a JSON file. Such text may be in any
-// encoding: a byte that is not part of valid UTF-8 is taken for Latin-1.
+#include "base/escape.h"
+
+// Text from users' files, for code that has a heap.
 namespace limn {
 
-// Adds `text` with its control characters spelled out, as `\x1b`, so that it can neither steer a
-// terminal nor break a line.
-void append_printable(std::string& out, std::string_view text);
 std::string printable(std::string_view text);
-
-// Adds `text` in quotes.
-void append_json_string(std::string& out, std::string_view text);
-
-void append_decimal(std::string& out, uint64_t number);
-
-// Adds `0x` and lower-case digits.
-void append_hex(std::string& out, uint64_t number, size_t least_digits = 1);
 std::string to_hex(uint64_t number, size_t least_digits = 1);
 
 std::string_view trimmed(std::string_view text);

@@ -1,6 +1,7 @@
 #include "cli/answer_format.h"
 
 #include "base/path.h"
+#include "symbolize/frame_text.h"
 
 namespace limn::cli {
 
@@ -31,27 +32,6 @@ std::string_view AnswerFormat::file_of(const FrameView& frame) const {
   return has_base_names ? base_name(frame.file.path) : frame.file.path;
 }
 
-// `add at /src/math.h:25:3 (inlined)`
-void AnswerFormat::append_frame(const Module& module, const FrameView& frame,
-                                std::string& out) const {
-  const std::string_view function = function_of(module, frame);
-  palette.append(out, Ink::function, function.empty() ? "??" : function);
-  if (!frame.file.path.empty()) {
-    out += " at ";
-    palette.append(out, Ink::file, file_of(frame));
-    for (const uint32_t number : {frame.line, frame.column}) {
-      if (number == 0) {
-        break;
-      }
-      out += ':';
-      append_decimal(out, number);
-    }
-  }
-  if (frame.inlined) {
-    palette.append(out, Ink::faint, " (inlined)");
-  }
-}
-
 void AnswerFormat::write_text(const Target& target, const Frames& frames, std::string& out) const {
   const std::string label = target.label();
   palette.append(out, Ink::faint, label);
@@ -60,7 +40,12 @@ void AnswerFormat::write_text(const Target& target, const Frames& frames, std::s
     if (&frame != frames.begin()) {
       out.append("\n").append(label.size() + 2, ' ');
     }
-    append_frame(*target.place.module, frame, out);
+    const symbolize::FrameText text{.function = function_of(*target.place.module, frame),
+                                    .file = file_of(frame),
+                                    .line = frame.line,
+                                    .column = frame.column,
+                                    .inlined = frame.inlined};
+    symbolize::append_frame(out, text, palette);
   }
   if (!target.mapped_file.empty()) {
     const std::string offset = target.binary != nullptr ? "+" + to_hex(target.place.address) : "";

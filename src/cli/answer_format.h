@@ -4,6 +4,7 @@
 
 #include "base/json_writer.h"
 #include "base/palette.h"
+#include "base/text.h"
 #include "cli/binary.h"
 
 namespace limn::cli {
@@ -40,8 +41,6 @@ struct AnswerFormat {
   void write_text(const Target& target, const symbolize::Frames& frames, std::string& out) const;
   void write_json(const Target& target, const symbolize::Frames& frames, std::string_view reason,
                   std::string& out) const;
-  void append_frame(const symbolize::Module& module, const symbolize::FrameView& frame,
-                    std::string& out) const;
   void write_frames(const Target& target, const symbolize::Frames& frames, JsonWriter& json) const;
   std::string_view function_of(const symbolize::Module& module,
                                const symbolize::FrameView& frame) const;

@@ -28,13 +28,6 @@ Console& console() {
   return instance;
 }
 
-bool allows_colour() {
-  const char* no_colour = std::getenv("NO_COLOR");
-  const char* terminal = std::getenv("TERM");
-  return (no_colour == nullptr || *no_colour == '\0') &&
-         (terminal == nullptr || std::string_view(terminal) != "dumb");
-}
-
 void print_line(Ink ink, std::string_view label, std::string_view message) {
   const Palette palette(isatty(STDERR_FILENO) == 1 && allows_colour());
   std::string line;

@@ -1,6 +1,7 @@
 #include "cli/llvm_format.h"
 
 #include "base/path.h"
+#include "base/text.h"
 #include "dwarf/entry.h"
 #include "symbolize/query.h"
 

@@ -5,6 +5,7 @@
 
 #include "base/json_writer.h"
 #include "base/path.h"
+#include "base/text.h"
 #include "debuginfo/listing_rows.h"
 
 namespace limn::debuginfo {

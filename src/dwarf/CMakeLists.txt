@@ -1,10 +1,13 @@
 limn_core_library(limn_dwarf
   abbreviations.cpp
+  call_frames.cpp
   code_unit.cpp
   entry.cpp
   entry_reader.cpp
+  expression.cpp
   file.cpp
   form.cpp
+  frame_rules.cpp
   function_table.cpp
   inline_tree.cpp
   line_header.cpp
@@ -21,6 +24,7 @@ limn_core_library(limn_dwarf
   unit_header.cpp
   unit_index.cpp
   unit_list.cpp
+  unwind.cpp
   variables.cpp)
 set_target_properties(limn_dwarf PROPERTIES EXPORT_NAME internal_dwarf)
 target_link_libraries(limn_dwarf PUBLIC limn_object)

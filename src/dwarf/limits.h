@@ -20,4 +20,12 @@ constexpr uint32_t max_ranges = 4'000'000;
 // Bytes of a file's name with its folders.
 constexpr uint32_t max_path_size = 4096;
 
+// Values on an expression's stack, and operations that it may run; it can loop.
+constexpr uint32_t max_expression_depth = 32;
+constexpr uint32_t max_expression_steps = 1000;
+
+// Rows that call-frame instructions put aside at once. Compilers need one, and each takes stack
+// in a signal handler.
+constexpr uint32_t max_remembered_rows = 4;
+
 }  // namespace limn::dwarf

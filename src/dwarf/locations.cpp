@@ -2,26 +2,12 @@
 
 #include <algorithm>
 
+#include "dwarf/operations.h"
+
 namespace limn::dwarf {
 namespace {
 
 using Kind = Storage::Kind;
-
-namespace operation {
-constexpr uint8_t addr = 0x03;
-constexpr uint8_t plus_uconst = 0x23;
-constexpr uint8_t first_register = 0x50;
-constexpr uint8_t last_register = 0x6f;
-constexpr uint8_t regx = 0x90;
-constexpr uint8_t piece = 0x93;
-constexpr uint8_t implicit_value = 0x9e;
-constexpr uint8_t stack_value = 0x9f;
-constexpr uint8_t implicit_pointer = 0xa0;
-constexpr uint8_t addrx = 0xa1;
-constexpr uint8_t gnu_uninit = 0xf0;
-constexpr uint8_t gnu_implicit_pointer = 0xf2;
-constexpr uint8_t gnu_addr_index = 0xfb;
-}  // namespace operation
 
 enum class Step : uint8_t {
   end_of_list = 0,

@@ -131,8 +131,7 @@ class Search {
       return fail("it is from another build: its checksum is not the one in ",
                   base_name(owner_.path));
     }
-    const SymbolList symbols = SymbolList::best_of(file);
-    if (!wants_supplement_ && !file.has_dwarf() && (symbols.size() == 0 || symbols.is_dynamic())) {
+    if (!wants_supplement_ && !file.has_dwarf() && is_stripped(file)) {
       return fail("it is stripped too");
     }
     return {};

@@ -284,19 +284,8 @@ Expected<void> read_sections(Arena& arena, ObjectFile& file, Header& header) {
 }
 
 void find_build_id(ObjectFile& file, Bytes notes, uint64_t alignment) {
-  const uint64_t step = alignment == 8 ? 8 : 4;
-  Cursor cursor(notes, file.order);
-  while (!cursor.at_end() && file.build_id.empty()) {
-    const uint32_t name_size = cursor.u32();
-    const uint32_t content_size = cursor.u32();
-    const uint32_t type = cursor.u32();
-    const std::string_view name = as_text(cursor.bytes(name_size));
-    cursor.skip(align_up(cursor.offset(), step) - cursor.offset());
-    const Bytes content = cursor.bytes(content_size);
-    if (type == note_build_id && name == std::string_view("GNU\0", 4)) {
-      file.build_id = content;
-    }
-    cursor.skip(align_up(cursor.offset(), step) - cursor.offset());
+  if (file.build_id.empty()) {
+    file.build_id = read_build_id(Cursor(notes, file.order), alignment);
   }
 }
 
@@ -334,6 +323,23 @@ Expected<void> read_segments(Arena& arena, ObjectFile& file, const Table& table)
 }
 
 }  // namespace
+
+Bytes read_build_id(Cursor notes, uint64_t alignment) {
+  const uint64_t step = alignment == 8 ? 8 : 4;
+  while (!notes.at_end()) {
+    const uint32_t name_size = notes.u32();
+    const uint32_t content_size = notes.u32();
+    const uint32_t type = notes.u32();
+    const std::string_view name = as_text(notes.bytes(name_size));
+    notes.skip(align_up(notes.offset(), step) - notes.offset());
+    const Bytes content = notes.bytes(content_size);
+    if (type == note_build_id && name == std::string_view("GNU\0", 4)) {
+      return content;
+    }
+    notes.skip(align_up(notes.offset(), step) - notes.offset());
+  }
+  return {};
+}
 
 Expected<void> read_tables(Arena& arena, ObjectFile& file) {
   Expected<Header> header = read_header(file);

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "base/cursor.h"
 #include "object/object_file.h"
 
 // ELF's codes, from the System V gABI and the processor supplements. <elf.h> is not used, because
@@ -49,6 +50,9 @@ constexpr uint32_t crel = 0x40000014;
 constexpr uint32_t first_reserved_section = 0xff00;
 // The real section number is too large for its field, and is stored elsewhere.
 constexpr uint32_t extended_section = 0xffff;
+
+// The build id in a section or segment of notes; empty if there is none.
+Bytes read_build_id(Cursor notes, uint64_t alignment);
 
 // Reads the header, sections, segments and build id of `file.bytes` into `file`.
 Expected<void> read_tables(Arena& arena, ObjectFile& file);

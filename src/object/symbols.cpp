@@ -125,6 +125,11 @@ Symbol SymbolList::at(uint64_t index) const {
   return symbol;
 }
 
+bool is_stripped(const ObjectFile& file) {
+  const SymbolList symbols = SymbolList::best_of(file);
+  return symbols.size() == 0 || symbols.is_dynamic();
+}
+
 bool has_mapping_symbols(const ObjectFile& file) {
   return file.machine == elf::machine::arm || file.machine == elf::machine::aarch64 ||
          file.machine == elf::machine::riscv;

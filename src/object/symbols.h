@@ -48,6 +48,9 @@ class SymbolList {
   bool is_dynamic_ = false;
 };
 
+// Whether the file has no symbols but those for dynamic linking.
+bool is_stripped(const ObjectFile& file);
+
 // Arm and RISC-V assemblers mark where code of each instruction set, and data, begins.
 bool has_mapping_symbols(const ObjectFile& file);
 bool is_mapping_symbol(const ObjectFile& file, const Symbol& symbol);

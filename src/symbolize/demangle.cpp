@@ -30,7 +30,7 @@ bool add_code_point(uint32_t code, ScratchText& text) {
   if (!is_unicode_scalar(code)) {
     return false;
   }
-  append_utf8(text, code);
+  text.add(Utf8(code).view());
   return true;
 }
 

@@ -68,14 +68,12 @@ std::string explain_missing_dwarf(const Module& module) {
     return "";
   }
   const ObjectFile& file = module.program();
-  const object::SymbolList symbols = object::SymbolList::best_of(file);
-  const bool is_stripped = symbols.size() == 0 || symbols.is_dynamic();
   const bool had_debug_info = file.find_section(".gnu_debuglink") != nullptr;
   std::string text;
   if (file.machine == object::elf::machine::cuda) {
     return "the GPU code has no line table; build it with -lineinfo or -G";
   }
-  if (is_stripped || had_debug_info) {
+  if (object::is_stripped(file) || had_debug_info) {
     text =
         "the file is stripped and its debug file is missing; install its debug package, or "
         "build with -g and do not strip";

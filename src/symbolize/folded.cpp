@@ -151,7 +151,7 @@ void FoldedFunctions::add_from_unit(const Location& location, Address address, c
 void FoldedFunctions::add_from_symbol(const Symbols::Entry& symbol, Address address,
                                       const Frames& frames, Frames& others) const {
   const FrameView& answer = frames.back();
-  const FunctionName* name = module_->names().of_symbol(without_clone_suffix(symbol.name));
+  const FunctionName* name = module_->symbols().function_of(symbol);
   if (name == nullptr || symbol.kind != object::SymbolKind::function ||
       name->linkage_name() == answer.function->linkage_name() ||
       is_listed({.function = name}, answer, others)) {

@@ -139,9 +139,8 @@ std::expected<std::vector<ModuleAddress>, std::string> GpuCode::find(
       return std::move(finds->places);
     }
   }
-  const bool has_names = object::SymbolList::best_of(host_.program()).size() != 0 &&
-                         !object::SymbolList::best_of(host_.program()).is_dynamic();
-  const std::string cause = has_names ? "" : explain_missing_dwarf(host_);
+  const std::string cause =
+      object::is_stripped(host_.program()) ? explain_missing_dwarf(host_) : "";
   return std::unexpected((on_host.problem.empty() ? others.problem : on_host.problem) +
                          (cause.empty() ? "" : "; " + cause));
 }

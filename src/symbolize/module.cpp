@@ -76,7 +76,7 @@ std::string_view Module::symbol_for(const FunctionName& function, Address start)
   const bool is_folded = has_several_functions(symbols) || locator_.count_functions(start) > 1;
   const FunctionName* found = nullptr;
   for (const Symbols::Entry& symbol : symbols) {
-    const FunctionName* name = names_.of_symbol(without_clone_suffix(symbol.name));
+    const FunctionName* name = symbols_.function_of(symbol);
     if (name == nullptr || function.name().empty()) {
       return without_clone_suffix(symbol.name);
     }
@@ -94,13 +94,9 @@ std::string_view Module::symbol_for(const FunctionName& function, Address start)
 
 // A constructor has several symbols, which all demangle alike.
 bool Module::has_several_functions(std::span<const Symbols::Entry> symbols) const {
-  const auto full_name = [&](const Symbols::Entry& symbol) {
-    const FunctionName* name = names_.of_symbol(without_clone_suffix(symbol.name));
-    return name != nullptr ? names_.full(*name) : "";
-  };
   return symbols.size() > 1 && std::ranges::any_of(symbols, [&](const Symbols::Entry& symbol) {
            return symbol.kind == object::SymbolKind::function &&
-                  full_name(symbol) != full_name(symbols[0]);
+                  symbols_.full_name_of(symbol) != symbols_.full_name_of(symbols[0]);
          });
 }
 

@@ -1,6 +1,7 @@
 #include "limn/symbolizer.hpp"
 
 #include "symbolize/explain.h"
+#include "symbolize/frame_text.h"
 #include "symbolize/query.h"
 #include "symbolize/session.h"
 
@@ -49,13 +50,11 @@ struct Symbolizer::State {
 };
 
 std::string Frame::to_string() const {
-  std::string text = function.empty() ? "??" : function;
-  if (!file.empty()) {
-    text += " at " + file;
-    text += line != 0 ? ":" + std::to_string(line) : "";
-    text += line != 0 && column != 0 ? ":" + std::to_string(column) : "";
-  }
-  return inlined ? text + " (inlined)" : text;
+  std::string text;
+  symbolize::append_frame(
+      text,
+      {.function = function, .file = file, .line = line, .column = column, .inlined = inlined});
+  return text;
 }
 
 Symbolizer::Symbolizer(std::shared_ptr<const State> state) : state_(std::move(state)) {}

@@ -7,7 +7,7 @@
 namespace limn::symbolize {
 
 std::string_view Symbols::full_name_of(const Entry& entry) const {
-  const FunctionName* function = names_->of_symbol(without_clone_suffix(entry.name));
+  const FunctionName* function = function_of(entry);
   return function != nullptr ? names_->full(*function) : "";
 }
 

@@ -23,6 +23,12 @@ class Symbols {
     return table_.get([&] { return object::SymbolTable(*arena_, files_); });
   }
 
+  // The function that a symbol is, or is a part or a copy of. Null only when memory runs out.
+  const FunctionName* function_of(const Entry& entry) const {
+    return names_->of_symbol(without_clone_suffix(entry.name));
+  }
+  std::string_view full_name_of(const Entry& entry) const;
+
   // Whether a symbol is spelled exactly `name`.
   bool has(std::string_view name) const;
 
@@ -40,7 +46,6 @@ class Symbols {
     const Entry* entry = nullptr;
   };
 
-  std::string_view full_name_of(const Entry& entry) const;
   std::span<const Named> list_names(bool demangled) const;
   std::span<const Named> exact_names() const {
     return exact_names_.get([&] { return list_names(/*demangled=*/false); });

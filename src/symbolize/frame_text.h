@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "base/palette.h"
+
+namespace limn::symbolize {
+
+// A frame as people read it. What is unknown is empty, or 0.
+struct FrameText {
+  std::string_view function;
+  std::string_view file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+  bool inlined = false;
+};
+
+// `math.h:25:3`
+template <typename Text>
+void append_position(Text& out, const FrameText& frame, const Palette& palette) {
+  palette.append(out, Ink::file, frame.file);
+  for (const uint32_t number : {frame.line, frame.column}) {
+    if (number == 0) {
+      break;
+    }
+    out += ':';
+    append_decimal(out, number);
+  }
+}
+
+// `add at math.h:25:3 (inlined)`
+template <typename Text>
+void append_frame(Text& out, const FrameText& frame, const Palette& palette = Palette()) {
+  palette.append(out, Ink::function, frame.function.empty() ? "??" : frame.function);
+  if (!frame.file.empty()) {
+    out += " at ";
+    append_position(out, frame, palette);
+  }
+  if (frame.inlined) {
+    palette.append(out, Ink::faint, " (inlined)");
+  }
+}
+
+}  // namespace limn::symbolize
