@@ -55,6 +55,23 @@ check_cxx_source_compiles([[
 ]] LIMN_HAVE_DEMANGLE_CALLBACK)
 unset(CMAKE_REQUIRED_LIBRARIES)
 
+# The processor that limn::debug unwinds on. The compiler is asked, since its flags may choose it.
+include(CheckCXXSymbolExists)
+set(processors x86_64 aarch64 riscv64)
+set(macros __x86_64__ __aarch64__ __riscv)
+foreach(processor macro IN ZIP_LISTS processors macros)
+  if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CMAKE_SIZEOF_VOID_P EQUAL 8 AND NOT LIMN_CPU)
+    check_cxx_symbol_exists(${macro} "" LIMN_IS_${processor})
+    if(LIMN_IS_${processor})
+      set(LIMN_CPU ${processor})
+    endif()
+  endif()
+endforeach()
+if(NOT LIMN_CPU)
+  message(STATUS "limn::debug is left out. It needs Linux on x86-64, AArch64 or 64-bit RISC-V.")
+endif()
+check_cxx_symbol_exists(DLFO_STRUCT_HAS_EH_DBASE dlfcn.h LIMN_HAVE_DL_FIND_OBJECT)
+
 if(LIMN_BUILD_COMMANDS)
   limn_find_optional(ISAL isa-l/igzip_lib.h isal libisal-dev)
   limn_find_optional(DEBUGINFOD elfutils/debuginfod.h debuginfod libdebuginfod-dev)

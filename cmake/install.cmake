@@ -4,6 +4,16 @@ include(CMakePackageConfigHelpers)
 
 install(DIRECTORY include/limn DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS limn_symbolize limn_dwarf limn_object limn_base EXPORT limn-targets)
+set(pc_own_libraries -llimn_symbolize -llimn_dwarf -llimn_object -llimn_base)
+if(TARGET limn_debug)
+  install(TARGETS limn_debug EXPORT limn-targets)
+  list(PREPEND pc_own_libraries -Wl,--eh-frame-hdr -llimn_debug)
+  list(APPEND pc_own_libraries -ldl)
+  set(pc_compile_flags -fasynchronous-unwind-tables)
+endif()
+if(TARGET limn-preload)
+  install(TARGETS limn-preload DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/limn)
 install(EXPORT limn-targets NAMESPACE limn:: DESTINATION ${package_folder})
@@ -13,7 +23,7 @@ install(FILES cmake/limn-config.cmake ${PROJECT_BINARY_DIR}/limn-config-version.
 
 # The libraries are static, so what they need is in Libs and not in Libs.private.
 get_property(decompressors GLOBAL PROPERTY limn_needs_limn_object)
-string(JOIN " " pc_libraries -llimn_symbolize -llimn_dwarf -llimn_object -llimn_base ${decompressors})
+string(JOIN " " pc_libraries ${pc_own_libraries} ${decompressors})
 if(LIMN_HAVE_DEMANGLE_CALLBACK)
   string(APPEND pc_libraries " -lstdc++ -lsupc++")
 endif()

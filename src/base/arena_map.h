@@ -45,7 +45,6 @@ class ArenaMap {
   };
 
   static constexpr unsigned shard_bits = 4;
-  static constexpr uint64_t golden_ratio = 0x9e3779b97f4a7c15;
 
   static uint64_t mix(uint64_t key) { return (key ^ (key >> 32)) * golden_ratio; }
 

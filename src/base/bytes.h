@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -10,6 +11,9 @@ using Bytes = std::span<const uint8_t>;
 using Address = uint64_t;
 
 enum class ByteOrder : uint8_t { little, big };
+
+constexpr ByteOrder host_order =
+    std::endian::native == std::endian::little ? ByteOrder::little : ByteOrder::big;
 
 inline std::string_view as_text(Bytes bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
@@ -27,6 +31,9 @@ constexpr bool fits(uint64_t offset, uint64_t size, uint64_t total) {
 constexpr uint64_t align_up(uint64_t value, uint64_t alignment) {
   return (value + alignment - 1) / alignment * alignment;
 }
+
+// 2^64 over the golden ratio. A number times this has well-mixed high bits, for hash tables.
+constexpr uint64_t golden_ratio = 0x9e3779b97f4a7c15;
 
 // The addresses from `begin` up to, and without, `end`.
 struct Range {

@@ -104,8 +104,6 @@ class Cursor {
  private:
   static constexpr uint8_t leb_more = 0x80;
   static constexpr uint8_t leb_sign = 0x40;
-  static constexpr ByteOrder host_order =
-      std::endian::native == std::endian::little ? ByteOrder::little : ByteOrder::big;
 
   template <typename T>
   T fixed() {

@@ -50,6 +50,17 @@ void append_printable(Text& out, std::string_view text) {
   }
 }
 
+// The same, for text whose line breaks and tabs are meant.
+template <typename Text>
+void append_printable_lines(Text& out, std::string_view text) {
+  for (size_t end = 0; (end = text.find_first_of("\n\t")) != std::string_view::npos;) {
+    append_printable(out, text.substr(0, end));
+    out += text[end];
+    text.remove_prefix(end + 1);
+  }
+  append_printable(out, text);
+}
+
 // Adds `text` in quotes.
 template <typename Text>
 void append_json_string(Text& out, std::string_view text) {

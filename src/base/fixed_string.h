@@ -38,6 +38,8 @@ class FixedString {
     (add(parts), ...);
   }
 
+  void clear() { *this = {}; }
+
   std::string_view view() const { return {data_.data(), size_}; }
   const char* c_str() const { return data_.data(); }
   bool empty() const { return size_ == 0; }

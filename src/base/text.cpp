@@ -59,13 +59,4 @@ std::string_view decode_text_file(std::string_view contents, std::string& storag
   return storage;
 }
 
-std::string_view take_line(std::string_view& text) {
-  const auto* end =
-      std::ranges::find_if(text, [](char each) { return each == '\n' || each == '\r'; });
-  const std::string_view line(text.begin(), end);
-  text.remove_prefix(line.size());
-  text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<size_t>(text.size(), 1));
-  return line;
-}
-
 }  // namespace limn

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/escape.h"
+#include "base/lines.h"
 
 // Text from users' files, for code that has a heap.
 namespace limn {
@@ -14,15 +15,10 @@ std::string to_hex(uint64_t number, size_t least_digits = 1);
 
 std::string_view trimmed(std::string_view text);
 
-constexpr std::string_view utf8_byte_order_mark = "\xef\xbb\xbf";
-
 // Windows PowerShell writes UTF-16 when output is redirected to a file.
 bool is_utf16(std::string_view contents);
 
 // A file's contents without its byte-order mark. UTF-16 is converted, into `storage`.
 std::string_view decode_text_file(std::string_view contents, std::string& storage);
-
-// Removes the first line from `text` and returns it. LF, CRLF and a lone CR all end a line.
-std::string_view take_line(std::string_view& text);
 
 }  // namespace limn

@@ -10,7 +10,9 @@ limn_library(limn_cli
   pasted.cpp
   process.cpp
   process_maps.cpp
-  responder.cpp)
+  responder.cpp
+  trace_files.cpp
+  trace_line.cpp)
 target_link_libraries(limn_cli PUBLIC limn_symbolize_llvm limn_base_hosted)
 target_compile_definitions(limn_cli PUBLIC LIMN_VERSION="${PROJECT_VERSION}")
 if(LIMN_HAVE_ISAL)

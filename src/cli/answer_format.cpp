@@ -32,6 +32,26 @@ std::string_view AnswerFormat::file_of(const FrameView& frame) const {
   return has_base_names ? base_name(frame.file.path) : frame.file.path;
 }
 
+void AnswerFormat::append_frame(const Target& target, const FrameView& frame,
+                                std::string& out) const {
+  const symbolize::FrameText text{.function = function_of(*target.place.module, frame),
+                                  .file = file_of(frame),
+                                  .line = frame.line,
+                                  .column = frame.column,
+                                  .inlined = frame.inlined};
+  symbolize::append_frame(out, text, palette);
+}
+
+void AnswerFormat::write_trace_line(const TraceLine& line, const Target& target,
+                                    const Frames& frames, std::string& out) const {
+  for (const FrameView& frame : frames) {
+    append_printable_lines(out, line.prefix);
+    append_frame(target, frame, out);
+    append_printable_lines(out, line.suffix);
+    out += '\n';
+  }
+}
+
 void AnswerFormat::write_text(const Target& target, const Frames& frames, std::string& out) const {
   const std::string label = target.label();
   palette.append(out, Ink::faint, label);
@@ -40,12 +60,7 @@ void AnswerFormat::write_text(const Target& target, const Frames& frames, std::s
     if (&frame != frames.begin()) {
       out.append("\n").append(label.size() + 2, ' ');
     }
-    const symbolize::FrameText text{.function = function_of(*target.place.module, frame),
-                                    .file = file_of(frame),
-                                    .line = frame.line,
-                                    .column = frame.column,
-                                    .inlined = frame.inlined};
-    symbolize::append_frame(out, text, palette);
+    append_frame(target, frame, out);
   }
   if (!target.mapped_file.empty()) {
     const std::string offset = target.binary != nullptr ? "+" + to_hex(target.place.address) : "";

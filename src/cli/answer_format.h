@@ -6,6 +6,7 @@
 #include "base/palette.h"
 #include "base/text.h"
 #include "cli/binary.h"
+#include "cli/trace_line.h"
 
 namespace limn::cli {
 
@@ -16,7 +17,7 @@ struct Target {
   symbolize::ModuleAddress place;
   Address shown_address = 0;
   std::string_view shown_section;
-  std::string_view mapped_file;  // With `--maps`.
+  std::string_view mapped_file;  // With `--maps` or `--trace`.
   std::string problem;
 
   // `0x1139`, or `sm_90 .text.kernel+0x10`.
@@ -34,6 +35,10 @@ struct AnswerFormat {
   void write(const Target& target, const symbolize::Frames& frames, std::string_view reason,
              std::string& out) const;
 
+  // Writes a line of a log, with `frames` in place of its module and offset.
+  void write_trace_line(const TraceLine& line, const Target& target,
+                        const symbolize::Frames& frames, std::string& out) const;
+
   // A program that waits for a line of JSON for each query gets one for a bad query too.
   void write_refusal(std::string_view query, std::string_view error, std::string& out) const;
 
@@ -41,6 +46,8 @@ struct AnswerFormat {
   void write_text(const Target& target, const symbolize::Frames& frames, std::string& out) const;
   void write_json(const Target& target, const symbolize::Frames& frames, std::string_view reason,
                   std::string& out) const;
+  void append_frame(const Target& target, const symbolize::FrameView& frame,
+                    std::string& out) const;
   void write_frames(const Target& target, const symbolize::Frames& frames, JsonWriter& json) const;
   std::string_view function_of(const symbolize::Module& module,
                                const symbolize::FrameView& frame) const;

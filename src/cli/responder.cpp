@@ -20,6 +20,9 @@ class Conversation {
   Conversation(Responder& responder, Sink& output) : responder_(responder), output_(output) {}
 
   void answer(std::span<const std::string_view> queries, bool are_lines) {
+    if (are_lines && lines_before_ == 0) {
+      responder_.preview(queries);
+    }
     const bool is_bulk = queries.size() > queries_per_reply && binary_ != nullptr;
     if (is_bulk) {
       binary_->read_everything_ahead();

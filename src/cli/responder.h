@@ -31,6 +31,9 @@ class Responder {
     symbolize::Located located;  // For `Module::resolve` of the only binary.
   };
 
+  // Gets the lines of standard input that arrive first, before any is answered.
+  virtual void preview(std::span<const std::string_view> /*lines*/) {}
+
   // Any thread may call it.
   virtual void answer(const Query& query, Reply& reply) = 0;
 

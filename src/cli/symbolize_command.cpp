@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <optional>
 
 #include "cli/answer_format.h"
@@ -6,6 +7,7 @@
 #include "cli/pasted.h"
 #include "cli/process.h"
 #include "cli/responder.h"
+#include "cli/trace_files.h"
 #include "symbolize/explain.h"
 #include "symbolize/query.h"
 
@@ -20,47 +22,54 @@ using Verdict = std::expected<void, std::string>;
 class SymbolizeCommand final : public Command, Responder {
  public:
   Usage usage() override {
-    Usage usage{.name = "symbolize",
-                .summary = "Show the function, file, line and inlined calls at addresses",
-                .examples =
-                    "  limn symbolize ./server 0x1139 main+0x20\n"
-                    "  limn symbolize --json libfoo.so < addresses.txt\n"
-                    "  limn symbolize --maps saved.maps 0x7f3a1c0297b4",
-                .parameters = {
-                    {.names = "FILE",
-                     .help = "An ELF program, library, object, debug file or cubin",
-                     .target = &path_},
-                    {.names = "ADDRESS",
-                     .help = "In hex, or SYMBOL+OFFSET; else each line of standard input",
-                     .target = &queries_},
-                    {.names = "--json",
-                     .help = "Write one JSON object for each address",
-                     .target = &format_.is_json},
-                    {.names = "-s,--basenames",
-                     .help = "Leave the folders out of file names",
-                     .target = &format_.has_base_names},
-                    {.names = "--no-demangle",
-                     .help = "Show names as the linker knows them",
-                     .target = &format_.keeps_mangling},
-                    {.names = "--load-address",
-                     .value_name = "HEX",
-                     .help = "Where FILE was loaded, for addresses from a running process",
-                     .target = &load_address_text_},
-                    {.names = "--maps",
-                     .value_name = "FILE",
-                     .help = "A saved /proc/PID/maps, in place of FILE, for run-time addresses",
-                     .target = &maps_path_},
-                    {.names = "--sysroot",
-                     .value_name = "DIR",
-                     .help = "With --maps: the mapped files are under this folder",
-                     .target = &root_},
-                }};
+    Usage usage{
+        .name = "symbolize",
+        .summary = "Show the function, file, line and inlined calls at addresses",
+        .examples =
+            "  limn symbolize ./server 0x1139 main+0x20\n"
+            "  limn symbolize --json libfoo.so < addresses.txt\n"
+            "  limn symbolize --maps saved.maps 0x7f3a1c0297b4\n"
+            "  limn symbolize --trace server.debug < crash.log",
+        .parameters = {
+            {.names = "FILE",
+             .help = "An ELF program, library, object, debug file or cubin",
+             .target = &path_},
+            {.names = "ADDRESS",
+             .help = "In hex, or SYMBOL+OFFSET; else each line of standard input",
+             .target = &queries_},
+            {.names = "--json",
+             .help = "Write one JSON object for each address",
+             .target = &format_.is_json},
+            {.names = "-s,--basenames",
+             .help = "Leave the folders out of file names",
+             .target = &format_.has_base_names},
+            {.names = "--no-demangle",
+             .help = "Show names as the linker knows them",
+             .target = &format_.keeps_mangling},
+            {.names = "--load-address",
+             .value_name = "HEX",
+             .help = "Where FILE was loaded, for addresses from a running process",
+             .target = &load_address_text_},
+            {.names = "--maps",
+             .value_name = "FILE",
+             .help = "A saved /proc/PID/maps, in place of FILE, for run-time addresses",
+             .target = &maps_path_},
+            {.names = "--trace",
+             .help = "Resolve the backtraces in a log on standard input, with any number of FILEs",
+             .target = &is_trace_},
+            {.names = "--sysroot",
+             .value_name = "DIR",
+             .help = "With --maps or --trace: the process's files are under this folder",
+             .target = &root_},
+        }};
     binary_options_.add_to(usage);
     return usage;
   }
 
   void run() override {
-    if (maps_path_.empty()) {
+    if (is_trace_) {
+      open_trace_files();
+    } else if (maps_path_.empty()) {
       open_binary();
     } else {
       open_process();
@@ -75,7 +84,7 @@ class SymbolizeCommand final : public Command, Responder {
     const std::optional<Address> load_address = symbolize::parse_hex(load_address_text_);
     if (path_.empty() || !root_.empty()) {
       throw UsageError(root_.empty() ? "FILE is required; see `limn symbolize --help`"
-                                     : "--sysroot goes with --maps");
+                                     : "--sysroot goes with --maps or --trace");
     }
     if (!load_address_text_.empty() && !load_address) {
       throw UsageError("--load-address: '" + load_address_text_ + "' is not a hex number");
@@ -97,9 +106,32 @@ class SymbolizeCommand final : public Command, Responder {
     process_ = std::make_unique<Process>(maps_path_, root_, binary_options_);
   }
 
+  void open_trace_files() {
+    if (!maps_path_.empty() || !load_address_text_.empty()) {
+      throw UsageError("--trace goes with neither --maps nor --load-address");
+    }
+    std::vector<std::string> paths = std::exchange(queries_, {});
+    if (!path_.empty()) {
+      paths.insert(paths.begin(), path_);
+    }
+    trace_files_ = std::make_unique<TraceFiles>(paths, root_, binary_options_);
+  }
+
+  // A log is no list of queries, so --trace may be left out if the first lines show that it is one.
+  void preview(std::span<const std::string_view> lines) override {
+    const auto is_frame = [](std::string_view line) { return parse_trace_line(line).has_value(); };
+    if (binary_ && load_address_text_.empty() && std::ranges::any_of(lines, is_frame)) {
+      open_trace_files();
+    }
+  }
+
   Binary* only_binary() override { return binary_.get(); }
 
   void answer(const Query& query, Reply& reply) override {
+    if (trace_files_) {
+      answer_log_line(query.text, reply);
+      return;
+    }
     thread_local std::vector<std::string_view> words;
     split_queries(query.text, words);
     for (const std::string_view word : words) {
@@ -111,6 +143,24 @@ class SymbolizeCommand final : public Command, Responder {
                                verdict.error());
         format_.write_refusal(word, verdict.error(), reply.text);
       }
+    }
+  }
+
+  // A frame that stays unknown is copied as it is, like every other line.
+  void answer_log_line(std::string_view text, Reply& reply) {
+    ScratchList<symbolize::FrameView> frames(arena_);
+    if (const std::optional<TraceLine> line = parse_trace_line(text)) {
+      const Target target = trace_files_->find(*line);
+      const std::string reason = resolve(target, {}, frames, reply);
+      if (format_.is_json) {
+        format_.write(target, frames, reason, reply.text);
+      } else {
+        format_.write_trace_line(*line, target, frames, reply.text);
+      }
+    }
+    if (frames.empty() && !format_.is_json) {
+      append_printable_lines(reply.text, text);
+      reply.text += '\n';
     }
   }
 
@@ -175,20 +225,27 @@ class SymbolizeCommand final : public Command, Responder {
             .shown_section = shown.section};
   }
 
-  void describe(const Target& target, const symbolize::Located& located, Reply& reply) {
-    ScratchList<symbolize::FrameView> frames(arena_);
+  // Returns why there is no source line, and leaves a note of it.
+  std::string resolve(const Target& target, const symbolize::Located& located,
+                      symbolize::Frames& frames, Reply& reply) const {
     std::string reason = target.problem;
-    std::string_view file = path_;
+    std::string_view file = trace_files_ ? target.mapped_file : path_;
     if (const Module* module = target.place.module) {
       module->resolve(target.place.address, located, frames);
       reason = symbolize::explain_missing(*module, target.place.address, frames);
       file = target.binary->path();
     }
-    format_.write(target, frames, reason, reply.text);
     if (!reason.empty()) {
       reply.notes.push_back(
           {.subject = std::string(file) + ": " + target.label(), .message = reason});
     }
+    return reason;
+  }
+
+  void describe(const Target& target, const symbolize::Located& located, Reply& reply) {
+    ScratchList<symbolize::FrameView> frames(arena_);
+    const std::string reason = resolve(target, located, frames, reply);
+    format_.write(target, frames, reason, reply.text);
   }
 
   std::string path_;
@@ -196,12 +253,14 @@ class SymbolizeCommand final : public Command, Responder {
   std::string load_address_text_;
   std::string maps_path_;
   std::string root_;
+  bool is_trace_ = false;
   AnswerFormat format_;
   BinaryOptions binary_options_;
 
   Arena arena_;
-  std::unique_ptr<Binary> binary_;  // One of these two is open.
+  std::unique_ptr<Binary> binary_;  // The last of these three that is open answers.
   std::unique_ptr<Process> process_;
+  std::unique_ptr<TraceFiles> trace_files_;
   Address load_bias_ = 0;
 };
 

@@ -26,6 +26,13 @@ class Registers {
     known_ = (known_ & ~(uint32_t{1} << number)) | (uint32_t{value.has_value()} << number);
   }
 
+  // For code that stores registers itself: the values by number, of which those whose bits are set
+  // in `mask` now count as known.
+  uint64_t* values_to_fill(uint32_t mask) {
+    known_ = mask;
+    return values_.data();
+  }
+
   void forget_all() { known_ = 0; }
 
  private:

@@ -22,12 +22,14 @@ class Fetcher {
   ~Fetcher() = default;
 };
 
+constexpr std::string_view system_debug_folder = "/usr/lib/debug";
+
 // What the program that uses the readers lends them. It outlives everything that they make.
 struct Environment {
   Arena& arena;
   Reporter& reporter;
   Decompressors decompressors;
-  std::span<const std::string_view> debug_folders;  // Such as /usr/lib/debug.
+  std::span<const std::string_view> debug_folders;
   Fetcher* fetcher = nullptr;
 };
 

@@ -21,12 +21,7 @@ limn_library(limn_symbolize
   symbolizer.cpp
   symbols.cpp
   variable_index.cpp)
-add_library(limn::symbolize ALIAS limn_symbolize)
-set_target_properties(limn_symbolize PROPERTIES EXPORT_NAME symbolize)
-target_compile_features(limn_symbolize INTERFACE cxx_std_17)
-target_include_directories(limn_symbolize INTERFACE
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+limn_export(limn_symbolize symbolize)
 target_link_libraries(limn_symbolize PUBLIC limn_dwarf Threads::Threads)
 if(LIMN_HAVE_DEMANGLE_CALLBACK)
   target_compile_definitions(limn_symbolize PRIVATE LIMN_HAVE_DEMANGLE_CALLBACK)

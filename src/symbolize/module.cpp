@@ -57,9 +57,12 @@ Module::Module(const object::Environment& environment, const Files& files, const
 
 Expected<const Module*> Module::open(const object::Environment& environment,
                                      const ObjectFile& program, const Options& options) {
-  const Files files = find_files(environment, program);
+  static constexpr ObjectFile blank;
+  const Files files =
+      options.reads_dwarf ? find_files(environment, program) : Files{.program = &program};
   const ObjectFile& debug = files.debug != nullptr ? *files.debug : program;
-  const Expected<const dwarf::File*> dwarf = dwarf::File::open(environment, debug);
+  const Expected<const dwarf::File*> dwarf =
+      dwarf::File::open(environment, options.reads_dwarf ? debug : blank);
   if (!dwarf) {
     return &debug == &program ? fail(dwarf.error()) : fail(debug.path, ": ", dwarf.error());
   }

@@ -40,6 +40,7 @@ class Module {
   struct Options {
     Demangler cxx_demangler = demangle_with_runtime;
     std::string_view package_path;  // A `.dwp` file that is not beside the program.
+    bool reads_dwarf = true;        // If not, the symbol tables give names alone.
   };
 
   // The files that describe the program. Those after the first may be null.

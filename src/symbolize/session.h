@@ -17,7 +17,7 @@ namespace limn::symbolize {
 class Session {
  public:
   struct Options {
-    std::vector<std::string> debug_folders = {"/usr/lib/debug"};
+    std::vector<std::string> debug_folders = {std::string(object::system_debug_folder)};
     std::string package_path;
     object::Decompressors decompressors = object::built_in_decompressors();
     Demangler cxx_demangler = demangle_with_runtime;

@@ -1,0 +1,79 @@
+#include "cli/trace_line.h"
+
+#include <algorithm>
+
+#include "symbolize/query.h"
+
+namespace limn::cli {
+namespace {
+
+constexpr size_t nowhere = std::string_view::npos;
+constexpr std::string_view decimal_digits = "0123456789";
+constexpr std::string_view any_hex_digits = "0123456789abcdefABCDEF";
+
+bool is_numbering(std::string_view word, char mark, bool mark_leads) {
+  if (word.size() < 2 || (mark_leads ? word.front() : word.back()) != mark) {
+    return false;
+  }
+  return word.substr(mark_leads ? 1 : 0, word.size() - 1).find_first_not_of(decimal_digits) ==
+         nowhere;
+}
+
+// The end of the last `3: ` or `#3 0x55d0 `. A logger may have put anything before that.
+size_t end_of_number(std::string_view text) {
+  size_t found = text.size();
+  std::string_view previous;
+  for (size_t start = 0; start < text.size();) {
+    const size_t end = std::min(text.find(' ', start), text.size());
+    const std::string_view word = text.substr(start, end - start);
+    start = std::min(end + 1, text.size());
+    if (is_numbering(word, ':', false) ||
+        (word.starts_with("0x") && is_numbering(previous, '#', true))) {
+      found = start;
+    }
+    previous = word;
+  }
+  return found;
+}
+
+std::string_view take_build_id(std::string_view& rest) {
+  constexpr std::string_view label = "(BuildId: ";
+  const std::string_view text = rest.substr(std::min(rest.find_first_not_of(' '), rest.size()));
+  const size_t end =
+      text.starts_with(label) ? text.find_first_not_of(any_hex_digits, label.size()) : nowhere;
+  if (end == nowhere || text[end] != ')') {
+    return {};
+  }
+  rest = text.substr(end + 1);
+  return text.substr(label.size(), end - label.size());
+}
+
+}  // namespace
+
+std::optional<TraceLine> parse_trace_line(std::string_view line) {
+  const size_t plus = line.rfind("+0x");
+  const size_t close = plus == nowhere ? nowhere : line.find_first_not_of(any_hex_digits, plus + 3);
+  if (close == nowhere || line[close] != ')') {
+    return std::nullopt;
+  }
+  // A path may have parentheses of its own, but seldom one before a slash.
+  const std::string_view before = line.substr(0, plus);
+  const size_t open = before.rfind("(/") != nowhere ? before.rfind("(/") : before.rfind('(');
+  const std::optional<Address> offset =
+      symbolize::parse_hex(line.substr(plus + 1, close - plus - 1));
+  // glibc's `./app(main+0x10)` names a function there, with no space before it.
+  if (open == nowhere || open + 1 == plus || !offset ||
+      (open != 0 && line[open - 1] != ' ' && line[open - 1] != '\t')) {
+    return std::nullopt;
+  }
+  TraceLine found{.prefix = line.substr(0, end_of_number(line.substr(0, open))),
+                  .module = before.substr(open + 1),
+                  .offset = *offset,
+                  .suffix = line.substr(close + 1)};
+  found.build_id = take_build_id(found.suffix);
+  const bool is_resolved =
+      line.substr(found.prefix.size(), open - found.prefix.size()).contains(" at ");
+  return is_resolved ? std::nullopt : std::optional(found);
+}
+
+}  // namespace limn::cli

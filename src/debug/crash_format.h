@@ -1,0 +1,59 @@
+#pragma once
+
+#include "base/json_writer.h"
+#include "debug/crash.h"
+#include "debug/trace_text.h"
+
+namespace limn::debug {
+
+// The parts of a crash report, in the order in which they are written.
+class CrashFormat {
+ public:
+  virtual void headline(const Crash& crash, const ThreadInfo& thread) = 0;
+  virtual void addresses(const Trace& trace) = 0;
+  // `problem` says why resolving was broken off.
+  virtual void frames(Sites& sites, std::string_view problem) = 0;
+  virtual void end() = 0;
+
+ protected:
+  ~CrashFormat() = default;
+};
+
+class TextCrashFormat final : public CrashFormat {
+ public:
+  TextCrashFormat(Sink& out, const TraceOptions& options)
+      : out_(out), options_(options), palette_(options.color) {}
+
+  void headline(const Crash& crash, const ThreadInfo& thread) override;
+  void addresses(const Trace& trace) override;
+  void frames(Sites& sites, std::string_view problem) override;
+  void end() override {}
+
+ private:
+  Sink& out_;
+  TraceOptions options_;
+  Palette palette_;
+};
+
+// One line, as schemas/crash.schema.json describes it.
+class JsonCrashFormat final : public CrashFormat {
+ public:
+  explicit JsonCrashFormat(Sink& out) : out_(out), json_(out) {}
+
+  void headline(const Crash& crash, const ThreadInfo& thread) override;
+  void addresses(const Trace& trace) override;
+  void frames(Sites& sites, std::string_view problem) override;
+  void end() override;
+
+ private:
+  void write_origin(const Origin& origin, uint64_t omitted_before);
+
+  Sink& out_;
+  BasicJsonWriter<Sink> json_;
+};
+
+// Calls `visit` with each address's index and origin, from the first after Limn's own. It needs no
+// memory but the stack, and reads no debug info.
+void for_each_origin(const Trace& trace, FunctionRef<void(size_t, const Origin&)> visit);
+
+}  // namespace limn::debug

@@ -1,0 +1,127 @@
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <mutex>
+
+#include "debug/crash.h"
+#include "debug/descriptor_sink.h"
+#include "debug/side_stack.h"
+#include "debug/signal_cause.h"
+#include "debug/turn.h"
+#include "debug/uncaught.h"
+
+namespace limn::debug {
+namespace {
+
+constinit std::array<struct sigaction, fatal_signals.size()> earlier_actions{};
+constinit std::once_flag installation;
+
+// It has its own frame so that a small signal stack need not hold it.
+[[gnu::noinline]] void report_signal(std::string_view name, const siginfo_t& info,
+                                     const ucontext_t& context) {
+  const cpu::Frame frame = cpu::interrupted_frame(context);
+  const auto cause = explain_signal(info, frame);
+  report({.name = name,
+          .message = cause.view(),
+          .fault_address = fault_address_of(info),
+          .start = &frame,
+          .own_count = is_bad_jump(info, frame) ? 1U : 0U},
+         installed_options().value_or(CrashOptions()));
+}
+
+// It gets the signal mask that the kernel would have given it.
+void call_earlier(const struct sigaction& earlier, siginfo_t* info, ucontext_t* context) {
+  sigset_t mask;
+  sigorset(&mask, &context->uc_sigmask, &earlier.sa_mask);
+  if ((earlier.sa_flags & SA_NODEFER) == 0) {
+    sigaddset(&mask, info->si_signo);
+  }
+  if ((earlier.sa_flags & SA_RESETHAND) != 0) {
+    signal(info->si_signo, SIG_DFL);
+  }
+  sigset_t own_mask;
+  pthread_sigmask(SIG_SETMASK, &mask, &own_mask);
+  if ((earlier.sa_flags & SA_SIGINFO) != 0) {
+    earlier.sa_sigaction(info->si_signo, info, context);
+  } else {
+    earlier.sa_handler(info->si_signo);
+  }
+  pthread_sigmask(SIG_SETMASK, &own_mask, nullptr);
+}
+
+// The signal is blocked until the handler returns. So it arrives in the context of the crash, and
+// the core dump is the one that there would have been without a handler.
+void send_again(int number, siginfo_t* info) {
+  signal(number, SIG_DFL);
+  if (syscall(SYS_rt_tgsigqueueinfo, getpid(), this_thread(), number, info) != 0) {
+    raise(number);
+  }
+}
+
+void on_fatal_signal(int number, siginfo_t* info, void* context) {
+  const auto* fatal = std::ranges::find(fatal_signals, number, &FatalSignal::number);
+  const struct sigaction& earlier = earlier_actions[fatal - fatal_signals.begin()];
+  auto* interrupted = static_cast<ucontext_t*>(context);
+  // Only a signal that was sent can be ignored, and `abort` does not let itself be.
+  if (earlier.sa_handler == SIG_IGN && info->si_code <= 0 && number != SIGABRT) {
+    return;
+  }
+  if (number != SIGABRT || !was_abort_expected()) {
+    take_turn();
+    on_side_stack([&] { report_signal(fatal->name, *info, *interrupted); });
+    end_turn();
+  }
+  if (earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN) {
+    expect_abort();  // Many handlers end with `abort`, which is no second crash.
+    call_earlier(earlier, info, interrupted);
+  }
+  send_again(number, info);
+}
+
+void install_handlers() {
+  struct sigaction action{};
+  action.sa_sigaction = on_fatal_signal;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+  sigfillset(&action.sa_mask);
+  for (size_t i = 0; i < fatal_signals.size(); ++i) {
+    sigaction(fatal_signals[i].number, &action, &earlier_actions[i]);
+  }
+  install_terminate_handler();
+}
+
+bool is_writable(int descriptor) {
+  const int flags = fcntl(descriptor, F_GETFL);
+  if (flags >= 0 && (flags & O_ACCMODE) != O_RDONLY) {
+    return true;
+  }
+  errno = EBADF;
+  return false;
+}
+
+}  // namespace
+
+bool install_crash_handler(const CrashOptions& options) noexcept {
+  if (!is_writable(options.descriptor) || !reserve_side_stacks() || !prepare_thread()) {
+    return false;
+  }
+  set_installed_options(options);
+  std::call_once(installation, install_handlers);
+  return true;
+}
+
+}  // namespace limn::debug
+
+bool limn_install_crash_handler(const limn_crash_options* options) {
+  const limn_crash_options given = options != nullptr ? *options : limn_crash_options();
+  limn::debug::CrashOptions chosen{.json = given.json};
+  if (given.descriptor != 0) {
+    chosen.descriptor = given.descriptor;
+  }
+  if (given.time_limit_ms != 0) {
+    chosen.time_limit = std::chrono::milliseconds(given.time_limit_ms);
+  }
+  return limn::debug::install_crash_handler(chosen);
+}

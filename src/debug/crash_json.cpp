@@ -1,0 +1,87 @@
+#include "debug/crash_format.h"
+
+namespace limn::debug {
+namespace {
+
+constexpr uint64_t format_version = 1;
+
+}  // namespace
+
+void JsonCrashFormat::headline(const Crash& crash, const ThreadInfo& thread) {
+  constexpr std::array<std::string_view, 3> kinds = {"signal", "exception", "panic"};
+  json_.begin_object().key("version").number(format_version);
+  json_.key("kind").string(kinds[static_cast<size_t>(crash.kind)]);
+  if (crash.kind == Crash::Kind::panic) {
+    json_.key("file").string(crash.position.file);
+    json_.key("line").number(crash.position.line);
+    json_.key("column").number(crash.position.column);
+  } else {
+    json_.key(crash.kind == Crash::Kind::signal ? "signal" : "type").string_or_null(crash.name);
+  }
+  json_.key("message");
+  if (crash.message_prefix.empty()) {
+    json_.string(crash.message);
+  } else {
+    json_.string(system::Path::of(crash.message_prefix, crash.message).view());
+  }
+  if (crash.fault_address) {
+    json_.key("fault_address").hex(*crash.fault_address);
+  }
+  json_.key("process").number(thread.process);
+  json_.key("thread").number(thread.thread);
+  json_.key("thread_name").string(thread.name.view());
+}
+
+void JsonCrashFormat::write_origin(const Origin& origin, uint64_t omitted_before) {
+  json_.key("address").hex(origin.address);
+  json_.key("module").string_or_null(origin.module);
+  if (origin.module.empty()) {
+    json_.key("module_offset").null();
+  } else {
+    json_.key("module_offset").hex(origin.offset);
+  }
+  json_.key("build_id").string_or_null(origin.build_id);
+  if (omitted_before != 0) {
+    json_.key("omitted_before").number(omitted_before);
+  }
+}
+
+void JsonCrashFormat::addresses(const Trace& trace) {
+  json_.key("truncated").boolean(trace.ending != Ending::complete);
+  json_.key("addresses").begin_array();
+  for_each_origin(trace, [&](size_t index, const Origin& origin) {
+    json_.begin_object();
+    write_origin(origin, index == trace.gap ? trace.omitted : 0);
+    json_.end_object();
+  });
+  json_.end_array();
+}
+
+void JsonCrashFormat::frames(Sites& sites, std::string_view problem) {
+  json_.key("frames").begin_array();
+  for (const Site& site : sites.shown()) {
+    for (const SourceFrame& frame : site.frames) {
+      const bool follows_gap = sites.follows_gap(site) && &frame == site.frames.data();
+      json_.begin_object();
+      json_.key("function").string_or_null(frame.text.function);
+      json_.key("linkage_name").string_or_null(frame.linkage_name);
+      json_.key("file").string_or_null(frame.text.file);
+      json_.key("line").number(frame.text.line);
+      json_.key("column").number(frame.text.column);
+      json_.key("inlined").boolean(frame.text.inlined);
+      write_origin(origin_of(site), follows_gap ? sites.trace().omitted : 0);
+      json_.end_object();
+    }
+  }
+  json_.end_array();
+  if (!problem.empty()) {
+    json_.key("error").string(problem);
+  }
+}
+
+void JsonCrashFormat::end() {
+  json_.end_object();
+  out_ += '\n';
+}
+
+}  // namespace limn::debug

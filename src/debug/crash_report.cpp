@@ -1,0 +1,192 @@
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <atomic>
+
+#include "debug/crash_format.h"
+#include "debug/deep_trace.h"
+#include "debug/descriptor_sink.h"
+#include "debug/guard.h"
+#include "debug/side_stack.h"
+#include "debug/turn.h"
+
+namespace limn::debug {
+namespace {
+
+using std::chrono::milliseconds;
+using Outcome = Guard::Outcome;
+
+// For each step but resolving. Only a descriptor that takes nothing more can use it up.
+constexpr std::chrono::seconds step_limit(5);
+
+constexpr int not_installed = -1;
+constinit std::atomic<int> installed_descriptor = not_installed;
+constinit std::atomic<bool> installed_json = false;
+constinit std::atomic<milliseconds> installed_time_limit{};
+
+// It is large, and lives on a side stack.
+class Report {
+ public:
+  Report(const Crash& crash, const CrashOptions& options)
+      : crash_(crash),
+        options_(options),
+        style_(options_for(options.descriptor)),
+        out_(options.descriptor, buffer_) {}
+
+  void write(ReportParts parts) {
+    TextCrashFormat text(out_, style_);
+    JsonCrashFormat json(out_);
+    CrashFormat& format = options_.json ? static_cast<CrashFormat&>(json) : text;
+    const bool resolves = parts.has_frames && options_.time_limit > milliseconds(0);
+    // A person at a terminal wants the frames alone, and gets the addresses if those fail.
+    const bool defers_addresses = !options_.json && style_.snippets && resolves;
+    const bool lacks_column = crash_.kind == Crash::Kind::panic && crash_.position.column == 0;
+    const auto write_headline = [&] { format.headline(crash_, ThreadInfo::of_this_thread()); };
+    const auto write_addresses = [&] { format.addresses(trace_); };
+
+    if (!lacks_column) {
+      write_part(write_headline);
+    }
+    if (parts.has_addresses || parts.has_frames || lacks_column) {
+      find_trace();
+    }
+    if (lacks_column) {
+      find_column();
+      write_part(write_headline);
+    }
+    if (parts.has_addresses && !defers_addresses) {
+      write_part(write_addresses);
+    }
+    if (resolves) {
+      Sites sites(trace_, storage_, style_.full);
+      const Failure problem = resolve(sites);
+      if (parts.has_addresses && defers_addresses && !problem.empty()) {
+        write_part(write_addresses);
+      }
+      write_part([&] { format.frames(sites, problem.view()); });
+    }
+    write_part([&] { format.end(); });
+  }
+
+ private:
+  void write_part(FunctionRef<void()> part) {
+    if (!is_stuck_) {
+      is_stuck_ = guard_.run(step_limit, part) == Outcome::timed_out ||
+                  guard_.run(step_limit, [&] { out_.flush(); }) == Outcome::timed_out;
+    }
+  }
+
+  void find_trace() {
+    if (crash_.recorded != nullptr) {
+      trace_ = Trace::of(*crash_.recorded);
+      trace_.own_count = std::min(crash_.own_count, trace_.addresses.size());
+      return;
+    }
+    guard_.run(step_limit, [&] { deep_trace_.walk(*crash_.start); });
+    trace_ = deep_trace_.finish(crash_.own_count);
+  }
+
+  // Returns why it was broken off. Each call has an arena of its own, since that leaves locks held.
+  Failure resolve(Sites& sites) {
+    Arena& arena = arenas_[arenas_used_++];
+    ArenaSymbols symbols(arena, sites.trace().images);
+    const Outcome outcome = guard_.run(options_.time_limit, [&] {
+      sites.resolve([&](Address address) { return symbols.find(address); });
+    });
+    if (outcome == Outcome::timed_out) {
+      return Failure::of("resolving passed its time limit of ", options_.time_limit.count(), " ms");
+    }
+    if (outcome == Outcome::faulted) {
+      return Failure::of("resolving failed on a damaged file or damaged memory");
+    }
+    return Failure::of(arena.exhausted() ? "resolving ran out of memory" : "");
+  }
+
+  // GCC gives C no column, but its debug info has one.
+  void find_column() {
+    Trace caller = trace_;
+    caller.addresses =
+        trace_.addresses.first(std::min(trace_.addresses.size(), trace_.own_count + 1));
+    Sites sites(caller, storage_, /*is_full=*/false);
+    if (options_.time_limit > milliseconds(0)) {
+      resolve(sites);
+    }
+    for (const Site& site : sites.shown()) {
+      const symbolize::FrameText& found = site.frames.front().text;
+      crash_.position.column = found.line == crash_.position.line ? found.column : 0;
+    }
+  }
+
+  Crash crash_;
+  CrashOptions options_;
+  TraceOptions style_;
+  Guard guard_;
+  std::array<char, size_t{32} << 10> buffer_;
+  DescriptorSink out_;
+  bool is_stuck_ = false;
+  DeepTrace deep_trace_;
+  Trace trace_;
+  std::array<Site, DeepTrace::capacity> storage_;
+  std::array<Arena, 2> arenas_;
+  size_t arenas_used_ = 0;
+};
+
+// Its frame must not be made before the stack has been switched.
+[[gnu::noinline]] void write_report(const Crash& crash, const CrashOptions& options,
+                                    ReportParts parts) {
+  Report(crash, options).write(parts);
+}
+
+}  // namespace
+
+ThreadInfo ThreadInfo::of_this_thread() {
+  std::array<char, 17> name{};
+  prctl(PR_GET_NAME, name.data(), 0, 0, 0);
+  return {.process = getpid(), .thread = this_thread(), .name = FixedString<16>::of(name.data())};
+}
+
+void for_each_origin(const Trace& trace, FunctionRef<void(size_t, const Origin&)> visit) {
+  std::optional<Image> image;
+  system::Path path;
+  BuildIdText build_id;
+  for (size_t index = trace.own_count; index < trace.addresses.size(); ++index) {
+    const Address address = trace.addresses[index];
+    if (!image || !image->range.contains(address)) {
+      image = find_image_of(trace.images, address);
+      path = image ? path_of(*image) : system::Path();
+      build_id = BuildIdText::of(HexBytes{image ? image->build_id : Bytes()});
+    }
+    visit(index, {.address = address,
+                  .module = path.view(),
+                  .offset = image ? address - image->bias : 0,
+                  .build_id = build_id.view()});
+  }
+}
+
+void report(const Crash& crash, const CrashOptions& options, ReportParts parts) {
+  on_side_stack([&] { write_report(crash, options, parts); });
+}
+
+void write_headline(const Crash& crash, int descriptor) {
+  std::array<char, 4096> buffer;
+  DescriptorSink out(descriptor, buffer);
+  TextCrashFormat(out, options_for(descriptor)).headline(crash, ThreadInfo::of_this_thread());
+  out.flush();
+}
+
+std::optional<CrashOptions> installed_options() {
+  const int descriptor = installed_descriptor;
+  if (descriptor == not_installed) {
+    return std::nullopt;
+  }
+  return CrashOptions{
+      .descriptor = descriptor, .json = installed_json, .time_limit = installed_time_limit};
+}
+
+void set_installed_options(const CrashOptions& options) {
+  installed_json = options.json;
+  installed_time_limit = options.time_limit;
+  installed_descriptor = options.descriptor;
+}
+
+}  // namespace limn::debug

@@ -1,0 +1,53 @@
+#include "base/path.h"
+#include "debug/crash_format.h"
+
+namespace limn::debug {
+
+void TextCrashFormat::headline(const Crash& crash, const ThreadInfo& thread) {
+  if (crash.kind == Crash::Kind::panic) {
+    symbolize::FrameText position = crash.position;
+    position.file = base_name(position.file);
+    symbolize::append_position(out_, position, palette_);
+    out_ += ": ";
+    palette_.append(out_, Ink::error, "panic:");
+  } else {
+    palette_.append(out_, Ink::error,
+                    crash.kind == Crash::Kind::signal ? "fatal signal" : "uncaught exception");
+    out_ += Failure::of(" in thread ", thread.thread, " (").view();
+    append_printable(out_, thread.name.view());
+    out_ += "):";
+  }
+  if (!crash.name.empty()) {
+    out_ += ' ';
+    palette_.append(out_, Ink::function, crash.name);
+    out_ += crash.message.empty() ? "" : ":";
+  }
+  if (!crash.message.empty()) {
+    out_ += ' ';
+    out_ += crash.message_prefix;
+    append_printable_lines(out_, crash.message.substr(0, crash.message.find_last_not_of('\n') + 1));
+  }
+  out_ += '\n';
+}
+
+void TextCrashFormat::addresses(const Trace& trace) {
+  out_ += "addresses:\n";
+  for_each_origin(trace, [&](size_t index, const Origin& origin) {
+    if (trace.omitted != 0 && index == trace.gap) {
+      write_omission(out_, trace.omitted, palette_);
+    }
+    out_ += "  ";
+    write_origin(out_, origin, palette_);
+    out_ += '\n';
+  });
+}
+
+void TextCrashFormat::frames(Sites& sites, std::string_view problem) {
+  out_ += "backtrace:\n";
+  write_frames(out_, sites, options_);
+  if (!problem.empty()) {
+    out_ += Failure::of(problem, "; `limn symbolize --trace` can finish the work\n").view();
+  }
+}
+
+}  // namespace limn::debug

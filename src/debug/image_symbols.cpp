@@ -1,0 +1,93 @@
+#include "debug/image_symbols.h"
+
+#include "debug/runtime_frames.h"
+#include "debug/side_stack.h"
+
+namespace limn::debug {
+namespace {
+
+constexpr std::array<std::string_view, 1> debug_folders = {object::system_debug_folder};
+
+// A C symbol may be that of a part or a copy of a function, as in `parse.cold`.
+std::string_view source_name(const symbolize::FunctionNames& names,
+                             const symbolize::FunctionName& function) {
+  const std::string_view name = names.qualified(function);
+  return function.name().empty() && name == function.linkage_name()
+             ? symbolize::without_clone_suffix(name)
+             : name;
+}
+
+}  // namespace
+
+ImageSymbols::ImageSymbols(Arena& arena, const Image& image)
+    : environment_{.arena = arena,
+                   .reporter = silence_,
+                   .decompressors = object::built_in_decompressors(),
+                   .debug_folders = debug_folders},
+      image_(arena, image),
+      build_id_(arena.copy(BuildIdText::of(HexBytes{image.build_id}).view())),
+      answers_(arena) {}
+
+const symbolize::Module* ImageSymbols::open_module() const {
+  Arena& arena = environment_.arena;
+  const object::ObjectFile* file = open_file_of(arena, image_);
+  // Its debug file may still be found, by the build id.
+  if (file == nullptr) {
+    file = arena.make<object::ObjectFile>(
+        object::ObjectFile{.path = image_.path, .build_id = image_.build_id});
+  }
+  if (file == nullptr) {
+    return nullptr;
+  }
+  const auto module = symbolize::Module::open(environment_, *file, {});
+  return module ? *module
+                : symbolize::Module::open(environment_, *file, {.reads_dwarf = false})
+                      .value_or(nullptr);
+}
+
+ImageSymbols::Answer ImageSymbols::look_up(Address address) const {
+  const symbolize::Module* module = module_.get([&] { return open_module(); });
+  if (module == nullptr) {
+    return {};
+  }
+  ScratchList<symbolize::FrameView> views(environment_.arena);
+  module->resolve(address - image_.bias, views);
+  const bool has_c_runtime = image_.is_program && is_program_static();
+  ScratchList<SourceFrame> frames(environment_.arena);
+  for (const symbolize::FrameView& view : views) {
+    // A symbol table knows the file of some functions, but that is no place in it.
+    const bool has_place = view.line != 0 || view.entry;
+    SourceFrame frame{.text = {.file = has_place ? view.file.path : "",
+                               .line = view.line,
+                               .column = view.column,
+                               .inlined = view.inlined}};
+    if (view.function != nullptr) {
+      frame.text.function = source_name(module->names(), *view.function);
+      frame.linkage_name = view.function->linkage_name();
+    }
+    frame.is_own = is_own_frame(frame.text);
+    frame.is_runtime = frame.is_own || is_runtime_frame(frame.text, has_c_runtime);
+    frames.push_back(frame);
+  }
+  return frames.keep();
+}
+
+std::span<const SourceFrame> ImageSymbols::resolve(Address address) const {
+  const Answer* answer = answers_.get(address, [&] {
+    Answer found;
+    on_side_stack([&] { found = look_up(address); });
+    return environment_.arena.make<Answer>(found);
+  });
+  return answer != nullptr ? *answer : Answer();
+}
+
+bool ImageSymbols::is_stripped() const {
+  const symbolize::Module* const* module = module_.peek();
+  if (module == nullptr || *module == nullptr) {
+    return false;
+  }
+  const symbolize::Module::Files& files = (*module)->files();
+  return files.debug == nullptr && object::is_stripped(*files.program);
+}
+
+}  // namespace limn::debug

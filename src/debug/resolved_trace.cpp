@@ -1,0 +1,142 @@
+#include "debug/resolved_trace.h"
+
+#include <pthread.h>
+
+#include <mutex>
+
+#include "debug/side_stack.h"
+
+namespace limn::debug {
+namespace {
+
+struct CachedImage {
+  explicit CachedImage(const Image& image) : symbols(arena, image), stamp(image.stamp()) {}
+
+  Arena arena;
+  ImageSymbols symbols;
+  uint64_t stamp;
+  const CachedImage* next = nullptr;  // Among the permanent ones.
+  // For the others: the file, and the count of unloads at which it was last seen to be that one.
+  FileVersion version;
+  uint64_t unloads = 0;
+};
+
+// Guards the libraries that can be unloaded. `fork` waits for it, since its holder has the loader's
+// lock too, which glibc would leave locked in the child.
+constinit std::mutex unloadable_mutex;
+
+class SymbolCache {
+ public:
+  explicit SymbolCache(const SymbolCache* parents) : parents_(parents) {}
+
+  // Null if no image holds the address, or one that may be unloaded.
+  const ImageSymbols* find_permanent(Address address) {
+    const CachedImage* first = permanent_.load(std::memory_order_acquire);
+    for (const CachedImage* each = first; each != nullptr; each = each->next) {
+      if (each->symbols.image().range.contains(address)) {
+        return &each->symbols;
+      }
+    }
+    const std::optional<Image> image = find_permanent_image(address);
+    if (!image) {
+      return nullptr;
+    }
+    std::unique_ptr<CachedImage> made = make(*image);
+    made->next = first;
+    if (!permanent_.compare_exchange_strong(first, made.get(), std::memory_order_release)) {
+      return find_permanent(address);
+    }
+    return &made.release()->symbols;
+  }
+
+  std::shared_ptr<const ImageSymbols> find_unloadable(Address address, ImageSet images) {
+    const std::scoped_lock lock(unloadable_mutex);
+    std::shared_ptr<CachedImage> found;
+    const size_t count_before = unloadable_.size();
+    with_image(address, [&](const Image& image, uint64_t unloads) {
+      found = images.may_have(image.stamp()) ? find_or_add(image, unloads) : nullptr;
+    });
+    if (unloadable_.size() > count_before) {
+      std::erase_if(unloadable_, [&](const auto& each) { return each != found && is_gone(*each); });
+    }
+    return found ? std::shared_ptr<const ImageSymbols>(found, &found->symbols) : nullptr;
+  }
+
+ private:
+  static std::unique_ptr<CachedImage> make(const Image& image) {
+    std::unique_ptr<CachedImage> made;
+    on_side_stack([&] { made = std::make_unique<CachedImage>(image); });
+    return made;
+  }
+
+  static bool is_gone(const CachedImage& cached) {
+    bool is_there = false;
+    with_image(cached.symbols.image().range.begin, [&](const Image& image, uint64_t /*unloads*/) {
+      is_there = image.stamp() == cached.stamp;
+    });
+    return !is_there;
+  }
+
+  std::shared_ptr<CachedImage> find_or_add(const Image& image, uint64_t unloads) {
+    auto known =
+        std::ranges::find(unloadable_, image.stamp(), [](const auto& each) { return each->stamp; });
+    if (known != unloadable_.end() && (*known)->unloads == unloads) {
+      return *known;
+    }
+    const FileVersion version = FileVersion::of_mapping_at(image.range.begin);
+    if (known == unloadable_.end()) {
+      known = unloadable_.insert(known, make(image));
+    } else if (version.is_later_than((*known)->version)) {
+      *known = make(image);
+    }
+    (*known)->version = version;
+    (*known)->unloads = unloads;
+    return *known;
+  }
+
+  std::atomic<const CachedImage*> permanent_ = nullptr;
+  std::vector<std::shared_ptr<CachedImage>> unloadable_;
+  [[maybe_unused]] const SymbolCache* parents_;  // Kept in reach of leak checkers.
+};
+
+// Never destroyed, so that traces can be resolved while the program exits.
+constinit std::atomic<SymbolCache*> current_cache = nullptr;
+constinit const SymbolCache* parents_cache = nullptr;
+
+SymbolCache& symbol_cache() {
+  SymbolCache* cache = current_cache.load(std::memory_order_acquire);
+  if (cache != nullptr) {
+    return *cache;
+  }
+  auto made = std::make_unique<SymbolCache>(parents_cache);
+  return current_cache.compare_exchange_strong(cache, made.get()) ? *made.release() : *cache;
+}
+
+// The parent's other threads may have been half-way through a table, so a child starts afresh.
+void leave_parents_cache() {
+  if (const SymbolCache* cache = current_cache.exchange(nullptr)) {
+    parents_cache = cache;
+  }
+  unloadable_mutex.unlock();
+}
+
+[[gnu::constructor(101)]] void watch_forks() {
+  pthread_atfork([] { unloadable_mutex.lock(); }, [] { unloadable_mutex.unlock(); },
+                 leave_parents_cache);
+}
+
+}  // namespace
+
+ResolvedTrace::ResolvedTrace(const limn_backtrace& raw, bool is_full)
+    : trace_(Trace::of(raw)), storage_(trace_.addresses.size()), sites_(trace_, storage_, is_full) {
+  SymbolCache& cache = symbol_cache();
+  sites_.resolve([&](Address address) {
+    const ImageSymbols* symbols = cache.find_permanent(address);
+    if (symbols == nullptr && trace_.images.bits() != 0) {
+      symbols = held_.emplace_back(cache.find_unloadable(address, trace_.images)).get();
+    }
+    return symbols;
+  });
+}
+
+}  // namespace limn::debug

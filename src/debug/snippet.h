@@ -1,0 +1,13 @@
+#pragma once
+
+#include "base/sink.h"
+#include "symbolize/frame_text.h"
+
+namespace limn::debug {
+
+// Writes a frame's line between its neighbours, with a mark under its column. Returns false if the
+// source is missing, or newer than `module`, so that its lines may have moved.
+bool write_snippet(Sink& out, const symbolize::FrameText& frame, std::string_view module,
+                   const Palette& palette);
+
+}  // namespace limn::debug

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "debug/image.h"
+#include "limn/debug.h"
+
+namespace limn::debug {
+
+enum class Ending : uint8_t {
+  complete,
+  too_deep,
+  no_rules,  // The last frame's code has no call-frame information.
+  corrupt,
+};
+
+// The addresses that a walk found, innermost first.
+struct Trace {
+  std::span<const Address> addresses;
+  size_t own_count = 0;  // So many at the start are Limn's own, or no code at all.
+  Ending ending = Ending::complete;
+  ImageSet images;
+  // A very deep stack loses its middle: `omitted` frames came before `addresses[gap]`.
+  size_t gap = 0;
+  uint64_t omitted = 0;
+
+  static Trace of(const limn_backtrace& raw) {
+    const size_t count = std::min<size_t>(raw.detail_count, std::size(raw.detail_addresses));
+    return {.addresses = {raw.detail_addresses, count},
+            .own_count = std::min<size_t>(count, 1),
+            .ending = static_cast<Ending>(raw.detail_ending),
+            .images = ImageSet(raw.detail_images)};
+  }
+};
+
+// Whether a walk has found that signal handlers return to the instruction after `address`.
+bool is_signal_return(Address address);
+
+}  // namespace limn::debug

@@ -1,0 +1,95 @@
+#include "debug/trace_text.h"
+
+#include "base/path.h"
+#include "debug/snippet.h"
+
+namespace limn::debug {
+namespace {
+
+constexpr size_t most_snippets = 3;
+
+void write_number(Sink& out, uint64_t number, const Palette& palette) {
+  const std::string_view indent = number < 10 ? "  " : " ";
+  out += number < 100 ? indent : "";
+  palette.append(out, Ink::faint, FixedString<24>::of(number, ":").view());
+  out += ' ';
+}
+
+void write_remark(Sink& out, std::string_view remark, const Palette& palette) {
+  out += "     ";
+  palette.append(out, Ink::faint, Failure::of("(", remark, ")").view());
+  out += '\n';
+}
+
+// Why outer frames are missing; empty if none are.
+std::string_view explain(Ending ending) {
+  switch (ending) {
+    case Ending::too_deep:
+      return "the stack goes deeper";
+    case Ending::no_rules:
+      return "the callers are unknown: this code has no unwind table";
+    case Ending::corrupt:
+      return "the callers are unknown: the stack is corrupt";
+    case Ending::complete:
+      break;
+  }
+  return "";
+}
+
+}  // namespace
+
+void write_origin(Sink& out, const Origin& origin, const Palette& palette) {
+  const bool has_module = !origin.module.empty();
+  palette.append(out, Ink::faint, "(");
+  palette.append(out, Ink::faint, origin.module);
+  palette.append(out, Ink::faint,
+                 FixedString<24>::of(has_module ? "+" : "",
+                                     Hex{has_module ? origin.offset : origin.address}, ")")
+                     .view());
+  if (!origin.build_id.empty()) {
+    palette.append(out, Ink::faint, Failure::of(" (BuildId: ", origin.build_id, ")").view());
+  }
+}
+
+void write_frame(Sink& out, symbolize::FrameText frame, const Origin& origin, bool adds_origin,
+                 const Palette& palette) {
+  frame.file = base_name(frame.file);
+  symbolize::append_frame(out, frame, palette);
+  if (adds_origin || frame.function.empty()) {
+    out += ' ';
+    write_origin(out, origin, palette);
+  }
+}
+
+void write_frames(Sink& out, Sites& sites, const TraceOptions& options) {
+  const Palette palette(options.color);
+  uint64_t number = 0;
+  size_t snippets_left = options.snippets ? most_snippets : 0;
+  for (const Site& site : sites.shown()) {
+    if (sites.follows_gap(site)) {
+      write_omission(out, sites.trace().omitted, palette);
+      number += sites.trace().omitted;
+    }
+    const bool is_stripped = site.symbols != nullptr && site.symbols->is_stripped();
+    const bool adds_origin = (options.addresses || is_stripped) && !site.is_signal_return;
+    for (const SourceFrame& frame : site.frames) {
+      write_number(out, number++, palette);
+      write_frame(out, frame.text, origin_of(site), adds_origin && &frame == &site.frames.back(),
+                  palette);
+      out += '\n';
+      if (snippets_left > 0 && !frame.is_runtime &&
+          write_snippet(out, frame.text, site.module(), palette)) {
+        --snippets_left;
+      }
+    }
+  }
+  if (const std::string_view reason = explain(sites.trace().ending); !reason.empty()) {
+    write_remark(out, reason, palette);
+  }
+}
+
+void write_omission(Sink& out, uint64_t count, const Palette& palette) {
+  write_remark(out, Failure::of(count, " frames are left out").view(), palette);
+}
+
+}  // namespace limn::debug

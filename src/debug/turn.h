@@ -1,0 +1,22 @@
+#pragma once
+
+// One thread at a time reports a panic or a crash. The others wait, so that they neither mix their
+// text into the report nor end the process before it is out.
+namespace limn::debug {
+
+// The kernel's id.
+int this_thread();
+
+bool try_take_turn();
+void take_turn();
+
+// The process is about to die, unless a handler saves it. The next thread waits a little for that.
+void end_turn();
+
+// Says that this thread's next SIGABRT has been reported already. The second call takes that back.
+void expect_abort();
+bool was_abort_expected();
+
+void pause_briefly();
+
+}  // namespace limn::debug

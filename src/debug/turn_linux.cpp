@@ -1,0 +1,76 @@
+#include <poll.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <chrono>
+
+#include "debug/turn.h"
+
+namespace limn::debug {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr std::chrono::seconds time_to_die(2);
+
+// The holder's id; after its turn, that id negated.
+constinit std::atomic<int> holder = 0;
+constinit std::atomic<Clock::time_point> ended_at{};
+constinit std::atomic<int> aborting_thread = 0;
+
+// A child of `fork` inherits the ids of threads that it does not have.
+bool is_alive(int thread) {
+  return syscall(SYS_tgkill, getpid(), thread, 0) == 0;
+}
+
+bool is_free(int state) {
+  const int thread = state < 0 ? -state : state;
+  return thread == 0 || thread == this_thread() || !is_alive(thread) ||
+         (state < 0 && Clock::now() - ended_at.load() > time_to_die);
+}
+
+// Without this, a thread that returns from `main` during a report would end the process with 0.
+[[gnu::destructor]] void hold_exit() {
+  while (!is_free(holder)) {
+    pause_briefly();
+  }
+}
+
+}  // namespace
+
+int this_thread() {
+  return static_cast<int>(syscall(SYS_gettid));
+}
+
+bool try_take_turn() {
+  int state = holder;
+  return is_free(state) && holder.compare_exchange_strong(state, this_thread());
+}
+
+void take_turn() {
+  while (!try_take_turn()) {
+    pause_briefly();
+  }
+}
+
+void end_turn() {
+  ended_at = Clock::now();
+  holder = -this_thread();
+}
+
+void expect_abort() {
+  aborting_thread = this_thread();
+}
+
+bool was_abort_expected() {
+  int thread = this_thread();
+  return aborting_thread.compare_exchange_strong(thread, 0);
+}
+
+void pause_briefly() {
+  constexpr int milliseconds = 5;
+  poll(nullptr, 0, milliseconds);
+}
+
+}  // namespace limn::debug
