@@ -6,20 +6,14 @@ import argparse
 import sys
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from measure import Cost, measure, median, output_of, race
+from table import SPEED_HEADINGS, Row, print_table
 from workloads import CEPH, LIBC, PYTHON, Workload
 
 LLVM = "llvm-symbolizer-22"
 MANY = 100_000
-
-
-@dataclass(frozen=True)
-class Row:
-    cells: list[str]
-    is_met: bool
 
 
 def speed_row(work: str, ours: Cost, peer: str, theirs: Cost, factor: int) -> Row:
@@ -110,29 +104,20 @@ class Benchmark:
             )
 
 
-def print_table(headings: list[str], rows: Iterator[Row]) -> bool:
-    print("\n| " + " | ".join(headings) + " |\n" + "|---" * len(headings) + "|")
-    all_met = True
-    for row in rows:
-        print("| " + " | ".join(row.cells) + (" |" if row.is_met else " (missed) |"), flush=True)
-        all_met = all_met and row.is_met
-    return all_met
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("programs", type=Path, help="the folder that holds Limn's programs")
+    parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("--only", choices=["speed", "agreement"])
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seed", type=int, default=1, help="for the random addresses")
     arguments = parser.parse_args()
     results = []
     with tempfile.TemporaryDirectory() as scratch:
-        benchmark = Benchmark(arguments.programs, Path(scratch), arguments.rounds, arguments.seed)
+        benchmark = Benchmark(
+            arguments.build / "bin", Path(scratch), arguments.rounds, arguments.seed
+        )
         if arguments.only != "agreement":
-            results.append(
-                print_table(["Work", "Limn", "Peer", "Result", "Target"], benchmark.speed())
-            )
+            results.append(print_table(SPEED_HEADINGS, benchmark.speed()))
         if arguments.only != "speed":
             results.append(
                 print_table(["Binary", "Addresses that differ", "Agreement"], benchmark.agreement())

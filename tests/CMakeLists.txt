@@ -29,6 +29,20 @@ limn_test(symbolize_test
   SOURCES symbolize/demangle_test.cpp symbolize/symbolizer_test.cpp
   LIBRARIES limn_symbolize_llvm)
 
+limn_test(debug_test
+  SOURCES debug/backtrace_test.cpp dwarf/unwind_test.cpp
+  LIBRARIES limn_debug)
+target_compile_definitions(debug_test PRIVATE $<$<BOOL:${LIMN_SANITIZERS}>:WITH_SANITIZER>)
+set(plugins first_plugin second_plugin)
+set(frame_sizes 24 88)
+foreach(plugin room IN ZIP_LISTS plugins frame_sizes)
+  add_library(${plugin} MODULE debug/plugin.cpp)
+  target_compile_definitions(${plugin} PRIVATE PLUGIN_FUNCTION=${plugin} PLUGIN_ROOM=${room})
+  string(TOUPPER ${plugin} macro)
+  target_compile_definitions(debug_test PRIVATE ${macro}="$<TARGET_FILE:${plugin}>")
+  add_dependencies(debug_test ${plugin})
+endforeach()
+
 set(selection "")
 if(LIMN_SANITIZERS)
   set(selection -m "not release_only")

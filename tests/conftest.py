@@ -1,4 +1,5 @@
 import os
+import resource
 import shutil
 
 import pytest
@@ -7,8 +8,10 @@ from workspace import BUILD, Workspace
 
 os.environ["PATH"] = f"{BUILD / 'bin'}{os.pathsep}{os.environ['PATH']}"
 # No test may reach a server or take flags that the user happens to have set.
-for variable in ("DEBUGINFOD_URLS", "LLVM_SYMBOLIZER_OPTS", "NO_COLOR"):
+for variable in ("DEBUGINFOD_URLS", "LLVM_SYMBOLIZER_OPTS", "NO_COLOR", "LIMN_BACKTRACE"):
     os.environ.pop(variable, None)
+# Many tests crash on purpose.
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 # A sanitizer's default exit code is the one that Limn uses for bad input.
 os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = os.environ[
     "TSAN_OPTIONS"

@@ -30,13 +30,19 @@
 #endif
 #endif
 
-/* On x86-64 the debugger stops after the trap, and the `nop` keeps that on the same line. */
+/* The debugger stops after the trap, and the `nop` keeps that on the same line. It cannot continue
+ * past AArch64's `brk` or RISC-V's `ebreak`, so there the thread sends itself the same signal, by
+ * the system calls `gettid` (178) and `tkill` (130). */
 #if defined(__x86_64__)
-#define LIMN_DETAIL_TRAP() __asm__ __volatile__("int3\n\tnop")
+#define LIMN_DETAIL_TRAP() __asm__ __volatile__("int3; nop" ::: "memory")
 #elif defined(__aarch64__)
-#define LIMN_DETAIL_TRAP() __asm__ __volatile__("brk #0xf000")
+#define LIMN_DETAIL_TRAP()                                                         \
+  __asm__ __volatile__("mov x8, 178; svc 0; mov x1, 5; mov x8, 130; svc 0; nop" :: \
+                           : "x0", "x1", "x8", "memory")
 #elif defined(__riscv)
-#define LIMN_DETAIL_TRAP() __asm__ __volatile__("ebreak")
+#define LIMN_DETAIL_TRAP()                                                      \
+  __asm__ __volatile__("li a7, 178; ecall; li a1, 5; li a7, 130; ecall; nop" :: \
+                           : "a0", "a1", "a7", "memory")
 #endif
 
 #ifdef __cplusplus

@@ -45,6 +45,9 @@ void AnswerFormat::append_frame(const Target& target, const FrameView& frame,
 void AnswerFormat::write_trace_line(const TraceLine& line, const Target& target,
                                     const Frames& frames, std::string& out) const {
   for (const FrameView& frame : frames) {
+    if (frame.inlined && symbolize::is_limn_wrapper({.file = frame.file.path})) {
+      continue;
+    }
     append_printable_lines(out, line.prefix);
     append_frame(target, frame, out);
     append_printable_lines(out, line.suffix);

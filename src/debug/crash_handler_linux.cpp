@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -52,15 +51,6 @@ void call_earlier(const struct sigaction& earlier, siginfo_t* info, ucontext_t* 
   pthread_sigmask(SIG_SETMASK, &own_mask, nullptr);
 }
 
-// The signal is blocked until the handler returns. So it arrives in the context of the crash, and
-// the core dump is the one that there would have been without a handler.
-void send_again(int number, siginfo_t* info) {
-  signal(number, SIG_DFL);
-  if (syscall(SYS_rt_tgsigqueueinfo, getpid(), this_thread(), number, info) != 0) {
-    raise(number);
-  }
-}
-
 void on_fatal_signal(int number, siginfo_t* info, void* context) {
   const auto* fatal = std::ranges::find(fatal_signals, number, &FatalSignal::number);
   const struct sigaction& earlier = earlier_actions[fatal - fatal_signals.begin()];
@@ -74,11 +64,17 @@ void on_fatal_signal(int number, siginfo_t* info, void* context) {
     on_side_stack([&] { report_signal(fatal->name, *info, *interrupted); });
     end_turn();
   }
-  if (earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN) {
+  const bool has_earlier = earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN;
+  if (has_earlier) {
     expect_abort();  // Many handlers end with `abort`, which is no second crash.
     call_earlier(earlier, info, interrupted);
   }
-  send_again(number, info);
+  // Either way the signal arrives after the return, so the core dump shows the crash and not this
+  // handler. A fault that happens again also keeps its code and its address.
+  signal(number, SIG_DFL);
+  if (has_earlier || !will_happen_again(*info)) {
+    raise(number);
+  }
 }
 
 void install_handlers() {

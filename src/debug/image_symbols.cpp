@@ -65,7 +65,7 @@ ImageSymbols::Answer ImageSymbols::look_up(Address address) const {
       frame.text.function = source_name(module->names(), *view.function);
       frame.linkage_name = view.function->linkage_name();
     }
-    frame.is_own = is_own_frame(frame.text);
+    frame.is_own = symbolize::is_limn_wrapper(frame.text);
     frame.is_runtime = frame.is_own || is_runtime_frame(frame.text, has_c_runtime);
     frames.push_back(frame);
   }

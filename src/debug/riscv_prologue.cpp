@@ -54,18 +54,23 @@ class Prologue {
         rule = offset_rule(Rule::Kind::saved_at_offset, instruction.immediate - size_);
       }
     } else if (instruction.kind == Kind::add_immediate) {
-      has_frame_pointer_ =
-          has_frame_pointer_ ||
-          (instruction.target == s0 && instruction.base == sp && instruction.immediate == size_);
+      if (instruction.target == s0 && instruction.base == sp && !above_frame_pointer_) {
+        above_frame_pointer_ = size_ - instruction.immediate;
+      }
       constants_[instruction.target] = constants_[instruction.base] + instruction.immediate;
       constants_[zero] = 0;
     }
     return instruction.kind != Kind::call || !has_saved_ra;
   }
 
+  // A frame pointer points just above the return address. Otherwise s0 is an ordinary register.
   Row row() {
-    row_.cfa_register = has_frame_pointer_ ? s0 : sp;
-    row_.cfa = offset_rule(Rule::Kind::is_offset, has_frame_pointer_ ? 0 : size_);
+    const Rule saved = row_.registers[ra];
+    const bool has_frame_pointer =
+        saved.kind != Rule::Kind::unchanged && above_frame_pointer_ == -(saved.value + 8);
+    row_.cfa_register = has_frame_pointer ? s0 : sp;
+    row_.cfa =
+        offset_rule(Rule::Kind::is_offset, has_frame_pointer ? *above_frame_pointer_ : size_);
     return row_;
   }
 
@@ -80,7 +85,7 @@ class Prologue {
 
   Row row_;
   int64_t size_ = 0;
-  bool has_frame_pointer_ = false;
+  std::optional<int64_t> above_frame_pointer_;  // From s0 to the CFA.
   std::array<int64_t, dwarf::Registers::count> constants_{};
 };
 

@@ -11,8 +11,8 @@ using Names = std::span<const std::string_view>;
 
 // The folders of the standard libraries' headers, and of the sources of the compilers' runtimes.
 constexpr auto runtime_folders = std::to_array<std::string_view>(
-    {"/include/c++/", "/c++/v1/", "/libstdc++-v3/", "/libgcc/", "/libsanitizer/", "/compiler-rt/",
-     "-linux-gnu/bits/", "/include/bits/", "/sysdeps/"});
+    {"/include/c++/", "-linux-gnu/c++/", "/c++/v1/", "/libstdc++-v3/", "/libgcc/", "/libsanitizer/",
+     "/compiler-rt/", "-linux-gnu/bits/", "/include/bits/", "/sysdeps/"});
 
 constexpr auto cxx_runtime_prefixes = std::to_array<std::string_view>(
     {"std::", "__gnu_cxx::", "__gnu_debug::", "__cxxabiv1::", "__cxa_", "__gxx_", "_Unwind_",
@@ -58,11 +58,6 @@ bool starts_with_any(std::string_view text, Names prefixes) {
 }
 
 }  // namespace
-
-// Under `-gline-tables-only` an inlined function's name has no scopes, so its file must tell.
-bool is_own_frame(const symbolize::FrameText& frame) {
-  return frame.file.ends_with("limn/debug.hpp") || frame.function.starts_with("limn::debug::");
-}
 
 // The file decides where there is one: a user's own `std::hash` is not the library's.
 bool is_runtime_frame(const symbolize::FrameText& frame, bool has_c_runtime) {

@@ -5,8 +5,6 @@
 // Which functions a trace leaves out at its two ends, where the image alone does not tell.
 namespace limn::debug {
 
-bool is_own_frame(const symbolize::FrameText& frame);
-
 // `has_c_runtime` says that the frame's image is a static program.
 bool is_runtime_frame(const symbolize::FrameText& frame, bool has_c_runtime);
 

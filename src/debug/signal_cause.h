@@ -29,6 +29,9 @@ std::optional<Address> fault_address_of(const siginfo_t& info);
 // Whether the program tried to run memory that is not code.
 bool is_bad_jump(const siginfo_t& info, const cpu::Frame& frame);
 
+// Whether the interrupted instruction is sure to raise the signal again if it is resumed.
+bool will_happen_again(const siginfo_t& info);
+
 // Such as `no memory at 0x0`.
 FixedString<120> explain_signal(const siginfo_t& info, const cpu::Frame& frame);
 

@@ -66,6 +66,16 @@ bool is_bad_jump(const siginfo_t& info, const cpu::Frame& frame) {
   return info.si_signo == SIGSEGV && fault_address_of(info) == frame.address;
 }
 
+// Something may have been mapped at a missing address since, and a file that was short may have
+// grown.
+bool will_happen_again(const siginfo_t& info) {
+  if (info.si_signo == SIGSEGV) {
+    return info.si_code == SEGV_ACCERR ||
+           (info.si_code == SEGV_MAPERR && !is_readable(*fault_address_of(info)));
+  }
+  return (info.si_signo == SIGILL || info.si_signo == SIGFPE) && info.si_code > 0;
+}
+
 Text explain_signal(const siginfo_t& info, const cpu::Frame& frame) {
   if (info.si_code <= 0) {
     if (info.si_pid != getpid()) {

@@ -16,6 +16,12 @@ struct FrameText {
   bool inlined = false;
 };
 
+// Whether it is one of the wrappers that <limn/debug.hpp> inlines into its callers.
+// Under `-gline-tables-only` an inlined function's name has no scopes, so its file must tell.
+inline bool is_limn_wrapper(const FrameText& frame) {
+  return frame.file.ends_with("limn/debug.hpp") || frame.function.starts_with("limn::debug::");
+}
+
 // `math.h:25:3`
 template <typename Text>
 void append_position(Text& out, const FrameText& frame, const Palette& palette) {

@@ -61,6 +61,7 @@ NAMES = [
     "_RNvXC1aDNtB2_1Tp4ItemtEL_NtB2_1Uu8gdel_5qa",
 ]
 QUERIES = [
+    "  3: ?? (/srv/app+0x1139) (BuildId: 3f2a)\n #0 0x55 in f (a+0x1)\n",
     "0x1139\r\n<main+16>:\n1a, 2B;[<3c>]\n",
     '-e \'a b\' "c\\"" @file\n',
     "1000-2000 r-xp 00001000 fe:00 12  /a\\012b (deleted)\nRss: 4 kB\n3000-4000 rw-p 0 0:0 0\n",
@@ -98,6 +99,17 @@ def make_seeds(work):
         "gcc -O2 -g -gsplit-dwarf -gdwarf-4 -c step.c main.c && dwp step.dwo main.dwo -o old"
         " && clang-19 -O2 -g -gsplit-dwarf -c step.c main.c && llvm-dwp-19 step.dwo main.dwo -o new"
     )
+    work.shell(
+        "gcc -O2 step.c main.c -o plain && riscv64-linux-gnu-gcc -O2 -g step.c main.c -o riscv"
+    )
+    seeds["frames"] = [
+        contents(work / file, section)
+        for file, sections in (
+            ("plain", ".eh_frame .eh_frame_hdr"),
+            ("riscv", ".debug_frame .text"),
+        )
+        for section in sections.split()
+    ]
     seeds["package"] = [(work / name).read_bytes() for name in ("old", "new")]
     work.shell(f"gcc -O2 {LINK} step.c main.c -o plain && xz -k plain")
     work.write({"fat": fat_binary((work / "plain").read_bytes())})

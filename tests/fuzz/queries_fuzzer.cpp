@@ -1,4 +1,4 @@
-// What users type: addresses, files of arguments, and saved memory maps.
+// What users type: addresses, files of arguments, saved memory maps and traces.
 
 #include "base/input_error.h"
 #include "base/text.h"
@@ -6,6 +6,7 @@
 #include "cli/options.h"
 #include "cli/pasted.h"
 #include "cli/process_maps.h"
+#include "cli/trace_line.h"
 #include "harness.h"
 
 using namespace limn;
@@ -21,7 +22,9 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   }
   std::vector<std::string_view> queries;
   while (!text.empty()) {
-    cli::split_queries(take_line(text), queries);
+    const std::string_view line = take_line(text);
+    cli::parse_trace_line(line);
+    cli::split_queries(line, queries);
     for (const std::string_view query : queries) {
       cli::parse_llvm_number(query);
       fuzz::require(!printable(query).contains('\x1b'));

@@ -30,12 +30,12 @@ class Workspace:
         assert done.returncode == 0, f"{command}\n{done.stdout}{done.stderr}"
         return done.stdout
 
-    def run(self, *words, stdin="", env=None):
+    def run(self, *words, stdin="", env=None, timeout=300):
         done = subprocess.run(
             [str(word) for word in words],
             cwd=self.folder,
             capture_output=True,
-            timeout=300,
+            timeout=timeout,
             input=stdin if isinstance(stdin, bytes) else stdin.encode(),
             env={**os.environ, **(env or {})},
         )

@@ -1,0 +1,115 @@
+"""Builds and runs programs that link Limn's installed libraries, here or under qemu-user."""
+import fcntl
+import functools
+import hashlib
+import os
+import re
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from workspace import BUILD, ROOT, Workspace
+
+SHARED = Workspace(BUILD / "tests" / "toolchains")
+
+
+@contextmanager
+def alone(name):
+    """Test processes share what they build, so one at a time builds each thing."""
+    SHARED.folder.mkdir(parents=True, exist_ok=True)
+    with open(SHARED / f"{name}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+@functools.cache
+def prefix(processor=""):
+    """Where Limn is installed for a processor, or for this machine."""
+    name = processor or "native"
+    with alone(name):
+        folder = BUILD
+        if processor:
+            folder = SHARED / f"build-{name}"
+            SHARED.shell(
+                f"cmake -S {ROOT} -B {folder} -G Ninja -DLIMN_BUILD_COMMANDS=OFF"
+                " -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_CXX_FLAGS_RELEASE=-O1"
+                " -DLIMN_WITH_{ZLIB,ZSTD,XZ,LZ4}=OFF -DLIMN_WARNINGS_AS_ERRORS=ON"
+                f" -DCMAKE_C_COMPILER={name}-linux-gnu-gcc -DCMAKE_CXX_COMPILER={name}-linux-gnu-g++"
+                f" && ninja -C {folder}",
+                timeout=1200,
+            )
+        SHARED.shell(f"cmake --install {folder} --prefix {name}")
+    return SHARED / name
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    c: str
+    cxx: str
+    processor: str = ""
+
+    def __str__(self):
+        return self.processor or self.c
+
+    @property
+    def limn_flags(self):
+        return f"$(PKG_CONFIG_PATH={prefix(self.processor)}/lib/pkgconfig pkg-config --cflags --libs limn)"
+
+    @property
+    def launcher(self):
+        return (
+            [f"qemu-{self.processor}", "-L", f"/usr/{self.processor}-linux-gnu"]
+            if self.processor
+            else []
+        )
+
+    def build(self, source, flags="-g", name="main.cpp"):
+        """The path of a program, which tests must not change: they share it."""
+        libraries = sorted(prefix(self.processor).glob("lib/*.a")) + sorted(
+            ROOT.glob("include/**/*.h*")
+        )
+        key = repr([self, source, flags, name, [path.stat().st_mtime for path in libraries]])
+        folder = Workspace(SHARED / "programs" / hashlib.sha1(key.encode()).hexdigest())
+        with alone(f"program-{folder.folder.name[:2]}"):
+            if not (folder / "app").exists():
+                folder.write({name: source})
+                compiler = self.c if name.endswith(".c") else f"{self.cxx} -std=c++17"
+                folder.shell(f"{compiler} {flags} {name} -o app {self.limn_flags}")
+        return folder / "app"
+
+    def run(self, work, program, *arguments, **environment):
+        done = work.run(*self.launcher, program, *arguments, env=environment)
+        done.stderr = re.sub(r"(?m)^qemu: uncaught target signal.*\n", "", done.stderr)
+        return done
+
+
+GCC = Toolchain("gcc", "g++")
+CLANG = Toolchain("clang-19", "clang++-19")
+AARCH64, RISCV64 = (
+    Toolchain(f"{name}-linux-gnu-gcc", f"{name}-linux-gnu-g++", name)
+    for name in ("aarch64", "riscv64")
+)
+NATIVE = [GCC, CLANG]
+EVERY = [GCC, CLANG, AARCH64, RISCV64]
+PROCESSORS = [GCC, AARCH64, RISCV64]
+
+
+def preload_library(toolchain=GCC):
+    return os.fspath(prefix(toolchain.processor) / "lib" / "liblimn-preload.so")
+
+
+def frames_in(text):
+    """The numbered frames of a trace, as (function, line); the line is 0 if there is none."""
+    found = re.findall(
+        r"(?m)^ *\d+: (.*?)(?: at \S+?:(\d+)(?::\d+)?)?(?: \((?:inlined|/|0x).*)?$", text
+    )
+    return [(function, int(line or 0)) for function, line in found]
+
+
+def marked(source, *frames):
+    """Frames as `frames_in` gives them, from pairs of a function and a `// mark` on its line."""
+    lines = {
+        mark: number
+        for number, line in enumerate(source.splitlines(), 1)
+        for mark in re.findall(r"// (\S+)$", line)
+    }
+    return [(function, lines[mark]) for function, mark in frames]
