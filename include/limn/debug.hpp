@@ -1,5 +1,9 @@
 #pragma once
 
+#if __cplusplus < 201703L
+#error "<limn/debug.hpp> needs C++17; <limn/debug.h> serves older versions"
+#endif
+
 #include <algorithm>
 #include <chrono>
 #include <cstddef>
@@ -131,6 +135,7 @@ struct Location {
   std::uint32_t column = 0;
   bool optimized = false;
 
+  /// Call it with no arguments; its parameters differ between compilers.
   static constexpr Location current(const char* file = __builtin_FILE(),
                                     std::uint32_t line = __builtin_LINE(),
 #ifdef LIMN_DETAIL_SOURCE_LOCATION
@@ -177,8 +182,8 @@ struct CrashOptions {
 };
 
 /// Reports fatal signals and uncaught exceptions, and prepares this thread. A second call changes
-/// the options. Returns false, with `errno` set and nothing changed, if the descriptor is not open
-/// for writing or there is no memory for a stack.
+/// the options, and takes back signals that were reset. Returns false, with `errno` set and nothing
+/// changed, if the descriptor is not open for writing or there is no memory for a stack.
 bool install_crash_handler(const CrashOptions& options = {}) noexcept;
 
 /// Gives this thread a stack on which its own stack overflow can be reported. The stack is freed

@@ -134,6 +134,9 @@ void Arena::give_back(std::span<std::byte> block) {
 Expected<Bytes> Arena::map_file(const char* path) {
   Expected<Bytes> file = system::map_file(path);
   if (!file) {
+    if (file.error().view() == no_memory || file.error().view() == no_descriptors) {
+      missed_file_.store(true, std::memory_order_relaxed);
+    }
     return file;
   }
   auto* record = make<Region>(Region{.next = nullptr, .bytes = *file});

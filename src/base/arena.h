@@ -64,6 +64,9 @@ class Arena {
 
   bool exhausted() const { return exhausted_.load(std::memory_order_relaxed); }
 
+  // That, or a file could not be mapped for want of memory or descriptors.
+  bool was_starved() const { return exhausted() || missed_file_.load(std::memory_order_relaxed); }
+
  private:
   struct Region;
   struct FreeBlock;
@@ -89,6 +92,7 @@ class Arena {
   Region* files_ = nullptr;
   std::array<FreeBlock*, 64> free_blocks_{};
   std::atomic<bool> exhausted_ = false;
+  std::atomic<bool> missed_file_ = false;
 };
 
 }  // namespace limn

@@ -19,8 +19,11 @@ std::unexpected<Failure> fail(const Parts&... parts) {
   return std::unexpected(Failure::of(parts...));
 }
 
+constexpr std::string_view no_memory = "out of memory";
+constexpr std::string_view no_descriptors = "too many open files";
+
 inline std::unexpected<Failure> out_of_memory() {
-  return fail("out of memory");
+  return fail(no_memory);
 }
 
 // Searches for debug files meet this often, and pass over it in silence.

@@ -34,7 +34,7 @@ std::unexpected<Failure> describe(int error) {
       return fail("the file name is too long");
     case EMFILE:
     case ENFILE:
-      return fail("too many open files");
+      return fail(no_descriptors);
     case ENOMEM:
       return out_of_memory();
     default:

@@ -25,7 +25,11 @@ std::string_view AnswerFormat::function_of(const Module& module, const FrameView
   if (frame.function == nullptr) {
     return {};
   }
-  return keeps_mangling ? frame.function->linkage_name() : module.names().full(*frame.function);
+  if (keeps_mangling) {
+    return frame.function->linkage_name();
+  }
+  return has_parameters ? module.names().full(*frame.function)
+                        : module.names().qualified(*frame.function);
 }
 
 std::string_view AnswerFormat::file_of(const FrameView& frame) const {

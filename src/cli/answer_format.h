@@ -29,6 +29,7 @@ struct AnswerFormat {
   Palette palette;
   bool is_json = false;
   bool keeps_mangling = false;
+  bool has_parameters = true;
   bool has_base_names = false;
 
   // `reason` says why there is no source line.

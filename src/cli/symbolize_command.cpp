@@ -114,6 +114,7 @@ class SymbolizeCommand final : public Command, Responder {
     if (!path_.empty()) {
       paths.insert(paths.begin(), path_);
     }
+    format_.has_parameters = false;
     trace_files_ = std::make_unique<TraceFiles>(paths, root_, binary_options_);
   }
 
@@ -157,6 +158,11 @@ class SymbolizeCommand final : public Command, Responder {
       } else {
         format_.write_trace_line(*line, target, frames, reply.text);
       }
+    }
+    if (text.contains(R"("addresses": [{"address")")) {
+      reply.notes.push_back({.subject = "standard input",
+                             .message = "a crash report in JSON is not resolved; give its "
+                                        "module_offset values to `limn symbolize FILE`"});
     }
     if (frames.empty() && !format_.is_json) {
       append_printable_lines(reply.text, text);

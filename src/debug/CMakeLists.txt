@@ -5,6 +5,7 @@ limn_library(limn_debug
   cpu_${LIMN_CPU}.cpp
   crash_handler_linux.cpp
   crash_json.cpp
+  crash_options_linux.cpp
   crash_report.cpp
   crash_text.cpp
   debugger_linux.cpp
@@ -19,6 +20,7 @@ limn_library(limn_debug
   print.cpp
   proc_file_linux.cpp
   resolved_trace.cpp
+  resources_linux.cpp
   runtime_frames.cpp
   shortcuts.cpp
   side_stack_linux.cpp

@@ -35,7 +35,7 @@ std::optional<uint64_t> constant_register(uint64_t number);
 
 // Reads memory that is known to be there. It may be anybody's, so sanitizers must not look.
 template <typename T>
-[[gnu::no_sanitize("address", "thread")]] T load(Address address) {
+__attribute__((no_sanitize("address", "thread"))) T load(Address address) {
   T value;
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
   __builtin_memcpy(&value, reinterpret_cast<const void*>(address), sizeof value);

@@ -4,6 +4,7 @@
 
 #include "base/failure.h"
 #include "debug/cpu.h"
+#include "debug/trace.h"
 #include "limn/debug.hpp"
 #include "symbolize/frame_text.h"
 
@@ -20,10 +21,9 @@ struct Crash {
   std::optional<Address> fault_address;
   symbolize::FrameText position;  // Of a panic.
 
-  // The stack is walked from `start`, unless a trace was recorded earlier.
-  const cpu::Frame* start = nullptr;
-  const limn_backtrace* recorded = nullptr;
-  size_t own_count = 0;  // As in `Trace`.
+  const cpu::Frame* start = nullptr;  // Where the stack is walked from.
+  size_t own_count = 0;               // As in `Trace`.
+  const Trace* recorded = nullptr;    // Where an exception was thrown, if that stack is gone.
 };
 
 // The thread that crashed.
@@ -46,9 +46,5 @@ void report(const Crash& crash, const CrashOptions& options, ReportParts parts =
 
 // Writes only the first line, for a thread that does not hold the turn.
 void write_headline(const Crash& crash, int descriptor);
-
-// Those that the handler was last installed with; nothing if it never was.
-std::optional<CrashOptions> installed_options();
-void set_installed_options(const CrashOptions& options);
 
 }  // namespace limn::debug

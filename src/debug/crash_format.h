@@ -13,6 +13,7 @@ class CrashFormat {
   virtual void addresses(const Trace& trace) = 0;
   // `problem` says why resolving was broken off.
   virtual void frames(Sites& sites, std::string_view problem) = 0;
+  virtual void terminate_site(const Site& site) = 0;
   virtual void end() = 0;
 
  protected:
@@ -27,6 +28,7 @@ class TextCrashFormat final : public CrashFormat {
   void headline(const Crash& crash, const ThreadInfo& thread) override;
   void addresses(const Trace& trace) override;
   void frames(Sites& sites, std::string_view problem) override;
+  void terminate_site(const Site& site) override;
   void end() override {}
 
  private:
@@ -43,9 +45,11 @@ class JsonCrashFormat final : public CrashFormat {
   void headline(const Crash& crash, const ThreadInfo& thread) override;
   void addresses(const Trace& trace) override;
   void frames(Sites& sites, std::string_view problem) override;
+  void terminate_site(const Site& site) override;
   void end() override;
 
  private:
+  void write_frame(const Site& site, const SourceFrame& frame, uint64_t omitted_before);
   void write_origin(const Origin& origin, uint64_t omitted_before);
 
   Sink& out_;

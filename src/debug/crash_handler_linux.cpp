@@ -4,9 +4,13 @@
 #include <algorithm>
 #include <cerrno>
 #include <mutex>
+#include <utility>
 
 #include "debug/crash.h"
+#include "debug/crash_options.h"
 #include "debug/descriptor_sink.h"
+#include "debug/reported_mark.h"
+#include "debug/resources.h"
 #include "debug/side_stack.h"
 #include "debug/signal_cause.h"
 #include "debug/turn.h"
@@ -16,7 +20,8 @@ namespace limn::debug {
 namespace {
 
 constinit std::array<struct sigaction, fatal_signals.size()> earlier_actions{};
-constinit std::once_flag installation;
+constinit std::mutex installation;
+constinit bool is_installed = false;
 
 // It has its own frame so that a small signal stack need not hold it.
 [[gnu::noinline]] void report_signal(std::string_view name, const siginfo_t& info,
@@ -38,6 +43,7 @@ void call_earlier(const struct sigaction& earlier, siginfo_t* info, ucontext_t* 
   if ((earlier.sa_flags & SA_NODEFER) == 0) {
     sigaddset(&mask, info->si_signo);
   }
+  add_reported_mark(mask);
   if ((earlier.sa_flags & SA_RESETHAND) != 0) {
     signal(info->si_signo, SIG_DFL);
   }
@@ -59,14 +65,15 @@ void on_fatal_signal(int number, siginfo_t* info, void* context) {
   if (earlier.sa_handler == SIG_IGN && info->si_code <= 0 && number != SIGABRT) {
     return;
   }
-  if (number != SIGABRT || !was_abort_expected()) {
+  const bool is_reported = has_reported_mark(signal_mask()) ||
+                           (number == SIGABRT && has_reported_mark(interrupted->uc_sigmask));
+  if (!is_reported) {
     take_turn();
     on_side_stack([&] { report_signal(fatal->name, *info, *interrupted); });
     end_turn();
   }
   const bool has_earlier = earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN;
   if (has_earlier) {
-    expect_abort();  // Many handlers end with `abort`, which is no second crash.
     call_earlier(earlier, info, interrupted);
   }
   // Either way the signal arrives after the return, so the core dump shows the crash and not this
@@ -77,15 +84,24 @@ void on_fatal_signal(int number, siginfo_t* info, void* context) {
   }
 }
 
+// A handler that came after ours may call ours, so a later installation leaves it in place.
 void install_handlers() {
+  const std::scoped_lock lock(installation);
   struct sigaction action{};
   action.sa_sigaction = on_fatal_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
   sigfillset(&action.sa_mask);
   for (size_t i = 0; i < fatal_signals.size(); ++i) {
-    sigaction(fatal_signals[i].number, &action, &earlier_actions[i]);
+    struct sigaction current{};
+    sigaction(fatal_signals[i].number, nullptr, &current);
+    if (!is_installed || current.sa_handler == SIG_DFL || current.sa_handler == SIG_IGN) {
+      earlier_actions[i] = current;
+      sigaction(fatal_signals[i].number, &action, nullptr);
+    }
   }
-  install_terminate_handler();
+  if (!std::exchange(is_installed, true)) {
+    install_terminate_handler();
+  }
 }
 
 bool is_writable(int descriptor) {
@@ -104,7 +120,8 @@ bool install_crash_handler(const CrashOptions& options) noexcept {
     return false;
   }
   set_installed_options(options);
-  std::call_once(installation, install_handlers);
+  reserve_address_space();
+  install_handlers();
   return true;
 }
 

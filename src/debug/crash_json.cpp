@@ -57,26 +57,36 @@ void JsonCrashFormat::addresses(const Trace& trace) {
   json_.end_array();
 }
 
+void JsonCrashFormat::write_frame(const Site& site, const SourceFrame& frame,
+                                  uint64_t omitted_before) {
+  json_.begin_object();
+  json_.key("function").string_or_null(frame.text.function);
+  json_.key("linkage_name").string_or_null(frame.linkage_name);
+  json_.key("file").string_or_null(frame.text.file);
+  json_.key("line").number(frame.text.line);
+  json_.key("column").number(frame.text.column);
+  json_.key("inlined").boolean(frame.text.inlined);
+  write_origin(origin_of(site), omitted_before);
+  json_.end_object();
+}
+
 void JsonCrashFormat::frames(Sites& sites, std::string_view problem) {
   json_.key("frames").begin_array();
   for (const Site& site : sites.shown()) {
     for (const SourceFrame& frame : site.frames) {
       const bool follows_gap = sites.follows_gap(site) && &frame == site.frames.data();
-      json_.begin_object();
-      json_.key("function").string_or_null(frame.text.function);
-      json_.key("linkage_name").string_or_null(frame.linkage_name);
-      json_.key("file").string_or_null(frame.text.file);
-      json_.key("line").number(frame.text.line);
-      json_.key("column").number(frame.text.column);
-      json_.key("inlined").boolean(frame.text.inlined);
-      write_origin(origin_of(site), follows_gap ? sites.trace().omitted : 0);
-      json_.end_object();
+      write_frame(site, frame, follows_gap ? sites.trace().omitted : 0);
     }
   }
   json_.end_array();
   if (!problem.empty()) {
     json_.key("error").string(problem);
   }
+}
+
+void JsonCrashFormat::terminate_site(const Site& site) {
+  json_.key("terminate_site");
+  write_frame(site, site.frames.front(), 0);
 }
 
 void JsonCrashFormat::end() {

@@ -1,12 +1,12 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include <atomic>
-
 #include "debug/crash_format.h"
 #include "debug/deep_trace.h"
 #include "debug/descriptor_sink.h"
 #include "debug/guard.h"
+#include "debug/interruptions.h"
+#include "debug/resources.h"
 #include "debug/side_stack.h"
 #include "debug/turn.h"
 
@@ -18,11 +18,6 @@ using Outcome = Guard::Outcome;
 
 // For each step but resolving. Only a descriptor that takes nothing more can use it up.
 constexpr std::chrono::seconds step_limit(5);
-
-constexpr int not_installed = -1;
-constinit std::atomic<int> installed_descriptor = not_installed;
-constinit std::atomic<bool> installed_json = false;
-constinit std::atomic<milliseconds> installed_time_limit{};
 
 // It is large, and lives on a side stack.
 class Report {
@@ -48,7 +43,7 @@ class Report {
       write_part(write_headline);
     }
     if (parts.has_addresses || parts.has_frames || lacks_column) {
-      find_trace();
+      trace_ = crash_.recorded != nullptr ? *crash_.recorded : walk_stack();
     }
     if (lacks_column) {
       find_column();
@@ -64,6 +59,9 @@ class Report {
         write_part(write_addresses);
       }
       write_part([&] { format.frames(sites, problem.view()); });
+      if (crash_.recorded != nullptr && problem.empty()) {
+        write_terminate_site(format);
+      }
     }
     write_part([&] { format.end(); });
   }
@@ -76,14 +74,20 @@ class Report {
     }
   }
 
-  void find_trace() {
-    if (crash_.recorded != nullptr) {
-      trace_ = Trace::of(*crash_.recorded);
-      trace_.own_count = std::min(crash_.own_count, trace_.addresses.size());
-      return;
-    }
+  Trace walk_stack() {
     guard_.run(step_limit, [&] { deep_trace_.walk(*crash_.start); });
-    trace_ = deep_trace_.finish(crash_.own_count);
+    return deep_trace_.finish(crash_.own_count);
+  }
+
+  // The exception that was being handled may not even be the cause.
+  void write_terminate_site(CrashFormat& format) {
+    const Trace live = walk_stack();
+    Sites sites(live, storage_, /*is_full=*/false);
+    resolve(sites);
+    const std::span<const Site> shown = sites.shown();
+    if (!shown.empty()) {
+      write_part([&] { format.terminate_site(shown.front()); });
+    }
   }
 
   // Returns why it was broken off. Each call has an arena of its own, since that leaves locks held.
@@ -99,7 +103,7 @@ class Report {
     if (outcome == Outcome::faulted) {
       return Failure::of("resolving failed on a damaged file or damaged memory");
     }
-    return Failure::of(arena.exhausted() ? "resolving ran out of memory" : "");
+    return Failure::of(arena.was_starved() ? "resolving ran out of memory or descriptors" : "");
   }
 
   // GCC gives C no column, but its debug info has one.
@@ -134,6 +138,7 @@ class Report {
 // Its frame must not be made before the stack has been switched.
 [[gnu::noinline]] void write_report(const Crash& crash, const CrashOptions& options,
                                     ReportParts parts) {
+  free_resources_for_report(options.descriptor);
   Report(crash, options).write(parts);
 }
 
@@ -164,6 +169,7 @@ void for_each_origin(const Trace& trace, FunctionRef<void(size_t, const Origin&)
 }
 
 void report(const Crash& crash, const CrashOptions& options, ReportParts parts) {
+  const NoSignals no_signals;
   on_side_stack([&] { write_report(crash, options, parts); });
 }
 
@@ -172,21 +178,6 @@ void write_headline(const Crash& crash, int descriptor) {
   DescriptorSink out(descriptor, buffer);
   TextCrashFormat(out, options_for(descriptor)).headline(crash, ThreadInfo::of_this_thread());
   out.flush();
-}
-
-std::optional<CrashOptions> installed_options() {
-  const int descriptor = installed_descriptor;
-  if (descriptor == not_installed) {
-    return std::nullopt;
-  }
-  return CrashOptions{
-      .descriptor = descriptor, .json = installed_json, .time_limit = installed_time_limit};
-}
-
-void set_installed_options(const CrashOptions& options) {
-  installed_json = options.json;
-  installed_time_limit = options.time_limit;
-  installed_descriptor = options.descriptor;
 }
 
 }  // namespace limn::debug

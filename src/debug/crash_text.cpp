@@ -50,4 +50,10 @@ void TextCrashFormat::frames(Sites& sites, std::string_view problem) {
   }
 }
 
+void TextCrashFormat::terminate_site(const Site& site) {
+  out_ += "std::terminate was called in ";
+  write_frame(out_, site.frames.front().text, origin_of(site), /*adds_origin=*/false, palette_);
+  out_ += '\n';
+}
+
 }  // namespace limn::debug

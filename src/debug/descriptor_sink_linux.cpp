@@ -7,6 +7,7 @@
 
 #include "base/palette.h"
 #include "debug/descriptor_sink.h"
+#include "debug/interruptions.h"
 
 namespace limn::debug {
 
@@ -22,6 +23,7 @@ void DescriptorSink::write(std::string_view text) {
 }
 
 void DescriptorSink::flush() {
+  const NoCancelling no_cancelling;
   for (std::string_view rest(buffer_.data(), std::exchange(size_, 0)); !rest.empty();) {
     const ssize_t count = ::write(descriptor_, rest.data(), rest.size());
     if (count > 0) {

@@ -1,6 +1,7 @@
 #include <pthread.h>
 #include <setjmp.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -12,15 +13,21 @@ namespace limn::debug {
 namespace {
 
 constinit std::atomic<int> guarded_thread = 0;
+// Where none can be made, the process's alarm serves, which any thread may get.
+constinit std::atomic<bool> has_thread_timer = false;
 constinit std::atomic<sigjmp_buf*> escape = nullptr;
 
 void on_signal(int number, siginfo_t* info, void* /*context*/) {
+  const bool is_time_up = number == SIGALRM &&
+                          (has_thread_timer ? info->si_code == SI_TIMER : info->si_code != SI_USER);
   if (this_thread() == guarded_thread) {
-    const bool is_others_alarm = number == SIGALRM && info->si_code != SI_TIMER;
-    if (sigjmp_buf* place = is_others_alarm ? nullptr : escape.exchange(nullptr)) {
+    if (sigjmp_buf* place = number != SIGALRM || is_time_up ? escape.exchange(nullptr) : nullptr) {
       siglongjmp(*place, number);
     }
     return;
+  }
+  if (is_time_up && !has_thread_timer) {
+    syscall(SYS_tgkill, getpid(), guarded_thread.load(), SIGALRM);
   }
   // Another thread's fault comes again when it returns, and by then finds the usual handler.
   while (number != SIGALRM && guarded_thread != 0) {
@@ -65,9 +72,7 @@ Guard::Guard() {
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = SIGALRM;
   event._sigev_un._tid = guarded_thread;
-  if (syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer_) != 0) {
-    timer_ = -1;
-  }
+  has_thread_timer = syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer_) == 0;
 }
 
 Guard::~Guard() {
@@ -84,9 +89,14 @@ Guard::~Guard() {
 }
 
 void Guard::set_timer(std::chrono::milliseconds delay) const {
-  const itimerspec time{
-      .it_value = {.tv_sec = delay.count() / 1000, .tv_nsec = delay.count() % 1000 * 1'000'000}};
-  syscall(SYS_timer_settime, timer_, 0, &time, nullptr);
+  const timeval time{.tv_sec = delay.count() / 1000, .tv_usec = delay.count() % 1000 * 1000};
+  if (has_thread_timer) {
+    const itimerspec setting{.it_value = {.tv_sec = time.tv_sec, .tv_nsec = time.tv_usec * 1000}};
+    syscall(SYS_timer_settime, timer_, 0, &setting, nullptr);
+  } else {
+    const itimerval setting{.it_value = time};
+    setitimer(ITIMER_REAL, &setting, nullptr);
+  }
 }
 
 // NOLINTNEXTLINE(readability-make-member-function-const): it sets the timer that the guard owns.

@@ -31,8 +31,8 @@ class OwnStack final : public dwarf::Target {
 
   bool can_read(Range range);
 
-  // Keeps the window, up to a frame at `top` that has proved real, for this thread's next walk.
-  void remember(Address top) const;
+  // Keeps the window for this thread's next walk.
+  void remember();
 
   std::optional<uint64_t> read(Address address, uint8_t size) override;
   std::optional<uint64_t> constant_register(uint64_t number) override;

@@ -1,3 +1,4 @@
+#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -100,9 +101,20 @@ bool OwnStack::can_read(Range range) {
   return !range.empty() && reach(range.begin) && widen_to(page_of(range.end - 1));
 }
 
-void OwnStack::remember(Address top) const {
-  if (!window_.contains(top) ||
-      (remembered_.contains(window_.begin) && remembered_.contains(top))) {
+// A fiber's stack may be unmapped, so only the thread's own is kept. It is known by reaching
+// without a break up to the thread's record, or for the main thread to what the kernel put on its
+// stack.
+void OwnStack::remember() {
+  if (window_.empty() || remembered_.contains(window_.begin)) {
+    return;
+  }
+  const auto is_near = [&](Address top) {
+    return top >= window_.begin && top < window_.end + widest_gap;
+  };
+  const Address main_top = getauxval(AT_RANDOM);
+  const Address top = is_near(main_top) ? main_top : thread_key();
+  if (!is_near(top) || (top != main_top && syscall(SYS_gettid) == getpid()) ||
+      !widen_to(page_of(top))) {
     return;
   }
   const uint64_t count = ((page_of(top) - window_.begin) >> page_bits) + 1;

@@ -2,7 +2,9 @@
 #include <cstdlib>
 
 #include "debug/crash.h"
+#include "debug/crash_options.h"
 #include "debug/descriptor_sink.h"
+#include "debug/reported_mark.h"
 #include "debug/turn.h"
 
 namespace limn::debug {
@@ -36,7 +38,10 @@ void report_first_panic(const Crash& crash, bool is_optimized) {
     write_headline(crash, standard_error);
     take_turn();
   }
-  expect_abort();
+  // A preloaded handler has not had the panic, so it is left to report the abort.
+  if (installed_options()) {
+    mark_thread_reported();
+  }
   end_turn();
   std::abort();
 }

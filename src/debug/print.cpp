@@ -1,6 +1,7 @@
 #include <cerrno>
 
 #include "debug/descriptor_sink.h"
+#include "debug/interruptions.h"
 #include "debug/side_stack.h"
 #include "debug/trace_text.h"
 
@@ -8,6 +9,7 @@ namespace limn::debug {
 
 void Backtrace::print(int descriptor, const TraceOptions& options) const noexcept {
   const int saved_errno = errno;
+  const NoSignals no_signals;
   on_side_stack([&] {
     const Trace trace = Trace::of(raw_);
     std::array<Site, capacity + 1> storage;

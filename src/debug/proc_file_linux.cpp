@@ -5,11 +5,13 @@
 #include <cerrno>
 
 #include "base/system.h"
+#include "debug/interruptions.h"
 #include "debug/proc_file.h"
 
 namespace limn::debug {
 
 bool search_lines(const char* path, FunctionRef<bool(std::string_view)> take) {
+  const NoCancelling no_cancelling;
   const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) {
     return false;

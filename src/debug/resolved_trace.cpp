@@ -4,6 +4,7 @@
 
 #include <mutex>
 
+#include "debug/resources.h"
 #include "debug/side_stack.h"
 
 namespace limn::debug {
@@ -34,6 +35,9 @@ class SymbolCache {
     const CachedImage* first = permanent_.load(std::memory_order_acquire);
     for (const CachedImage* each = first; each != nullptr; each = each->next) {
       if (each->symbols.image().range.contains(address)) {
+        if (deserves_retry(*each)) {
+          break;
+        }
         return &each->symbols;
       }
     }
@@ -69,6 +73,14 @@ class SymbolCache {
     return made;
   }
 
+  // What was read during a shortage lacks names. It cannot be freed while other threads may use it,
+  // so it is replaced only once the shortage is over, and only so often.
+  bool deserves_retry(const CachedImage& cached) {
+    constexpr int most_retries = 64;
+    return cached.arena.was_starved() && retries_ < most_retries && has_resources() &&
+           ++retries_ <= most_retries;
+  }
+
   static bool is_gone(const CachedImage& cached) {
     bool is_there = false;
     with_image(cached.symbols.image().range.begin, [&](const Image& image, uint64_t /*unloads*/) {
@@ -80,13 +92,14 @@ class SymbolCache {
   std::shared_ptr<CachedImage> find_or_add(const Image& image, uint64_t unloads) {
     auto known =
         std::ranges::find(unloadable_, image.stamp(), [](const auto& each) { return each->stamp; });
-    if (known != unloadable_.end() && (*known)->unloads == unloads) {
+    if (known != unloadable_.end() && (*known)->unloads == unloads &&
+        !(*known)->arena.was_starved()) {
       return *known;
     }
     const FileVersion version = FileVersion::of_mapping_at(image.range.begin);
     if (known == unloadable_.end()) {
       known = unloadable_.insert(known, make(image));
-    } else if (version.is_later_than((*known)->version)) {
+    } else if (version.is_later_than((*known)->version) || (*known)->arena.was_starved()) {
       *known = make(image);
     }
     (*known)->version = version;
@@ -95,6 +108,7 @@ class SymbolCache {
   }
 
   std::atomic<const CachedImage*> permanent_ = nullptr;
+  std::atomic<int> retries_ = 0;
   std::vector<std::shared_ptr<CachedImage>> unloadable_;
   [[maybe_unused]] const SymbolCache* parents_;  // Kept in reach of leak checkers.
 };

@@ -12,7 +12,7 @@ using Names = std::span<const std::string_view>;
 // The folders of the standard libraries' headers, and of the sources of the compilers' runtimes.
 constexpr auto runtime_folders = std::to_array<std::string_view>(
     {"/include/c++/", "-linux-gnu/c++/", "/c++/v1/", "/libstdc++-v3/", "/libgcc/", "/libsanitizer/",
-     "/compiler-rt/", "-linux-gnu/bits/", "/include/bits/", "/sysdeps/"});
+     "/compiler-rt/", "-linux-gnu/bits/", "/include/bits/", "../sysdeps/"});
 
 constexpr auto cxx_runtime_prefixes = std::to_array<std::string_view>(
     {"std::", "__gnu_cxx::", "__gnu_debug::", "__cxxabiv1::", "__cxa_", "__gxx_", "_Unwind_",

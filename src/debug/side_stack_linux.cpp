@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "debug/cpu.h"
+#include "debug/interruptions.h"
 #include "debug/side_stack.h"
 
 namespace limn::debug {
@@ -71,6 +72,7 @@ void unmap_stack(std::span<std::byte> stack) {
 }
 
 void on_side_stack(FunctionRef<void()> work) {
+  const NoCancelling no_cancelling;
   const SideStack stack;
   if (stack.top() == nullptr) {
     work();

@@ -13,10 +13,6 @@ void take_turn();
 // The process is about to die, unless a handler saves it. The next thread waits a little for that.
 void end_turn();
 
-// Says that this thread's next SIGABRT has been reported already. The second call takes that back.
-void expect_abort();
-bool was_abort_expected();
-
 void pause_briefly();
 
 }  // namespace limn::debug

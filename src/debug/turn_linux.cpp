@@ -5,6 +5,7 @@
 #include <atomic>
 #include <chrono>
 
+#include "debug/interruptions.h"
 #include "debug/turn.h"
 
 namespace limn::debug {
@@ -17,7 +18,6 @@ constexpr std::chrono::seconds time_to_die(2);
 // The holder's id; after its turn, that id negated.
 constinit std::atomic<int> holder = 0;
 constinit std::atomic<Clock::time_point> ended_at{};
-constinit std::atomic<int> aborting_thread = 0;
 
 // A child of `fork` inherits the ids of threads that it does not have.
 bool is_alive(int thread) {
@@ -59,17 +59,9 @@ void end_turn() {
   holder = -this_thread();
 }
 
-void expect_abort() {
-  aborting_thread = this_thread();
-}
-
-bool was_abort_expected() {
-  int thread = this_thread();
-  return aborting_thread.compare_exchange_strong(thread, 0);
-}
-
 void pause_briefly() {
   constexpr int milliseconds = 5;
+  const NoCancelling no_cancelling;
   poll(nullptr, 0, milliseconds);
 }
 

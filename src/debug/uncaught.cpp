@@ -9,6 +9,8 @@
 
 #include "base/lock.h"
 #include "debug/crash.h"
+#include "debug/crash_options.h"
+#include "debug/reported_mark.h"
 #include "debug/side_stack.h"
 #include "debug/throw_hook.h"
 #include "debug/turn.h"
@@ -88,16 +90,16 @@ std::string_view message_of_current_exception() {
   report(crash, installed_options().value_or(CrashOptions()));
 }
 
-[[noreturn, gnu::noinline]] void on_terminate() {
-  cpu::Frame frame;
-  cpu::take_own_frame(frame);
+void report_termination(const cpu::Frame& frame) {
   Crash crash{.kind = Crash::Kind::exception, .start = &frame, .own_count = 1};
   const std::exception_ptr exception = std::current_exception();
   const std::type_info* type = exception ? abi::__cxa_current_exception_type() : nullptr;
   limn_backtrace site;
+  Trace thrown;
   if (type != nullptr && find_throw_site(exception, type, site)) {
-    crash.recorded = &site;
-    crash.own_count = own_frames_of_throw;
+    thrown = Trace::of(site);
+    thrown.own_count = std::min(own_frames_of_throw, thrown.addresses.size());
+    crash.recorded = &thrown;
   }
   crash.message = type != nullptr ? message_of_current_exception()
                                   : "std::terminate was called without a C++ exception";
@@ -107,8 +109,16 @@ std::string_view message_of_current_exception() {
   } else {
     report(crash, installed_options().value_or(CrashOptions()));
   }
-  expect_abort();
   end_turn();
+}
+
+[[noreturn, gnu::noinline]] void on_terminate() {
+  cpu::Frame frame;
+  cpu::take_own_frame(frame);
+  if (!has_reported_mark(signal_mask())) {
+    report_termination(frame);
+    mark_thread_reported();
+  }
   // The runtime's own handler would only say the same again.
   if (earlier_handler != nullptr && earlier_handler != __gnu_cxx::__verbose_terminate_handler) {
     earlier_handler();

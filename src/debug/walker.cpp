@@ -75,7 +75,9 @@ size_t Walker::walk(std::span<Address> out) {
       ++count;
     }
   }
-  stack_.remember(last_real_frame_);
+  if (pace_ == Pace::quick) {
+    stack_.remember();
+  }
   return count;
 }
 
@@ -127,7 +129,6 @@ size_t Walker::take_shortcuts(std::span<Address> out) {
   }
   salt_ = salt;
   if (count != 0) {
-    last_real_frame_ = sp - 1;
     frame_.address = resume - 1;
     frame_.registers.forget_all();
     frame_.registers.set(cpu::stack_pointer, sp);
@@ -157,7 +158,6 @@ size_t Walker::take_shortcuts(std::span<Address> out) {
     return true;
   }
   if (!code.empty()) {
-    last_real_frame_ = stack_pointer();
     leave_frame_in(*image, code);
     return true;
   }

@@ -46,7 +46,6 @@ class Walker {
   cpu::Frame& frame_;
   Pace pace_;
   OwnStack stack_;
-  Address last_real_frame_ = 0;
   uint64_t salt_ = 0;
   ImageSet images_;
   Ending ending_ = Ending::too_deep;

@@ -3,7 +3,18 @@ import re
 
 import pytest
 
-from toolchains import AARCH64, CLANG, EVERY, GCC, NATIVE, PROCESSORS, frames_in, marked, prefix
+from toolchains import (
+    AARCH64,
+    CLANG,
+    EVERY,
+    GCC,
+    NATIVE,
+    PROCESSORS,
+    frames_in,
+    marked,
+    program_source,
+    prefix,
+)
 from workspace import ROOT, line_of
 
 pytestmark = pytest.mark.release_only
@@ -91,96 +102,7 @@ def test_the_library_builds_from_source_with_only_the_runtimes_and_an_older_glib
     assert work.shell("./packed") == "Parser::where\nmain\n"
 
 
-STACKS = r"""#include <limn/debug.hpp>
-#include <alloca.h>
-#include <signal.h>
-#include <ucontext.h>
-#include <unistd.h>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
-#include <thread>
-#define APART __attribute__((noinline))
-#define STAY asm volatile("" ::: "memory")
-using namespace limn::debug;
-Backtrace saved;
-APART void take() { saved = capture(); STAY; } // take
-__attribute__((always_inline)) inline void innermost() { take(); } // innermost
-namespace grid { template <class T> struct Tile {
-  __attribute__((always_inline)) void fill(T, int) { innermost(); } // fill
-}; }
-APART void inlined() { grid::Tile<float>().fill(1, 2); STAY; } // inlined
-APART void growing(int size) { char* room = (char*)alloca(size); asm volatile("" :: "r"(room)); take(); STAY; } // growing
-APART void aligned(int size) { alignas(256) char room[256]; char more[size]; asm volatile("" :: "r"(room), "r"(more)); growing(size); STAY; } // aligned
-APART void huge() { char room[600000]; asm volatile("" :: "r"(room)); aligned(getpid() % 8 + 40); STAY; } // huge
-APART void descend(int depth) { if (depth == 0) take(); else descend(depth - 1); STAY; }
-APART int compare(const void*, const void*) { take(); STAY; return 0; } // compare
-APART void sorting() { int items[2] = {}; qsort(items, 2, sizeof(int), compare); STAY; } // sorting
-APART void worker() { take(); getpid(); } // worker
-APART void handler(int) { take(); STAY; } // handler
-APART void raising() { raise(SIGUSR1); STAY; } // raising
-APART void branches(int which) {
-  if (which == 1) { saved = capture(); return; } // first-branch
-  STAY;
-  if (which == 2) { saved = capture(); return; } // second-branch
-}
-APART void corrupting(unsigned long junk, bool in_return) {
-  void** slot = (void**)__builtin_frame_address(0);
-  void* own = __builtin_return_address(0);
-  for (slot -= 2; *slot != own;) ++slot;
-  if (!in_return) --slot;
-  void* was = *slot;
-  *slot = junk == 1 ? (void*)slot : (void*)junk;
-  take(); // corrupting
-  *slot = was; STAY;
-}
-APART void victim(unsigned long junk, bool in_return) { void* room = alloca(junk % 8 + 8); asm volatile("" :: "r"(room)); corrupting(junk, in_return); STAY; } // victim
-int main(int, char** words) {
-  const std::string what = words[1];
-  static char stack[1 << 16];
-  // The second time round, the unwinder has learned its shortcuts.
-  Backtrace first;
-  for (volatile int round = 0; round < 2; round = round + 1) {
-    first = saved;
-    if (what == "inlined" || what == "fields") inlined(); // main-inlined
-    if (what == "shapes") huge(); // main-shapes
-    if (what == "deep") descend(atoi(words[2]));
-    if (what == "sort") sorting(); // main-sort
-    if (what == "thread") std::thread(worker).join();
-    if (what == "branch") branches(atoi(words[2]));
-    if (what == "corrupt") victim(strtoul(words[2], nullptr, 0), words[3][0] == 'r');
-    if (what == "signal") {
-      stack_t other{stack, 0, sizeof stack};
-      sigaltstack(&other, nullptr);
-      struct sigaction action{};
-      action.sa_handler = handler;
-      action.sa_flags = atoi(words[2]) ? SA_ONSTACK : 0;
-      sigaction(SIGUSR1, &action, nullptr);
-      raising(); // main-signal
-    }
-    if (what == "fiber") {
-      ucontext_t here, fiber;
-      getcontext(&fiber);
-      fiber.uc_stack = {stack, 0, sizeof stack};
-      fiber.uc_link = &here;
-      makecontext(&fiber, worker, 0);
-      swapcontext(&here, &fiber);
-    }
-  }
-  if (first != saved) return 3;
-  if (what == "fields") {
-    for (const limn::StackFrame& frame : saved.frames())
-      printf("%s %s %d %#lx %s %#lx %s\n", frame.linkage_name.c_str(), frame.file.c_str(), frame.inlined,
-             frame.address, frame.module.c_str(), frame.module_offset, frame.build_id.c_str());
-    return 0;
-  }
-  TraceOptions options;
-  options.full = getenv("FULL");
-  options.addresses = getenv("ADDRESSES");
-  printf("%s%s", saved.to_string(options).c_str(), saved.truncated() ? "truncated\n" : "");
-  saved.print(2, options);
-}
-"""
+STACKS = program_source("debug/programs/stacks.cpp")
 INLINED = marked(
     STACKS,
     ("take", "take"),
@@ -366,7 +288,7 @@ def test_a_stripped_release_writes_text_that_is_resolved_later(work):
     module = re.escape(str(work / "my (new) app"))
     assert re.fullmatch(rf"(  \d: \?\? \({module}\+0x\w+\) \(BuildId: {build_id}\)\n){{3}}", text)
     resolved = work.limn("symbolize", "--trace", "app.debug", stdin=text)
-    assert frames_in(re.sub(r"\((float, int)?\) at", " at", resolved)) == INLINED
+    assert frames_in(resolved) == INLINED
 
 
 def test_addresses_can_be_added_to_frames_that_have_names(work):
@@ -378,44 +300,7 @@ def test_addresses_can_be_added_to_frames_that_have_names(work):
     ]
 
 
-SAMPLER = r"""#include <limn/debug.h>
-#include <signal.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/time.h>
-#include <time.h>
-#include <unistd.h>
-void* __libc_malloc(size_t);
-static volatile int count, in_handler;
-static limn_backtrace traces[300];
-void* malloc(size_t size) { if (in_handler) _exit(7); return __libc_malloc(size); }
-static void sample(int number) {
-  in_handler = 1;
-  if (count < 300) limn_capture(&traces[count++]);
-  if (count == 1) limn_backtrace_print(&traces[0], 2, 0);
-  in_handler = 0;
-}
-static bool note(const limn_stack_frame* frame, void* last) { strcpy(last, frame->function); return true; }
-static int compare(const void* left, const void* right) { return strcmp(left, right); }
-int main(void) {
-  signal(SIGALRM, sample);
-  setitimer(ITIMER_REAL, &(struct itimerval){{0, 700}, {0, 700}}, NULL);
-  while (count < 300) {
-    char words[40][24];
-    for (int i = 0; i < 40; ++i) snprintf(words[i], 24, "%g %lx", rand() / 3.0, clock() % 7);
-    qsort(words, 40, 24, compare);
-    free(strdup(words[0]));
-  }
-  int whole = 0;
-  for (int i = 0; i < 300; ++i) {
-    char last[999];
-    limn_backtrace_frames(&traces[i], 0, note, last);
-    whole += strcmp(last, "main") == 0 && !limn_backtrace_truncated(&traces[i]);
-  }
-  printf("%d", whole);
-}
-"""
+SAMPLER = program_source("debug/programs/sampler.c")
 
 
 @pytest.mark.parametrize("toolchain", PROCESSORS, ids=str)

@@ -4,38 +4,12 @@ import signal
 
 import pytest
 
-from toolchains import GCC, PROCESSORS, frames_in, marked, preload_library
+from toolchains import GCC, PROCESSORS, frames_in, marked, program_source, preload_library
 
 pytestmark = pytest.mark.release_only
 
 # Each argument is a step: load a library, call through it, unload it, or run a command.
-HOST = r"""#include <limn/debug.hpp>
-#include <dlfcn.h>
-#include <unistd.h>
-#include <cstdio>
-#include <cstdlib>
-limn::debug::Backtrace saved;
-void take() { saved = limn::debug::capture(); }
-void show() {
-  for (const auto& frame : saved.frames()) printf("%s ", frame.function.empty() ? "??" : frame.function.c_str());
-  puts("");
-}
-int main(int count, char** words) {
-  void* library = nullptr;
-  take();
-  saved.frames();
-  for (int i = 1; i < count; ++i) {
-    const std::string step = words[i];
-    if (step == "call") for (int round = 0; round < 2; ++round) ((void (*)(void (*)()))dlsym(library, "enter"))(take);
-    else if (step == "show") show();
-    else if (step == "print") saved.print(2);
-    else if (step == "close") dlclose(library);
-    else if (step == "chdir") { if (chdir("/") != 0) return 1; }
-    else if (step[0] == '.' || step[0] == '/') { if (!(library = dlopen(words[i], RTLD_NOW))) return 2; }
-    else if (system(words[i]) != 0) return 3;
-  }
-}
-"""
+HOST = program_source("debug/programs/plugin_host.cpp")
 PLUGIN = """
 __attribute__((noinline)) static void NAME(void (*call)(void)) { volatile char room[ROOM]; call(); room[0] = 0; }
 void enter(void (*call)(void)) { NAME(call); __asm__ volatile(""); }
@@ -125,24 +99,7 @@ def test_a_library_that_holds_limn_stays_loaded_once_its_handler_is_installed(wo
     assert frames_in(work.run("./app").stderr) == marked(host, ("main", "fault"))
 
 
-UNCHANGED = r"""#include <pthread.h>
-#include <threads.h>
-#include <stdio.h>
-int dive(int depth) { volatile char room[100]; room[0] = depth; return dive(depth + 1) + room[0]; }
-void* posix_thread(void* unused) { return (void*)(long)dive(0); } // posix_thread
-int c_thread(void* unused) { return dive(0); } // c_thread
-void* leaving(void* value) { pthread_exit(value); }
-int main(int count, char** words) {
-  pthread_t thread;
-  void* result;
-  pthread_create(&thread, NULL, leaving, "left");
-  pthread_join(thread, &result);
-  if (count == 1) return puts(result) < 0;
-  if (words[1][0] == 'p') pthread_create(&thread, NULL, posix_thread, NULL);
-  else thrd_create(&thread, c_thread, NULL);
-  return pthread_join(thread, NULL);
-}
-"""
+UNCHANGED = program_source("debug/programs/unchanged.c")
 
 
 def preloaded(work, *words, **environment):

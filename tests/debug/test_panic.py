@@ -5,48 +5,12 @@ import signal
 
 import pytest
 
-from toolchains import CLANG, EVERY, GCC, NATIVE, frames_in, marked, prefix
+from toolchains import CLANG, EVERY, GCC, NATIVE, frames_in, marked, program_source, prefix
 from workspace import line_of
 
 pytestmark = pytest.mark.release_only
 
-SOURCE = r"""#include <limn/debug.hpp>
-#include <atomic>
-#include <csetjmp>
-#include <csignal>
-#include <cstdlib>
-#include <thread>
-using limn::debug::panic;
-__attribute__((noinline)) void inner(int which) {
-  if (which == 0) panic("first"); // first
-  if (which == 1) panic("first"); // second
-  LIMN_ASSERT(which != 2 && which < 9); // plain
-  LIMN_ASSERT(which != 3, "tile " + std::to_string(which) + " is empty"); // worded
-  if (which == 4) panic(std::string("a\0b\x1b[2J\nnext\n", 13));
-}
-void require(bool holds, limn::debug::Location where = limn::debug::Location::current()) {
-  if (!holds) panic("required", where);
-}
-sigjmp_buf again;
-int main(int count, char** words) {
-  const int which = std::atoi(words[1]);
-  limn::debug::CrashOptions options;
-  options.json = count > 2 && words[2][0] == 'j';
-  options.descriptor = options.json ? 1 : 2;
-  if (count > 2) limn::debug::install_crash_handler(options);
-  require(which != 5); // required
-  if (which == 6) {
-    static std::atomic<int> ready;
-    for (int i = 0; i < 4; ++i) std::thread([] { for (++ready; ready < 4;) {} inner(0); }).detach();
-    while (true) {}
-  }
-  if (which == 7 && sigsetjmp(again, 1) == 0) {
-    std::signal(SIGABRT, [](int) { std::signal(SIGABRT, SIG_DFL); siglongjmp(again, 1); });
-    inner(0);
-  }
-  inner(which % 7); // main
-}
-"""
+SOURCE = program_source("debug/programs/panics.cpp")
 
 
 def panic(work, *arguments, toolchain=GCC, flags="-g", **environment):
@@ -99,7 +63,7 @@ def test_without_debug_info_there_are_names_and_still_a_column(work, flags):
     line = line_of(SOURCE, "// first")
     assert (
         panic(work, "0", flags=flags).stderr
-        == f"main.cpp:{line}:24: panic: first\nbacktrace:\n  0: inner\n  1: main\n"
+        == f"main.cpp:{line}:10: panic: first\nbacktrace:\n  0: inner\n  1: main\n"
     )
 
 
@@ -144,37 +108,7 @@ def test_a_panic_reaches_the_crash_handlers_descriptor_too(work):
     assert [frame["function"] for frame in record["frames"]] == ["inner", "main"]
 
 
-C_SOURCE = r"""#include <limn/debug.h>
-#include <stdio.h>
-#include <stdlib.h>
-static bool show(const limn_stack_frame* frame, void* out) {
-  fprintf((FILE*)out, "%s %u %d\n", frame->function, frame->line, frame->inlined);
-  return false;
-}
-static void inner(int which) {
-  limn_backtrace trace, empty = {0, 0, 0, {0}};
-  size_t count;
-  char* text;
-  limn_capture(&trace); // capture
-  if (which == 1) limn_panic("no tiles"); // panic
-  LIMN_ASSERT(which != 2); // plain
-  LIMN_ASSERT(which != 3, "three"); // worded
-  if (which == 4) *(volatile int*)8 = 0; // fault
-  text = limn_backtrace_to_string(&trace, 0);
-  fputs(text, stdout);
-  free(text);
-  limn_backtrace_frames(&trace, 0, show, stdout);
-  limn_backtrace_frames(&empty, LIMN_TRACE_FULL, show, stdout);
-  limn_backtrace_addresses(&empty, &count);
-  printf("%d %d %d\n", (int)count, limn_backtrace_truncated(&trace), limn_is_debugger_attached());
-  limn_output("done");
-}
-int main(int count, char** words) {
-  if (count > 2 && !(limn_install_crash_handler(NULL) && limn_prepare_thread())) return 1;
-  inner(atoi(words[1])); // main
-  return 0;
-}
-"""
+C_SOURCE = program_source("debug/programs/c_api.c")
 C_FLAGS = "-g -std=c99 -Wall -Wextra -Wpedantic -Werror"
 
 

@@ -93,6 +93,10 @@ EVERY = [GCC, CLANG, AARCH64, RISCV64]
 PROCESSORS = [GCC, AARCH64, RISCV64]
 
 
+def program_source(name):
+    return (ROOT / "tests" / name).read_text()
+
+
 def preload_library(toolchain=GCC):
     return os.fspath(prefix(toolchain.processor) / "lib" / "liblimn-preload.so")
 
