@@ -11,6 +11,9 @@ endfunction()
 
 add_custom_target(benchmarks)
 
+limn_benchmark(printing printing.cpp limn::print OpenCL)
+target_compile_definitions(printing PRIVATE BENCH_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+
 limn_benchmark(backtraces_limn backtraces.cpp limn::debug)
 limn_benchmark(backtraces_libunwind backtraces.cpp unwind)
 limn_benchmark(backtraces_glibc backtraces.cpp)

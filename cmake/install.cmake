@@ -3,8 +3,10 @@
 include(CMakePackageConfigHelpers)
 
 install(DIRECTORY include/limn DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(TARGETS limn_symbolize limn_dwarf limn_object limn_base EXPORT limn-targets)
-set(pc_own_libraries -llimn_symbolize -llimn_dwarf -llimn_object -llimn_base)
+install(TARGETS limn_symbolize limn_dwarf limn_object limn_print limn_device limn_base_hosted
+                limn_base EXPORT limn-targets)
+set(pc_own_libraries -llimn_symbolize -llimn_dwarf -llimn_object -llimn_print -llimn_base_hosted
+                     -llimn_base)
 if(TARGET limn_debug)
   install(TARGETS limn_debug EXPORT limn-targets)
   list(PREPEND pc_own_libraries -Wl,--eh-frame-hdr -llimn_debug)

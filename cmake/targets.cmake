@@ -38,14 +38,15 @@ function(limn_library target)
   limn_configure(${target})
 endfunction()
 
+set(limn_public_includes $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
 # Makes a library public, as limn::NAME.
 function(limn_export target name)
   add_library(limn::${name} ALIAS ${target})
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
   target_compile_features(${target} INTERFACE cxx_std_17)
-  target_include_directories(${target} INTERFACE
-    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-    $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_include_directories(${target} INTERFACE ${limn_public_includes})
 endfunction()
 
 function(limn_program target)

@@ -29,10 +29,15 @@ limn_test(symbolize_test
   SOURCES symbolize/demangle_test.cpp symbolize/symbolizer_test.cpp
   LIBRARIES limn_symbolize_llvm)
 
+limn_test(print_test
+  SOURCES print/buffers_test.cpp
+  LIBRARIES limn_print rapidcheck)
 limn_test(debug_test
   SOURCES debug/backtrace_test.cpp dwarf/unwind_test.cpp
   LIBRARIES limn_debug)
-target_compile_definitions(debug_test PRIVATE $<$<BOOL:${LIMN_SANITIZERS}>:WITH_SANITIZER>)
+if(LIMN_SANITIZERS)
+  target_compile_definitions(debug_test PRIVATE WITH_SANITIZER)
+endif()
 set(plugins first_plugin second_plugin)
 set(frame_sizes 24 88)
 foreach(plugin room IN ZIP_LISTS plugins frame_sizes)

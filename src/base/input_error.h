@@ -4,7 +4,7 @@
 
 namespace limn {
 
-// Bad input in the layers that may throw, which are those that only the commands use.
+// Bad input in the layers that may throw, which no signal handler uses.
 // The message names the file, the place in it, the cause, and the cure if there is one.
 class InputError : public std::runtime_error {
  public:

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
+#include <random>
 #include <system_error>
 #include <utility>
 
@@ -21,6 +22,7 @@ namespace {
 constexpr int pipe_size = 1 << 20;
 constexpr mode_t permission_bits = 0777;
 
+std::atomic<bool> may_handle_signals = false;
 std::atomic<const char*> unfinished_path = nullptr;
 
 void remove_unfinished_and_die(int signal) {
@@ -32,6 +34,9 @@ void remove_unfinished_and_die(int signal) {
 }
 
 void remove_on_signals(const char* path) {
+  if (!may_handle_signals) {
+    return;
+  }
   unfinished_path = path;
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGXFSZ, SIGABRT}) {
     if (std::signal(signal, remove_unfinished_and_die) == SIG_IGN) {
@@ -45,10 +50,15 @@ bool names_open_descriptor(std::string_view path) {
          path.starts_with("/proc/self/fd/");
 }
 
-mode_t default_permissions() {
-  const mode_t mask = umask(0);
-  umask(mask);
-  return 0666 & ~mask;
+// `mkstemp` would leave the umask out, which can be read only by changing it for all threads.
+int create_beside(std::string_view path, mode_t permissions, std::string& name) {
+  std::random_device random;
+  int descriptor = -1;
+  do {
+    name = std::string(folder_of(path)) + ".limn-" + std::to_string(random());
+    descriptor = open(name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
+  } while (descriptor < 0 && errno == EEXIST);
+  return descriptor;
 }
 
 }  // namespace
@@ -75,16 +85,22 @@ void Output::open_file() {
     // The file behind a link is replaced, not the link.
     std::error_code error;
     path_ = exists ? std::filesystem::canonical(path_, error).string() : path_;
-    temporary_path_ = std::string(folder_of(path_)) + ".limn-XXXXXX";
-    descriptor_ = mkostemp(temporary_path_.data(), O_CLOEXEC);
+    descriptor_ =
+        create_beside(path_, exists ? old.st_mode & permission_bits : 0666, temporary_path_);
   }
   if (descriptor_ < 0) {
     refuse();
   }
   if (!temporary_path_.empty()) {
     remove_on_signals(temporary_path_.c_str());
-    fchmod(descriptor_, exists ? old.st_mode & permission_bits : default_permissions());
+    if (exists) {
+      fchmod(descriptor_, old.st_mode & permission_bits);
+    }
   }
+}
+
+void Output::clean_up_on_signals() {
+  may_handle_signals = true;
 }
 
 Output::~Output() {

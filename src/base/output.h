@@ -17,6 +17,9 @@ class Output final : public Sink {
   Output(const Output&) = delete;
   Output& operator=(const Output&) = delete;
 
+  // Lets outputs install signal handlers that remove an unfinished file. A library must not.
+  static void clean_up_on_signals();
+
   // Not buffered: callers hand over large pieces.
   void write(std::string_view text) override;
   void commit();

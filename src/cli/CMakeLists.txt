@@ -30,8 +30,11 @@ limn_program(limn
   kernel_input.cpp
   limn_main.cpp
   listing_command.cpp
+  print_command.cpp
+  print_filter.cpp
+  print_findings.cpp
   symbolize_command.cpp)
-target_link_libraries(limn PRIVATE limn_cli limn_debuginfo CLI11::CLI11)
+target_link_libraries(limn PRIVATE limn_cli limn_debuginfo limn_print CLI11::CLI11)
 
 limn_program(limn-addr2line addr2line_main.cpp)
 target_link_libraries(limn-addr2line PRIVATE limn_cli)

@@ -38,5 +38,6 @@ class Command {
 std::unique_ptr<Command> make_symbolize_command();
 std::unique_ptr<Command> make_debuginfo_command();
 std::unique_ptr<Command> make_listing_command();
+std::unique_ptr<Command> make_print_command();
 
 }  // namespace limn::cli

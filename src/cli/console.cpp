@@ -42,6 +42,7 @@ void print_line(Ink ink, std::string_view label, std::string_view message) {
 
 int run_program(std::string_view name, const std::function<void()>& body) {
   console().program = name;
+  Output::clean_up_on_signals();
   try {
     body();
   } catch (const UsageError& error) {
@@ -79,8 +80,12 @@ void print_note_once(std::string_view subject, std::string_view message) {
   }
 }
 
+bool wants_colour(const Output& output) {
+  return output.is_terminal() && allows_colour();
+}
+
 Palette palette_for(const Output& output) {
-  return Palette(output.is_terminal() && allows_colour());
+  return Palette(wants_colour(output));
 }
 
 }  // namespace limn::cli

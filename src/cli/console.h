@@ -35,6 +35,7 @@ void print_warning(std::string_view message);
 void print_note_once(std::string_view subject, std::string_view message);
 
 // Colour is for terminals, unless NO_COLOR says otherwise.
+bool wants_colour(const Output& output);
 Palette palette_for(const Output& output);
 
 }  // namespace limn::cli

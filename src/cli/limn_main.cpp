@@ -43,7 +43,7 @@ std::string describe_mistake(const CLI::App& app, const CLI::ParseError& error) 
 
 void run_limn(int argc, char** argv) {
   const std::array commands = {make_symbolize_command(), make_debuginfo_command(),
-                               make_listing_command()};
+                               make_listing_command(), make_print_command()};
   CLI::App app("Limn shows compiled code as the source it came from.", "limn");
   app.set_version_flag("--version", "limn " LIMN_VERSION);
   app.require_subcommand(1);

@@ -8,7 +8,9 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 
+from dumps import dump  # noqa: E402
 from elf_edit import contents  # noqa: E402
+from kernels import PROGRAMS as KERNELS  # noqa: E402
 from programs import SOURCES  # noqa: E402
 from tungsten import kernel, layout  # noqa: E402
 from workspace import Workspace  # noqa: E402
@@ -110,6 +112,10 @@ def make_seeds(work):
         )
         for section in sections.split()
     ]
+    flags = f"-w -include {KERNELS}/every_print.c"
+    dump(work, "float a[6] = {1, NAN}; every_print(out, a, 2);", cores=2, size=1200, flags=flags)
+    whole = (work / "dump").read_bytes()
+    seeds["prints"] = [whole, b"LIMNDUMP" + struct.pack("<III", 1, 2, 0) + whole, whole[-1200:]]
     seeds["package"] = [(work / name).read_bytes() for name in ("old", "new")]
     work.shell(f"gcc -O2 {LINK} step.c main.c -o plain && xz -k plain")
     work.write({"fat": fat_binary((work / "plain").read_bytes())})

@@ -1,0 +1,31 @@
+# Built with Limn, or on their own against an installation:
+#   cmake -S examples -B out -DCMAKE_PREFIX_PATH=PREFIX && cmake --build out
+cmake_minimum_required(VERSION 3.25)
+project(limn_examples CXX)
+if(NOT TARGET limn::print)
+  find_package(limn REQUIRED)
+endif()
+
+add_executable(matmul_threads matmul_threads.cpp)
+target_link_libraries(matmul_threads PRIVATE limn::print)
+
+find_package(OpenCL QUIET)
+if(OpenCL_FOUND)
+  foreach(name matmul_opencl find_nan)
+    add_executable(${name} ${name}.cpp)
+    target_link_libraries(${name} PRIVATE limn::print OpenCL::OpenCL)
+    target_compile_definitions(${name} PRIVATE EXAMPLES_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
+  endforeach()
+else()
+  message(STATUS "The OpenCL examples are left out. On Debian, install ocl-icd-opencl-dev.")
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(CheckLanguage)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    enable_language(CUDA)
+    add_executable(matmul_cuda matmul_cuda.cu)
+    target_link_libraries(matmul_cuda PRIVATE limn::print)
+  endif()
+endif()

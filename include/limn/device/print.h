@@ -1,0 +1,1236 @@
+/* Printing from inside kernels, for C11, C++17, OpenCL C, CUDA and bare-metal RISC-V.
+ *
+ *   LIMN_PRINT(out, " n: ", n);
+ *   LIMN_PRINT_HEX(out, " mask: ", mask);
+ *   LIMN_PRINTF(out, "step {} of {}, flags {:x}", step, steps, flags);       0 to 8 values
+ *   LIMN_PRINT_TENSOR(out, " a: ", a, rows, columns);                        rank 1 to 8
+ *   LIMN_PRINT_STRIDED(out, " tile: ", a, (rows, columns), (row_stride, 1)); strides in elements
+ *   LIMN_PRINT_TENSOR_HEX and LIMN_PRINT_STRIDED_HEX
+ *   LIMN_CHECK_FINITE(out, " a: ", a, count);      records only NaNs and infinities
+ *   LIMN_DEVICE_ASSERT(out, n > 0, "empty tile");  recorded even if the buffer is full
+ *
+ * `out` is a `limn_print_buffer*` from the host, or null. Texts are string literals. The macros
+ * append binary records, which the host decodes. They use no heap and no library, and never wait.
+ *
+ * Define these before the header to change it:
+ *   LIMN_DEVICE_PRINT 0, LIMN_DEVICE_ASSERTS 0   compile the prints, or the asserts, away
+ *   LIMN_DEVICE_CORE(), LIMN_DEVICE_LANE()       who is printing; OpenCL and CUDA know by
+ * themselves LIMN_DEVICE_SINGLE_LANE 1                    use no atomic instructions
+ *   LIMN_DEVICE_ON_FAILED_ASSERT()               runs after a failed assert has been recorded
+ *
+ * This is one file with no includes, so that it can be handed to a run-time compiler. Names with
+ * "detail" in them are not for users. docs/print-format.md describes the buffer. */
+#ifndef LIMN_DEVICE_PRINT_H
+#define LIMN_DEVICE_PRINT_H
+
+/* NOLINTBEGIN(modernize-*,readability-identifier-naming,bugprone-macro-parentheses): this is C. */
+
+#if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
+#error "Limn's print buffers are little-endian"
+#endif
+
+#ifndef LIMN_DEVICE_PRINT
+#define LIMN_DEVICE_PRINT 1
+#endif
+#ifndef LIMN_DEVICE_ASSERTS
+#define LIMN_DEVICE_ASSERTS 1
+#endif
+#ifndef LIMN_DEVICE_ON_FAILED_ASSERT
+#define LIMN_DEVICE_ON_FAILED_ASSERT() ((void)0)
+#endif
+
+/* ---- The languages ---- */
+
+typedef unsigned int limn_word;
+
+#ifdef __OPENCL_C_VERSION__
+#define LIMN_GLOBAL __global /* For a kernel that is compiled both as OpenCL C and as C. */
+#define LIMN_DETAIL_CONSTANT __constant
+#define LIMN_DETAIL_PRIVATE __private
+typedef unsigned long limn_detail_u64;
+typedef long limn_detail_i64;
+#else
+#define LIMN_GLOBAL
+#define LIMN_DETAIL_CONSTANT
+#define LIMN_DETAIL_PRIVATE
+typedef unsigned long long limn_detail_u64;
+typedef long long limn_detail_i64;
+#endif
+
+#ifdef __CUDACC__
+#define LIMN_DETAIL_FUNCTION static inline __host__ __device__
+#else
+#define LIMN_DETAIL_FUNCTION __attribute__((unused)) static inline
+#endif
+
+#ifdef __cplusplus
+#define LIMN_DETAIL_NULL nullptr
+#define LIMN_DETAIL_REQUIRE static_assert
+#else
+#define LIMN_DETAIL_NULL 0
+#define LIMN_DETAIL_REQUIRE _Static_assert
+#endif
+
+#if defined(__OPENCL_C_VERSION__)
+#define LIMN_DETAIL_FLOAT16 half
+#elif defined(__FLT16_MAX__) && !defined(__CUDACC__)
+#if defined(__clang__) || !defined(__cplusplus) || __GNUC__ >= 13 || defined(__SSE2__)
+__extension__ typedef _Float16 limn_detail_float16;
+#define LIMN_DETAIL_FLOAT16 limn_detail_float16
+#endif
+#endif
+
+/* Clang has no macro that says where it knows `__bf16`. */
+#if !defined(__OPENCL_C_VERSION__) && !defined(__CUDACC__)
+#if defined(__BFLT16_MAX__) || (defined(__clang__) && __clang_major__ >= 18 && \
+                                (defined(__SSE2__) || defined(__aarch64__) || defined(__riscv)))
+#define LIMN_DETAIL_BFLOAT16 __bf16
+#endif
+#endif
+
+/* The 16-bit floats as their bits, for compilers that have no such types. */
+typedef struct limn_half {
+  unsigned short bits;
+} limn_half;
+typedef struct limn_bfloat16 {
+  unsigned short bits;
+} limn_bfloat16;
+
+/* ---- The buffer ---- */
+
+/* An element's type. */
+enum {
+  LIMN_TYPE_NONE,
+  LIMN_TYPE_BOOL,
+  LIMN_TYPE_I8,
+  LIMN_TYPE_U8,
+  LIMN_TYPE_I16,
+  LIMN_TYPE_U16,
+  LIMN_TYPE_I32,
+  LIMN_TYPE_U32,
+  LIMN_TYPE_I64,
+  LIMN_TYPE_U64,
+  LIMN_TYPE_F16,
+  LIMN_TYPE_BF16,
+  LIMN_TYPE_F32,
+  LIMN_TYPE_F64,
+  LIMN_TYPE_POINTER32,
+  LIMN_TYPE_POINTER64
+};
+
+/* A record's kind. */
+enum {
+  LIMN_DETAIL_SITE = 1,
+  LIMN_DETAIL_VALUE,
+  LIMN_DETAIL_VALUE_HEX,
+  LIMN_DETAIL_FORMAT,
+  LIMN_DETAIL_TENSOR,
+  LIMN_DETAIL_TENSOR_HEX,
+  LIMN_DETAIL_NON_FINITE,
+  LIMN_DETAIL_ASSERT
+};
+
+/* Sizes are in words. */
+enum {
+  LIMN_DETAIL_MAGIC_0 = 0x4e4d494c, /* "LIMN" */
+  LIMN_DETAIL_MAGIC_1 = 0x46554250, /* "PBUF" */
+  LIMN_DETAIL_VERSION = 1,
+  LIMN_DETAIL_HEADER_SIZE = 160,
+  LIMN_DETAIL_RESERVE_SIZE = 512,
+  LIMN_DETAIL_OVERHEAD = LIMN_DETAIL_HEADER_SIZE + LIMN_DETAIL_RESERVE_SIZE,
+  LIMN_DETAIL_MAX_CAPACITY = 1 << 28,
+  LIMN_DETAIL_RECORD_START = 3, /* A record's head, its check and its site. */
+  LIMN_DETAIL_MAX_LANE = 0xffffff,
+  LIMN_DETAIL_MAX_VALUES = 8,
+  LIMN_DETAIL_MAX_RANGES = 16,
+  LIMN_DETAIL_SEEN_COUNT = 64,
+  LIMN_DETAIL_SIZED_WHOLE = 1,     /* A flag: its maker gave the size with the overhead. */
+  LIMN_DETAIL_WAS_OVERWRITTEN = 2, /* A flag: the host had to restore the header. */
+  LIMN_DETAIL_HOST_HAS_AVX2 = 4    /* A flag. */
+};
+
+typedef struct limn_detail_selection {
+  limn_word count;                             /* 0 selects all. */
+  limn_word ranges[LIMN_DETAIL_MAX_RANGES][2]; /* The first and the last. */
+} limn_detail_selection;
+
+/* The header of one core's buffer, which the reserve and then the records follow. It may also head
+ * a pool of buffers, from which cores take one when they first print. Its members are private. */
+typedef struct limn_print_buffer {
+  limn_word magic[2];
+  limn_word version;
+  limn_word flags;
+  limn_word capacity;
+  limn_word pool_count;
+  limn_word pool_stride;
+  limn_word check; /* Of the members above. */
+  limn_word owner; /* The core's number plus 1; 0 while it is free. */
+  limn_word used;  /* Above `capacity` once it is full. */
+  limn_word end;   /* Then, where the records end, plus 1. */
+  limn_word reserve_used;
+  limn_word dropped_records[2];
+  limn_word dropped_words[2];
+  limn_word dropped_asserts[2];
+  limn_word last_owner_turned_away;
+  limn_word unused[11];
+  limn_detail_selection cores;
+  limn_detail_selection lanes;
+  limn_word seen[LIMN_DETAIL_SEEN_COUNT]; /* The sites whose text has been written. */
+} limn_print_buffer;
+
+typedef LIMN_GLOBAL limn_print_buffer* limn_detail_buffer;
+typedef LIMN_GLOBAL limn_word* limn_detail_words;
+
+/* The memory that a buffer takes if it has `record_bytes` for records. */
+#define LIMN_PRINT_BUFFER_BYTES(record_bytes) ((record_bytes) + 4 * LIMN_DETAIL_OVERHEAD)
+
+LIMN_DETAIL_FUNCTION limn_word
+limn_detail_header_check(const LIMN_GLOBAL limn_print_buffer* buffer) {
+  return ~(buffer->version + 3 * buffer->flags + 5 * buffer->capacity + 7 * buffer->pool_count +
+           9 * buffer->pool_stride);
+}
+
+/* The memory is all zeros. */
+LIMN_DETAIL_FUNCTION void limn_detail_write_header(limn_detail_buffer buffer, limn_word capacity) {
+  buffer->magic[0] = LIMN_DETAIL_MAGIC_0;
+  buffer->magic[1] = LIMN_DETAIL_MAGIC_1;
+  buffer->version = LIMN_DETAIL_VERSION;
+  buffer->capacity = capacity;
+  buffer->check = limn_detail_header_check(buffer);
+}
+
+/* Makes an empty buffer for `core` where no host does, as on a board. `memory` is aligned to 4
+ * bytes. Returns null if `bytes` is below LIMN_PRINT_BUFFER_BYTES(0). */
+LIMN_DETAIL_FUNCTION limn_detail_buffer limn_print_init(LIMN_GLOBAL void* memory,
+                                                        unsigned long bytes, limn_word core) {
+  const unsigned long most = (unsigned long)LIMN_DETAIL_OVERHEAD + LIMN_DETAIL_MAX_CAPACITY;
+  const limn_word size = (limn_word)(bytes / 4 < most ? bytes / 4 : most);
+  limn_detail_buffer buffer = (limn_detail_buffer)memory;
+  if (size < LIMN_DETAIL_OVERHEAD) {
+    return LIMN_DETAIL_NULL;
+  }
+  for (limn_word i = 0; i < size; ++i) {
+    ((volatile LIMN_GLOBAL limn_word*)memory)[i] = 0; /* Volatile, or it becomes `memset`. */
+  }
+  buffer->flags = LIMN_DETAIL_SIZED_WHOLE;
+  buffer->owner = core + 1;
+  limn_detail_write_header(buffer, size - LIMN_DETAIL_OVERHEAD);
+  return buffer;
+}
+
+LIMN_DETAIL_FUNCTION limn_word limn_detail_size_of(limn_word type) {
+  const limn_word log_sizes = 0xee5fa500U; /* Two bits for each type. */
+  return 1U << (log_sizes >> (2 * type) & 3);
+}
+
+/* What a record's check starts from. A record is therefore valid only in its own core's buffer. */
+LIMN_DETAIL_FUNCTION limn_word limn_detail_first_sum(limn_word owner) {
+  return (owner + 0x51ed270bU) * 0x9e3779b1U;
+}
+
+/* ---- Who is printing, and atomic operations ---- */
+
+#if defined(__OPENCL_C_VERSION__)
+#define LIMN_DETAIL_CORE() \
+  (get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * get_group_id(2)))
+#define LIMN_DETAIL_LANE() \
+  (get_local_id(0) + get_local_size(0) * (get_local_id(1) + get_local_size(1) * get_local_id(2)))
+#elif defined(__CUDA_ARCH__)
+#define LIMN_DETAIL_CORE() (blockIdx.x + gridDim.x * (blockIdx.y + gridDim.y * blockIdx.z))
+#define LIMN_DETAIL_LANE() (threadIdx.x + blockDim.x * (threadIdx.y + blockDim.y * threadIdx.z))
+#else
+#define LIMN_DETAIL_CORE() 0
+#define LIMN_DETAIL_LANE() 0
+#endif
+#ifndef LIMN_DEVICE_CORE
+#define LIMN_DEVICE_CORE() LIMN_DETAIL_CORE()
+#endif
+#ifndef LIMN_DEVICE_LANE
+#define LIMN_DEVICE_LANE() LIMN_DETAIL_LANE()
+#endif
+
+#ifndef LIMN_DEVICE_SINGLE_LANE
+#if defined(__riscv) && !defined(__riscv_atomic)
+#define LIMN_DEVICE_SINGLE_LANE 1
+#else
+#define LIMN_DEVICE_SINGLE_LANE 0
+#endif
+#endif
+
+#if LIMN_DEVICE_SINGLE_LANE || defined(__OPENCL_C_VERSION__) || defined(__CUDA_ARCH__)
+#define LIMN_DETAIL_HAS_GNU_ATOMICS 0
+#else
+#define LIMN_DETAIL_HAS_GNU_ATOMICS 1
+#endif
+
+LIMN_DETAIL_FUNCTION limn_word limn_detail_load(const LIMN_GLOBAL limn_word* word) {
+#if LIMN_DETAIL_HAS_GNU_ATOMICS
+  return __atomic_load_n(word, __ATOMIC_RELAXED);
+#else
+  return *(const volatile LIMN_GLOBAL limn_word*)word;
+#endif
+}
+
+/* Comes after the stores before it, as far as that is cheap. A record's check covers the rest. */
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
+LIMN_DETAIL_FUNCTION void limn_detail_publish(limn_detail_words word, limn_word value) {
+#if LIMN_DETAIL_HAS_GNU_ATOMICS
+  __atomic_store_n(word, value, __ATOMIC_RELEASE);
+#else
+#ifdef __OPENCL_C_VERSION__
+  write_mem_fence(CLK_GLOBAL_MEM_FENCE);
+#else
+  __asm__ __volatile__("" ::: "memory");
+#endif
+  *(volatile LIMN_GLOBAL limn_word*)word = value;
+#endif
+}
+
+/* These two return what the word held. */
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
+LIMN_DETAIL_FUNCTION limn_word limn_detail_add(limn_detail_words word, limn_word amount) {
+#if LIMN_DEVICE_SINGLE_LANE
+  const limn_word held = *word;
+  *word = held + amount;
+  return held;
+#elif defined(__OPENCL_C_VERSION__)
+  return atomic_add(word, amount);
+#elif defined(__CUDA_ARCH__)
+  return atomicAdd(word, amount);
+#else
+  return __atomic_fetch_add(word, amount, __ATOMIC_RELAXED);
+#endif
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
+LIMN_DETAIL_FUNCTION limn_word limn_detail_swap_if(limn_detail_words word, limn_word expected,
+                                                   limn_word value) {
+#if LIMN_DEVICE_SINGLE_LANE
+  const limn_word held = *word;
+  *word = held == expected ? value : held;
+  return held;
+#elif defined(__OPENCL_C_VERSION__)
+  return atomic_cmpxchg(word, expected, value);
+#elif defined(__CUDA_ARCH__)
+  return atomicCAS(word, expected, value);
+#else
+  __atomic_compare_exchange_n(word, &expected, value, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+  return expected;
+#endif
+}
+
+/* Adds to a count of two words. */
+LIMN_DETAIL_FUNCTION void limn_detail_count(limn_detail_words count, limn_detail_u64 amount) {
+  const limn_word low = (limn_word)amount;
+  const limn_word carry = limn_detail_add(count, low) + low < low ? 1 : 0;
+  const limn_word high = (limn_word)(amount >> 32) + carry;
+  if (high != 0) {
+    limn_detail_add(count + 1, high);
+  }
+}
+
+/* Sets a word that is 0 to `value`. Returns what it held. */
+LIMN_DETAIL_FUNCTION limn_word limn_detail_claim(limn_detail_words word, limn_word value) {
+  const limn_word held = limn_detail_load(word);
+  return held != 0 ? held : limn_detail_swap_if(word, 0, value);
+}
+
+/* ---- Finding a core's buffer, and room in it ---- */
+
+/* One use of a macro, as it runs. */
+typedef struct limn_detail_call {
+  limn_detail_buffer buffer;
+  limn_word core;
+  limn_word lane;
+  limn_word site; /* A hash of the line and the text. */
+  limn_word line;
+  limn_word text_size;
+  LIMN_DETAIL_CONSTANT const char*
+      text; /* The file's name and the macro's texts, parted by NULs. */
+} limn_detail_call;
+
+LIMN_DETAIL_FUNCTION int limn_detail_is_selected(const LIMN_GLOBAL limn_detail_selection* selection,
+                                                 limn_word number) {
+  for (limn_word i = 0; i < selection->count && i < LIMN_DETAIL_MAX_RANGES; ++i) {
+    if (number >= selection->ranges[i][0] && number <= selection->ranges[i][1]) {
+      return 1;
+    }
+  }
+  return selection->count == 0 ? 1 : 0;
+}
+
+/* All lanes of a core try the same buffers in the same order, so they agree without waiting. A core
+ * that finds none gets the pool's head, which counts its records and keeps its failed asserts. */
+LIMN_DETAIL_FUNCTION limn_detail_buffer limn_detail_take_buffer(limn_detail_buffer pool,
+                                                                limn_word core) {
+  const limn_word most_tries = 64;
+  const limn_word count = pool->pool_count;
+  const limn_word owner = core + 1;
+  limn_word place = core < count ? core : core % count;
+  for (limn_word tries = 0; tries < most_tries && tries < count; ++tries) {
+    limn_detail_buffer buffer =
+        (limn_detail_buffer)((limn_detail_words)pool + LIMN_DETAIL_OVERHEAD +
+                             (limn_detail_u64)place * pool->pool_stride);
+    const limn_word held = limn_detail_claim(&buffer->owner, owner);
+    if (held == 0 || held == owner) {
+      return buffer;
+    }
+    /* Cores that are a multiple of the count apart start at one place, and go separate ways. */
+    place =
+        (tries == 0 && count > most_tries ? limn_detail_first_sum(owner) >> 8 : place + 1) % count;
+  }
+  for (limn_word last = limn_detail_load(&pool->last_owner_turned_away); last < owner;) {
+    last = limn_detail_swap_if(&pool->last_owner_turned_away, last, owner);
+  }
+  return pool;
+}
+
+/* Replaces a pool by the core's own buffer. Returns 0 if nothing is to be recorded. */
+LIMN_DETAIL_FUNCTION int limn_detail_find_buffer(limn_detail_call* call, int heeds_selection) {
+  limn_detail_buffer given = call->buffer;
+  if (given == LIMN_DETAIL_NULL) {
+    return 0;
+  }
+  if (given->pool_count == 0) {
+    call->core = limn_detail_load(&given->owner) - 1;
+  }
+  if (heeds_selection != 0 && (given->cores.count | given->lanes.count) != 0 &&
+      (limn_detail_is_selected(&given->cores, call->core) &
+       limn_detail_is_selected(&given->lanes, call->lane)) == 0) {
+    return 0;
+  }
+  if (given->pool_count != 0) {
+    call->buffer = limn_detail_take_buffer(given, call->core);
+  }
+  return 1;
+}
+
+/* Adds `size` to a fill level, unless that passes `limit`; then, if `closes`, it sets it to just
+ * above. Returns the level before. */
+LIMN_DETAIL_FUNCTION limn_word limn_detail_fill(limn_detail_words level, limn_word size,
+                                                limn_word limit, int closes) {
+  limn_word start = limn_detail_load(level);
+  while (start <= limit && (closes != 0 || size <= limit - start)) {
+    const limn_word held =
+        limn_detail_swap_if(level, start, size <= limit - start ? start + size : limit + 1);
+    if (held == start) {
+      break;
+    }
+    start = held;
+  }
+  return start;
+}
+
+/* Room for a record, or null. Once one has not fitted the buffer stays full, so that what it holds
+ * has no gaps. Only a record that could never fit leaves it open. */
+LIMN_DETAIL_FUNCTION limn_detail_words limn_detail_room(limn_detail_buffer buffer,
+                                                        limn_detail_u64 wanted) {
+  /* One addition is quickest, but many lanes that add large sizes at once could wrap around. */
+  const limn_word largest_added = 4096;
+  const limn_word capacity = buffer->capacity;
+  if (wanted <= capacity && limn_detail_load(&buffer->used) <= capacity) {
+    const limn_word size = (limn_word)wanted;
+    const limn_word start = size <= largest_added
+                                ? limn_detail_add(&buffer->used, size)
+                                : limn_detail_fill(&buffer->used, size, capacity, 1);
+    if (start <= capacity - size) {
+      return (limn_detail_words)buffer + LIMN_DETAIL_OVERHEAD + start;
+    }
+    if (start <= capacity) {
+      limn_detail_publish(&buffer->end, start + 1);
+    }
+  }
+  limn_detail_count(buffer->dropped_words, wanted);
+  return LIMN_DETAIL_NULL;
+}
+
+/* The reserve serves a full buffer. Most of it is kept for the first failure of each assert. */
+LIMN_DETAIL_FUNCTION limn_detail_words limn_detail_reserve_room(limn_detail_buffer buffer,
+                                                                limn_word size,
+                                                                int is_first_failure) {
+  const limn_word limit =
+      is_first_failure != 0 ? LIMN_DETAIL_RESERVE_SIZE : LIMN_DETAIL_RESERVE_SIZE / 4;
+  const limn_word start = limn_detail_fill(&buffer->reserve_used, size, limit, 0);
+  return start + size <= limit ? (limn_detail_words)buffer + LIMN_DETAIL_HEADER_SIZE + start
+                               : LIMN_DETAIL_NULL;
+}
+
+/* True for just one lane of a core, or always once the table has no room for the key. */
+LIMN_DETAIL_FUNCTION int limn_detail_is_first_use(limn_detail_buffer buffer, limn_word key) {
+  for (limn_word tries = 0; tries < LIMN_DETAIL_SEEN_COUNT; ++tries) {
+    const limn_word held =
+        limn_detail_claim(&buffer->seen[((key >> 16) + tries) % LIMN_DETAIL_SEEN_COUNT], key);
+    if (held == 0 || held == key) {
+      return held == 0 ? 1 : 0;
+    }
+  }
+  return 1;
+}
+
+/* ---- Writing records ---- */
+
+typedef struct limn_detail_record {
+  limn_detail_words start;
+  limn_detail_words next;
+  limn_word sum;
+} limn_detail_record;
+
+LIMN_DETAIL_FUNCTION void limn_detail_put(limn_detail_record* record, limn_word word) {
+  *record->next++ = word;
+  record->sum += word;
+}
+
+LIMN_DETAIL_FUNCTION limn_word limn_detail_words_of(limn_word type) {
+  return limn_detail_size_of(type) == 8 ? 2 : 1;
+}
+
+LIMN_DETAIL_FUNCTION void limn_detail_put_value(limn_detail_record* record, limn_word type,
+                                                limn_detail_u64 bits) {
+  limn_detail_put(record, (limn_word)bits);
+  if (limn_detail_words_of(type) == 2) {
+    limn_detail_put(record, (limn_word)(bits >> 32));
+  }
+}
+
+LIMN_DETAIL_FUNCTION void limn_detail_start(limn_detail_record* record,
+                                            const limn_detail_call* call, limn_detail_words room) {
+  record->start = room;
+  record->next = room + 2;
+  record->sum = limn_detail_first_sum(limn_detail_load(&call->buffer->owner));
+  limn_detail_put(record, call->site);
+}
+
+/* The head is written last, so a record that was cut off has none. */
+LIMN_DETAIL_FUNCTION void limn_detail_finish(const limn_detail_record* record,
+                                             const limn_detail_call* call, limn_word kind,
+                                             limn_word detail) {
+  const limn_word most = LIMN_DETAIL_MAX_LANE;
+  const limn_word head = kind | detail << 4 | (call->lane < most ? call->lane : most) << 8;
+  record->start[1] = record->sum + head;
+  limn_detail_publish(record->start, head);
+}
+
+LIMN_DETAIL_FUNCTION limn_word limn_detail_site_size(limn_word text_size) {
+  return LIMN_DETAIL_RECORD_START + 2 + (text_size + 3) / 4;
+}
+
+LIMN_DETAIL_FUNCTION void limn_detail_write_site(const limn_detail_call* call,
+                                                 limn_detail_words room, limn_word text_size) {
+  limn_detail_record record;
+  limn_word word = 0;
+  limn_detail_start(&record, call, room);
+  limn_detail_put(&record, call->line);
+  limn_detail_put(&record, text_size);
+  for (limn_word i = 0; i < text_size; ++i) {
+    word |= (limn_word)(unsigned char)call->text[i] << (i % 4 * 8);
+    if (i % 4 == 3 || i + 1 == text_size) {
+      limn_detail_put(&record, word);
+      word = 0;
+    }
+  }
+  limn_detail_finish(&record, call, LIMN_DETAIL_SITE, text_size < call->text_size ? 1 : 0);
+}
+
+/* Other lanes do not wait for the one that writes a site's text, and may fill the buffer first. The
+ * text then goes into the reserve. */
+LIMN_DETAIL_FUNCTION void limn_detail_introduce_site(const limn_detail_call* call) {
+  const limn_word size = limn_detail_site_size(call->text_size);
+  if (call->buffer->pool_count == 0 && limn_detail_is_first_use(call->buffer, call->site) != 0) {
+    limn_detail_words room = limn_detail_room(call->buffer, size);
+    room = room != LIMN_DETAIL_NULL ? room : limn_detail_reserve_room(call->buffer, size, 0);
+    if (room != LIMN_DETAIL_NULL) {
+      limn_detail_write_site(call, room, call->text_size);
+    }
+  }
+}
+
+/* Starts a print with `size` words of its own. Returns 0 if it is not selected, or is dropped. */
+LIMN_DETAIL_FUNCTION int limn_detail_begin(limn_detail_record* record, limn_detail_call* call,
+                                           limn_detail_u64 size) {
+  if (limn_detail_find_buffer(call, 1) == 0) {
+    return 0;
+  }
+  if (limn_detail_load(&call->buffer->seen[(call->site >> 16) % LIMN_DETAIL_SEEN_COUNT]) !=
+      call->site) {
+    limn_detail_introduce_site(call);
+  }
+  limn_detail_words room = limn_detail_room(call->buffer, LIMN_DETAIL_RECORD_START + size);
+  if (room == LIMN_DETAIL_NULL) {
+    limn_detail_count(call->buffer->dropped_records, 1);
+    return 0;
+  }
+  limn_detail_start(record, call, room);
+  return 1;
+}
+
+LIMN_DETAIL_FUNCTION void limn_detail_print_value(limn_detail_call* call, limn_word kind,
+                                                  limn_word type, limn_detail_u64 bits) {
+  limn_detail_record record;
+  if (limn_detail_begin(&record, call, limn_detail_words_of(type)) != 0) {
+    limn_detail_put_value(&record, type, bits);
+    limn_detail_finish(&record, call, kind, type);
+  }
+}
+
+/* `types` has four bits for each value. */
+LIMN_DETAIL_FUNCTION void limn_detail_print_format(limn_detail_call* call, limn_word count,
+                                                   limn_word types, const limn_detail_u64* values) {
+  limn_detail_record record;
+  limn_word size = 1;
+  for (limn_word i = 0; i < count; ++i) {
+    size += limn_detail_words_of(types >> (4 * i) & 15);
+  }
+  if (limn_detail_begin(&record, call, size) != 0) {
+    limn_detail_put(&record, types);
+    for (limn_word i = 0; i < count; ++i) {
+      limn_detail_put_value(&record, types >> (4 * i) & 15, values[i]);
+    }
+    limn_detail_finish(&record, call, LIMN_DETAIL_FORMAT, count);
+  }
+}
+
+/* `index` is that of the element that failed, or all ones. */
+LIMN_DETAIL_FUNCTION void limn_detail_fail_assert(limn_detail_call* call, limn_detail_u64 index) {
+  const limn_word size = LIMN_DETAIL_RECORD_START + 3;
+  const limn_word most_text = 1024;
+  limn_detail_record record;
+  if (limn_detail_find_buffer(call, 0) == 0) {
+    return;
+  }
+  limn_detail_introduce_site(call);
+  limn_detail_words room = limn_detail_room(call->buffer, size);
+  if (room == LIMN_DETAIL_NULL && limn_detail_is_first_use(call->buffer, call->site ^ 1) != 0) {
+    const limn_word text_size = call->text_size < most_text ? call->text_size : most_text;
+    room = limn_detail_reserve_room(call->buffer, size + limn_detail_site_size(text_size), 1);
+    if (room != LIMN_DETAIL_NULL) {
+      limn_detail_write_site(call, room + size, text_size);
+    }
+  }
+  room = room != LIMN_DETAIL_NULL ? room : limn_detail_reserve_room(call->buffer, size, 0);
+  if (room == LIMN_DETAIL_NULL) {
+    limn_detail_count(call->buffer->dropped_asserts, 1);
+    return;
+  }
+  limn_detail_start(&record, call, room);
+  limn_detail_put(&record, call->core);
+  limn_detail_put_value(&record, LIMN_TYPE_U64, index);
+  limn_detail_finish(&record, call, LIMN_DETAIL_ASSERT, 0);
+}
+
+/* ---- Reading the kernel's data ---- */
+
+typedef unsigned short __attribute__((may_alias)) limn_detail_any16;
+typedef limn_word __attribute__((may_alias)) limn_detail_any32;
+
+/* Up to 4 bytes in one of OpenCL's address spaces. */
+#define LIMN_DETAIL_READ(space, start, offset, size)                                        \
+  ((size) == 1   ? ((const space unsigned char*)(start))[offset]                            \
+   : (size) == 2 ? *(const space limn_detail_any16*)((const space char*)(start) + (offset)) \
+                 : *(const space limn_detail_any32*)((const space char*)(start) + (offset)))
+
+/* Where elements are. OpenCL C 1.2 has no pointer that fits all address spaces, so there one member
+ * is set and the others are null. */
+typedef struct limn_detail_data {
+  const LIMN_GLOBAL void* start;
+#ifdef __OPENCL_C_VERSION__
+  const __local void* in_local;
+  const __private void* in_private;
+  const __constant void* in_constant;
+#endif
+} limn_detail_data;
+
+#ifdef __OPENCL_C_VERSION__
+#define LIMN_DETAIL_DATA_IN(space, member)                                                 \
+  __attribute__((overloadable)) LIMN_DETAIL_FUNCTION limn_detail_data limn_detail_data_at( \
+      const volatile space void* start) {                                                  \
+    limn_detail_data data = {0, 0, 0, 0};                                                  \
+    data.member = (const space void*)start;                                                \
+    return data;                                                                           \
+  }
+LIMN_DETAIL_DATA_IN(__global, start)
+LIMN_DETAIL_DATA_IN(__local, in_local)
+LIMN_DETAIL_DATA_IN(__private, in_private)
+LIMN_DETAIL_DATA_IN(__constant, in_constant)
+#else
+LIMN_DETAIL_FUNCTION limn_detail_data limn_detail_data_at(const volatile void* start) {
+  limn_detail_data data;
+  data.start = (const void*)(__UINTPTR_TYPE__)start; /* NOLINT(performance-no-int-to-ptr) */
+  return data;
+}
+#endif
+
+LIMN_DETAIL_FUNCTION limn_word limn_detail_read_word(limn_detail_data data, limn_detail_i64 offset,
+                                                     limn_word size) {
+#ifdef __OPENCL_C_VERSION__
+  if (data.start == 0) {
+    return data.in_private != 0    ? LIMN_DETAIL_READ(__private, data.in_private, offset, size)
+           : data.in_constant != 0 ? LIMN_DETAIL_READ(__constant, data.in_constant, offset, size)
+                                   : LIMN_DETAIL_READ(__local, data.in_local, offset, size);
+  }
+#endif
+  return LIMN_DETAIL_READ(LIMN_GLOBAL, data.start, offset, size);
+}
+
+LIMN_DETAIL_FUNCTION limn_detail_u64 limn_detail_read(limn_detail_data data, limn_detail_i64 index,
+                                                      limn_word size) {
+  const limn_detail_i64 offset = index * size;
+  const limn_detail_u64 high = size == 8 ? limn_detail_read_word(data, offset + 4, 4) : 0;
+  return high << 32 | limn_detail_read_word(data, offset, size);
+}
+
+/* The same for a local variable. */
+LIMN_DETAIL_FUNCTION limn_detail_u64 limn_detail_read_own(const LIMN_DETAIL_PRIVATE void* value,
+                                                          limn_word size) {
+  const limn_detail_u64 high = size == 8 ? LIMN_DETAIL_READ(LIMN_DETAIL_PRIVATE, value, 4, 4) : 0;
+  return high << 32 | LIMN_DETAIL_READ(LIMN_DETAIL_PRIVATE, value, 0, size);
+}
+
+#if (defined(__SSE2__) || defined(__ARM_NEON)) && !defined(__CUDACC__)
+
+/* Compilers do not vectorise a copy with a sum at -O2, and it has to keep up with `memcpy`. Defines
+ * a function that puts `count` words, a multiple of 16, in vectors of `width`. */
+#define LIMN_DETAIL_DEFINE_PUT_BLOCKS(name, width, ...)                                     \
+  LIMN_DETAIL_FUNCTION void name(limn_detail_record* record, const LIMN_GLOBAL void* from,  \
+                                 limn_word count) {                                         \
+    typedef limn_word __attribute__((vector_size(4 * width), aligned(4), may_alias)) block; \
+    const LIMN_GLOBAL block* source = (const LIMN_GLOBAL block*)from;                       \
+    LIMN_GLOBAL block* target = (LIMN_GLOBAL block*)record->next;                           \
+    block sums = {__VA_ARGS__};                                                             \
+    for (limn_word i = 0; i < count; i += 2 * width, source += 2, target += 2) {            \
+      const block first = source[0];                                                        \
+      const block second = source[1];                                                       \
+      target[0] = first;                                                                    \
+      target[1] = second;                                                                   \
+      sums += first + second;                                                               \
+    }                                                                                       \
+    for (limn_word i = 0; i < width; ++i) {                                                 \
+      record->sum += sums[i];                                                               \
+    }                                                                                       \
+    record->next += count;                                                                  \
+  }
+
+LIMN_DETAIL_DEFINE_PUT_BLOCKS(limn_detail_put_blocks, 4, 0, 0, 0, 0)
+
+/* Asking the processor would take a library, so the host that made the buffer says what it has. */
+#if defined(__x86_64__) && !defined(__OPENCL_C_VERSION__)
+__attribute__((target("avx2"))) LIMN_DETAIL_DEFINE_PUT_BLOCKS(limn_detail_put_wide_blocks, 8, 0, 0,
+                                                              0, 0, 0, 0, 0, 0)
+#else
+#define limn_detail_put_wide_blocks limn_detail_put_blocks
+#endif
+
+#endif
+
+    /* Copies whole words from the start of contiguous data, and returns how many bytes that was. */
+    LIMN_DETAIL_FUNCTION limn_word
+    limn_detail_put_words(limn_detail_record* record, limn_detail_data data, limn_word bytes,
+                          limn_word flags) {
+  const LIMN_GLOBAL limn_detail_any32* from = (const LIMN_GLOBAL limn_detail_any32*)data.start;
+  const limn_word count =
+      from != LIMN_DETAIL_NULL && (__UINTPTR_TYPE__)from % 4 == 0 ? bytes / 4 : 0;
+  limn_word done = 0;
+  (void)flags;
+#ifdef LIMN_DETAIL_DEFINE_PUT_BLOCKS
+  /* A store across two cache lines costs double. */
+  for (; done < count && (__UINTPTR_TYPE__)record->next % 32 != 0; ++done) {
+    limn_detail_put(record, from[done]);
+  }
+  const limn_word in_blocks = (count - done) / 16 * 16;
+  if ((flags & LIMN_DETAIL_HOST_HAS_AVX2) != 0) {
+    limn_detail_put_wide_blocks(record, from + done, in_blocks);
+  } else {
+    limn_detail_put_blocks(record, from + done, in_blocks);
+  }
+  done += in_blocks;
+#endif
+  for (; done < count; ++done) {
+    limn_detail_put(record, from[done]);
+  }
+  return 4 * count;
+}
+
+typedef struct limn_detail_tensor {
+  limn_word type;
+  limn_word rank;
+  int is_strided;
+  limn_detail_i64 shape[LIMN_DETAIL_MAX_VALUES];
+  limn_detail_i64 strides[LIMN_DETAIL_MAX_VALUES];
+} limn_detail_tensor;
+
+/* As it is recorded: a negative length stays negative, and its tensor has no elements. */
+LIMN_DETAIL_FUNCTION int limn_detail_length(limn_detail_i64 length) {
+  const int most = 0x7fffffff;
+  return length > most ? most : (int)(length < -most ? -most : length);
+}
+
+LIMN_DETAIL_FUNCTION limn_detail_u64 limn_detail_element_count(const limn_detail_tensor* tensor) {
+  const limn_detail_u64 most = 0xffffffffU; /* No buffer holds as many. */
+  limn_detail_u64 count = 1;
+  for (limn_word axis = 0; axis < tensor->rank; ++axis) {
+    const int length = limn_detail_length(tensor->shape[axis]);
+    count *= length < 0 ? 0 : (limn_word)length;
+    count = count < most ? count : most;
+  }
+  return count;
+}
+
+/* The index of the element after the one at `index`, whose coordinates are in `place`. */
+LIMN_DETAIL_FUNCTION limn_detail_i64 limn_detail_next_index(const limn_detail_tensor* tensor,
+                                                            volatile int* place,
+                                                            limn_detail_i64 index) {
+  for (limn_word axis = tensor->rank; axis-- > 0;) {
+    const int next = place[axis] + 1;
+    if (next < tensor->shape[axis]) {
+      place[axis] = next;
+      return index + tensor->strides[axis];
+    }
+    index -= tensor->strides[axis] * (next - 1);
+    place[axis] = 0;
+  }
+  return index;
+}
+
+/* Packs the elements from the `first` on, one by one. */
+LIMN_DETAIL_FUNCTION void limn_detail_put_elements(limn_detail_record* record,
+                                                   const limn_detail_tensor* tensor,
+                                                   limn_detail_data data, limn_word first,
+                                                   limn_word count) {
+  const limn_word size = limn_detail_size_of(tensor->type);
+  volatile int place[LIMN_DETAIL_MAX_VALUES]; /* Volatile, or clearing it becomes `memset`. */
+  limn_detail_i64 index = first;
+  limn_word word = 0;
+  for (limn_word axis = 0; axis < tensor->rank; ++axis) {
+    place[axis] = 0;
+  }
+  for (limn_word i = first; i < count; ++i) {
+    const limn_detail_u64 bits = limn_detail_read(data, index, size);
+    word |= (limn_word)bits << (i * size % 4 * 8);
+    if ((i + 1) * size % 4 == 0 || i + 1 == count) {
+      limn_detail_put_value(record, tensor->type, size == 8 ? bits : word);
+      word = 0;
+    }
+    index = tensor->is_strided != 0 ? limn_detail_next_index(tensor, place, index) : index + 1;
+  }
+}
+
+LIMN_DETAIL_FUNCTION void limn_detail_print_tensor(limn_detail_call* call, limn_word kind,
+                                                   const limn_detail_tensor* tensor,
+                                                   limn_detail_data data) {
+  const limn_word size = limn_detail_size_of(tensor->type);
+  const limn_detail_u64 count = limn_detail_element_count(tensor);
+  limn_detail_record record;
+  if (limn_detail_begin(&record, call, 1 + tensor->rank + ((count * size + 3) >> 2)) == 0) {
+    return;
+  }
+  limn_detail_put(&record, tensor->rank);
+  for (limn_word axis = 0; axis < tensor->rank; ++axis) {
+    limn_detail_put(&record, (limn_word)limn_detail_length(tensor->shape[axis]));
+  }
+  const limn_word copied =
+      tensor->is_strided != 0
+          ? 0
+          : limn_detail_put_words(&record, data, (limn_word)count * size, call->buffer->flags);
+  if (copied < count * size) {
+    limn_detail_put_elements(&record, tensor, data, copied / size, (limn_word)count);
+  }
+  limn_detail_finish(&record, call, kind, tensor->type);
+}
+
+/* It looks at the bits, so -ffast-math cannot assume the answer. */
+LIMN_DETAIL_FUNCTION void limn_detail_check_finite(limn_detail_call* call, limn_word type,
+                                                   limn_detail_data data, limn_detail_i64 count) {
+  const limn_word size = limn_detail_size_of(type);
+  const limn_word wide_exponent = type == LIMN_TYPE_F64 ? 0x7ff00000 : 0x7f800000;
+  const limn_word narrow_exponent = type == LIMN_TYPE_F16 ? 0x7c00 : 0x7f80;
+  const limn_word exponent = size == 2 ? narrow_exponent : wide_exponent;
+  limn_detail_buffer given = call->buffer;
+  for (limn_detail_i64 index = 0; index < count; ++index) {
+    const limn_detail_u64 bits = limn_detail_read(data, index, size);
+    limn_detail_record record;
+    if (((limn_word)(size == 8 ? bits >> 32 : bits) & exponent) != exponent) {
+      continue;
+    }
+    call->buffer = given;
+    if (limn_detail_begin(&record, call, 2 + limn_detail_words_of(type)) != 0) {
+      limn_detail_put_value(&record, LIMN_TYPE_U64, (limn_detail_u64)index);
+      limn_detail_put_value(&record, type, bits);
+      limn_detail_finish(&record, call, LIMN_DETAIL_NON_FINITE, type);
+    }
+  }
+}
+
+/* ---- What is worked out while compiling ---- */
+
+/* C++ evaluates these as constants. C leaves it to the optimiser, which must unroll the loops. */
+#if defined(__cplusplus) && defined(__CUDACC__)
+#define LIMN_DETAIL_FOLDED static constexpr __host__ __device__
+#define LIMN_DETAIL_UNROLL
+#elif defined(__cplusplus)
+#define LIMN_DETAIL_FOLDED __attribute__((unused)) static constexpr
+#define LIMN_DETAIL_UNROLL
+#else
+#define LIMN_DETAIL_FOLDED __attribute__((always_inline)) LIMN_DETAIL_FUNCTION
+#if defined(__OPTIMIZE__) && defined(__clang__)
+#define LIMN_DETAIL_UNROLL _Pragma("unroll 1024")
+#elif defined(__OPTIMIZE__)
+#define LIMN_DETAIL_UNROLL _Pragma("GCC unroll 1024")
+#else
+#define LIMN_DETAIL_UNROLL
+#endif
+#endif
+
+/* FNV-1a. The low bits are set, so that neither the hash nor it with the lowest bit flipped is 0.
+ */
+LIMN_DETAIL_FOLDED limn_word limn_detail_hash(LIMN_DETAIL_CONSTANT const char* text, limn_word size,
+                                              limn_word line) {
+  const limn_word prime = 16777619;
+  limn_word hash = (2166136261U ^ line) * prime;
+  LIMN_DETAIL_UNROLL
+  for (limn_word i = 0; i < size; ++i) {
+    hash = (hash ^ (unsigned char)text[i]) * prime;
+  }
+  return (hash ^ hash >> 15) * 0x2c1b3c6dU | 3;
+}
+
+/* How many `{}` and `{:x}` a format has; -1 if it has any other brace but `{{` and `}}`. */
+LIMN_DETAIL_FOLDED int limn_detail_count_fields(LIMN_DETAIL_CONSTANT const char* format,
+                                                limn_word size) {
+  int count = 0;
+  limn_word resume = 0;
+  LIMN_DETAIL_UNROLL
+  for (limn_word i = 0; i < size; ++i) {
+    if (i < resume || (format[i] != '{' && format[i] != '}')) {
+      continue;
+    }
+    const int is_doubled = format[i + 1] == format[i] ? 1 : 0;
+    const int is_hex = i + 3 < size && format[i + 1] == ':' && format[i + 2] == 'x' ? 1 : 0;
+    resume = i + (is_hex != 0 ? 4 : 2);
+    if (is_doubled == 0) {
+      count = count >= 0 && format[i] == '{' && format[resume - 1] == '}' ? count + 1 : -1;
+    }
+  }
+  return count;
+}
+
+#define LIMN_DETAIL_BAD_FORMAT \
+  "LIMN_PRINTF needs one {} or {:x} for each value, and {{ or }} for a brace"
+
+#define LIMN_DETAIL_INTEGER(size, is_signed) \
+  (((size) == 1   ? LIMN_TYPE_U8             \
+    : (size) == 2 ? LIMN_TYPE_U16            \
+    : (size) == 4 ? LIMN_TYPE_U32            \
+                  : LIMN_TYPE_U64) -         \
+   (is_signed))
+#define LIMN_DETAIL_POINTER(size) ((size) == 4 ? LIMN_TYPE_POINTER32 : LIMN_TYPE_POINTER64)
+
+#ifdef __cplusplus
+
+#ifdef __CUDACC__
+struct __half;
+struct __nv_bfloat16;
+#endif
+
+namespace limn {
+
+/* The LIMN_TYPE_ of T. Specialise it for a class of your own that holds just such a value. */
+template <typename T, bool IsEnum = __is_enum(T)>
+inline constexpr limn_word print_type = LIMN_TYPE_NONE;
+template <typename T>
+inline constexpr limn_word print_type<T, true> = print_type<__underlying_type(T)>;
+template <typename T>
+inline constexpr limn_word print_type<T*, false> = LIMN_DETAIL_POINTER(sizeof(T*));
+
+#define LIMN_DETAIL_PRINT_TYPE(T, type) \
+  template <>                           \
+  inline constexpr limn_word print_type<T> = type
+#define LIMN_DETAIL_INTEGER_TYPE(T) \
+  LIMN_DETAIL_PRINT_TYPE(T, LIMN_DETAIL_INTEGER(sizeof(T), (T) - 1 < 1 ? 1 : 0))
+LIMN_DETAIL_PRINT_TYPE(bool, LIMN_TYPE_BOOL);
+LIMN_DETAIL_INTEGER_TYPE(char);
+LIMN_DETAIL_INTEGER_TYPE(signed char);
+LIMN_DETAIL_INTEGER_TYPE(unsigned char);
+LIMN_DETAIL_INTEGER_TYPE(short);
+LIMN_DETAIL_INTEGER_TYPE(unsigned short);
+LIMN_DETAIL_INTEGER_TYPE(int);
+LIMN_DETAIL_INTEGER_TYPE(unsigned int);
+LIMN_DETAIL_INTEGER_TYPE(long);
+LIMN_DETAIL_INTEGER_TYPE(unsigned long);
+LIMN_DETAIL_INTEGER_TYPE(long long);
+LIMN_DETAIL_INTEGER_TYPE(unsigned long long);
+LIMN_DETAIL_PRINT_TYPE(float, LIMN_TYPE_F32);
+LIMN_DETAIL_PRINT_TYPE(double, LIMN_TYPE_F64);
+LIMN_DETAIL_PRINT_TYPE(limn_half, LIMN_TYPE_F16);
+LIMN_DETAIL_PRINT_TYPE(limn_bfloat16, LIMN_TYPE_BF16);
+#ifdef __CUDACC__
+LIMN_DETAIL_PRINT_TYPE(__half, LIMN_TYPE_F16);
+LIMN_DETAIL_PRINT_TYPE(__nv_bfloat16, LIMN_TYPE_BF16);
+#endif
+#ifdef LIMN_DETAIL_FLOAT16
+LIMN_DETAIL_PRINT_TYPE(LIMN_DETAIL_FLOAT16, LIMN_TYPE_F16);
+#endif
+#ifdef LIMN_DETAIL_BFLOAT16
+LIMN_DETAIL_PRINT_TYPE(LIMN_DETAIL_BFLOAT16, LIMN_TYPE_BF16);
+#endif
+
+namespace detail {
+template <typename T>
+struct Element {
+  static constexpr limn_word type = print_type<T>;
+};
+template <typename T>
+Element<T> element_at(const volatile T*);
+}  // namespace detail
+
+}  // namespace limn
+
+#define LIMN_DETAIL_TYPE_AT(pointer) decltype(::limn::detail::element_at(pointer))::type
+#define LIMN_DETAIL_AUTO(value) auto
+#define LIMN_DETAIL_CONSTEXPR constexpr
+#define LIMN_DETAIL_CHECK_FORMAT(format, count)                                  \
+  static_assert(limn_detail_count_fields(format, sizeof(format) - 1) == (count), \
+                LIMN_DETAIL_BAD_FORMAT)
+
+#else
+
+/* A type that this compiler lacks has one that nothing matches in its place. */
+struct limn_detail_absent;
+#ifndef LIMN_DETAIL_FLOAT16
+#define LIMN_DETAIL_FLOAT16 struct limn_detail_absent
+#endif
+#ifndef LIMN_DETAIL_BFLOAT16
+#define LIMN_DETAIL_BFLOAT16 struct limn_detail_absent
+#endif
+#ifndef __OPENCL_C_VERSION__
+#define LIMN_DETAIL_BOOL _Bool
+#define LIMN_DETAIL_LONG_LONG long long
+#define LIMN_DETAIL_DOUBLE double
+#else
+#define LIMN_DETAIL_BOOL bool
+#define LIMN_DETAIL_LONG_LONG long
+#if defined(cl_khr_fp64) || defined(__opencl_c_fp64)
+#define LIMN_DETAIL_DOUBLE double
+#else
+#define LIMN_DETAIL_DOUBLE struct limn_detail_absent
+#endif
+#endif
+
+#define LIMN_DETAIL_IS(T, U) __builtin_types_compatible_p(T, U)
+#define LIMN_DETAIL_IS_INTEGER(T, sign)                                                            \
+  (LIMN_DETAIL_IS(T, sign char) || LIMN_DETAIL_IS(T, sign short) || LIMN_DETAIL_IS(T, sign int) || \
+   LIMN_DETAIL_IS(T, sign long) || LIMN_DETAIL_IS(T, sign LIMN_DETAIL_LONG_LONG))
+#define LIMN_DETAIL_TYPE(T, element)                                                              \
+  (LIMN_DETAIL_IS(T, LIMN_DETAIL_BOOL)     ? LIMN_TYPE_BOOL                                       \
+   : LIMN_DETAIL_IS(T, char)               ? LIMN_DETAIL_INTEGER(1, (char)-1 < 1)                 \
+   : LIMN_DETAIL_IS_INTEGER(T, signed)     ? LIMN_DETAIL_INTEGER(sizeof(T), 1)                    \
+   : LIMN_DETAIL_IS_INTEGER(T, unsigned)   ? LIMN_DETAIL_INTEGER(sizeof(T), 0)                    \
+   : LIMN_DETAIL_IS(T, float)              ? LIMN_TYPE_F32                                        \
+   : LIMN_DETAIL_IS(T, LIMN_DETAIL_DOUBLE) ? LIMN_TYPE_F64                                        \
+   : LIMN_DETAIL_IS(T, limn_half) || LIMN_DETAIL_IS(T, LIMN_DETAIL_FLOAT16)      ? LIMN_TYPE_F16  \
+   : LIMN_DETAIL_IS(T, limn_bfloat16) || LIMN_DETAIL_IS(T, LIMN_DETAIL_BFLOAT16) ? LIMN_TYPE_BF16 \
+   : LIMN_DETAIL_IS_POINTER(T, element) ? LIMN_DETAIL_POINTER(sizeof(T))                          \
+                                        : LIMN_TYPE_NONE)
+/* An array, such as the row of a matrix, is classed as a pointer too, but changes when it is read.
+ */
+#define LIMN_DETAIL_IS_POINTER(T, element) \
+  (__builtin_classify_type(element) == 5 && LIMN_DETAIL_IS(T, LIMN_DETAIL_AUTO(element)))
+
+/* A device that cannot compute with `half` still has pointers to it, but they cannot be followed.
+ */
+#ifdef __OPENCL_C_VERSION__
+#define LIMN_DETAIL_HALVES_IN(space) space half* : (limn_half*)0, const space half* : (limn_half*)0
+#define LIMN_DETAIL_ELEMENT(pointer)      \
+  (*_Generic((pointer),                   \
+       LIMN_DETAIL_HALVES_IN(__global),   \
+       LIMN_DETAIL_HALVES_IN(__local),    \
+       LIMN_DETAIL_HALVES_IN(__private),  \
+       LIMN_DETAIL_HALVES_IN(__constant), \
+       default: (pointer)))
+#else
+#define LIMN_DETAIL_ELEMENT(pointer) (*(pointer))
+#endif
+#define LIMN_DETAIL_TYPE_AT(pointer) \
+  LIMN_DETAIL_TYPE(__typeof__(LIMN_DETAIL_ELEMENT(pointer)), LIMN_DETAIL_ELEMENT(pointer))
+#define LIMN_DETAIL_AUTO(value) __typeof__(((void)0, (value)))
+#define LIMN_DETAIL_CONSTEXPR const
+
+#if defined(__OPTIMIZE__) && !defined(__OPENCL_C_VERSION__) && __has_attribute(error)
+__attribute__((error(LIMN_DETAIL_BAD_FORMAT))) void limn_detail_bad_format(void);
+#define LIMN_DETAIL_CHECK_FORMAT(format, count)                                        \
+  const int limn_detail_fields = limn_detail_count_fields(format, sizeof(format) - 1); \
+  if (__builtin_constant_p(limn_detail_fields) && limn_detail_fields != (count)) {     \
+    limn_detail_bad_format();                                                          \
+  }
+#else
+#define LIMN_DETAIL_CHECK_FORMAT(format, count)
+#endif
+
+#endif
+
+/* ---- The macros ---- */
+
+#define LIMN_DETAIL_JOIN(left, right) LIMN_DETAIL_JOIN_NOW(left, right)
+#define LIMN_DETAIL_JOIN_NOW(left, right) left##right
+#define LIMN_DETAIL_UNWRAP(...) __VA_ARGS__
+#define LIMN_DETAIL_FIRST(first, ...) first
+
+/* How many arguments follow the first; 9 stands for too many. */
+#define LIMN_DETAIL_COUNT(...) \
+  LIMN_DETAIL_PICK(__VA_ARGS__, 9, 9, 9, 9, 9, 9, 9, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, unused)
+#define LIMN_DETAIL_PICK(_0, _1, _2, _3, _4, _5, _6, _7, _8, _9, _10, _11, _12, _13, _14, _15, \
+                         _16, count, ...)                                                      \
+  count
+
+/* `f(index, argument)` for each argument after the first. */
+#define LIMN_DETAIL_EACH(f, ...) \
+  LIMN_DETAIL_JOIN(LIMN_DETAIL_EACH_, LIMN_DETAIL_COUNT(__VA_ARGS__))(f, __VA_ARGS__)
+#define LIMN_DETAIL_EACH_0(f, _)
+#define LIMN_DETAIL_EACH_1(f, _, a) f(0, a)
+#define LIMN_DETAIL_EACH_2(f, _, a, b) f(0, a) f(1, b)
+#define LIMN_DETAIL_EACH_3(f, _, a, b, c) f(0, a) f(1, b) f(2, c)
+#define LIMN_DETAIL_EACH_4(f, _, a, b, c, d) f(0, a) f(1, b) f(2, c) f(3, d)
+#define LIMN_DETAIL_EACH_5(f, _, a, b, c, d, e) LIMN_DETAIL_EACH_4(f, _, a, b, c, d) f(4, e)
+#define LIMN_DETAIL_EACH_6(f, _, a, b, c, d, e, g) LIMN_DETAIL_EACH_5(f, _, a, b, c, d, e) f(5, g)
+#define LIMN_DETAIL_EACH_7(f, _, a, b, c, d, e, g, h) \
+  LIMN_DETAIL_EACH_6(f, _, a, b, c, d, e, g) f(6, h)
+#define LIMN_DETAIL_EACH_8(f, _, a, b, c, d, e, g, h, i) \
+  LIMN_DETAIL_EACH_7(f, _, a, b, c, d, e, g, h) f(7, i)
+#define LIMN_DETAIL_EACH_9(...) \
+  LIMN_DETAIL_REQUIRE(0, "a print takes at most 8 values or dimensions");
+
+/* Declares `limn_detail_here`. Its members are set one by one, or that might become `memcpy`. */
+#define LIMN_DETAIL_CALL(out, literal) LIMN_DETAIL_CALL_WITH(out, __FILE__ "\0" literal)
+#define LIMN_DETAIL_CALL_WITH(out, whole_text)                        \
+  LIMN_DETAIL_CONSTEXPR limn_word limn_detail_site =                  \
+      limn_detail_hash(whole_text, sizeof(whole_text) - 1, __LINE__); \
+  limn_detail_call limn_detail_here;                                  \
+  limn_detail_here.buffer = (out);                                    \
+  limn_detail_here.core = (limn_word)(LIMN_DEVICE_CORE());            \
+  limn_detail_here.lane = (limn_word)(LIMN_DEVICE_LANE());            \
+  limn_detail_here.site = limn_detail_site;                           \
+  limn_detail_here.line = __LINE__;                                   \
+  limn_detail_here.text_size = sizeof(whole_text) - 1;                \
+  limn_detail_here.text = whole_text
+
+/* Declares `limn_detail_type`. */
+#define LIMN_DETAIL_ELEMENT_TYPE(pointer)                   \
+  enum { limn_detail_type = LIMN_DETAIL_TYPE_AT(pointer) }; \
+  LIMN_DETAIL_REQUIRE(                                      \
+      (int)limn_detail_type != (int)LIMN_TYPE_NONE,         \
+      "only bool, integers and floats of up to 64 bits, and pointers can be printed")
+
+#define LIMN_DETAIL_TAKE_VALUE(index, value)                                 \
+  {                                                                          \
+    LIMN_DETAIL_AUTO(value) limn_detail_value = (value);                     \
+    LIMN_DETAIL_ELEMENT_TYPE(&limn_detail_value);                            \
+    limn_detail_types |= (limn_word)limn_detail_type << (4 * index);         \
+    limn_detail_values[index] =                                              \
+        limn_detail_read_own(&limn_detail_value, sizeof(limn_detail_value)); \
+  }
+#define LIMN_DETAIL_TAKE_LENGTH(index, length) \
+  limn_detail_shape.shape[index] = (limn_detail_i64)(length);
+#define LIMN_DETAIL_TAKE_STRIDE(index, stride) \
+  limn_detail_shape.strides[index] = (limn_detail_i64)(stride);
+
+/* Names the arguments after the first without running them, so that they do not count as unused. */
+#define LIMN_DETAIL_MENTION(index, value) (void)(value),
+#define LIMN_DETAIL_MENTION_ALL(...) \
+  (void)sizeof((LIMN_DETAIL_EACH(LIMN_DETAIL_MENTION, __VA_ARGS__) 0))
+
+#if LIMN_DEVICE_PRINT
+
+#define LIMN_DETAIL_PRINT_VALUE(kind, out, prefix, value)                                       \
+  do {                                                                                          \
+    limn_word limn_detail_types = 0;                                                            \
+    limn_detail_u64 limn_detail_values[1];                                                      \
+    LIMN_DETAIL_TAKE_VALUE(0, value)                                                            \
+    LIMN_DETAIL_CALL(out, prefix);                                                              \
+    limn_detail_print_value(&limn_detail_here, kind, limn_detail_types, limn_detail_values[0]); \
+  } while (0)
+
+#define LIMN_PRINTF(out, ...)                                                                      \
+  do {                                                                                             \
+    limn_word limn_detail_types = 0;                                                               \
+    limn_detail_u64 limn_detail_values[LIMN_DETAIL_MAX_VALUES];                                    \
+    limn_detail_values[0] = 0;                                                                     \
+    LIMN_DETAIL_CHECK_FORMAT(LIMN_DETAIL_FIRST(__VA_ARGS__, unused),                               \
+                             LIMN_DETAIL_COUNT(__VA_ARGS__));                                      \
+    LIMN_DETAIL_EACH(LIMN_DETAIL_TAKE_VALUE, __VA_ARGS__)                                          \
+    LIMN_DETAIL_CALL(out, LIMN_DETAIL_FIRST(__VA_ARGS__, unused));                                 \
+    limn_detail_print_format(&limn_detail_here, LIMN_DETAIL_COUNT(__VA_ARGS__), limn_detail_types, \
+                             limn_detail_values);                                                  \
+  } while (0)
+
+/* `lengths` and `steps` are in parentheses, after one argument that is not used. */
+#define LIMN_DETAIL_PRINT_TENSOR(kind, out, prefix, data, lengths, steps, has_steps)        \
+  do {                                                                                      \
+    LIMN_DETAIL_ELEMENT_TYPE(data);                                                         \
+    LIMN_DETAIL_REQUIRE(LIMN_DETAIL_COUNT steps == (has_steps) * LIMN_DETAIL_COUNT lengths, \
+                        "each dimension needs one stride");                                 \
+    limn_detail_tensor limn_detail_shape;                                                   \
+    limn_detail_shape.type = limn_detail_type;                                              \
+    limn_detail_shape.rank = LIMN_DETAIL_COUNT lengths;                                     \
+    limn_detail_shape.is_strided = has_steps;                                               \
+    LIMN_DETAIL_EACH(LIMN_DETAIL_TAKE_LENGTH, LIMN_DETAIL_UNWRAP lengths)                   \
+    LIMN_DETAIL_EACH(LIMN_DETAIL_TAKE_STRIDE, LIMN_DETAIL_UNWRAP steps)                     \
+    LIMN_DETAIL_CALL(out, prefix);                                                          \
+    limn_detail_print_tensor(&limn_detail_here, kind, &limn_detail_shape,                   \
+                             limn_detail_data_at(data));                                    \
+  } while (0)
+
+#define LIMN_CHECK_FINITE(out, prefix, data, count)                                          \
+  do {                                                                                       \
+    LIMN_DETAIL_ELEMENT_TYPE(data);                                                          \
+    LIMN_DETAIL_REQUIRE((int)limn_detail_type >= (int)LIMN_TYPE_F16 &&                       \
+                            (int)limn_detail_type <= (int)LIMN_TYPE_F64,                     \
+                        "LIMN_CHECK_FINITE takes a pointer to floats");                      \
+    LIMN_DETAIL_CALL(out, prefix);                                                           \
+    limn_detail_check_finite(&limn_detail_here, limn_detail_type, limn_detail_data_at(data), \
+                             (limn_detail_i64)(count));                                      \
+  } while (0)
+
+#else
+
+/* These are expressions, since even an empty loop leaves jumps in unoptimised code. */
+#define LIMN_PRINTF(out, ...) \
+  (LIMN_DETAIL_MENTION_ALL(__VA_ARGS__), LIMN_DETAIL_MENTION_ALL(unused, out))
+#define LIMN_DETAIL_PRINT_VALUE(kind, out, prefix, value) LIMN_PRINTF(out, prefix, value)
+#define LIMN_CHECK_FINITE(out, prefix, data, count) LIMN_PRINTF(out, prefix, data, count)
+#define LIMN_DETAIL_PRINT_TENSOR(kind, out, prefix, data, lengths, steps, has_steps) \
+  (LIMN_PRINTF(out, prefix, data), LIMN_DETAIL_MENTION_ALL lengths, LIMN_DETAIL_MENTION_ALL steps)
+
+#endif
+
+#define LIMN_PRINT(out, prefix, value) \
+  LIMN_DETAIL_PRINT_VALUE(LIMN_DETAIL_VALUE, out, prefix, value)
+#define LIMN_PRINT_HEX(out, prefix, value) \
+  LIMN_DETAIL_PRINT_VALUE(LIMN_DETAIL_VALUE_HEX, out, prefix, value)
+#define LIMN_PRINT_TENSOR(out, prefix, data, ...)                                                  \
+  LIMN_DETAIL_PRINT_TENSOR(LIMN_DETAIL_TENSOR, out, prefix, data, (unused, __VA_ARGS__), (unused), \
+                           0)
+#define LIMN_PRINT_TENSOR_HEX(out, prefix, data, ...)                                        \
+  LIMN_DETAIL_PRINT_TENSOR(LIMN_DETAIL_TENSOR_HEX, out, prefix, data, (unused, __VA_ARGS__), \
+                           (unused), 0)
+#define LIMN_PRINT_STRIDED(out, prefix, data, shape, strides)     \
+  LIMN_DETAIL_PRINT_TENSOR(LIMN_DETAIL_TENSOR, out, prefix, data, \
+                           (unused, LIMN_DETAIL_UNWRAP shape),    \
+                           (unused, LIMN_DETAIL_UNWRAP strides), 1)
+#define LIMN_PRINT_STRIDED_HEX(out, prefix, data, shape, strides)     \
+  LIMN_DETAIL_PRINT_TENSOR(LIMN_DETAIL_TENSOR_HEX, out, prefix, data, \
+                           (unused, LIMN_DETAIL_UNWRAP shape),        \
+                           (unused, LIMN_DETAIL_UNWRAP strides), 1)
+
+#if LIMN_DEVICE_ASSERTS
+#define LIMN_DEVICE_ASSERT(out, condition, message)                    \
+  do {                                                                 \
+    if (!(condition)) {                                                \
+      LIMN_DETAIL_CALL(out, message "\0" #condition);                  \
+      limn_detail_fail_assert(&limn_detail_here, ~(limn_detail_u64)0); \
+      LIMN_DEVICE_ON_FAILED_ASSERT();                                  \
+    }                                                                  \
+  } while (0)
+#else
+#define LIMN_DEVICE_ASSERT(out, condition, message) LIMN_DETAIL_MENTION_ALL(unused, out, condition)
+#endif
+
+/* NOLINTEND(modernize-*,readability-identifier-naming,bugprone-macro-parentheses) */
+#endif

@@ -1,0 +1,222 @@
+#include <charconv>
+#include <cmath>
+
+#include "base/input_error.h"
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/print_filter.h"
+#include "cli/print_findings.h"
+#include "print/dump.h"
+#include "print/export.h"
+#include "print/losses.h"
+#include "print/record_json.h"
+#include "print/record_text.h"
+
+namespace limn::cli {
+namespace {
+
+double parse_tolerance(std::string_view option, std::string_view text) {
+  text = trimmed(text);
+  double number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (!text.empty() &&
+      (error != std::errc() || end != text.end() || !std::isfinite(number) || number < 0)) {
+    throw UsageError(std::string(option) + ": '" + std::string(text) +
+                     "' is not a number of 0 or more, such as 1e-5");
+  }
+  return number;
+}
+
+class PrintCommand final : public Command {
+ public:
+  Usage usage() override {
+    Usage usage{
+        .name = "print",
+        .summary = "Decode what kernels printed",
+        .examples =
+            "  limn print run.limnprint --core 0-3 --fold\n"
+            "  limn print sram.bin --prefix acc --nth 0 --npy acc.npy\n"
+            "  limn print --diff good.limnprint bad.limnprint --tolerance 1e-5",
+        .parameters = {
+            {.names = "DUMP",
+             .help = "Saved buffers, or a raw dump of memory; several are read as one run",
+             .target = &paths_,
+             .is_required = true},
+            {.names = "--json",
+             .help = "Write one JSON object for each record",
+             .target = &format_.json},
+            {.names = "--fold",
+             .help = "Show cores and lanes that printed the same only once",
+             .target = &format_.fold},
+            {.names = "--full", .help = "Show all of large tensors", .target = &format_.full},
+            {.names = "-o,--npy",
+             .value_name = "FILE",
+             .help = "Save the chosen tensor for NumPy; several are stacked",
+             .target = &npy_path_},
+            {.names = "--first-nan",
+             .help = "Show only the first NaN or infinity",
+             .target = &finds_non_finite_},
+            {.names = "--diff",
+             .help = "Show only the first value in which two DUMPs differ",
+             .target = &compares_},
+            {.names = "--tolerance",
+             .value_name = "NUMBER",
+             .help = "With --diff: the largest difference that does not count",
+             .target = &absolute_},
+            {.names = "--relative-tolerance",
+             .value_name = "NUMBER",
+             .help = "With --diff: that much more, as a share of the second value",
+             .target = &relative_},
+        }};
+    filter_.add_to(usage);
+    return usage;
+  }
+
+  void run() override {
+    check_usage();
+    if (compares_) {
+      compare();
+      return;
+    }
+    const Run run = read(paths_);
+    if (finds_non_finite_) {
+      find_non_finite(run);
+    } else if (!npy_path_.empty()) {
+      save_array(run);
+    } else {
+      show(run);
+    }
+  }
+
+ private:
+  struct Run {
+    std::shared_ptr<const print::Decoded> decoded;
+    std::vector<PrintRecord> records;  // Those that were chosen.
+  };
+
+  void check_usage() const {
+    if (std::ranges::count(std::array{compares_, finds_non_finite_, !npy_path_.empty()}, true) >
+        1) {
+      throw UsageError("--diff, --first-nan and --npy exclude each other");
+    }
+    if (compares_ && paths_.size() != 2) {
+      throw UsageError("--diff takes two dumps");
+    }
+    if (!compares_ && (!absolute_.empty() || !relative_.empty())) {
+      throw UsageError("a tolerance goes with --diff");
+    }
+    filter_.apply({});
+  }
+
+  Run read(std::span<const std::string> paths) const {
+    print::Snapshot snapshot;
+    for (const std::string& path : paths) {
+      print::load_dump(path, snapshot);
+    }
+    if (snapshot.buffers.empty()) {
+      throw InputError(snapshot.damage.empty() ? paths[0] + ": has no print buffer"
+                                               : snapshot.damage[0]);
+    }
+    Run run{.decoded = print::decode(std::move(snapshot))};
+    run.records = filter_.apply(run.decoded->records);
+    return run;
+  }
+
+  static void warn(const Run& run, const std::string& name = "") {
+    for (const std::string& warning : run.decoded->warnings) {
+      print_warning(name.empty() || warning.starts_with(name) ? warning : name + ": " + warning);
+    }
+  }
+
+  void show(const Run& run) {
+    Output output;
+    format_.color = wants_colour(output);
+    if (format_.json) {
+      print::write_json(run.records, run.decoded->warnings, format_.fold, output);
+    } else {
+      print::write_text(run.records, format_, output);
+    }
+    warn(run);
+    const print::Decoded& all = *run.decoded;
+    if (run.records.empty()) {
+      print_note_once(paths_[0], all.records.empty()
+                                     ? "nothing was printed"
+                                     : "the filters leave none of its " +
+                                           print::counted(all.records.size(), "record"));
+    }
+    // A filter must not hide that the kernel failed.
+    const size_t failures =
+        std::ranges::count(all.records, PrintRecord::Kind::failed_assert, &PrintRecord::kind) +
+        all.losses.dropped_asserts;
+    if (failures != 0) {
+      print_error(paths_[0] + ": the kernel has " + print::counted(failures, "failed assert"));
+    }
+    if (!all.snapshot.ending.empty()) {
+      throw Abandoned();
+    }
+  }
+
+  void save_array(const Run& run) const {
+    warn(run);
+    const auto stack = print::plan_stack(run.records);
+    if (!stack) {
+      throw InputError(paths_[0] + ": " + stack.error() +
+                       "; choose with --prefix, --line, --core or --nth");
+    }
+    Output file(npy_path_);
+    if (file.is_terminal()) {
+      throw UsageError("--npy would write binary data to the terminal");
+    }
+    print::write_npy(*stack, run.records, file);
+    file.commit();
+    if (stack->type == ElementType::bf16) {
+      print_note_once(npy_path_, "NumPy has no bfloat16, so it holds the same values as float32");
+    }
+  }
+
+  void find_non_finite(const Run& run) const {
+    warn(run);
+    if (const auto place = print::first_non_finite(run.records)) {
+      Output output;
+      output.write(describe_non_finite(*place, format_.json, palette_for(output)));
+      throw Abandoned();
+    }
+    print_note_once(paths_[0],
+                    "no NaN or infinity is in " + print::counted(run.records.size(), "record"));
+  }
+
+  void compare() const {
+    const print::Tolerance tolerance{
+        .absolute = parse_tolerance("--tolerance", absolute_),
+        .relative = parse_tolerance("--relative-tolerance", relative_)};
+    const Run first = read({paths_.data(), 1});
+    const Run second = read({paths_.data() + 1, 1});
+    warn(first, paths_[0]);
+    warn(second, paths_[1]);
+    if (const auto difference = print::first_difference(first.records, second.records, tolerance)) {
+      Output output;
+      output.write(describe_difference(*difference, {paths_[0], paths_[1]}, format_.json,
+                                       palette_for(output)));
+      throw Abandoned();
+    }
+    print_note_once(paths_[0] + " and " + paths_[1],
+                    "no difference is in " + print::counted(first.records.size(), "record"));
+  }
+
+  std::vector<std::string> paths_;
+  PrintFormat format_;
+  PrintFilter filter_;
+  std::string npy_path_;
+  bool finds_non_finite_ = false;
+  bool compares_ = false;
+  std::string absolute_;
+  std::string relative_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_print_command() {
+  return std::make_unique<PrintCommand>();
+}
+
+}  // namespace limn::cli

@@ -1,0 +1,111 @@
+#include "cli/print_filter.h"
+
+#include "base/number_set.h"
+#include "base/text.h"
+#include "cli/console.h"
+
+namespace limn::cli {
+namespace {
+
+NumberSet parse_numbers(std::string_view option, std::string_view text) {
+  const auto set = NumberSet::parse(text);
+  if (!set || set->empty()) {
+    throw UsageError(std::string(option) + ": " + (set ? "no number is given" : set.error()));
+  }
+  return *set;
+}
+
+// Empty only if the option is not given.
+NumberSet parse_all(std::string_view option, std::span<const std::string> texts) {
+  std::string all;
+  for (const std::string& text : texts) {
+    all.append(all.empty() ? "" : ",").append(text);
+  }
+  return texts.empty() ? NumberSet() : parse_numbers(option, all);
+}
+
+bool admits(const NumberSet& set, uint32_t number) {
+  return set.empty() || set.contains(number);
+}
+
+// `12-20`, or `kernel.c:12-20`.
+class SourceLines {
+ public:
+  explicit SourceLines(std::string_view text) {
+    const size_t colon = text.rfind(':');
+    file_ = colon == std::string_view::npos ? "" : trimmed(text.substr(0, colon));
+    lines_ = parse_numbers("--line", text.substr(colon + 1));
+  }
+
+  bool holds(const PrintRecord& record) const {
+    const std::string_view path = record.file();
+    const bool is_in_file = file_.empty() || path == file_ ||
+                            (path.ends_with(file_) && path[path.size() - file_.size() - 1] == '/');
+    return is_in_file && lines_.contains(record.line());
+  }
+
+ private:
+  std::string_view file_;
+  NumberSet lines_;
+};
+
+// `a` from ` a: ` or `a = `.
+std::string_view bare(std::string_view prefix) {
+  prefix = trimmed(prefix);
+  return trimmed(prefix.substr(0, prefix.find_last_not_of(":=") + 1));
+}
+
+}  // namespace
+
+void PrintFilter::add_to(Usage& usage) {
+  usage.parameters.insert(
+      usage.parameters.end(),
+      {{.names = "--core",
+        .value_name = "LIST",
+        .help = "Only these cores, such as 0-3,17",
+        .target = &cores_},
+       {.names = "--lane", .value_name = "LIST", .help = "Only these lanes", .target = &lanes_},
+       {.names = "--prefix",
+        .value_name = "TEXT",
+        .help = "Only this prefix: `a` picks \" a: \"; if none is just that, those that contain it",
+        .target = &prefixes_},
+       {.names = "--line",
+        .value_name = "[FILE:]LIST",
+        .help = "Only the prints on these lines",
+        .target = &lines_},
+       {.names = "--nth",
+        .value_name = "LIST",
+        .help = "Only these of the records that are left, counted from 0",
+        .target = &positions_}});
+}
+
+std::vector<PrintRecord> PrintFilter::apply(print::Records records) const {
+  const NumberSet cores = parse_all("--core", cores_);
+  const NumberSet lanes = parse_all("--lane", lanes_);
+  const NumberSet positions = parse_all("--nth", positions_);
+  const std::vector<SourceLines> lines(lines_.begin(), lines_.end());
+  std::vector<std::pair<std::string_view, bool>> prefixes;
+  for (const std::string& prefix : prefixes_) {
+    const auto is_just_that = [&](const PrintRecord& record) {
+      return bare(record.prefix()) == bare(prefix);
+    };
+    prefixes.emplace_back(prefix, std::ranges::any_of(records, is_just_that));
+  }
+  std::vector<PrintRecord> chosen;
+  uint32_t position = 0;
+  for (const PrintRecord& record : records) {
+    const auto has_prefix = [&](const auto& wanted) {
+      const auto& [text, is_exact] = wanted;
+      return is_exact ? bare(record.prefix()) == bare(text) : record.prefix().contains(text);
+    };
+    const auto is_on = [&](const SourceLines& each) { return each.holds(record); };
+    if (admits(cores, record.core()) && admits(lanes, record.lane()) &&
+        (prefixes.empty() || std::ranges::any_of(prefixes, has_prefix)) &&
+        (lines.empty() || std::ranges::any_of(lines, is_on)) && admits(positions, position++)) {
+      chosen.push_back(record);
+    }
+  }
+  return chosen;
+}
+
+}  // namespace limn::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <array>
+
+#include "base/palette.h"
+#include "print/findings.h"
+
+// How `limn print` words what it has found. Each gives whole lines, of text or of JSON.
+namespace limn::cli {
+
+std::string describe_non_finite(const print::Place& place, bool is_json, const Palette& palette);
+
+// `names` are those of the two runs.
+std::string describe_difference(const print::Difference& difference,
+                                const std::array<std::string, 2>& names, bool is_json,
+                                const Palette& palette);
+
+}  // namespace limn::cli

@@ -1,0 +1,153 @@
+#include "print/dump.h"
+
+#include <cstring>
+#include <filesystem>
+#include <optional>
+
+#include "base/arena.h"
+#include "base/cursor.h"
+#include "base/input_error.h"
+#include "base/stream_input.h"
+#include "base/text.h"
+
+namespace limn::print {
+namespace {
+
+constexpr std::string_view file_magic = "LIMNDUMP";
+constexpr std::string_view buffer_magic = "LIMNPBUF";
+constexpr uint32_t file_version = 1;
+constexpr size_t max_stream_size = size_t{4} << 30;
+
+template <typename T>
+std::string_view text_of(std::span<T> items) {
+  return {reinterpret_cast<const char*>(items.data()), items.size_bytes()};
+}
+
+[[noreturn]] void refuse_version(const std::string& place, uint32_t version) {
+  throw InputError(place + ": format version " + std::to_string(version) +
+                   "; this Limn reads version 1");
+}
+
+// Returns how many buffers a saved file should have; nothing for a raw dump.
+std::optional<uint32_t> read_file_header(Bytes bytes, const std::string& name, Snapshot& snapshot) {
+  if (!as_text(bytes).starts_with(file_magic)) {
+    return std::nullopt;
+  }
+  Cursor cursor(bytes, ByteOrder::little, file_magic.size());
+  const uint32_t version = cursor.u32();
+  const uint32_t count = cursor.u32();
+  const std::string_view ending = as_text(cursor.bytes(cursor.u32()));
+  if (cursor.failed()) {
+    throw InputError(name + ": the file is cut short within its header");
+  }
+  if (version != file_version) {
+    refuse_version(name, version);
+  }
+  snapshot.ending = ending.empty() ? snapshot.ending : printable(ending);
+  return count;
+}
+
+struct Found {
+  size_t offset = 0;
+  std::optional<limn_print_buffer> header;  // Nothing if it is damaged.
+};
+
+// The magic may also stand in the kernel's own code, but then no version follows it.
+std::vector<Found> find_headers(Bytes bytes, const std::string& name) {
+  std::vector<Found> found;
+  for (size_t offset = 0; offset < bytes.size(); offset += buffer_magic.size()) {
+    const void* start =
+        memmem(&bytes[offset], bytes.size() - offset, buffer_magic.data(), buffer_magic.size());
+    if (start == nullptr) {
+      break;
+    }
+    offset = static_cast<const uint8_t*>(start) - bytes.data();
+    limn_print_buffer header{};
+    std::memcpy(&header, start, std::min(sizeof header, bytes.size() - offset));
+    const bool is_sound = has_sound_header(header) && fits(offset, sizeof header, bytes.size());
+    if (is_sound && header.version != LIMN_DETAIL_VERSION) {
+      refuse_version(name + "+" + to_hex(offset), header.version);
+    }
+    if (header.version == LIMN_DETAIL_VERSION) {
+      found.push_back(
+          {.offset = offset, .header = is_sound ? std::optional(header) : std::nullopt});
+      offset += is_sound ? sizeof header - buffer_magic.size() : 0;
+    }
+  }
+  return found;
+}
+
+std::string explain_no_buffer(std::string_view contents) {
+  if (contents.empty()) {
+    return "the file is empty";
+  }
+  if (contents.contains("NMILFUBP") || contents.contains("FUBPNMIL")) {
+    return "the dump's bytes are swapped within each word; dump the memory byte by byte";
+  }
+  if (contents.starts_with("\x1f\x8b") || contents.starts_with("\x28\xb5\x2f\xfd")) {
+    return "is compressed; decompress it first";
+  }
+  if (!contents.substr(0, 4096).contains('\0') || is_utf16(contents)) {
+    return "is text, and a dump must be binary; convert hex with `xxd -r` or `objcopy -O binary`";
+  }
+  return "has no print buffer; a dump must include the buffer's first bytes, which are " +
+         std::string(buffer_magic);
+}
+
+}  // namespace
+
+void write_dump(const Snapshot& snapshot, Sink& out) {
+  std::string start(file_magic);
+  const std::array<uint32_t, 3> fields = {file_version,
+                                          static_cast<uint32_t>(snapshot.buffers.size()),
+                                          static_cast<uint32_t>(snapshot.ending.size())};
+  start.append(text_of(std::span<const uint32_t>(fields))).append(snapshot.ending);
+  start.resize(align_up(start.size(), word_size));
+  out.write(start);
+  for (const BufferImage& buffer : snapshot.buffers) {
+    out.write(text_of(std::span(&buffer.header(), 1)));
+    out.write(text_of(buffer.words()));
+  }
+}
+
+// Saved buffers are found by searching too, so that damage to one does not hide the next.
+void read_dump(Bytes bytes, const std::string& name, Snapshot& snapshot) {
+  const std::optional<uint32_t> expected = read_file_header(bytes, name, snapshot);
+  const std::vector<Found> found = find_headers(bytes, name);
+  if (found.empty() && !expected) {
+    throw InputError(name + ": " + explain_no_buffer(as_text(bytes)));
+  }
+  for (size_t i = 0; i < found.size(); ++i) {
+    const std::string place = name + "+" + to_hex(found[i].offset);
+    const size_t start = found[i].offset + sizeof(limn_print_buffer);
+    const size_t end = i + 1 < found.size() ? found[i + 1].offset : bytes.size();
+    if (found[i].header) {
+      snapshot.buffers.emplace_back(*found[i].header, bytes.subspan(start, end - start), place);
+    } else {
+      snapshot.damage.push_back(
+          place + ": a buffer's header is corrupt or cut short, so the buffer is skipped");
+    }
+  }
+  if (expected && found.size() < *expected) {
+    snapshot.damage.push_back(name + ": only " + std::to_string(found.size()) + " of its " +
+                              std::to_string(*expected) +
+                              " buffers are there; it is cut short or corrupt");
+  }
+}
+
+void load_dump(const std::string& path, Snapshot& snapshot) {
+  std::error_code error;
+  if (path == "-" || std::filesystem::is_other(path, error)) {
+    read_dump(as_bytes(read_stream(path, max_stream_size)), path == "-" ? "standard input" : path,
+              snapshot);
+    return;
+  }
+  Arena arena;
+  const Expected<Bytes> bytes = arena.map_file(path.c_str());
+  if (!bytes) {
+    throw InputError(path + ": " + bytes.error().c_str());
+  }
+  read_dump(*bytes, path, snapshot);
+}
+
+}  // namespace limn::print

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "base/sink.h"
+#include "print/buffer_image.h"
+
+// Saved buffers, and raw dumps of a device's memory. docs/print-format.md describes both.
+namespace limn::print {
+
+void write_dump(const Snapshot& snapshot, Sink& out);
+
+// Adds a dump's buffers to `snapshot`. Throws `InputError`, which starts with `name`.
+void read_dump(Bytes bytes, const std::string& name, Snapshot& snapshot);
+
+// The same for a file; `-` is standard input.
+void load_dump(const std::string& path, Snapshot& snapshot);
+
+}  // namespace limn::print

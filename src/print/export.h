@@ -1,0 +1,22 @@
+#pragma once
+
+#include <expected>
+
+#include "base/sink.h"
+#include "print/decoder.h"
+
+namespace limn::print {
+
+// What an array of some records will be: a tensor as it is, or several tensors or scalars stacked
+// along a new first axis.
+struct Stack {
+  ElementType type = ElementType::u8;
+  std::vector<uint64_t> shape;
+};
+
+// The error says why the records make no array.
+std::expected<Stack, std::string> plan_stack(Records records);
+
+void write_npy(const Stack& stack, Records records, Sink& out);
+
+}  // namespace limn::print

@@ -1,0 +1,139 @@
+#include "print/record_json.h"
+
+#include <cmath>
+
+#include "base/element.h"
+#include "print/folding.h"
+#include "print/record_text.h"
+
+namespace limn::print {
+namespace {
+
+using Kind = PrintRecord::Kind;
+
+// Nested as the tensor is.
+void write_axis(JsonWriter& json, const PrintRecord& tensor, std::span<const int32_t> shape,
+                size_t& index) {
+  json.begin_array();
+  for (int32_t i = 0; i < shape[0] && tensor.size() != 0; ++i) {
+    if (shape.size() == 1) {
+      write_element(json, tensor[index++]);
+    } else {
+      write_axis(json, tensor, shape.subspan(1), index);
+    }
+  }
+  json.end_array();
+}
+
+void write_format(JsonWriter& json, const PrintRecord& record) {
+  std::string text;
+  append_formatted(text, record, /*is_for_terminal=*/false);
+  json.key("text").string(text).key("types").begin_array();
+  for (size_t i = 0; i < record.size(); ++i) {
+    json.string(name_of(record[i].type));
+  }
+  json.end_array().key("values").begin_array();
+  for (size_t i = 0; i < record.size(); ++i) {
+    write_element(json, record[i]);
+  }
+  json.end_array();
+}
+
+void write_values(JsonWriter& json, const PrintRecord& record) {
+  if (record.kind() == Kind::format) {
+    write_format(json, record);
+  } else if (record.kind() == Kind::failed_assert) {
+    json.key("condition").string(record.condition());
+  } else if (record.kind() == Kind::tensor) {
+    size_t index = 0;
+    json.key("type").string(name_of(element_type_of(record)));
+    write_numbers(json.key("shape"), record.shape());
+    write_axis(json.key("values"), record, record.shape(), index);
+  } else {
+    json.key("type").string(name_of(record[0].type));
+    write_element(json.key("value"), record[0]);
+  }
+  if (const std::optional<uint64_t> index = record.index()) {
+    json.key("index").number(*index);
+  }
+  if (record.is_hex()) {
+    json.key("hex").boolean(true);
+  }
+}
+
+class JsonLinesWriter final : public EntryWriter {
+ public:
+  JsonLinesWriter(bool folds, Sink& sink) : folds_(folds), sink_(sink) {}
+
+  void begin_cores(Numbers cores) override { cores_.assign(cores.begin(), cores.end()); }
+
+  void write(const PrintRecord& record, Numbers lanes) override {
+    constexpr std::array<std::string_view, 5> kinds = {"value", "format", "tensor", "non_finite",
+                                                       "assert"};
+    JsonWriter json(out_);
+    json.begin_object().key("kind").string(kinds[static_cast<size_t>(record.kind())]);
+    if (folds_) {
+      write_numbers(json.key("cores"), cores_);
+      write_numbers(json.key("lanes"), lanes);
+    } else {
+      json.key("core").number(record.core()).key("lane").number(record.lane());
+    }
+    write_site(json, record);
+    write_values(json, record);
+    json.end_object();
+    out_ += '\n';
+    if (out_.size() >= piece_size) {
+      sink_.write(std::exchange(out_, ""));
+    }
+  }
+
+  void finish(std::span<const std::string> warnings) {
+    for (const std::string& warning : warnings) {
+      JsonWriter(out_)
+          .begin_object()
+          .key("kind")
+          .string("warning")
+          .key("message")
+          .string(warning)
+          .end_object();
+      out_ += '\n';
+    }
+    sink_.write(out_);
+  }
+
+ private:
+  bool folds_;
+  Sink& sink_;
+  std::string out_;
+  std::vector<uint32_t> cores_;
+};
+
+}  // namespace
+
+void write_element(JsonWriter& json, Element element) {
+  const ElementText text(element, /*is_hex=*/false);
+  if (!is_float(element.type)) {
+    is_pointer(element.type) ? json.string(text.view()) : json.raw(text.view());
+  } else if (is_finite(element)) {
+    json.raw(text.view() == "-0" ? "-0.0" : text.view());  // Parsers read the first as an integer.
+  } else {
+    json.string(std::isnan(element.to_double()) ? "nan" : text.view());
+  }
+}
+
+void write_site(JsonWriter& json, const PrintRecord& record) {
+  json.key("file")
+      .string(record.file())
+      .key("line")
+      .number(record.line())
+      .key("prefix")
+      .string(record.prefix());
+}
+
+void write_json(Records records, std::span<const std::string> warnings, bool folds, Sink& out) {
+  JsonLinesWriter writer(folds, out);
+  for_each_entry(records, folds, writer);
+  writer.finish(warnings);
+}
+
+}  // namespace limn::print

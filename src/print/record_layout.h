@@ -1,0 +1,56 @@
+#pragma once
+
+#include "limn/print_log.hpp"
+#include "print/buffer_image.h"
+
+namespace limn::print {
+
+// A record's first word.
+struct Head {
+  explicit Head(uint32_t word) : kind(word & 0xf), detail(word >> 4 & 0xf), lane(word >> 8) {}
+
+  uint32_t kind;
+  uint32_t detail;  // The elements' type; for a format, the count of values.
+  uint32_t lane;
+};
+
+constexpr size_t check_place = 1;
+constexpr size_t site_place = 2;
+constexpr size_t body_place = LIMN_DETAIL_RECORD_START;
+
+// The size in words of the record that starts `words`; 0 if none can. Its check is not looked at.
+size_t record_size(Words words);
+
+// The text of one use of a macro.
+struct Site {
+  std::string file;
+  uint32_t line = 0;
+  std::string text;
+
+  auto operator<=>(const Site&) const = default;
+};
+
+// What the decoder needs of the public classes.
+struct Access {
+  static PrintRecord make_record(const uint32_t* words, const Site* site, uint32_t core) {
+    PrintRecord record;
+    record.words_ = words;
+    record.site_ = site;
+    record.core_ = core;
+    return record;
+  }
+
+  static const uint32_t* words(const PrintRecord& record) { return record.words_; }
+  static const Site* site(const PrintRecord& record) { return record.site_; }
+  static PrintLog make_log(std::shared_ptr<const Decoded> decoded) {
+    return PrintLog(std::move(decoded));
+  }
+};
+
+// What follows the site, in a record that has been checked.
+Words body_of(const PrintRecord& record);
+
+// That of a single value, or of a tensor's elements, of which there may be none.
+ElementType element_type_of(const PrintRecord& record);
+
+}  // namespace limn::print

@@ -1,0 +1,181 @@
+#include "print/record_text.h"
+
+#include <unordered_map>
+
+#include "base/element.h"
+#include "base/number_set.h"
+#include "base/path.h"
+#include "print/folding.h"
+#include "print/tensor_text.h"
+
+namespace limn::print {
+namespace {
+
+using Kind = PrintRecord::Kind;
+
+constexpr size_t tensor_indent = 4;
+
+void append_assert(std::string& out, const PrintRecord& record, const Palette& palette) {
+  palette.append(out, Ink::error, "assertion failed:");
+  out += ' ';
+  append_printable(out, record.prefix());
+  if (!record.condition().empty()) {
+    out += record.prefix().empty() ? "(" : " (";
+    append_printable(out, record.condition());
+    out += ')';
+  }
+}
+
+class TextWriter final : public EntryWriter {
+ public:
+  TextWriter(Records records, const PrintFormat& format, Sink& sink)
+      : format_(format), palette_(format.color), sink_(sink) {
+    uint32_t last_lane = 0;
+    for (const PrintRecord& record : records) {
+      last_lane = std::max(last_lane, record.lane());
+    }
+    lane_width_ = last_lane == 0 ? 0 : std::to_string(last_lane).size();
+  }
+
+  void begin_cores(Numbers cores) override {
+    palette_.append(out_, Ink::function, NumberSet::of(cores).describe("core"));
+    out_ += '\n';
+  }
+
+  void write(const PrintRecord& record, Numbers lanes) override {
+    append_lanes(lanes);
+    out_ += label(record);
+    append_values(record);
+    if (out_.size() >= piece_size) {
+      flush();
+    }
+  }
+
+  void flush() {
+    sink_.write(out_);
+    out_.clear();
+  }
+
+ private:
+  // Lanes are named only where there are any but the first.
+  void append_lanes(Numbers lanes) {
+    if (lane_width_ == 0) {
+      return;
+    }
+    if (lanes.size() > 1) {
+      out_.append("  ").append(NumberSet::of(lanes).describe("lane"));
+      return;
+    }
+    constexpr std::string_view word = "  lane ";
+    out_.append(word).append(lane_width_, ' ');
+    uint32_t rest = lanes[0];
+    auto digit = out_.rbegin();
+    do {
+      *digit++ = static_cast<char>('0' + (rest % 10));
+      rest /= 10;
+    } while (rest != 0);
+  }
+
+  // Most records have the site of the one before.
+  const std::string& label(const PrintRecord& record) {
+    const bool has_prefix = record.kind() != Kind::format && record.kind() != Kind::failed_assert;
+    const uintptr_t key = reinterpret_cast<uintptr_t>(Access::site(record)) + (has_prefix ? 1 : 0);
+    if (key != last_key_) {
+      const auto [found, is_new] = labels_.try_emplace(key);
+      if (is_new) {
+        found->second = "  " + label_of(record, palette_);
+      }
+      last_key_ = key;
+      last_label_ = &found->second;
+    }
+    return *last_label_;
+  }
+
+  void append_values(const PrintRecord& record) {
+    switch (record.kind()) {
+      case Kind::value:
+        out_ += ElementText(record[0], record.is_hex()).view();
+        out_ += '\n';
+        return;
+      case Kind::tensor:
+        append_whole_tensor(record);
+        return;
+      case Kind::format:
+        append_formatted(out_, record, /*is_for_terminal=*/true);
+        break;
+      case Kind::non_finite:
+        palette_.append(out_, Ink::error, ElementText(record[0], /*is_hex=*/false).view());
+        break;
+      case Kind::failed_assert:
+        append_assert(out_, record, palette_);
+        break;
+    }
+    if (const std::optional<uint64_t> index = record.index()) {
+      out_ += " at index ";
+      append_decimal(out_, *index);
+    }
+    out_ += '\n';
+  }
+
+  void append_whole_tensor(const PrintRecord& record) {
+    palette_.append(out_, Ink::faint, describe_tensor(record));
+    out_ += std::ranges::min(record.shape()) < 0 ? " has a negative length\n" : "\n";
+    append_tensor(out_, record, tensor_indent, format_.full);
+  }
+
+  const PrintFormat& format_;
+  Palette palette_;
+  Sink& sink_;
+  std::string out_;
+  size_t lane_width_ = 0;
+  std::unordered_map<uintptr_t, std::string> labels_;
+  uintptr_t last_key_ = 0;
+  const std::string* last_label_ = nullptr;
+};
+
+}  // namespace
+
+std::string label_of(const PrintRecord& record, const Palette& palette) {
+  std::string label;
+  palette.append(label, Ink::file, base_name(record.file()));
+  label += record.line() != 0 ? ":" + std::to_string(record.line()) + ":" : ":";
+  const bool has_prefix = record.kind() != Kind::format && record.kind() != Kind::failed_assert;
+  const std::string_view prefix = has_prefix ? record.prefix() : "";
+  label += prefix.starts_with(' ') ? "" : " ";
+  append_printable(label, prefix);
+  return label;
+}
+
+// C is not always checked while compiling, so a field may lack its value, or a value its field.
+void append_formatted(std::string& out, const PrintRecord& record, bool is_for_terminal) {
+  std::string_view rest = record.prefix();
+  rest.remove_suffix(rest.ends_with('\n') ? 1 : 0);  // A habit from printf.
+  size_t used = 0;
+  while (!rest.empty()) {
+    const bool is_hex = rest.starts_with("{:x}");
+    if ((is_hex || rest.starts_with("{}")) && used < record.size()) {
+      out += ElementText(record[used++], is_hex).view();
+      rest.remove_prefix(is_hex ? 4 : 2);
+      continue;
+    }
+    rest.remove_prefix(rest.starts_with("{{") || rest.starts_with("}}") ? 1 : 0);
+    const std::string_view text = rest.substr(0, rest.find_first_of("{}", 1));
+    if (is_for_terminal) {
+      append_printable(out, text);
+    } else {
+      out += text;
+    }
+    rest.remove_prefix(text.size());
+  }
+  for (; used < record.size(); ++used) {
+    out.append(" ").append(ElementText(record[used], /*is_hex=*/false).view());
+  }
+}
+
+void write_text(Records records, const PrintFormat& format, Sink& out) {
+  TextWriter writer(records, format, out);
+  for_each_entry(records, format.fold, writer);
+  writer.flush();
+}
+
+}  // namespace limn::print

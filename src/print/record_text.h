@@ -1,0 +1,20 @@
+#pragma once
+
+#include "base/palette.h"
+#include "base/sink.h"
+#include "print/decoder.h"
+
+namespace limn::print {
+
+// Text is handed on in pieces of about this size.
+constexpr size_t piece_size = size_t{64} << 10;
+
+// `kernel.c:12: n: `, which the record's values follow.
+std::string label_of(const PrintRecord& record, const Palette& palette);
+
+// A format with its values filled in, with control characters spelled out or as they are.
+void append_formatted(std::string& out, const PrintRecord& record, bool is_for_terminal);
+
+void write_text(Records records, const PrintFormat& format, Sink& out);
+
+}  // namespace limn::print

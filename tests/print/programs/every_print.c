@@ -1,0 +1,27 @@
+// Every macro, in code that is C, C++, OpenCL C and CUDA at once.
+#include <limn/device/print.h>
+
+#if defined(__OPENCL_C_VERSION__)
+#define KERNEL __kernel
+#elif defined(__CUDACC__)
+#define KERNEL __global__
+#else
+#define KERNEL
+#endif
+
+KERNEL void every_print(LIMN_GLOBAL limn_print_buffer* out, LIMN_GLOBAL float* a, int n) {
+  const short shorts[5] = {1, -2, 3, -4, 5};
+  const limn_bfloat16 one = {0x3f80};
+  LIMN_PRINT(out, " n: ", -n);
+  LIMN_PRINT_HEX(out, " mask: ", n & 0xff);
+  LIMN_PRINT(out, " one: ", one);
+  LIMN_PRINT_TENSOR(out, " a: ", a, 2, 3);
+  a[0] = a[n];
+  LIMN_PRINT_TENSOR_HEX(out, " shorts: ", shorts, 5);
+  LIMN_PRINT_STRIDED(out, " turned: ", a, (3, n), (1, 3));
+  LIMN_PRINT_STRIDED_HEX(out, " odd: ", shorts, (n), (2));
+  LIMN_PRINTF(out, "{} {:x} {} {{}}", a[1], n, (char)n);
+  LIMN_PRINTF(out, "no values");
+  LIMN_CHECK_FINITE(out, " a: ", a, 3 * n);
+  LIMN_DEVICE_ASSERT(out, n > 2, "too few");
+}
