@@ -103,6 +103,7 @@ template <typename Work>
     }
     best = std::min(best, Clock::now() - start);
   }
+  // NOLINTNEXTLINE(modernize-use-std-print): GCC 12 lacks it.
   std::printf("%.1f %zu\n", std::chrono::duration<double, std::nano>(best).count() / repeats,
               frames);
 }

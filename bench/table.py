@@ -32,5 +32,6 @@ def ratio_row(work: str, ours: float, peer: str, theirs: float, factor: float | 
     """For two times in nanoseconds. With no factor, the peer is there only for comparison."""
     ratio = theirs / ours
     target = f"{factor:g}×" if factor else ""
-    cells = [work, duration(ours), f"{peer}: {duration(theirs)}", f"{ratio:.1f}×", target]
+    result = f"{ratio:.2f}×" if ratio < 1 else f"{ratio:.1f}×"
+    cells = [work, duration(ours), f"{peer}: {duration(theirs)}", result, target]
     return Row(cells, ratio >= (factor or 0))

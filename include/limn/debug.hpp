@@ -105,6 +105,7 @@ class Backtrace {
   std::uint64_t operator[](std::size_t index) const noexcept { return begin()[index]; }
 
   friend bool operator==(const Backtrace& left, const Backtrace& right) noexcept {
+    // NOLINTNEXTLINE(modernize-use-ranges): this header is C++17.
     return std::equal(left.begin(), left.end(), right.begin(), right.end());
   }
   friend bool operator!=(const Backtrace& left, const Backtrace& right) noexcept {

@@ -98,8 +98,9 @@ class PrintBuffers {
   std::shared_ptr<print::Pool> pool_;
 };
 
-/// OpenCL C source with the text of <limn/device/print.h> where it includes that, or else in front.
-/// Prints give `file_name` as their file.
+/// OpenCL C source with the text of <limn/device/print.h> in front, after any `LIMN_DEVICE_`
+/// settings that come before the first line of code. An #include of it is dropped. Prints give
+/// `file_name` as their file.
 std::string with_print_header(std::string_view source, std::string_view file_name);
 
 }  // namespace limn

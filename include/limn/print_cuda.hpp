@@ -2,8 +2,9 @@
 
 #include <cuda_runtime.h>
 
-#include <atomic>
+#include <algorithm>
 #include <memory>
+#include <mutex>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -39,20 +40,21 @@ class CudaPrintBuffers : public PrintBuffers {
     void* address = nullptr;
     check(cudaHostGetDevicePointer(&address, pool(), 0), "cudaHostGetDevicePointer");
     on_device_ = static_cast<limn_print_buffer*>(address);
-    current() = on_device_;
+    const std::scoped_lock lock(shared().mutex);
     check(set_output(on_device_), "cudaMemcpyToSymbol");
+    shared().outputs.push_back(on_device_);
   }
 
-  /// Freeing the memory would wait for a kernel that has passed its time limit, so then it is kept.
+  /// `limn_cuda_output()` goes back to the newest buffers that are left.
   ~CudaPrintBuffers() {
-    if (is_stuck_) {
-      static auto* const kept = new std::vector<std::shared_ptr<void>>();
-      kept->push_back(memory());
-      return;
-    }
-    limn_print_buffer* own = on_device_;
-    if (current().compare_exchange_strong(own, nullptr)) {
-      set_output(nullptr);
+    const std::scoped_lock lock(shared().mutex);
+    std::vector<limn_print_buffer*>& outputs = shared().outputs;
+    outputs.erase(std::remove(outputs.begin(), outputs.end(), on_device_), outputs.end());
+    // Copying or freeing would wait for a kernel that hangs, and which still prints here.
+    if (is_kernel_stuck()) {
+      shared().kept.push_back(memory());
+    } else {
+      set_output(outputs.empty() ? nullptr : outputs.back());
     }
   }
 
@@ -62,23 +64,52 @@ class CudaPrintBuffers : public PrintBuffers {
   /// For a kernel that takes the buffers as an argument.
   limn_print_buffer* argument() const { return on_device_; }
 
-  /// Waits for all that is in the stream. A launch that was refused counts as a failure.
-  KernelState wait(cudaStream_t stream = nullptr, const WaitOptions& options = {}) {
-    const cudaError_t launch = cudaPeekAtLastError();
+  /// Waits for all that is in the stream. It also takes CUDA's last error, which is how a refused
+  /// launch shows, so an earlier error that was never fetched counts as a failure too.
+  KernelState wait(const WaitOptions& options = {}, cudaStream_t stream = nullptr) {
+    const cudaError_t last = cudaGetLastError();
     const auto poll = [&]() -> KernelState {
-      const cudaError_t status = launch != cudaSuccess ? launch : cudaStreamQuery(stream);
-      if (status == cudaSuccess || status == cudaErrorNotReady) {
-        return {status == cudaSuccess ? KernelState::Status::finished
-                                      : KernelState::Status::running};
+      const cudaError_t status = cudaStreamQuery(stream);
+      if (status == cudaErrorNotReady) {
+        return {KernelState::Status::running};
       }
-      return {KernelState::Status::failed, cudaGetErrorString(status)};
+      if (status != cudaSuccess) {
+        return {KernelState::Status::failed, cudaGetErrorString(status)};
+      }
+      if (last != cudaSuccess) {
+        return {KernelState::Status::failed,
+                std::string("its launch, or a call before, failed: ") + cudaGetErrorString(last)};
+      }
+      return {KernelState::Status::finished};
     };
     KernelState state = PrintBuffers::wait(poll, options);
-    is_stuck_ = state.status == KernelState::Status::timed_out;
+    if (state.status == KernelState::Status::timed_out) {
+      const std::scoped_lock lock(shared().mutex);
+      check(cudaEventCreate(&shared().late_end), "cudaEventCreate");
+      check(cudaEventRecord(shared().late_end, stream), "cudaEventRecord");
+    }
     return state;
   }
 
  private:
+  struct Shared {
+    std::mutex mutex;
+    std::vector<limn_print_buffer*> outputs;  // Of the buffers that live, the oldest first.
+    cudaEvent_t late_end = nullptr;           // Follows the last kernel that passed its time limit.
+    std::vector<std::shared_ptr<void>> kept;
+  };
+
+  // Never destroyed, since that would free what is kept.
+  static Shared& shared() {
+    static auto* const state = new Shared();
+    return *state;
+  }
+
+  // The caller holds the mutex.
+  static bool is_kernel_stuck() {
+    return shared().late_end != nullptr && cudaEventQuery(shared().late_end) == cudaErrorNotReady;
+  }
+
   static void check(cudaError_t status, const char* call) {
     if (status != cudaSuccess) {
       throw std::runtime_error(std::string(call) + " failed: " + cudaGetErrorString(status));
@@ -86,14 +117,12 @@ class CudaPrintBuffers : public PrintBuffers {
   }
 
   static std::shared_ptr<void> allocate_mapped(std::size_t bytes) {
+    if (const std::scoped_lock lock(shared().mutex); is_kernel_stuck()) {
+      throw std::runtime_error("a CUDA kernel that passed its time limit is still running");
+    }
     void* memory = nullptr;
     check(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), "cudaHostAlloc");
     return {memory, cudaFreeHost};
-  }
-
-  static std::atomic<limn_print_buffer*>& current() {
-    static std::atomic<limn_print_buffer*> buffers{nullptr};
-    return buffers;
   }
 
   // The copies go by the default stream, which other streams need not wait for.
@@ -106,7 +135,6 @@ class CudaPrintBuffers : public PrintBuffers {
   }
 
   limn_print_buffer* on_device_ = nullptr;
-  bool is_stuck_ = false;
 };
 
 }  // namespace limn
@@ -115,7 +143,7 @@ class CudaPrintBuffers : public PrintBuffers {
 
 static __device__ limn_print_buffer* limn_detail_cuda_output;
 
-/// The buffers of the `CudaPrintBuffers` that was made last, so that a kernel needs no parameter
+/// The buffers of the newest `CudaPrintBuffers` that lives, so that a kernel needs no parameter
 /// for them. It is null while there are none, and prints then do nothing.
 static __device__ __forceinline__ limn_print_buffer* limn_cuda_output() {
   return limn_detail_cuda_output;

@@ -58,6 +58,7 @@ class PrintRecord {
 /// What a log lacks. All are 0 if it is whole.
 struct PrintLosses {
   std::uint64_t dropped_records = 0;
+  std::uint64_t dropped_non_finite = 0;  ///< Those of them that `LIMN_CHECK_FINITE` made.
   std::uint64_t dropped_asserts = 0;
   std::uint64_t bytes_needed = 0;    ///< For each core, so that its buffer would have held all.
   std::uint64_t buffers_needed = 0;  ///< So that no core would have gone without one.

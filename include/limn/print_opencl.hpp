@@ -51,8 +51,8 @@ class OpenClPrintBuffers : public PrintBuffers {
     }
   }
 
-  /// Sends the buffers and their selection to the device, and passes them to the kernel. Call it
-  /// again after `clear` or a new selection. Between it and `wait`, the device has the buffers.
+  /// Passes the buffers to a kernel. The first call, and the first after each `wait`, sends them to
+  /// the device, which has them until the next `wait`. So select and `clear` before that call.
   void set_argument(cl_kernel kernel, cl_uint index) {
     cl_mem buffer = buffer_.get();
     if (!is_on_device_) {

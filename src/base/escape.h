@@ -25,10 +25,15 @@ bool is_plain_json(std::string_view text);
 // Removes the first character from `text`, which is not empty.
 uint32_t take_code_point(std::string_view& text);
 
-// Adds a character, or else `escape` and two hex digits if it is a control character.
+// Adds a character, or else `escape` and two hex digits if it is a control character. Those that
+// reverse the text after them are spelled out too.
 template <typename Text>
 void append_character(Text& out, uint32_t code, std::string_view escape) {
-  if (code < ' ' || (code >= 0x7f && code <= 0x9f)) {
+  if ((code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069)) {
+    out += "\\u20";
+    out += hex_digits[code >> 4 & 0xf];
+    out += hex_digits[code & 0xf];
+  } else if (code < ' ' || (code >= 0x7f && code <= 0x9f)) {
     out += escape;
     out += hex_digits[code >> 4];
     out += hex_digits[code & 0xf];

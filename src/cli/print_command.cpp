@@ -90,6 +90,7 @@ class PrintCommand final : public Command {
 
  private:
   struct Run {
+    std::string name;
     std::shared_ptr<const print::Decoded> decoded;
     std::vector<PrintRecord> records;  // Those that were chosen.
   };
@@ -117,50 +118,76 @@ class PrintCommand final : public Command {
       throw InputError(snapshot.damage.empty() ? paths[0] + ": has no print buffer"
                                                : snapshot.damage[0]);
     }
-    Run run{.decoded = print::decode(std::move(snapshot))};
+    Run run{.name = paths[0] + (paths.size() > 1 ? " and the rest" : ""),
+            .decoded = print::decode(std::move(snapshot))};
     run.records = filter_.apply(run.decoded->records);
     return run;
   }
 
-  static void warn(const Run& run, const std::string& name = "") {
-    for (const std::string& warning : run.decoded->warnings) {
-      print_warning(name.empty() || warning.starts_with(name) ? warning : name + ": " + warning);
+  // No filter or search may hide what was lost, or that the kernel failed.
+  void conclude(const Run& run) const {
+    const print::Decoded& all = *run.decoded;
+    for (const std::string& warning : all.warnings) {
+      print_warning(
+          (compares_ && !warning.starts_with(run.name) ? run.name + ": " : "").append(warning));
     }
+    if (format_.json && npy_path_.empty()) {
+      Output output;
+      print::write_json({}, all.warnings, /*folds=*/false, output);
+    }
+    const size_t failures =
+        std::ranges::count(all.records, PrintRecord::Kind::failed_assert, &PrintRecord::kind) +
+        all.losses.dropped_asserts;
+    if (failures != 0) {
+      print_error(run.name + ": the kernel has " + print::counted(failures, "failed assert"));
+    } else if (!all.snapshot.ending.empty()) {
+      print_error(run.name + ": the prints end early");
+    }
+  }
+
+  static std::string explain_no_records(const Run& run) {
+    const size_t count = run.decoded->records.size();
+    return count == 0 ? "nothing was printed"
+                      : "the filters leave none of its " + print::counted(count, "record");
+  }
+
+  // Finding nothing counts only if all was looked at.
+  static void report_none_found(const std::string& what, std::initializer_list<const Run*> runs) {
+    const Run& first = **runs.begin();
+    for (const Run* run : runs) {
+      const PrintLosses& losses = run->decoded->losses;
+      if (losses.dropped_records != 0 || losses.damaged_places != 0) {
+        print_error(run->name + ": " + what +
+                    " is in the records that were kept, but some were lost");
+        return;
+      }
+    }
+    if (first.records.empty() && !first.decoded->records.empty()) {
+      print_error(first.name + ": " + explain_no_records(first));
+      return;
+    }
+    print_note_once(first.name, what + " is in " + print::counted(first.records.size(), "record"));
   }
 
   void show(const Run& run) {
     Output output;
     format_.color = wants_colour(output);
     if (format_.json) {
-      print::write_json(run.records, run.decoded->warnings, format_.fold, output);
+      print::write_json(run.records, {}, format_.fold, output);
     } else {
       print::write_text(run.records, format_, output);
     }
-    warn(run);
-    const print::Decoded& all = *run.decoded;
     if (run.records.empty()) {
-      print_note_once(paths_[0], all.records.empty()
-                                     ? "nothing was printed"
-                                     : "the filters leave none of its " +
-                                           print::counted(all.records.size(), "record"));
+      print_note_once(run.name, explain_no_records(run));
     }
-    // A filter must not hide that the kernel failed.
-    const size_t failures =
-        std::ranges::count(all.records, PrintRecord::Kind::failed_assert, &PrintRecord::kind) +
-        all.losses.dropped_asserts;
-    if (failures != 0) {
-      print_error(paths_[0] + ": the kernel has " + print::counted(failures, "failed assert"));
-    }
-    if (!all.snapshot.ending.empty()) {
-      throw Abandoned();
-    }
+    conclude(run);
   }
 
   void save_array(const Run& run) const {
-    warn(run);
+    conclude(run);
     const auto stack = print::plan_stack(run.records);
     if (!stack) {
-      throw InputError(paths_[0] + ": " + stack.error() +
+      throw InputError(run.name + ": " + stack.error() +
                        "; choose with --prefix, --line, --core or --nth");
     }
     Output file(npy_path_);
@@ -175,14 +202,16 @@ class PrintCommand final : public Command {
   }
 
   void find_non_finite(const Run& run) const {
-    warn(run);
-    if (const auto place = print::first_non_finite(run.records)) {
+    const auto place = print::first_non_finite(run.records);
+    if (place) {
       Output output;
       output.write(describe_non_finite(*place, format_.json, palette_for(output)));
+    }
+    conclude(run);
+    if (place) {
       throw Abandoned();
     }
-    print_note_once(paths_[0],
-                    "no NaN or infinity is in " + print::counted(run.records.size(), "record"));
+    report_none_found("no NaN or infinity", {&run});
   }
 
   void compare() const {
@@ -191,16 +220,18 @@ class PrintCommand final : public Command {
         .relative = parse_tolerance("--relative-tolerance", relative_)};
     const Run first = read({paths_.data(), 1});
     const Run second = read({paths_.data() + 1, 1});
-    warn(first, paths_[0]);
-    warn(second, paths_[1]);
-    if (const auto difference = print::first_difference(first.records, second.records, tolerance)) {
+    const auto difference = print::first_difference(first.records, second.records, tolerance);
+    if (difference) {
       Output output;
-      output.write(describe_difference(*difference, {paths_[0], paths_[1]}, format_.json,
+      output.write(describe_difference(*difference, {first.name, second.name}, format_.json,
                                        palette_for(output)));
+    }
+    conclude(first);
+    conclude(second);
+    if (difference) {
       throw Abandoned();
     }
-    print_note_once(paths_[0] + " and " + paths_[1],
-                    "no difference is in " + print::counted(first.records.size(), "record"));
+    report_none_found("no difference", {&first, &second});
   }
 
   std::vector<std::string> paths_;

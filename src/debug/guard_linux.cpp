@@ -1,10 +1,10 @@
 #include <pthread.h>
-#include <setjmp.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
 
 #include <atomic>
+#include <csetjmp>
 
 #include "debug/guard.h"
 #include "debug/turn.h"

@@ -77,8 +77,11 @@ class SymbolCache {
   // so it is replaced only once the shortage is over, and only so often.
   bool deserves_retry(const CachedImage& cached) {
     constexpr int most_retries = 64;
-    return cached.arena.was_starved() && retries_ < most_retries && has_resources() &&
-           ++retries_ <= most_retries;
+    if (!cached.arena.was_starved() || retries_ >= most_retries || !has_resources()) {
+      return false;
+    }
+    ++retries_;
+    return true;
   }
 
   static bool is_gone(const CachedImage& cached) {

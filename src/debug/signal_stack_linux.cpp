@@ -1,8 +1,8 @@
 #include <dlfcn.h>
 #include <pthread.h>
-#include <signal.h>
 
 #include <cerrno>
+#include <csignal>
 
 #include "debug/image.h"
 #include "debug/side_stack.h"

@@ -55,7 +55,7 @@ constexpr size_t own_frames_of_throw = 3;
 // exception was made without being thrown, and a record at its address would be another's.
 bool find_throw_site(const std::exception_ptr& exception, const void* type, limn_backtrace& trace) {
   const void* object = nullptr;
-  std::memcpy(static_cast<void*>(&object), &exception, sizeof object);
+  std::memcpy(static_cast<void*>(&object), static_cast<const void*>(&exception), sizeof object);
   ThrowSite& site = slot_of(object);
   if ((static_cast<const _Unwind_Exception*>(object) - 1)->private_2 == 0 ||
       !site.lock.try_lock()) {

@@ -57,6 +57,18 @@ std::optional<dwarf::FrameRules> find_rules(const Image& image, Address address)
   return dwarf::rules_at(*description, address);
 }
 
+// Without a build id, nothing tells a library from the next one that is loaded in its place.
+void learn(const Image& image, Address address, const dwarf::FrameRules& rules) {
+  const std::optional<Shortcut> shortcut = Shortcut::of(rules);
+  const bool is_permanent = image.is_permanent();
+  const uint64_t salt = is_permanent ? 0 : image.stamp();
+  Shortcut known;
+  if (shortcut && (is_permanent || !image.build_id.empty()) &&
+      !shortcuts.find(address + 1, salt, known)) {
+    shortcuts.add(address + 1, salt, *shortcut);
+  }
+}
+
 }  // namespace
 
 bool is_signal_return(Address address) {
@@ -262,18 +274,6 @@ bool Walker::try_guess(const dwarf::FrameRules& rules) {
   const bool is_likely =
       (!code.empty() && cpu::follows_call(resume, code)) || is_signal_return_code(resume, code);
   return is_likely && apply(rules);
-}
-
-// Without a build id, nothing tells a library from the next one that is loaded in its place.
-void Walker::learn(const Image& image, Address address, const dwarf::FrameRules& rules) const {
-  const std::optional<Shortcut> shortcut = Shortcut::of(rules);
-  const bool is_permanent = image.is_permanent();
-  const uint64_t salt = is_permanent ? 0 : image.stamp();
-  Shortcut known;
-  if (shortcut && (is_permanent || !image.build_id.empty()) &&
-      !shortcuts.find(address + 1, salt, known)) {
-    shortcuts.add(address + 1, salt, *shortcut);
-  }
 }
 
 }  // namespace limn::debug

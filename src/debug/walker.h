@@ -40,7 +40,6 @@ class Walker {
   void leave_unknown_frame(Ending otherwise);
   bool apply(const dwarf::FrameRules& rules);
   bool try_guess(const dwarf::FrameRules& rules);
-  void learn(const Image& image, Address address, const dwarf::FrameRules& rules) const;
   Address stack_pointer() const { return frame_.registers.get(cpu::stack_pointer).value_or(0); }
 
   cpu::Frame& frame_;

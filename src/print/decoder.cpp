@@ -1,8 +1,6 @@
 #include "print/decoder.h"
 
 #include <algorithm>
-#include <numeric>
-#include <unordered_map>
 
 #include "base/text.h"
 #include "print/losses.h"
@@ -13,30 +11,27 @@ namespace {
 constexpr size_t most_damage_warnings = 20;
 
 // Goes through the records of a buffer, or of its reserve. After damage it tries every word as the
-// start of a record, so running sums keep each try short.
+// start of a record. Each false start of a long one costs its length, so those have a budget.
 class RecordScanner {
  public:
-  RecordScanner(Words words, uint32_t owner)
-      : words_(words), first_sum_(limn_detail_first_sum(owner)) {}
+  RecordScanner(Words words, uint32_t owner) : words_(words), owner_(owner) {}
 
   // The size of the sound record at `place`, or 0.
-  size_t size_at(size_t place) const {
+  size_t size_at(size_t place) {
     const size_t size = record_size(words_.subspan(place));
-    if (size == 0) {
+    if (size == 0 || (size > short_size && wasted_ > short_size * words_.size())) {
       return 0;
     }
     const Words record = words_.subspan(place, size);
-    const uint32_t sum = sums_.empty() ? std::accumulate(record.begin(), record.end(), uint32_t{0})
-                                       : sums_[place + size] - sums_[place];
-    return first_sum_ + sum - record[check_place] == record[check_place] ? size : 0;
+    if (check_of(record, owner_) == record[check_place]) {
+      return size;
+    }
+    wasted_ += size;
+    return 0;
   }
 
   // Where the next sound record starts, or the end.
   size_t recover_after(size_t place) {
-    if (sums_.empty()) {
-      sums_.resize(words_.size() + 1);
-      std::partial_sum(words_.begin(), words_.end(), sums_.begin() + 1);
-    }
     do {
       ++place;
     } while (place < words_.size() && size_at(place) == 0);
@@ -44,9 +39,11 @@ class RecordScanner {
   }
 
  private:
+  static constexpr size_t short_size = 64;
+
   Words words_;
-  uint32_t first_sum_;
-  std::vector<uint32_t> sums_;
+  uint32_t owner_;
+  size_t wasted_ = 0;
 };
 
 class Decoder {
@@ -72,15 +69,13 @@ class Decoder {
           "there is damage in " +
           std::to_string(decoded_.losses.damaged_places - most_damage_warnings) + " more places");
     }
-    count_dropped(decoded_.snapshot.buffers, decoded_.losses, decoded_.warnings);
+    count_dropped(decoded_.snapshot.buffers, any_sites_, decoded_.losses, decoded_.warnings);
     if (!decoded_.snapshot.ending.empty()) {
       decoded_.warnings.push_back(decoded_.snapshot.ending);
     }
   }
 
  private:
-  using Sites = std::unordered_map<uint32_t, const Site*>;
-
   void note_damage(std::string message) {
     if (++decoded_.losses.damaged_places <= most_damage_warnings) {
       decoded_.warnings.push_back(std::move(message));
@@ -140,7 +135,7 @@ class Decoder {
     const Head head(record[0]);
     if (head.kind != LIMN_DETAIL_SITE) {
       decoded_.records.push_back(Access::make_record(
-          record.data(), nullptr, head.kind == LIMN_DETAIL_ASSERT ? record[body_place] : core));
+          record.data(), nullptr, head.is_failure() ? record[body_place] : core));
       return;
     }
     const std::string_view text(reinterpret_cast<const char*>(record.data() + body_place + 2),

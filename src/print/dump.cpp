@@ -1,5 +1,6 @@
 #include "print/dump.h"
 
+#include <algorithm>
 #include <cstring>
 #include <filesystem>
 #include <optional>
@@ -52,26 +53,50 @@ struct Found {
   std::optional<limn_print_buffer> header;  // Nothing if it is damaged.
 };
 
-// The magic may also stand in the kernel's own code, but then no version follows it.
+// Either half of the magic will do, so that damage to the other does not hide a buffer.
+std::vector<size_t> find_candidates(Bytes bytes) {
+  std::vector<size_t> offsets;
+  for (const size_t half : {size_t{0}, word_size}) {
+    for (size_t from = half; from < bytes.size();) {
+      const void* found = memmem(&bytes[from], bytes.size() - from, &buffer_magic[half], word_size);
+      if (found == nullptr) {
+        break;
+      }
+      from = static_cast<const uint8_t*>(found) - bytes.data() + word_size;
+      offsets.push_back(from - word_size - half);
+    }
+  }
+  std::ranges::sort(offsets);
+  offsets.erase(std::ranges::unique(offsets).begin(), offsets.end());
+  return offsets;
+}
+
+// The magic also stands in the kernel's own code and texts, but neither a version nor a check
+// follows.
+bool was_header(limn_print_buffer header) {
+  const bool has_start = header.magic[0] == LIMN_DETAIL_MAGIC_0 &&
+                         header.magic[1] == LIMN_DETAIL_MAGIC_1 &&
+                         header.version == LIMN_DETAIL_VERSION;
+  header.version = LIMN_DETAIL_VERSION;
+  return has_start || header.check == limn_detail_header_check(&header);
+}
+
 std::vector<Found> find_headers(Bytes bytes, const std::string& name) {
   std::vector<Found> found;
-  for (size_t offset = 0; offset < bytes.size(); offset += buffer_magic.size()) {
-    const void* start =
-        memmem(&bytes[offset], bytes.size() - offset, buffer_magic.data(), buffer_magic.size());
-    if (start == nullptr) {
-      break;
+  for (const size_t offset : find_candidates(bytes)) {
+    if (!found.empty() && found.back().header &&
+        offset < found.back().offset + sizeof(limn_print_buffer)) {
+      continue;
     }
-    offset = static_cast<const uint8_t*>(start) - bytes.data();
     limn_print_buffer header{};
-    std::memcpy(&header, start, std::min(sizeof header, bytes.size() - offset));
+    std::memcpy(&header, &bytes[offset], std::min(sizeof header, bytes.size() - offset));
     const bool is_sound = has_sound_header(header) && fits(offset, sizeof header, bytes.size());
     if (is_sound && header.version != LIMN_DETAIL_VERSION) {
       refuse_version(name + "+" + to_hex(offset), header.version);
     }
-    if (header.version == LIMN_DETAIL_VERSION) {
+    if (was_header(header)) {
       found.push_back(
           {.offset = offset, .header = is_sound ? std::optional(header) : std::nullopt});
-      offset += is_sound ? sizeof header - buffer_magic.size() : 0;
     }
   }
   return found;

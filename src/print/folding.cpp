@@ -17,7 +17,7 @@ void append_content(std::string& key, const PrintRecord& record) {
   const std::array<uint64_t, 3> start = {head.kind, head.detail,
                                          reinterpret_cast<uintptr_t>(Access::site(record))};
   append_bytes<uint64_t>(key, start);
-  append_bytes(key, body_of(record).subspan(head.kind == LIMN_DETAIL_ASSERT ? 1 : 0));
+  append_bytes(key, body_of(record).subspan(head.is_failure() ? 1 : 0));
 }
 
 // How lanes took turns is chance, so it does not tell cores apart.

@@ -1,6 +1,8 @@
 #include "print/losses.h"
 
 #include "base/number_set.h"
+#include "base/path.h"
+#include "base/text.h"
 
 namespace limn::print {
 namespace {
@@ -15,6 +17,15 @@ std::string explain_dropped(uint64_t records, uint64_t asserts) {
   return text + (records + asserts == 1 ? " was dropped" : " were dropped");
 }
 
+std::string explain_first(const limn_print_buffer& header, const Sites& sites) {
+  const auto site = sites.find(header.first_dropped_site);
+  if (site == sites.end()) {
+    return "";
+  }
+  return ", starting at " + printable(base_name(site->second->file)) + ":" +
+         std::to_string(site->second->line);
+}
+
 // A size means what it meant to the buffer's maker.
 uint64_t in_bytes(const limn_print_buffer& header, uint64_t words) {
   return (words * word_size) + ((header.flags & LIMN_DETAIL_SIZED_WHOLE) != 0 ? overhead_bytes : 0);
@@ -26,12 +37,13 @@ std::string counted(uint64_t count, std::string_view noun) {
   return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
 }
 
-void count_dropped(std::span<const BufferImage> buffers, PrintLosses& losses,
+void count_dropped(std::span<const BufferImage> buffers, const Sites& sites, PrintLosses& losses,
                    std::vector<std::string>& warnings) {
   std::vector<uint32_t> full_cores;
   uint64_t records_of_full = 0;
   uint64_t asserts_of_full = 0;
   uint64_t size = 0;
+  std::string first;
   for (const BufferImage& buffer : buffers) {
     const limn_print_buffer& header = buffer.header();
     const uint64_t records = count_in(header.dropped_records);
@@ -41,6 +53,7 @@ void count_dropped(std::span<const BufferImage> buffers, PrintLosses& losses,
     }
     losses.dropped_records += records;
     losses.dropped_asserts += asserts;
+    losses.dropped_non_finite += count_in(header.dropped_non_finite);
     if (buffer.is_pool_head()) {
       losses.buffers_needed =
           std::max<uint64_t>(losses.buffers_needed, header.last_owner_turned_away);
@@ -50,6 +63,7 @@ void count_dropped(std::span<const BufferImage> buffers, PrintLosses& losses,
                          " would have been enough, or select fewer cores");
       continue;
     }
+    first = full_cores.empty() ? explain_first(header, sites) : first;
     full_cores.push_back(buffer.core());
     records_of_full += records;
     asserts_of_full += asserts;
@@ -61,8 +75,14 @@ void count_dropped(std::span<const BufferImage> buffers, PrintLosses& losses,
   if (!full_cores.empty()) {
     warnings.push_back(NumberSet::of(full_cores).describe("core", most_runs_named) + ": " +
                        explain_dropped(records_of_full, asserts_of_full) + " from a buffer of " +
-                       std::to_string(size) + " bytes; " + std::to_string(losses.bytes_needed) +
+                       std::to_string(size) + " bytes" + first + "; " +
+                       std::to_string(losses.bytes_needed) +
                        " bytes a core would have been enough");
+  }
+  if (losses.dropped_non_finite != 0) {
+    warnings.push_back("LIMN_CHECK_FINITE found " +
+                       counted(losses.dropped_non_finite, "more bad value") +
+                       " than it could record");
   }
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "print/buffer_image.h"
+#include "print/record_layout.h"
 
 namespace limn::print {
 
 // Adds up what the buffers had no room for, and says so with the cure.
-void count_dropped(std::span<const BufferImage> buffers, PrintLosses& losses,
+void count_dropped(std::span<const BufferImage> buffers, const Sites& sites, PrintLosses& losses,
                    std::vector<std::string>& warnings);
 
 // `1 record`, `2 records`.

@@ -7,7 +7,7 @@ namespace print {
 namespace {
 
 constexpr uint64_t impossible = UINT64_MAX;
-constexpr size_t index_size = 2;
+constexpr size_t failure_start = 3;  // The core and the index.
 
 uint32_t type_of_value(uint32_t types, size_t index) {
   return types >> (4 * index) & 0xf;
@@ -64,9 +64,9 @@ uint64_t body_size(Head head, Words body) {
     case LIMN_DETAIL_TENSOR_HEX:
       return tensor_size(head.detail, body);
     case LIMN_DETAIL_NON_FINITE:
-      return head.detail == LIMN_TYPE_NONE ? impossible : index_size + value_size(head.detail);
+      return head.detail == LIMN_TYPE_NONE ? impossible : failure_start + value_size(head.detail);
     case LIMN_DETAIL_ASSERT:
-      return 1 + index_size;
+      return failure_start;
     default:
       return impossible;
   }
@@ -108,6 +108,15 @@ size_t record_size(Words words) {
   const Words body = words.subspan(body_place);
   const uint64_t size = body_size(Head(words[0]), body);
   return size <= body.size() ? body_place + size : 0;
+}
+
+uint32_t check_of(Words record, uint32_t owner) {
+  limn_detail_check check{.sum = limn_detail_first_sum(owner)};
+  for (const uint32_t word : record.subspan(site_place)) {
+    limn_detail_add_to_check(&check, word);
+  }
+  limn_detail_add_to_check(&check, record[0]);
+  return limn_detail_check_value(&check);
 }
 
 Words body_of(const PrintRecord& record) {
@@ -194,7 +203,7 @@ Element PrintRecord::operator[](size_t index) const {
     case Kind::tensor:
       return print::element_at(body + 1 + body[0], type, index);
     case Kind::non_finite:
-      return print::element_at(body + print::index_size, type);
+      return print::element_at(body + print::failure_start, type);
     default:
       return print::element_at(body, type);
   }
@@ -209,8 +218,7 @@ std::optional<uint64_t> PrintRecord::index() const {
   if (kind() != Kind::non_finite && kind() != Kind::failed_assert) {
     return std::nullopt;
   }
-  const uint64_t index =
-      print::bits_at<uint64_t>(words_ + body_place + (kind() == Kind::failed_assert ? 1 : 0), 0);
+  const uint64_t index = print::bits_at<uint64_t>(words_ + body_place + 1, 0);
   return index == UINT64_MAX ? std::nullopt : std::optional(index);
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "limn/print_log.hpp"
 #include "print/buffer_image.h"
 
@@ -8,6 +10,9 @@ namespace limn::print {
 // A record's first word.
 struct Head {
   explicit Head(uint32_t word) : kind(word & 0xf), detail(word >> 4 & 0xf), lane(word >> 8) {}
+
+  // Such a record's body starts with its core.
+  bool is_failure() const { return kind == LIMN_DETAIL_ASSERT || kind == LIMN_DETAIL_NON_FINITE; }
 
   uint32_t kind;
   uint32_t detail;  // The elements' type; for a format, the count of values.
@@ -21,6 +26,8 @@ constexpr size_t body_place = LIMN_DETAIL_RECORD_START;
 // The size in words of the record that starts `words`; 0 if none can. Its check is not looked at.
 size_t record_size(Words words);
 
+uint32_t check_of(Words record, uint32_t owner);
+
 // The text of one use of a macro.
 struct Site {
   std::string file;
@@ -29,6 +36,8 @@ struct Site {
 
   auto operator<=>(const Site&) const = default;
 };
+
+using Sites = std::unordered_map<uint32_t, const Site*>;
 
 // What the decoder needs of the public classes.
 struct Access {

@@ -1,5 +1,6 @@
 #include "print/record_text.h"
 
+#include <cctype>
 #include <unordered_map>
 
 #include "base/element.h"
@@ -143,6 +144,8 @@ std::string label_of(const PrintRecord& record, const Palette& palette) {
   const std::string_view prefix = has_prefix ? record.prefix() : "";
   label += prefix.starts_with(' ') ? "" : " ";
   append_printable(label, prefix);
+  // The value must not run into a word.
+  label += std::isalnum(static_cast<unsigned char>(label.back())) != 0 ? " " : "";
   return label;
 }
 

@@ -255,16 +255,47 @@ def test_the_first_nan_or_infinity_is_found(work):
 
 
 def test_losses_and_failed_asserts_are_told_whatever_the_filter(work):
-    body = 'for (int i = 0; i < 100; ++i) LIMN_PRINT(out, " i: ", i);\nLIMN_DEVICE_ASSERT(out, core, "zero");'
+    body = 'for (int i = 0; i < 100; ++i) LIMN_PRINT(out, " i: ", i);\n'
+    body += 'LIMN_DEVICE_ASSERT(out, core, "zero");'
     done = work.run("limn", "print", dump(work, body, cores=2, size=400), "--core", "1")
     kept = len(done.stdout.splitlines()) - 1
     assert done.returncode == 1 and "the kernel has 1 failed assert" in done.stderr
     assert (
-        f"warning: cores 0-1: {2 * (100 - kept)} records were dropped from a buffer of 3088 bytes"
+        f"warning: cores 0-1: {2 * (100 - kept)} records were dropped from a buffer of 3216 bytes"
         in done.stderr
     )
     assert "kernel.c:2: assertion failed: zero (core)\n" in work.run("limn", "print", "dump").stdout
     assert records(work, "dump")[-1]["kind"] == "warning"
+
+
+@pytest.mark.parametrize("flags", ["--first-nan", "--diff dump", "--prefix i -o i.npy"])
+def test_no_search_or_export_passes_over_a_failed_assert(work, flags):
+    dump(work, 'LIMN_PRINT(out, " i: ", 1); LIMN_DEVICE_ASSERT(out, core, "zero");')
+    done = work.run("limn", "print", "dump", *flags.split())
+    assert done.returncode == 1 and "1 failed assert" in done.stderr
+
+
+@pytest.mark.parametrize("search", ["--first-nan", "--diff dump"])
+def test_finding_nothing_is_no_success_if_not_all_was_looked_at(work, search):
+    dump(work, 'LIMN_PRINT(out, " i: ", 1);', lanes=20)
+    assert "filters leave none" in work.refusal(
+        "limn", "print", "dump", *search.split(), "--line=9"
+    )
+    dump(work, 'LIMN_PRINT(out, " i: ", 1);', lanes=20, size=100)
+    done = work.run("limn", "print", "dump", "--json", *search.split())
+    assert done.returncode == 1 and "some were lost" in done.stderr and "dropped" in done.stdout
+
+
+def test_an_assert_keeps_its_place_in_the_reserve_after_many_sites(work):
+    body = "".join(f'LIMN_PRINT(out, "v{i}", {i});\n' for i in range(70))
+    body += 'for (int i = 0; i < 100; ++i) LIMN_DEVICE_ASSERT(out, 0, "often");\n'
+    dump(work, body + 'LIMN_DEVICE_ASSERT(out, 0, "once");', size=3000)
+    assert records(work, "dump", "--line", "72")[0]["prefix"] == "once"
+
+
+def test_a_prefix_neither_runs_into_its_value_nor_reverses_it(work):
+    dump(work, 'LIMN_PRINT(out, "x1", 5); LIMN_PRINT(out, "\\u202e: ", 12);')
+    assert work.limn("print", "dump").endswith(": x1 5\n  kernel.c:1: \\u202e: 12\n")
 
 
 def test_a_format_that_c_could_not_check_loses_no_value(work):
@@ -290,9 +321,10 @@ def test_a_dump_that_is_cut_anywhere_gives_what_it_has_and_says_so(work):
         assert done.stdout.splitlines() == lines[: len(done.stdout.splitlines())]
 
 
-def test_a_corrupt_header_costs_only_its_own_core(work):
+@pytest.mark.parametrize("place", [0, 5, 8, 16, 28])
+def test_a_corrupt_header_costs_only_its_own_core(work, place):
     contents = bytearray((work / dump(work, SCALARS, cores=2)).read_bytes())
-    contents[contents.index(b"LIMNPBUF\1") + 16] ^= 1
+    contents[contents.index(b"LIMNPBUF\1") + place] ^= 1
     work.write({"dump": bytes(contents)})
     done = work.run("limn", "print", "dump")
     assert done.stdout.startswith("core 0\n") and "core 1" not in done.stdout

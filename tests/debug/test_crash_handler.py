@@ -317,7 +317,8 @@ def test_a_terminal_gets_colour_and_source(work, toolchain):
 def test_source_that_is_newer_than_the_program_is_not_shown(work):
     work.write({"main.cpp": SOURCE})
     work.shell(
-        f"{CLANG.cxx} -std=c++17 -g main.cpp -o app {CLANG.limn_flags} && touch -d '1 hour' main.cpp"
+        f"{CLANG.cxx} -std=c++17 -g main.cpp -o app {CLANG.limn_flags}"
+        " && touch -d '1 hour' main.cpp"
     )
     text = on_terminal(work, "./app", NO_COLOR="1")
     assert frames_in(text) == FAULT and "|" not in text

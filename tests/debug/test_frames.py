@@ -89,7 +89,8 @@ def test_the_library_builds_from_source_with_only_the_runtimes_and_an_older_glib
     work.write({"parser.cpp": PARSER, "panic.cpp": PANIC, "CMakeLists.txt": project})
     work.shell(
         "cmake -B out -G Ninja -DCMAKE_CXX_FLAGS=-g1 -DLIMN_WITH_{ZLIB,ZSTD,XZ,LZ4}=OFF"
-        " -DLIMN_HAVE_DL_FIND_OBJECT=OFF -DCMAKE_DISABLE_FIND_PACKAGE_LLVM=ON && ninja -C out parser"
+        " -DLIMN_HAVE_DL_FIND_OBJECT=OFF -DCMAKE_DISABLE_FIND_PACKAGE_LLVM=ON"
+        " && ninja -C out parser"
     )
     assert re.findall(r"(?m)^\S+ at parser.cpp:\d+", work.shell("out/parser")) == [
         "Parser::where at parser.cpp:5",
@@ -269,7 +270,8 @@ def test_code_without_unwind_tables_ends_the_trace_and_says_so(work):
 
 def test_a_frame_that_is_found_by_another_register_is_crossed(work):
     source = r"""#include <limn/debug.hpp>
-        asm(".globl odd\n.type odd,@function\nodd: .cfi_startproc\n push %rbx\n .cfi_def_cfa_offset 16\n"
+        asm(".globl odd\n.type odd,@function\nodd: .cfi_startproc\n push %rbx\n"
+            ".cfi_def_cfa_offset 16\n"
             ".cfi_offset %rbx, -16\n mov %rsp, %rbx\n .cfi_def_cfa_register %rbx\n sub $64, %rsp\n"
             "call *%rdi\n mov %rbx, %rsp\n pop %rbx\n ret\n .cfi_endproc\n.size odd, .-odd");
         extern "C" void odd(void (*)());

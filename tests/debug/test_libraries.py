@@ -11,14 +11,19 @@ pytestmark = pytest.mark.release_only
 # Each argument is a step: load a library, call through it, unload it, or run a command.
 HOST = program_source("debug/programs/plugin_host.cpp")
 PLUGIN = """
-__attribute__((noinline)) static void NAME(void (*call)(void)) { volatile char room[ROOM]; call(); room[0] = 0; }
+__attribute__((noinline)) static void NAME(void (*call)(void)) {
+  volatile char room[ROOM];
+  call();
+  room[0] = 0;
+}
 void enter(void (*call)(void)) { NAME(call); __asm__ volatile(""); }
 """
 LINKS = ["-g", "-g -Wl,--build-id=none", ""]
 
 
 def plugin(name, flags="-g", room=24, compiler="gcc", path="plugin.so"):
-    return f"{compiler} -O2 -fno-ipa-sra {flags} -shared -fPIC -DNAME={name} -DROOM={room} plugin.c -o {path}"
+    macros = f"-DNAME={name} -DROOM={room}"
+    return f"{compiler} -O2 -fno-ipa-sra {flags} -shared -fPIC {macros} plugin.c -o {path}"
 
 
 def steps(work, *words, toolchain=GCC):
@@ -84,7 +89,10 @@ def test_a_library_replaced_while_loaded_never_gets_the_new_files_names(work, fl
 
 def test_a_library_that_holds_limn_stays_loaded_once_its_handler_is_installed(work):
     library = """#include <limn/debug.hpp>
-        extern "C" void enter(void (*)()) { limn::debug::install_crash_handler(); try { throw 1; } catch (int) {} }"""
+        extern "C" void enter(void (*)()) {
+          limn::debug::install_crash_handler();
+          try { throw 1; } catch (int) {}
+        }"""
     host = """#include <dlfcn.h>
         int main(void) {
           void* library = dlopen("./plugin.so", RTLD_NOW);

@@ -21,7 +21,9 @@ void unwind_in(const dwarf::FrameDescription& description) {
       registers.set(number, number << 12);
     }
     if (const auto rules = dwarf::rules_at(description, address)) {
-      static_cast<void>(dwarf::unwind(*rules, 7, registers, target));
+      const dwarf::Registers before = registers;
+      const bool has_left = dwarf::unwind(*rules, 7, registers, target).has_value();
+      fuzz::require(has_left || registers.get(7) == before.get(7));
     }
   }
 }

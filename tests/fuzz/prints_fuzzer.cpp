@@ -1,7 +1,5 @@
 // Dumps of print buffers, and all that is done with their records.
 
-#include <numeric>
-
 #include "base/input_error.h"
 #include "harness.h"
 #include "print/dump.h"
@@ -47,9 +45,7 @@ print::Snapshot as_sound_records(Bytes input) {
   for (std::span rest = records; !rest.empty();) {
     const size_t size = print::record_size(rest);
     if (size != 0) {
-      rest[print::check_place] = 0;
-      rest[print::check_place] =
-          std::accumulate(rest.begin(), rest.begin() + size, limn_detail_first_sum(header.owner));
+      rest[print::check_place] = print::check_of(rest.first(size), header.owner);
     }
     rest = rest.subspan(std::max<size_t>(size, 1));
   }

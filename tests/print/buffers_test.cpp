@@ -138,6 +138,7 @@ TEST(Printing, LanesThatShareABufferTearNothingAndLoseNothingUncounted) {
     PrintBuffers buffers(1, bytes);
     {
       std::vector<std::jthread> threads;
+      threads.reserve(lanes);
       for (unsigned lane = 0; lane < lanes; ++lane) {
         threads.emplace_back([&, lane] {
           this_lane = lane;
@@ -163,10 +164,13 @@ TEST(Printing, TheSizeThatAWarningNamesIsJustEnough) {
   const PrintLog log = log_of_rows(PrintBuffers::default_bytes_per_core);
   const PrintLosses& losses = log.losses();
   EXPECT_EQ(count_sound_rows(log) + losses.dropped_records, 1001);
-  EXPECT_EQ(log.warnings(), std::vector{"core 0: " + std::to_string(losses.dropped_records) +
-                                        " records were dropped from a buffer of 16384 bytes; " +
-                                        std::to_string(losses.bytes_needed) +
-                                        " bytes a core would have been enough"});
+  EXPECT_EQ(
+      log.warnings(),
+      std::vector{
+          "core 0: " + std::to_string(losses.dropped_records) +
+          " records were dropped from a buffer of 16384 bytes, starting at buffers_test.cpp:" +
+          std::to_string(log.records()[0].line()) + "; " + std::to_string(losses.bytes_needed) +
+          " bytes a core would have been enough"});
   EXPECT_EQ(log_of_rows(losses.bytes_needed).records().size(), 1001);
   EXPECT_EQ(log_of_rows(losses.bytes_needed - 4).losses().dropped_records, 1);
 }
@@ -234,7 +238,7 @@ TEST(Printing, OnlySelectedCoresAndLanesPrintButAllReportFailedAsserts) {
     buffers.clear();
     run_grid(buffers, 4, [&] {
       LIMN_PRINT(buffers.pool(), " x: ", 1);
-      LIMN_DEVICE_ASSERT(buffers.pool(), this_core != 3 || this_lane != 1, "no buffer is left");
+      LIMN_DEVICE_ASSERT(buffers.pool(), (this_core * 4) + this_lane != 13, "no buffer is left");
     });
     const PrintLog log = buffers.decode();
     EXPECT_EQ(senders_of(log, Kind::value), (Senders{{7, 2}, {500, 2}, {501, 2}}));
@@ -296,6 +300,42 @@ TEST(Printing, DamageToAnyWordCostsOneRecordAndNeverGivesAWrongOne) {
     }
     word = was;
   }
+}
+
+TEST(Printing, DamageThatWouldCancelInAPlainSumIsSeenToo) {
+  const std::vector<std::function<void(limn_word*)>> faults = {
+      [](limn_word* words) { std::fill_n(words, 4, 0); },
+      [](limn_word* words) { std::fill_n(words + 512, 512, 0); },
+      [](limn_word* words) { std::swap(words[1], words[600]); },
+      [](limn_word* words) { std::swap_ranges(words, words + 8, words + 512); },
+      [](limn_word* words) {
+        words[3] ^= 1U << 31;
+        words[11] ^= 1U << 31;
+      },
+  };
+  std::vector<float> values(512, 2);
+  values.resize(1024, 1);
+  for (const auto& fault : faults) {
+    PrintBuffers buffers(1);
+    limn_print_buffer* out = buffers.core(0);
+    LIMN_PRINT_TENSOR(out, "", values.data(), values.size());
+    ASSERT_EQ(buffers.decode().records().size(), 1);
+    fault(reinterpret_cast<limn_word*>(out) + LIMN_DETAIL_OVERHEAD + out->used - values.size());
+    EXPECT_EQ(buffers.decode().losses().damaged_places, 1);
+  }
+}
+
+TEST(Printing, ABadValueIsRecordedEvenIfPrintsHaveTakenAllBuffers) {
+  PrintBuffers buffers(1000, 256, 10);
+  run_grid(buffers, 1, [&] {
+    const float value = this_core <= 500 ? HUGE_VALF : 0;
+    LIMN_PRINT(buffers.pool(), " noise: ", 1);
+    LIMN_CHECK_FINITE(buffers.pool(), " value: ", &value, 1);
+  });
+  const PrintLog log = buffers.decode();
+  const Senders found = senders_of(log, Kind::non_finite);
+  EXPECT_EQ(found.at(found.size() - 1).first, 500);
+  EXPECT_EQ(found.size() + log.losses().dropped_non_finite, 501);
 }
 
 TEST(Printing, ARecordThatWasCutOffIsReportedAndThoseAfterItAreDecoded) {

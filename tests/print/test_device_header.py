@@ -79,6 +79,25 @@ def test_cuda_compiles_every_print_and_none_when_they_are_off(work):
     )
 
 
+def write_kernel(work, statement):
+    function = f"void f(LIMN_GLOBAL limn_print_buffer* out) {{ int a[2][2] = {{0}}; {statement}; }}"
+    work.write({"k.c": f"#include <limn/device/print.h>\n{function}"})
+
+
+@pytest.mark.parametrize("compiler", CXX)
+def test_it_may_be_included_as_c_and_after_the_usual_macros(work, compiler):
+    work.write({"k.c": '#define T float\n#define N 4\nextern "C" {\n#include "every_print.c"\n}'})
+    work.shell(f"{compiler} {INCLUDE} -I{PROGRAMS} -Werror -c k.c")
+
+
+def test_opencl_2_prints_through_generic_pointers(work):
+    helper = (
+        'void f(__global limn_print_buffer* out, float* a) { LIMN_PRINT_TENSOR(out, "", a, 2); }'
+    )
+    work.write({"k.c": (PROGRAMS / "every_print.c").read_text() + helper})
+    work.shell(f"clang-19 -x cl -cl-std=CL2.0 --target=spir64 -emit-llvm {INCLUDE} -Werror -c k.c")
+
+
 MISTAKES = {
     'LIMN_PRINTF(out, "{} {}", 1)': "one {} or {:x} for each value",
     'LIMN_PRINTF(out, "%d", 1)': "one {} or {:x} for each value",
@@ -87,7 +106,8 @@ MISTAKES = {
     'LIMN_PRINTF(out, "{}{}{}{}{}{}{}{}{}", 1, 2, 3, 4, 5, 6, 7, 8, 9)': "at most 8",
     'LIMN_PRINT_TENSOR(out, "", a[0], 1, 1, 1, 1, 1, 1, 1, 1, 1)': "at most 8",
     'LIMN_PRINT_STRIDED(out, "", a[0], (1, 2), (1))': "needs one stride",
-    'LIMN_PRINT_TENSOR(out, "", a, 2, 2)': "can be printed",
+    'LIMN_PRINT_TENSOR(out, "", out, 2)': "can be printed",
+    'LIMN_PRINT_TENSOR(out, "", a, 2.5)': "invalid operands",
     'LIMN_PRINT(out, "", (long double)1)': "can be printed",
     'LIMN_PRINT(out, "", *out)': "can be printed",
     'LIMN_PRINT(out, "", 1, 2)': "arguments",
@@ -98,20 +118,12 @@ MISTAKES = {
 @pytest.mark.parametrize("compiler", C + CXX)
 def test_mistakes_are_compile_errors_that_say_what_is_wrong(work, compiler):
     for mistake, message in MISTAKES.items():
-        work.write(
-            {
-                "k.c": f"#include <limn/device/print.h>\nint a[2][2];\nvoid f(limn_print_buffer* out) {{ {mistake}; }}"
-            }
-        )
+        write_kernel(work, mistake)
         done = work.run("sh", "-c", f"{compiler} {INCLUDE} -O2 -c k.c")
         assert done.returncode != 0 and message in done.stderr, mistake
 
 
 @pytest.mark.parametrize("compiler", C + [OPENCL])
 def test_in_c_a_sites_hash_is_folded_to_a_constant(work, compiler):
-    work.write(
-        {
-            "k.c": f'#include <limn/device/print.h>\nvoid f(LIMN_GLOBAL limn_print_buffer* out) {{ LIMN_PRINT(out, "{"x" * 200}", 1); }}'
-        }
-    )
+    write_kernel(work, f'LIMN_PRINT(out, "{"x" * 200}", 1)')
     assert not re.search(r"16777619|0x1000193", work.shell(f"{compiler} {INCLUDE} -O2 -S k.c -o -"))

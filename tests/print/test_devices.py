@@ -42,7 +42,8 @@ def test_the_matrix_product_prints_the_values_that_it_stores(work, example):
 
 def test_one_nan_among_a_million_work_items_is_found_with_default_settings(work):
     found = re.fullmatch(
-        r"core (\d+)\n  lane (\d)  find_nan.cl:7: x: -?nan at index 0\nThe buffers took (\d+) MiB.\n",
+        r"core (\d+)\n  lane (\d)  find_nan.cl:7: x: -?nan at index 0\n"
+        r"The buffers took (\d+) MiB.\n",
         work.shell(str(BUILD / "examples/find_nan")),
     )
     assert int(found[1]) * 8 + int(found[2]) == 777_777 and int(found[3]) < 100
@@ -63,6 +64,32 @@ def test_every_print_works_on_pocl_and_knows_its_file_and_line(work):
     found = records(work, "run")
     assert summary(found) == EVERY_PRINT
     assert (found[0]["file"], found[0]["line"]) == ('my "own".cl', line_of(source, '" n: "'))
+
+
+OPENINGS = [
+    "",
+    "#include <limn/device/print.h> /* a comment\nthat goes on */",
+    "/*\n#include <limn/device/print.h>\n*/",
+    '#ifndef __OPENCL_VERSION__\n#include "limn/device/print.h"\n#endif',
+    "#if 1\n#define LIMN_DEVICE_LANE() \\\n  5\n#endif\n#define size 1",
+]
+
+
+@pytest.mark.parametrize("opening", OPENINGS)
+def test_the_header_is_added_to_any_source_and_keeps_its_lines(work, opening):
+    source = f"""{opening}
+        __kernel void k(__global limn_print_buffer* out, __global float* a, int n) {{
+          LIMN_PRINT(out, "here", n);
+        }}"""
+    launch(work, source, "k", 1, 1)
+    [found] = records(work, "run")
+    assert (found["line"], found["lane"]) == (line_of(source, "here"), 5 * ("LANE" in opening))
+
+
+def test_the_cuda_adapter_on_a_mock_of_the_runtime(work):
+    program = GCC.build((PROGRAMS / "cuda_adapter.cpp").read_text(), f"-I{PROGRAMS}/mock")
+    done = work.run(program)
+    assert done.returncode == 0, done.stderr
 
 
 KERNELS = """

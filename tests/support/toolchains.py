@@ -33,7 +33,8 @@ def prefix(processor=""):
                 f"cmake -S {ROOT} -B {folder} -G Ninja -DLIMN_BUILD_COMMANDS=OFF"
                 " -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_CXX_FLAGS_RELEASE=-O1"
                 " -DLIMN_WITH_{ZLIB,ZSTD,XZ,LZ4}=OFF -DLIMN_WARNINGS_AS_ERRORS=ON"
-                f" -DCMAKE_C_COMPILER={name}-linux-gnu-gcc -DCMAKE_CXX_COMPILER={name}-linux-gnu-g++"
+                f" -DCMAKE_C_COMPILER={name}-linux-gnu-gcc"
+                f" -DCMAKE_CXX_COMPILER={name}-linux-gnu-g++"
                 f" && ninja -C {folder}",
                 timeout=1200,
             )
@@ -52,7 +53,8 @@ class Toolchain:
 
     @property
     def limn_flags(self):
-        return f"$(PKG_CONFIG_PATH={prefix(self.processor)}/lib/pkgconfig pkg-config --cflags --libs limn)"
+        folder = prefix(self.processor) / "lib/pkgconfig"
+        return f"$(PKG_CONFIG_PATH={folder} pkg-config --cflags --libs limn)"
 
     @property
     def launcher(self):

@@ -13,10 +13,12 @@
  * append binary records, which the host decodes. They use no heap and no library, and never wait.
  *
  * Define these before the header to change it:
- *   LIMN_DEVICE_PRINT 0, LIMN_DEVICE_ASSERTS 0   compile the prints, or the asserts, away
- *   LIMN_DEVICE_CORE(), LIMN_DEVICE_LANE()       who is printing; OpenCL and CUDA know by
- * themselves LIMN_DEVICE_SINGLE_LANE 1                    use no atomic instructions
- *   LIMN_DEVICE_ON_FAILED_ASSERT()               runs after a failed assert has been recorded
+ *   LIMN_DEVICE_PRINT 0              compiles the prints away
+ *   LIMN_DEVICE_ASSERTS 0            compiles the asserts away
+ *   LIMN_DEVICE_CORE()               which core is printing; OpenCL and CUDA know by themselves
+ *   LIMN_DEVICE_LANE()               which lane
+ *   LIMN_DEVICE_SINGLE_LANE 1        uses no atomic instructions
+ *   LIMN_DEVICE_ON_FAILED_ASSERT()   runs after a failed assert has been recorded
  *
  * This is one file with no includes, so that it can be handed to a run-time compiler. Names with
  * "detail" in them are not for users. docs/print-format.md describes the buffer. */
@@ -46,7 +48,11 @@ typedef unsigned int limn_word;
 #ifdef __OPENCL_C_VERSION__
 #define LIMN_GLOBAL __global /* For a kernel that is compiled both as OpenCL C and as C. */
 #define LIMN_DETAIL_CONSTANT __constant
+#if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_generic_address_space)
+#define LIMN_DETAIL_PRIVATE __generic
+#else
 #define LIMN_DETAIL_PRIVATE __private
+#endif
 typedef unsigned long limn_detail_u64;
 typedef long limn_detail_i64;
 #else
@@ -55,6 +61,14 @@ typedef long limn_detail_i64;
 #define LIMN_DETAIL_PRIVATE
 typedef unsigned long long limn_detail_u64;
 typedef long long limn_detail_i64;
+#endif
+
+#ifdef __CUDACC_RTC__
+#define LIMN_DETAIL_ASM asm
+typedef unsigned long long limn_detail_address;
+#else
+#define LIMN_DETAIL_ASM __asm__
+typedef __UINTPTR_TYPE__ limn_detail_address;
 #endif
 
 #ifdef __CUDACC__
@@ -135,7 +149,7 @@ enum {
   LIMN_DETAIL_MAGIC_0 = 0x4e4d494c, /* "LIMN" */
   LIMN_DETAIL_MAGIC_1 = 0x46554250, /* "PBUF" */
   LIMN_DETAIL_VERSION = 1,
-  LIMN_DETAIL_HEADER_SIZE = 160,
+  LIMN_DETAIL_HEADER_SIZE = 192,
   LIMN_DETAIL_RESERVE_SIZE = 512,
   LIMN_DETAIL_OVERHEAD = LIMN_DETAIL_HEADER_SIZE + LIMN_DETAIL_RESERVE_SIZE,
   LIMN_DETAIL_MAX_CAPACITY = 1 << 28,
@@ -144,6 +158,7 @@ enum {
   LIMN_DETAIL_MAX_VALUES = 8,
   LIMN_DETAIL_MAX_RANGES = 16,
   LIMN_DETAIL_SEEN_COUNT = 64,
+  LIMN_DETAIL_FAILED_COUNT = 32,
   LIMN_DETAIL_SIZED_WHOLE = 1,     /* A flag: its maker gave the size with the overhead. */
   LIMN_DETAIL_WAS_OVERWRITTEN = 2, /* A flag: the host had to restore the header. */
   LIMN_DETAIL_HOST_HAS_AVX2 = 4    /* A flag. */
@@ -171,11 +186,14 @@ typedef struct limn_print_buffer {
   limn_word dropped_records[2];
   limn_word dropped_words[2];
   limn_word dropped_asserts[2];
+  limn_word dropped_non_finite[2]; /* They count as dropped records too. */
+  limn_word first_dropped_site;
   limn_word last_owner_turned_away;
-  limn_word unused[11];
+  limn_word unused[8];
   limn_detail_selection cores;
   limn_detail_selection lanes;
-  limn_word seen[LIMN_DETAIL_SEEN_COUNT]; /* The sites whose text has been written. */
+  limn_word seen[LIMN_DETAIL_SEEN_COUNT];     /* The sites whose text has been written. */
+  limn_word failed[LIMN_DETAIL_FAILED_COUNT]; /* The asserts and checks that the reserve has. */
 } limn_print_buffer;
 
 typedef LIMN_GLOBAL limn_print_buffer* limn_detail_buffer;
@@ -223,9 +241,28 @@ LIMN_DETAIL_FUNCTION limn_word limn_detail_size_of(limn_word type) {
   return 1U << (log_sizes >> (2 * type) & 3);
 }
 
-/* What a record's check starts from. A record is therefore valid only in its own core's buffer. */
+/* A record's check is Fletcher's, so that it depends on each word's place. */
+typedef struct limn_detail_check {
+  limn_word sum;
+  limn_word sum_of_sums;
+} limn_detail_check;
+
+/* A record's sum starts from this, so it is valid only in its own core's buffer. */
 LIMN_DETAIL_FUNCTION limn_word limn_detail_first_sum(limn_word owner) {
   return (owner + 0x51ed270bU) * 0x9e3779b1U;
+}
+
+/* Round floats have only high bits, and a few of them would add up to 0. */
+#define LIMN_DETAIL_MIXED(word) ((word) ^ (word) >> 16)
+
+LIMN_DETAIL_FUNCTION void limn_detail_add_to_check(limn_detail_check* check, limn_word word) {
+  check->sum += LIMN_DETAIL_MIXED(word);
+  check->sum_of_sums += check->sum;
+}
+
+/* Each word counts an odd number of times, so a change to any one always shows. */
+LIMN_DETAIL_FUNCTION limn_word limn_detail_check_value(const limn_detail_check* check) {
+  return check->sum + 2 * check->sum_of_sums;
 }
 
 /* ---- Who is printing, and atomic operations ---- */
@@ -280,7 +317,7 @@ LIMN_DETAIL_FUNCTION void limn_detail_publish(limn_detail_words word, limn_word 
 #ifdef __OPENCL_C_VERSION__
   write_mem_fence(CLK_GLOBAL_MEM_FENCE);
 #else
-  __asm__ __volatile__("" ::: "memory");
+  LIMN_DETAIL_ASM volatile("" :: : "memory");
 #endif
   *(volatile LIMN_GLOBAL limn_word*)word = value;
 #endif
@@ -444,7 +481,8 @@ LIMN_DETAIL_FUNCTION limn_detail_words limn_detail_room(limn_detail_buffer buffe
   return LIMN_DETAIL_NULL;
 }
 
-/* The reserve serves a full buffer. Most of it is kept for the first failure of each assert. */
+/* The reserve serves a full buffer. Most of it is kept for the first failure of each assert or
+ * check. */
 LIMN_DETAIL_FUNCTION limn_detail_words limn_detail_reserve_room(limn_detail_buffer buffer,
                                                                 limn_word size,
                                                                 int is_first_failure) {
@@ -455,16 +493,17 @@ LIMN_DETAIL_FUNCTION limn_detail_words limn_detail_reserve_room(limn_detail_buff
                                : LIMN_DETAIL_NULL;
 }
 
-/* True for just one lane of a core, or always once the table has no room for the key. */
-LIMN_DETAIL_FUNCTION int limn_detail_is_first_use(limn_detail_buffer buffer, limn_word key) {
-  for (limn_word tries = 0; tries < LIMN_DETAIL_SEEN_COUNT; ++tries) {
-    const limn_word held =
-        limn_detail_claim(&buffer->seen[((key >> 16) + tries) % LIMN_DETAIL_SEEN_COUNT], key);
-    if (held == 0 || held == key) {
+/* Puts a site into a table of `size`. Returns 1 for just one lane of a core, and 0 after that; or
+ * `if_full`. */
+LIMN_DETAIL_FUNCTION int limn_detail_is_new_in(limn_detail_words table, limn_word size,
+                                               limn_word site, int if_full) {
+  for (limn_word tries = 0; tries < size; ++tries) {
+    const limn_word held = limn_detail_claim(&table[((site >> 16) + tries) & (size - 1)], site);
+    if (held == 0 || held == site) {
       return held == 0 ? 1 : 0;
     }
   }
-  return 1;
+  return if_full;
 }
 
 /* ---- Writing records ---- */
@@ -472,12 +511,12 @@ LIMN_DETAIL_FUNCTION int limn_detail_is_first_use(limn_detail_buffer buffer, lim
 typedef struct limn_detail_record {
   limn_detail_words start;
   limn_detail_words next;
-  limn_word sum;
+  limn_detail_check check;
 } limn_detail_record;
 
 LIMN_DETAIL_FUNCTION void limn_detail_put(limn_detail_record* record, limn_word word) {
   *record->next++ = word;
-  record->sum += word;
+  limn_detail_add_to_check(&record->check, word);
 }
 
 LIMN_DETAIL_FUNCTION limn_word limn_detail_words_of(limn_word type) {
@@ -496,17 +535,19 @@ LIMN_DETAIL_FUNCTION void limn_detail_start(limn_detail_record* record,
                                             const limn_detail_call* call, limn_detail_words room) {
   record->start = room;
   record->next = room + 2;
-  record->sum = limn_detail_first_sum(limn_detail_load(&call->buffer->owner));
+  record->check.sum = limn_detail_first_sum(limn_detail_load(&call->buffer->owner));
+  record->check.sum_of_sums = 0;
   limn_detail_put(record, call->site);
 }
 
 /* The head is written last, so a record that was cut off has none. */
-LIMN_DETAIL_FUNCTION void limn_detail_finish(const limn_detail_record* record,
+LIMN_DETAIL_FUNCTION void limn_detail_finish(limn_detail_record* record,
                                              const limn_detail_call* call, limn_word kind,
                                              limn_word detail) {
   const limn_word most = LIMN_DETAIL_MAX_LANE;
   const limn_word head = kind | detail << 4 | (call->lane < most ? call->lane : most) << 8;
-  record->start[1] = record->sum + head;
+  limn_detail_add_to_check(&record->check, head);
+  record->start[1] = limn_detail_check_value(&record->check);
   limn_detail_publish(record->start, head);
 }
 
@@ -516,17 +557,22 @@ LIMN_DETAIL_FUNCTION limn_word limn_detail_site_size(limn_word text_size) {
 
 LIMN_DETAIL_FUNCTION void limn_detail_write_site(const limn_detail_call* call,
                                                  limn_detail_words room, limn_word text_size) {
+  LIMN_DETAIL_CONSTANT const unsigned char* text =
+      (LIMN_DETAIL_CONSTANT const unsigned char*)call->text;
   limn_detail_record record;
-  limn_word word = 0;
+  limn_word last = 0;
   limn_detail_start(&record, call, room);
   limn_detail_put(&record, call->line);
   limn_detail_put(&record, text_size);
-  for (limn_word i = 0; i < text_size; ++i) {
-    word |= (limn_word)(unsigned char)call->text[i] << (i % 4 * 8);
-    if (i % 4 == 3 || i + 1 == text_size) {
-      limn_detail_put(&record, word);
-      word = 0;
-    }
+  for (limn_word left = text_size; left >= 4; left -= 4, text += 4) {
+    limn_detail_put(&record, text[0] | (limn_word)text[1] << 8 | (limn_word)text[2] << 16 |
+                                 (limn_word)text[3] << 24);
+  }
+  for (limn_word i = 0; i < text_size % 4; ++i) {
+    last |= (limn_word)text[i] << (8 * i);
+  }
+  if (text_size % 4 != 0) {
+    limn_detail_put(&record, last);
   }
   limn_detail_finish(&record, call, LIMN_DETAIL_SITE, text_size < call->text_size ? 1 : 0);
 }
@@ -535,13 +581,19 @@ LIMN_DETAIL_FUNCTION void limn_detail_write_site(const limn_detail_call* call,
  * text then goes into the reserve. */
 LIMN_DETAIL_FUNCTION void limn_detail_introduce_site(const limn_detail_call* call) {
   const limn_word size = limn_detail_site_size(call->text_size);
-  if (call->buffer->pool_count == 0 && limn_detail_is_first_use(call->buffer, call->site) != 0) {
+  if (call->buffer->pool_count == 0 &&
+      limn_detail_is_new_in(call->buffer->seen, LIMN_DETAIL_SEEN_COUNT, call->site, 1) != 0) {
     limn_detail_words room = limn_detail_room(call->buffer, size);
     room = room != LIMN_DETAIL_NULL ? room : limn_detail_reserve_room(call->buffer, size, 0);
     if (room != LIMN_DETAIL_NULL) {
       limn_detail_write_site(call, room, call->text_size);
     }
   }
+}
+
+LIMN_DETAIL_FUNCTION void limn_detail_drop(const limn_detail_call* call, limn_detail_words count) {
+  limn_detail_claim(&call->buffer->first_dropped_site, call->site);
+  limn_detail_count(count, 1);
 }
 
 /* Starts a print with `size` words of its own. Returns 0 if it is not selected, or is dropped. */
@@ -556,7 +608,7 @@ LIMN_DETAIL_FUNCTION int limn_detail_begin(limn_detail_record* record, limn_deta
   }
   limn_detail_words room = limn_detail_room(call->buffer, LIMN_DETAIL_RECORD_START + size);
   if (room == LIMN_DETAIL_NULL) {
-    limn_detail_count(call->buffer->dropped_records, 1);
+    limn_detail_drop(call, call->buffer->dropped_records);
     return 0;
   }
   limn_detail_start(record, call, room);
@@ -589,32 +641,46 @@ LIMN_DETAIL_FUNCTION void limn_detail_print_format(limn_detail_call* call, limn_
   }
 }
 
+/* Starts the record of a failed assert or check, which has `size` words after its index. It may go
+ * into the reserve, or into the pool's head, so it names its core. Returns 0 if there is no room.
+ */
+LIMN_DETAIL_FUNCTION int limn_detail_begin_failure(limn_detail_record* record,
+                                                   const limn_detail_call* call,
+                                                   limn_detail_u64 index, limn_word size) {
+  const limn_word whole = LIMN_DETAIL_RECORD_START + 3 + size;
+  const limn_word most_text = 1024;
+  limn_detail_buffer buffer = call->buffer;
+  limn_detail_introduce_site(call);
+  limn_detail_words room = limn_detail_room(buffer, whole);
+  if (room == LIMN_DETAIL_NULL &&
+      limn_detail_is_new_in(buffer->failed, LIMN_DETAIL_FAILED_COUNT, call->site, 0) != 0) {
+    const limn_word text_size = call->text_size < most_text ? call->text_size : most_text;
+    room = limn_detail_reserve_room(buffer, whole + limn_detail_site_size(text_size), 1);
+    if (room != LIMN_DETAIL_NULL) {
+      limn_detail_write_site(call, room + whole, text_size);
+    }
+  }
+  room = room != LIMN_DETAIL_NULL ? room : limn_detail_reserve_room(buffer, whole, 0);
+  if (room == LIMN_DETAIL_NULL) {
+    return 0;
+  }
+  limn_detail_start(record, call, room);
+  limn_detail_put(record, call->core);
+  limn_detail_put_value(record, LIMN_TYPE_U64, index);
+  return 1;
+}
+
 /* `index` is that of the element that failed, or all ones. */
 LIMN_DETAIL_FUNCTION void limn_detail_fail_assert(limn_detail_call* call, limn_detail_u64 index) {
-  const limn_word size = LIMN_DETAIL_RECORD_START + 3;
-  const limn_word most_text = 1024;
   limn_detail_record record;
   if (limn_detail_find_buffer(call, 0) == 0) {
     return;
   }
-  limn_detail_introduce_site(call);
-  limn_detail_words room = limn_detail_room(call->buffer, size);
-  if (room == LIMN_DETAIL_NULL && limn_detail_is_first_use(call->buffer, call->site ^ 1) != 0) {
-    const limn_word text_size = call->text_size < most_text ? call->text_size : most_text;
-    room = limn_detail_reserve_room(call->buffer, size + limn_detail_site_size(text_size), 1);
-    if (room != LIMN_DETAIL_NULL) {
-      limn_detail_write_site(call, room + size, text_size);
-    }
+  if (limn_detail_begin_failure(&record, call, index, 0) != 0) {
+    limn_detail_finish(&record, call, LIMN_DETAIL_ASSERT, 0);
+  } else {
+    limn_detail_drop(call, call->buffer->dropped_asserts);
   }
-  room = room != LIMN_DETAIL_NULL ? room : limn_detail_reserve_room(call->buffer, size, 0);
-  if (room == LIMN_DETAIL_NULL) {
-    limn_detail_count(call->buffer->dropped_asserts, 1);
-    return;
-  }
-  limn_detail_start(&record, call, room);
-  limn_detail_put(&record, call->core);
-  limn_detail_put_value(&record, LIMN_TYPE_U64, index);
-  limn_detail_finish(&record, call, LIMN_DETAIL_ASSERT, 0);
 }
 
 /* ---- Reading the kernel's data ---- */
@@ -634,7 +700,7 @@ typedef struct limn_detail_data {
   const LIMN_GLOBAL void* start;
 #ifdef __OPENCL_C_VERSION__
   const __local void* in_local;
-  const __private void* in_private;
+  const LIMN_DETAIL_PRIVATE void* in_private;
   const __constant void* in_constant;
 #endif
 } limn_detail_data;
@@ -649,12 +715,12 @@ typedef struct limn_detail_data {
   }
 LIMN_DETAIL_DATA_IN(__global, start)
 LIMN_DETAIL_DATA_IN(__local, in_local)
-LIMN_DETAIL_DATA_IN(__private, in_private)
+LIMN_DETAIL_DATA_IN(LIMN_DETAIL_PRIVATE, in_private)
 LIMN_DETAIL_DATA_IN(__constant, in_constant)
 #else
 LIMN_DETAIL_FUNCTION limn_detail_data limn_detail_data_at(const volatile void* start) {
   limn_detail_data data;
-  data.start = (const void*)(__UINTPTR_TYPE__)start; /* NOLINT(performance-no-int-to-ptr) */
+  data.start = (const void*)(limn_detail_address)start; /* NOLINT(performance-no-int-to-ptr) */
   return data;
 }
 #endif
@@ -663,7 +729,8 @@ LIMN_DETAIL_FUNCTION limn_word limn_detail_read_word(limn_detail_data data, limn
                                                      limn_word size) {
 #ifdef __OPENCL_C_VERSION__
   if (data.start == 0) {
-    return data.in_private != 0    ? LIMN_DETAIL_READ(__private, data.in_private, offset, size)
+    return data.in_private != 0
+               ? LIMN_DETAIL_READ(LIMN_DETAIL_PRIVATE, data.in_private, offset, size)
            : data.in_constant != 0 ? LIMN_DETAIL_READ(__constant, data.in_constant, offset, size)
                                    : LIMN_DETAIL_READ(__local, data.in_local, offset, size);
   }
@@ -687,65 +754,97 @@ LIMN_DETAIL_FUNCTION limn_detail_u64 limn_detail_read_own(const LIMN_DETAIL_PRIV
 
 #if (defined(__SSE2__) || defined(__ARM_NEON)) && !defined(__CUDACC__)
 
-/* Compilers do not vectorise a copy with a sum at -O2, and it has to keep up with `memcpy`. Defines
- * a function that puts `count` words, a multiple of 16, in vectors of `width`. */
-#define LIMN_DETAIL_DEFINE_PUT_BLOCKS(name, width, ...)                                     \
-  LIMN_DETAIL_FUNCTION void name(limn_detail_record* record, const LIMN_GLOBAL void* from,  \
-                                 limn_word count) {                                         \
+typedef limn_word __attribute__((vector_size(16))) limn_detail_quad;
+
+/* Compilers do not vectorise a copy with a check at -O2, and it has to keep up with `memcpy`. This
+ * defines a function that copies `count` words, a multiple of 8, in vectors of `width`, and returns
+ * their check. Each lane has a check of its own, and those add up to that of all words in a row. */
+#define LIMN_DETAIL_DEFINE_PUT_BLOCKS(attributes, name, mixed, width, ...)                  \
+  attributes LIMN_DETAIL_FUNCTION limn_detail_check name(                                   \
+      limn_detail_words to, const LIMN_GLOBAL void* from, limn_word count) {                \
     typedef limn_word __attribute__((vector_size(4 * width), aligned(4), may_alias)) block; \
-    const LIMN_GLOBAL block* source = (const LIMN_GLOBAL block*)from;                       \
-    LIMN_GLOBAL block* target = (LIMN_GLOBAL block*)record->next;                           \
-    block sums = {__VA_ARGS__};                                                             \
-    for (limn_word i = 0; i < count; i += 2 * width, source += 2, target += 2) {            \
-      const block first = source[0];                                                        \
-      const block second = source[1];                                                       \
-      target[0] = first;                                                                    \
-      target[1] = second;                                                                   \
-      sums += first + second;                                                               \
+    const block places = {__VA_ARGS__};                                                     \
+    block sums = places - places;                                                           \
+    block sums_of_sums = sums;                                                              \
+    _Pragma("GCC unroll 8") for (limn_detail_address i = 0; i < count / width; ++i) {       \
+      const block words = ((const LIMN_GLOBAL block*)from)[i];                              \
+      ((LIMN_GLOBAL block*)to)[i] = words;                                                  \
+      sums += mixed(words);                                                                 \
+      sums_of_sums += sums;                                                                 \
     }                                                                                       \
-    for (limn_word i = 0; i < width; ++i) {                                                 \
-      record->sum += sums[i];                                                               \
-    }                                                                                       \
-    record->next += count;                                                                  \
+    const union {                                                                           \
+      block whole;                                                                          \
+      limn_detail_quad quads[width / 4];                                                    \
+    } first = {sums}, second = {sums_of_sums * width - sums * places};                      \
+    return limn_detail_add_lanes(first.quads, second.quads, width / 4);                     \
   }
 
-LIMN_DETAIL_DEFINE_PUT_BLOCKS(limn_detail_put_blocks, 4, 0, 0, 0, 0)
+LIMN_DETAIL_FUNCTION limn_detail_check limn_detail_add_lanes(const limn_detail_quad* sums,
+                                                             const limn_detail_quad* sums_of_sums,
+                                                             limn_word count) {
+  const limn_detail_quad first = count == 1 ? sums[0] : sums[0] + sums[1];
+  const limn_detail_quad second = count == 1 ? sums_of_sums[0] : sums_of_sums[0] + sums_of_sums[1];
+  const limn_detail_check check = {first[0] + first[1] + first[2] + first[3],
+                                   second[0] + second[1] + second[2] + second[3]};
+  return check;
+}
+
+LIMN_DETAIL_DEFINE_PUT_BLOCKS(, limn_detail_put_blocks, LIMN_DETAIL_MIXED, 4U, 0, 1, 2, 3)
 
 /* Asking the processor would take a library, so the host that made the buffer says what it has. */
-#if defined(__x86_64__) && !defined(__OPENCL_C_VERSION__)
-__attribute__((target("avx2"))) LIMN_DETAIL_DEFINE_PUT_BLOCKS(limn_detail_put_wide_blocks, 8, 0, 0,
-                                                              0, 0, 0, 0, 0, 0)
+#if defined(__x86_64__) && !defined(__OPENCL_C_VERSION__) && !defined(__CHAR_UNSIGNED__)
+/* A shuffle stands in for the shift, which on AMD's cores would wait for the unit that stores. */
+typedef char __attribute__((vector_size(32))) limn_detail_bytes;
+#define LIMN_DETAIL_HIGH_HALVES 2, 3, -1, -1, 6, 7, -1, -1, 10, 11, -1, -1, 14, 15, -1, -1
+#define LIMN_DETAIL_MIXED_BY_SHUFFLE(words) \
+  ((words) ^                                \
+   (block)__builtin_ia32_pshufb256(         \
+       (limn_detail_bytes)(words),          \
+       __extension__(limn_detail_bytes){LIMN_DETAIL_HIGH_HALVES, LIMN_DETAIL_HIGH_HALVES}))
+LIMN_DETAIL_DEFINE_PUT_BLOCKS(__attribute__((target("avx2"))), limn_detail_put_wide_blocks,
+                              LIMN_DETAIL_MIXED_BY_SHUFFLE, 8U, 0, 1, 2, 3, 4, 5, 6, 7)
 #else
 #define limn_detail_put_wide_blocks limn_detail_put_blocks
 #endif
 
 #endif
 
-    /* Copies whole words from the start of contiguous data, and returns how many bytes that was. */
-    LIMN_DETAIL_FUNCTION limn_word
-    limn_detail_put_words(limn_detail_record* record, limn_detail_data data, limn_word bytes,
-                          limn_word flags) {
+/* Copies whole words from the start of contiguous data, and returns how many bytes that was. */
+LIMN_DETAIL_FUNCTION limn_word limn_detail_put_words(limn_detail_record* record,
+                                                     limn_detail_data data, limn_word bytes,
+                                                     limn_word flags) {
   const LIMN_GLOBAL limn_detail_any32* from = (const LIMN_GLOBAL limn_detail_any32*)data.start;
   const limn_word count =
-      from != LIMN_DETAIL_NULL && (__UINTPTR_TYPE__)from % 4 == 0 ? bytes / 4 : 0;
+      from != LIMN_DETAIL_NULL && (limn_detail_address)from % 4 == 0 ? bytes / 4 : 0;
   limn_word done = 0;
+  limn_detail_record own; /* The compiler knows that no store to the buffer changes this copy. */
+  own.next = record->next;
+  own.check.sum = record->check.sum;
+  own.check.sum_of_sums = record->check.sum_of_sums;
   (void)flags;
 #ifdef LIMN_DETAIL_DEFINE_PUT_BLOCKS
   /* A store across two cache lines costs double. */
-  for (; done < count && (__UINTPTR_TYPE__)record->next % 32 != 0; ++done) {
-    limn_detail_put(record, from[done]);
+  for (; done < count && (limn_detail_address)own.next % 32 != 0; ++done) {
+    limn_detail_put(&own, from[done]);
   }
-  const limn_word in_blocks = (count - done) / 16 * 16;
+  const limn_word in_blocks = (count - done) / 8 * 8;
+  limn_detail_check blocks;
   if ((flags & LIMN_DETAIL_HOST_HAS_AVX2) != 0) {
-    limn_detail_put_wide_blocks(record, from + done, in_blocks);
+    blocks = limn_detail_put_wide_blocks(own.next, from + done, in_blocks);
   } else {
-    limn_detail_put_blocks(record, from + done, in_blocks);
+    blocks = limn_detail_put_blocks(own.next, from + done, in_blocks);
   }
+  own.check.sum_of_sums += in_blocks * own.check.sum + blocks.sum_of_sums;
+  own.check.sum += blocks.sum;
+  own.next += in_blocks;
   done += in_blocks;
 #endif
   for (; done < count; ++done) {
-    limn_detail_put(record, from[done]);
+    limn_detail_put(&own, from[done]);
   }
+  record->next = own.next;
+  record->check.sum = own.check.sum;
+  record->check.sum_of_sums = own.check.sum_of_sums;
   return 4 * count;
 }
 
@@ -851,10 +950,16 @@ LIMN_DETAIL_FUNCTION void limn_detail_check_finite(limn_detail_call* call, limn_
       continue;
     }
     call->buffer = given;
-    if (limn_detail_begin(&record, call, 2 + limn_detail_words_of(type)) != 0) {
-      limn_detail_put_value(&record, LIMN_TYPE_U64, (limn_detail_u64)index);
+    if (limn_detail_find_buffer(call, 1) == 0) {
+      return;
+    }
+    if (limn_detail_begin_failure(&record, call, (limn_detail_u64)index,
+                                  limn_detail_words_of(type)) != 0) {
       limn_detail_put_value(&record, type, bits);
       limn_detail_finish(&record, call, LIMN_DETAIL_NON_FINITE, type);
+    } else {
+      limn_detail_drop(call, call->buffer->dropped_records);
+      limn_detail_count(call->buffer->dropped_non_finite, 1);
     }
   }
 }
@@ -879,8 +984,7 @@ LIMN_DETAIL_FUNCTION void limn_detail_check_finite(limn_detail_call* call, limn_
 #endif
 #endif
 
-/* FNV-1a. The low bits are set, so that neither the hash nor it with the lowest bit flipped is 0.
- */
+/* FNV-1a, mixed once more. It is never 0. */
 LIMN_DETAIL_FOLDED limn_word limn_detail_hash(LIMN_DETAIL_CONSTANT const char* text, limn_word size,
                                               limn_word line) {
   const limn_word prime = 16777619;
@@ -889,7 +993,7 @@ LIMN_DETAIL_FOLDED limn_word limn_detail_hash(LIMN_DETAIL_CONSTANT const char* t
   for (limn_word i = 0; i < size; ++i) {
     hash = (hash ^ (unsigned char)text[i]) * prime;
   }
-  return (hash ^ hash >> 15) * 0x2c1b3c6dU | 3;
+  return (hash ^ hash >> 15) * 0x2c1b3c6dU | 1;
 }
 
 /* How many `{}` and `{:x}` a format has; -1 if it has any other brace but `{{` and `}}`. */
@@ -925,6 +1029,8 @@ LIMN_DETAIL_FOLDED int limn_detail_count_fields(LIMN_DETAIL_CONSTANT const char*
 
 #ifdef __cplusplus
 
+extern "C++" {
+
 #ifdef __CUDACC__
 struct __half;
 struct __nv_bfloat16;
@@ -932,19 +1038,19 @@ struct __nv_bfloat16;
 
 namespace limn {
 
-/* The LIMN_TYPE_ of T. Specialise it for a class of your own that holds just such a value. */
-template <typename T, bool IsEnum = __is_enum(T)>
+/* The LIMN_TYPE_ of Value. Specialise it for a class of your own that holds just such a value. */
+template <typename Value, bool IsEnum = __is_enum(Value)>
 inline constexpr limn_word print_type = LIMN_TYPE_NONE;
-template <typename T>
-inline constexpr limn_word print_type<T, true> = print_type<__underlying_type(T)>;
-template <typename T>
-inline constexpr limn_word print_type<T*, false> = LIMN_DETAIL_POINTER(sizeof(T*));
+template <typename Value>
+inline constexpr limn_word print_type<Value, true> = print_type<__underlying_type(Value)>;
+template <typename Value>
+inline constexpr limn_word print_type<Value*, false> = LIMN_DETAIL_POINTER(sizeof(Value*));
 
-#define LIMN_DETAIL_PRINT_TYPE(T, type) \
-  template <>                           \
-  inline constexpr limn_word print_type<T> = type
-#define LIMN_DETAIL_INTEGER_TYPE(T) \
-  LIMN_DETAIL_PRINT_TYPE(T, LIMN_DETAIL_INTEGER(sizeof(T), (T) - 1 < 1 ? 1 : 0))
+#define LIMN_DETAIL_PRINT_TYPE(Value, type) \
+  template <>                               \
+  inline constexpr limn_word print_type<Value> = type
+#define LIMN_DETAIL_INTEGER_TYPE(Value) \
+  LIMN_DETAIL_PRINT_TYPE(Value, LIMN_DETAIL_INTEGER(sizeof(Value), (Value) - 1 < 1 ? 1 : 0))
 LIMN_DETAIL_PRINT_TYPE(bool, LIMN_TYPE_BOOL);
 LIMN_DETAIL_INTEGER_TYPE(char);
 LIMN_DETAIL_INTEGER_TYPE(signed char);
@@ -957,6 +1063,12 @@ LIMN_DETAIL_INTEGER_TYPE(long);
 LIMN_DETAIL_INTEGER_TYPE(unsigned long);
 LIMN_DETAIL_INTEGER_TYPE(long long);
 LIMN_DETAIL_INTEGER_TYPE(unsigned long long);
+LIMN_DETAIL_INTEGER_TYPE(wchar_t);
+LIMN_DETAIL_INTEGER_TYPE(char16_t);
+LIMN_DETAIL_INTEGER_TYPE(char32_t);
+#ifdef __cpp_char8_t
+LIMN_DETAIL_INTEGER_TYPE(char8_t);
+#endif
 LIMN_DETAIL_PRINT_TYPE(float, LIMN_TYPE_F32);
 LIMN_DETAIL_PRINT_TYPE(double, LIMN_TYPE_F64);
 LIMN_DETAIL_PRINT_TYPE(limn_half, LIMN_TYPE_F16);
@@ -973,16 +1085,24 @@ LIMN_DETAIL_PRINT_TYPE(LIMN_DETAIL_BFLOAT16, LIMN_TYPE_BF16);
 #endif
 
 namespace detail {
-template <typename T>
+template <typename Value>
 struct Element {
-  static constexpr limn_word type = print_type<T>;
+  static constexpr limn_word type = print_type<Value>;
 };
-template <typename T>
-Element<T> element_at(const volatile T*);
+template <typename Value, decltype(sizeof 0) Length>
+struct Element<Value[Length]> : Element<Value> {};
+
+/* It is never called. */
+template <typename Value>
+LIMN_DETAIL_FUNCTION Element<Value> element_at(const volatile Value* /*pointer*/) {
+  return {};
+}
 }  // namespace detail
 
 }  // namespace limn
+}
 
+#define LIMN_DETAIL_TENSOR_TYPE(pointer) LIMN_DETAIL_ELEMENT_TYPE(pointer)
 #define LIMN_DETAIL_TYPE_AT(pointer) decltype(::limn::detail::element_at(pointer))::type
 #define LIMN_DETAIL_AUTO(value) auto
 #define LIMN_DETAIL_CONSTEXPR constexpr
@@ -1050,6 +1170,17 @@ struct limn_detail_absent;
 #endif
 #define LIMN_DETAIL_TYPE_AT(pointer) \
   LIMN_DETAIL_TYPE(__typeof__(LIMN_DETAIL_ELEMENT(pointer)), LIMN_DETAIL_ELEMENT(pointer))
+/* C has no recursion for types, so an array of arrays is entered one level at a time, thrice. */
+#define LIMN_DETAIL_ENTER(inner, pointer)                                                  \
+  typedef __typeof__(&*__builtin_choose_expr(LIMN_DETAIL_IS_ARRAY(*(pointer)), *(pointer), \
+                                             (pointer))) inner
+#define LIMN_DETAIL_IS_ARRAY(element) \
+  (__builtin_classify_type(element) == 5 && !LIMN_DETAIL_IS_POINTER(__typeof__(element), element))
+#define LIMN_DETAIL_TENSOR_TYPE(pointer)                                 \
+  LIMN_DETAIL_ENTER(limn_detail_level_1, &LIMN_DETAIL_ELEMENT(pointer)); \
+  LIMN_DETAIL_ENTER(limn_detail_level_2, (limn_detail_level_1)0);        \
+  LIMN_DETAIL_ENTER(limn_detail_level_3, (limn_detail_level_2)0);        \
+  LIMN_DETAIL_ELEMENT_TYPE((limn_detail_level_3)0)
 #define LIMN_DETAIL_AUTO(value) __typeof__(((void)0, (value)))
 #define LIMN_DETAIL_CONSTEXPR const
 
@@ -1126,10 +1257,12 @@ __attribute__((error(LIMN_DETAIL_BAD_FORMAT))) void limn_detail_bad_format(void)
     limn_detail_values[index] =                                              \
         limn_detail_read_own(&limn_detail_value, sizeof(limn_detail_value)); \
   }
+/* A float or a pointer does not compile here. */
+#define LIMN_DETAIL_WHOLE(number) (limn_detail_i64)((number) >> 0)
 #define LIMN_DETAIL_TAKE_LENGTH(index, length) \
-  limn_detail_shape.shape[index] = (limn_detail_i64)(length);
+  limn_detail_shape.shape[index] = LIMN_DETAIL_WHOLE(length);
 #define LIMN_DETAIL_TAKE_STRIDE(index, stride) \
-  limn_detail_shape.strides[index] = (limn_detail_i64)(stride);
+  limn_detail_shape.strides[index] = LIMN_DETAIL_WHOLE(stride);
 
 /* Names the arguments after the first without running them, so that they do not count as unused. */
 #define LIMN_DETAIL_MENTION(index, value) (void)(value),
@@ -1163,7 +1296,7 @@ __attribute__((error(LIMN_DETAIL_BAD_FORMAT))) void limn_detail_bad_format(void)
 /* `lengths` and `steps` are in parentheses, after one argument that is not used. */
 #define LIMN_DETAIL_PRINT_TENSOR(kind, out, prefix, data, lengths, steps, has_steps)        \
   do {                                                                                      \
-    LIMN_DETAIL_ELEMENT_TYPE(data);                                                         \
+    LIMN_DETAIL_TENSOR_TYPE(data);                                                          \
     LIMN_DETAIL_REQUIRE(LIMN_DETAIL_COUNT steps == (has_steps) * LIMN_DETAIL_COUNT lengths, \
                         "each dimension needs one stride");                                 \
     limn_detail_tensor limn_detail_shape;                                                   \
@@ -1179,13 +1312,13 @@ __attribute__((error(LIMN_DETAIL_BAD_FORMAT))) void limn_detail_bad_format(void)
 
 #define LIMN_CHECK_FINITE(out, prefix, data, count)                                          \
   do {                                                                                       \
-    LIMN_DETAIL_ELEMENT_TYPE(data);                                                          \
+    LIMN_DETAIL_TENSOR_TYPE(data);                                                           \
     LIMN_DETAIL_REQUIRE((int)limn_detail_type >= (int)LIMN_TYPE_F16 &&                       \
                             (int)limn_detail_type <= (int)LIMN_TYPE_F64,                     \
                         "LIMN_CHECK_FINITE takes a pointer to floats");                      \
     LIMN_DETAIL_CALL(out, prefix);                                                           \
     limn_detail_check_finite(&limn_detail_here, limn_detail_type, limn_detail_data_at(data), \
-                             (limn_detail_i64)(count));                                      \
+                             LIMN_DETAIL_WHOLE(count));                                      \
   } while (0)
 
 #else

@@ -10,7 +10,7 @@
 #endif
 
 KERNEL void every_print(LIMN_GLOBAL limn_print_buffer* out, LIMN_GLOBAL float* a, int n) {
-  const short shorts[5] = {1, -2, 3, -4, 5};
+  const short shorts[1][1][5] = {{{1, -2, 3, -4, 5}}};
   const limn_bfloat16 one = {0x3f80};
   LIMN_PRINT(out, " n: ", -n);
   LIMN_PRINT_HEX(out, " mask: ", n & 0xff);
