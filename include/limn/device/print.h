@@ -823,8 +823,8 @@ LIMN_DETAIL_FUNCTION limn_word limn_detail_put_words(limn_detail_record* record,
   own.check.sum_of_sums = record->check.sum_of_sums;
   (void)flags;
 #ifdef LIMN_DETAIL_DEFINE_PUT_BLOCKS
-  /* A store across two cache lines costs double. */
-  for (; done < count && (limn_detail_address)own.next % 32 != 0; ++done) {
+  /* Only one side can be aligned, and the loads gain more by it than the stores. */
+  for (; done < count && (limn_detail_address)(from + done) % 32 != 0; ++done) {
     limn_detail_put(&own, from[done]);
   }
   const limn_word in_blocks = (count - done) / 8 * 8;
