@@ -15,7 +15,7 @@ using Kind = PrintRecord::Kind;
 std::string locate(const PrintRecord& record, std::optional<size_t> index, const Palette& palette) {
   std::string text = "core " + std::to_string(record.core()) + ", lane " +
                      std::to_string(record.lane()) + ": " + print::label_of(record, palette);
-  if (record.kind() == Kind::format || record.kind() == Kind::failed_assert) {
+  if (!print::has_prefix(record)) {
     append_printable(text, record.prefix());
   }
   text.resize(text.find_last_not_of(" :=") + 1);

@@ -1,17 +1,9 @@
+#include "base/string_sink.h"
 #include "debug/resolved_trace.h"
 #include "debug/trace_text.h"
 #include "limn/debug.hpp"
 
 namespace limn {
-namespace {
-
-struct StringSink final : Sink {
-  void write(std::string_view more) override { text += more; }
-
-  std::string text;
-};
-
-}  // namespace
 
 std::string StackFrame::to_string() const {
   StringSink out;

@@ -42,10 +42,8 @@ class Launch {
     }
   }
 
-  bool is_over() const { return finished_ == pool_->cores(); }
-
   KernelState state() {
-    if (!is_over()) {
+    if (finished_ != pool_->cores()) {
       return {Status::running};
     }
     const std::scoped_lock lock(mutex_);

@@ -79,8 +79,8 @@ class TextWriter final : public EntryWriter {
 
   // Most records have the site of the one before.
   const std::string& label(const PrintRecord& record) {
-    const bool has_prefix = record.kind() != Kind::format && record.kind() != Kind::failed_assert;
-    const uintptr_t key = reinterpret_cast<uintptr_t>(Access::site(record)) + (has_prefix ? 1 : 0);
+    const uintptr_t key =
+        reinterpret_cast<uintptr_t>(Access::site(record)) + (has_prefix(record) ? 1 : 0);
     if (key != last_key_) {
       const auto [found, is_new] = labels_.try_emplace(key);
       if (is_new) {
@@ -136,12 +136,15 @@ class TextWriter final : public EntryWriter {
 
 }  // namespace
 
+bool has_prefix(const PrintRecord& record) {
+  return record.kind() != Kind::format && record.kind() != Kind::failed_assert;
+}
+
 std::string label_of(const PrintRecord& record, const Palette& palette) {
   std::string label;
   palette.append(label, Ink::file, base_name(record.file()));
   label += record.line() != 0 ? ":" + std::to_string(record.line()) + ":" : ":";
-  const bool has_prefix = record.kind() != Kind::format && record.kind() != Kind::failed_assert;
-  const std::string_view prefix = has_prefix ? record.prefix() : "";
+  const std::string_view prefix = has_prefix(record) ? record.prefix() : "";
   label += prefix.starts_with(' ') ? "" : " ";
   append_printable(label, prefix);
   // The value must not run into a word.

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "base/output.h"
+#include "base/string_sink.h"
 #include "object/environment.h"
 
 namespace limn::fuzz {
@@ -49,12 +49,6 @@ class Harness final : Reporter {
   std::vector<object::Section> sections_;
   const object::Section* code_ = nullptr;
   object::ObjectFile file_;
-};
-
-class TextSink final : public Sink {
- public:
-  std::string text;
-  void write(std::string_view more) override { text += more; }
 };
 
 inline void require(bool holds) {

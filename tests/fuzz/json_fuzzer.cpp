@@ -11,7 +11,7 @@ using namespace limn;
 namespace {
 
 std::string written(const debuginfo::Document& document) {
-  fuzz::TextSink sink;
+  StringSink sink;
   debuginfo::write_json(document, {}, sink);
   return sink.text;
 }

@@ -16,7 +16,7 @@ void use(print::Snapshot snapshot) {
   const auto decoded = print::decode(std::move(snapshot));
   const print::Records records = decoded->records;
   for (const bool folds : {false, true}) {
-    fuzz::TextSink out;
+    StringSink out;
     print::write_text(records, {.fold = folds, .full = folds}, out);
     print::write_json(records, decoded->warnings, folds, out);
     fuzz::require(!out.text.contains('\x1b'));
@@ -27,7 +27,7 @@ void use(print::Snapshot snapshot) {
   fuzz::require(!print::first_difference(records, records, {}));
   print::first_difference(records, records.subspan(records.size() / 2), {});
   for (const PrintRecord& record : records) {
-    fuzz::TextSink out;
+    StringSink out;
     if (const auto stack = print::plan_stack({&record, 1})) {
       print::write_npy(*stack, {&record, 1}, out);
     }
