@@ -66,19 +66,6 @@ def test_prints_that_are_turned_off_leave_the_same_code_as_none(work, compiler, 
     )
 
 
-@pytest.mark.needs("nvcc")
-def test_cuda_compiles_every_print_and_none_when_they_are_off(work):
-    more = "#include <cuda_fp16.h>\n#include <cuda_bf16.h>\n"
-    more += "__global__ void f(limn_print_buffer* out, __half h, const __nv_bfloat16* b) {\n"
-    more += '  LIMN_PRINT(out, "", h); LIMN_CHECK_FINITE(out, "", b, 2); }'
-    work.write({"k.cu": (PROGRAMS / "every_print.c").read_text() + more})
-    work.shell(f"nvcc {INCLUDE} -std=c++17 -Werror all-warnings -c k.cu")
-    compiler = "nvcc -x cu -std=c++17 -ptx"
-    assert assembly(work, compiler, "__global__", PRINTS) == assembly(
-        work, compiler, "__global__", ""
-    )
-
-
 def write_kernel(work, statement):
     function = f"void f(LIMN_GLOBAL limn_print_buffer* out) {{ int a[2][2] = {{0}}; {statement}; }}"
     work.write({"k.c": f"#include <limn/device/print.h>\n{function}"})

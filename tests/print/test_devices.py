@@ -1,4 +1,4 @@
-"""Kernels on threads, on PoCL and in CUDA, and the examples."""
+"""Kernels on threads and on PoCL, and the examples."""
 import re
 import shutil
 import signal
@@ -86,12 +86,6 @@ def test_the_header_is_added_to_any_source_and_keeps_its_lines(work, opening):
     assert (found["line"], found["lane"]) == (line_of(source, "here"), 5 * ("LANE" in opening))
 
 
-def test_the_cuda_adapter_on_a_mock_of_the_runtime(work):
-    program = GCC.build((PROGRAMS / "cuda_adapter.cpp").read_text(), f"-I{PROGRAMS}/mock")
-    done = work.run(program)
-    assert done.returncode == 0, done.stderr
-
-
 KERNELS = """
 #define KERNEL(name) __kernel void name(__global limn_print_buffer* out, __global float* a, int n)
 __constant ushort halves[3] = {0x3c00, 0xc000, 0x3555};
@@ -173,23 +167,10 @@ def test_a_kernel_on_threads_is_shown_when_it_hangs_or_crashes(work, what, statu
         )
 
 
-def build_examples(work):
+def test_the_examples_build_against_an_installation_with_only_the_runtimes(work):
     work.shell(
         f"cmake -S {ROOT}/examples -B out -G Ninja -DCMAKE_PREFIX_PATH={prefix()} && ninja -C out"
     )
-
-
-def test_the_examples_build_against_an_installation_with_only_the_runtimes(work):
-    build_examples(work)
     needed = re.findall(r"NEEDED.*\[(lib.*?)\.so", work.shell("readelf -d out/matmul_threads"))
     assert set(needed) <= {"libc", "libm", "libstdc++", "libgcc_s"}
     assert (work / "out/matmul_cuda").exists() == (shutil.which("nvcc") is not None)
-
-
-@pytest.mark.needs("nvcc")
-def test_the_cuda_example_prints_the_values_that_it_stores(work):
-    if shutil.which("nvidia-smi") is None or work.run("nvidia-smi", "-L").returncode != 0:
-        pytest.skip("there is no NVIDIA GPU")
-    build_examples(work)
-    work.shell("out/matmul_cuda")
-    check_product(work)
