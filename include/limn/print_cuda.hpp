@@ -3,10 +3,13 @@
 #include <cuda_runtime.h>
 
 #include <algorithm>
+#include <iterator>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "limn/print.hpp"
@@ -84,18 +87,18 @@ class CudaPrintBuffers : public PrintBuffers {
     };
     KernelState state = PrintBuffers::wait(poll, options);
     if (state.status == KernelState::Status::timed_out) {
-      const std::scoped_lock lock(shared().mutex);
-      check(cudaEventCreate(&shared().late_end), "cudaEventCreate");
-      check(cudaEventRecord(shared().late_end, stream), "cudaEventRecord");
+      mark_late_end(stream);
     }
     return state;
   }
 
  private:
+  using Event = std::shared_ptr<std::remove_pointer_t<cudaEvent_t>>;
+
   struct Shared {
     std::mutex mutex;
     std::vector<limn_print_buffer*> outputs;  // Of the buffers that live, the oldest first.
-    cudaEvent_t late_end = nullptr;           // Follows the last kernel that passed its time limit.
+    std::map<cudaStream_t, Event> late_ends;  // Each follows a kernel that passed its time limit.
     std::vector<std::shared_ptr<void>> kept;
   };
 
@@ -105,9 +108,29 @@ class CudaPrintBuffers : public PrintBuffers {
     return *state;
   }
 
-  // The caller holds the mutex.
+  // It replaces the stream's earlier event. Destroying an event does not wait for it.
+  static void mark_late_end(cudaStream_t stream) {
+    cudaEvent_t created = nullptr;
+    check(cudaEventCreate(&created), "cudaEventCreate");
+    const Event event(created, cudaEventDestroy);
+    check(cudaEventRecord(created, stream), "cudaEventRecord");
+    const std::scoped_lock lock(shared().mutex);
+    forget_ended_kernels();
+    shared().late_ends[stream] = event;
+  }
+
+  // The callers of these two hold the mutex.
+  static void forget_ended_kernels() {
+    std::map<cudaStream_t, Event>& ends = shared().late_ends;
+    for (auto end = ends.begin(); end != ends.end();) {
+      const bool is_running = cudaEventQuery(end->second.get()) == cudaErrorNotReady;
+      end = is_running ? std::next(end) : ends.erase(end);
+    }
+  }
+
   static bool is_kernel_stuck() {
-    return shared().late_end != nullptr && cudaEventQuery(shared().late_end) == cudaErrorNotReady;
+    forget_ended_kernels();
+    return !shared().late_ends.empty();
   }
 
   static void check(cudaError_t status, const char* call) {

@@ -14,6 +14,7 @@ int main() {
   });
   std::ostringstream shown;
   const limn::WaitOptions options{std::chrono::milliseconds(1), &shown};
+  cudaError_t other_stream = cudaErrorNotReady;
   {
     limn::CudaPrintBuffers buffers(2);
     limn::CudaPrintBuffers(1).clear();
@@ -30,7 +31,13 @@ int main() {
            std::string::npos);
 
     device_state = cudaErrorNotReady;
-    assert(buffers.wait(options).status == Status::timed_out);
+    for (int turn = 0; turn < 3; ++turn) {
+      assert(buffers.wait(options).status == Status::timed_out && live_events == 1);
+    }
+
+    // A late kernel that ends does not hide the one in another stream that still runs.
+    assert(buffers.wait(options, &other_stream).status == Status::timed_out);
+    other_stream = cudaSuccess;
   }
   try {
     limn::CudaPrintBuffers too_soon(1);
@@ -39,5 +46,5 @@ int main() {
     device_state = cudaSuccess;
   }
   limn::CudaPrintBuffers(1).clear();
-  assert(output == nullptr);
+  assert(output == nullptr && live_events == 0);
 }

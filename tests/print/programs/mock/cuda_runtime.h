@@ -12,11 +12,12 @@ enum cudaError_t {
   cudaErrorIllegalAddress
 };
 enum { cudaHostAllocMapped = 2 };
-using cudaStream_t = void*;
-using cudaEvent_t = void*;
+using cudaStream_t = cudaError_t*;  // Its state. The default stream has the device's.
+using cudaEvent_t = cudaStream_t*;
 
 inline cudaError_t device_state = cudaSuccess;
 inline cudaError_t last_error = cudaSuccess;
+inline int live_events = 0;
 
 // The real calls would hang here.
 inline cudaError_t wait_for_device() {
@@ -37,17 +38,24 @@ inline cudaError_t cudaHostGetDevicePointer(void** address, void* memory, unsign
   return cudaSuccess;
 }
 inline cudaError_t cudaEventCreate(cudaEvent_t* event) {
-  *event = &device_state;
+  *event = new cudaStream_t();
+  ++live_events;
   return cudaSuccess;
 }
-inline cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t) {
+inline cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  delete event;
+  --live_events;
   return cudaSuccess;
 }
-inline cudaError_t cudaEventQuery(cudaEvent_t) {
-  return device_state;
+inline cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  *event = stream;
+  return cudaSuccess;
 }
-inline cudaError_t cudaStreamQuery(cudaStream_t) {
-  return device_state;
+inline cudaError_t cudaStreamQuery(cudaStream_t stream) {
+  return stream != nullptr ? *stream : device_state;
+}
+inline cudaError_t cudaEventQuery(cudaEvent_t event) {
+  return cudaStreamQuery(*event);
 }
 inline cudaError_t cudaStreamSynchronize(cudaStream_t) {
   return wait_for_device();
