@@ -1,14 +1,26 @@
-limn_core_library(limn_base arena.cpp escape.cpp system_linux.cpp)
+limn_core_library(limn_base arena.cpp escape.cpp riscv.cpp system_linux.cpp)
 set_target_properties(limn_base PROPERTIES EXPORT_NAME internal_base)
 
 # The part that uses the heap, exceptions and threads.
-limn_library(limn_base_hosted element.cpp npy.cpp number_set.cpp output.cpp stream_input.cpp text.cpp)
+limn_library(limn_base_hosted
+  array_text.cpp
+  element.cpp
+  npy.cpp
+  number_set.cpp
+  output.cpp
+  stream_input.cpp
+  text.cpp
+  tiles.cpp)
 set_target_properties(limn_base_hosted PROPERTIES EXPORT_NAME internal_base_hosted)
 target_link_libraries(limn_base_hosted PUBLIC limn_base Threads::Threads)
 
 if(LIMN_BUILD_COMMANDS)
-  target_sources(limn_base_hosted PRIVATE loaded_module.cpp parallel.cpp subprocess.cpp)
+  target_sources(limn_base_hosted PRIVATE
+    installation.cpp interruption.cpp npy_reader.cpp parallel.cpp subprocess.cpp)
   target_link_libraries(limn_base_hosted PUBLIC ${CMAKE_DL_LIBS})
-  file(RELATIVE_PATH module_folder /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_LIBDIR}/limn)
-  target_compile_definitions(limn_base_hosted PRIVATE LIMN_MODULE_FOLDER="${module_folder}")
+  foreach(kind LIB DATA)
+    file(RELATIVE_PATH folder /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_${kind}DIR})
+    set_property(SOURCE installation.cpp APPEND PROPERTY
+                 COMPILE_DEFINITIONS LIMN_${kind}_FOLDER="${folder}")
+  endforeach()
 endif()

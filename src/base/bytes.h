@@ -19,6 +19,12 @@ inline std::string_view as_text(Bytes bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
+// The items' bytes, as they are in memory.
+template <typename T>
+std::string_view text_of(std::span<const T> items) {
+  return {reinterpret_cast<const char*>(items.data()), items.size_bytes()};
+}
+
 inline Bytes as_bytes(std::string_view text) {
   return {reinterpret_cast<const uint8_t*>(text.data()), text.size()};
 }
@@ -30,6 +36,11 @@ constexpr bool fits(uint64_t offset, uint64_t size, uint64_t total) {
 
 constexpr uint64_t align_up(uint64_t value, uint64_t alignment) {
   return (value + alignment - 1) / alignment * alignment;
+}
+
+// It stays at the largest number, where the product is larger.
+constexpr uint64_t saturated_product(uint64_t left, uint64_t right) {
+  return right != 0 && left > UINT64_MAX / right ? UINT64_MAX : left * right;
 }
 
 // 2^64 over the golden ratio. A number times this has well-mixed high bits, for hash tables.

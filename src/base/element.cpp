@@ -104,6 +104,17 @@ double shortest_narrow_value(Element element) {
 
 }  // namespace
 
+void write_element(JsonWriter& json, Element element) {
+  const ElementText text(element, /*is_hex=*/false);
+  if (!is_float(element.type)) {
+    is_pointer(element.type) ? json.string(text.view()) : json.raw(text.view());
+  } else if (is_finite(element)) {
+    json.raw(text.view() == "-0" ? "-0.0" : text.view());  // Parsers read the first as an integer.
+  } else {
+    json.string(std::isnan(element.to_double()) ? "nan" : text.view());
+  }
+}
+
 std::string_view name_of(ElementType type) {
   return describe(type).name;
 }

@@ -3,6 +3,7 @@
 #include <array>
 #include <string_view>
 
+#include "base/json_writer.h"
 #include "limn/element.hpp"
 
 namespace limn {
@@ -18,6 +19,9 @@ bool is_finite(Element element);
 // Exact for every type where `long double` has 64 bits of precision, as on x86-64, AArch64 and
 // RISC-V.
 long double exact_value(Element element);
+
+// A number, a boolean, or a string where JSON has no number: "nan", "inf", "-inf", a pointer.
+void write_element(JsonWriter& json, Element element);
 
 // The text of `Element::to_string`, without the heap.
 class ElementText {

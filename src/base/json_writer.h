@@ -122,4 +122,13 @@ class BasicJsonWriter {
 
 using JsonWriter = BasicJsonWriter<std::string>;
 
+template <typename Numbers>
+void write_numbers(JsonWriter& json, const Numbers& numbers) {
+  json.begin_array();
+  for (const auto number : numbers) {
+    json.raw(std::to_string(number));
+  }
+  json.end_array();
+}
+
 }  // namespace limn

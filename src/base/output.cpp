@@ -39,8 +39,10 @@ void remove_on_signals(const char* path) {
   }
   unfinished_path = path;
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGXFSZ, SIGABRT}) {
-    if (std::signal(signal, remove_unfinished_and_die) == SIG_IGN) {
-      std::signal(signal, SIG_IGN);
+    // Whoever ignores or handles a signal goes on to destroy the output, which removes the file.
+    struct sigaction old{};
+    if (sigaction(signal, nullptr, &old) == 0 && old.sa_handler == SIG_DFL) {
+      std::signal(signal, remove_unfinished_and_die);
     }
   }
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 #include <system_error>
 
@@ -27,6 +28,26 @@ std::string read_stream(const std::string& path, size_t max_size) {
     throw InputError(path + ": cannot be read: " + std::generic_category().message(errno));
   }
   return text;
+}
+
+Bytes map_input(Arena& arena, const std::string& path) {
+  const Expected<Bytes> bytes = arena.map_file(path.c_str());
+  if (!bytes) {
+    throw InputError(path + ": " + bytes.error().c_str());
+  }
+  return *bytes;
+}
+
+Bytes read_input(Arena& arena, const std::string& path, size_t max_stream_size) {
+  std::error_code error;
+  if (path != "-" && !std::filesystem::is_other(path, error)) {
+    return map_input(arena, path);
+  }
+  const Bytes copy = as_bytes(arena.copy(std::string_view(read_stream(path, max_stream_size))));
+  if (arena.exhausted()) {
+    throw std::bad_alloc();
+  }
+  return copy;
 }
 
 }  // namespace limn

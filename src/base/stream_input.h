@@ -2,10 +2,19 @@
 
 #include <string>
 
+#include "base/arena.h"
+#include "base/bytes.h"
+
 namespace limn {
 
 // Reads what cannot be mapped: a pipe, a file under /proc, or standard input for `-`.
 // Throws `InputError`, also for more than `max_size` bytes.
 std::string read_stream(const std::string& path, size_t max_size);
+
+// Maps a file for as long as `arena` lives. Throws `InputError`.
+Bytes map_input(Arena& arena, const std::string& path);
+
+// Either, whichever the file allows.
+Bytes read_input(Arena& arena, const std::string& path, size_t max_stream_size);
 
 }  // namespace limn

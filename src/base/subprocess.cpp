@@ -49,29 +49,36 @@ class MemoryFile {
   int descriptor_;
 };
 
-}  // namespace
-
-std::expected<std::string, std::string> run_on_bytes(std::vector<std::string> words,
-                                                     Bytes contents) {
-  const MemoryFile input;
-  const MemoryFile output;
-  const MemoryFile errors;
-  if (!input.write(contents)) {
-    return std::unexpected(words[0] + ": " + std::generic_category().message(errno));
-  }
-  words.emplace_back("/dev/stdin");
+std::vector<char*> point_to(std::vector<std::string>& words) {
   std::vector<char*> arguments;
   arguments.reserve(words.size() + 1);
   for (std::string& word : words) {
     arguments.push_back(word.data());
   }
   arguments.push_back(nullptr);
+  return arguments;
+}
+
+}  // namespace
+
+std::expected<Finished, std::string> run_process(std::vector<std::string> words,
+                                                 const std::string& folder, Bytes contents) {
+  const MemoryFile input;
+  const MemoryFile output;
+  const MemoryFile errors;
+  if (!input.write(contents)) {
+    return std::unexpected(words[0] + ": " + std::generic_category().message(errno));
+  }
+  const std::vector<char*> arguments = point_to(words);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, input.descriptor(), STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, errors.descriptor(), STDERR_FILENO);
+  if (!folder.empty()) {
+    posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
+  }
   pid_t child = 0;
   const int error =
       posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
@@ -84,12 +91,26 @@ std::expected<std::string, std::string> run_on_bytes(std::vector<std::string> wo
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
-  if (status != 0) {
-    const std::string messages = errors.read();
-    std::string_view rest = trimmed(messages);
+  return Finished{.has_succeeded = status == 0, .output = output.read(), .errors = errors.read()};
+}
+
+std::expected<std::string, std::string> run_on_bytes(std::vector<std::string> words,
+                                                     Bytes contents) {
+  words.emplace_back("/dev/stdin");
+  const auto finished = run_process(words, "", contents);
+  if (!finished) {
+    return std::unexpected(finished.error());
+  }
+  if (!finished->has_succeeded) {
+    std::string_view rest = trimmed(finished->errors);
     return std::unexpected(words[0] + " failed: " + std::string(take_line(rest)));
   }
-  return output.read();
+  return finished->output;
+}
+
+std::string become_process(std::vector<std::string> words) {
+  execv(words[0].c_str(), point_to(words).data());
+  return words[0] + ": " + std::generic_category().message(errno);
 }
 
 }  // namespace limn

@@ -24,6 +24,10 @@ std::string to_hex(uint64_t number, size_t least_digits) {
   return text;
 }
 
+std::string counted(uint64_t count, std::string_view noun) {
+  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
+}
+
 std::string_view trimmed(std::string_view text) {
   constexpr std::string_view no_break_space = "\xc2\xa0";  // It comes along from web pages.
   const auto is_blank = [](char character) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "base/escape.h"
 #include "base/lines.h"
@@ -12,6 +13,29 @@ namespace limn {
 
 std::string printable(std::string_view text);
 std::string to_hex(uint64_t number, size_t least_digits = 1);
+
+// `1 record`, `2 records`.
+std::string counted(uint64_t count, std::string_view noun);
+
+template <typename Texts>
+std::string joined(const Texts& texts, std::string_view separator) {
+  std::string all;
+  bool is_first = true;
+  for (const auto& text : texts) {
+    all.append(std::exchange(is_first, false) ? "" : separator).append(text);
+  }
+  return all;
+}
+
+// `[1, 2]`
+template <typename Numbers>
+std::string bracketed(const Numbers& numbers) {
+  std::string text = "[";
+  for (const auto number : numbers) {
+    text.append(text.size() == 1 ? "" : ", ").append(std::to_string(number));
+  }
+  return text + "]";
+}
 
 std::string_view trimmed(std::string_view text);
 

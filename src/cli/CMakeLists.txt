@@ -6,11 +6,14 @@ limn_library(limn_cli
   line_input.cpp
   llvm_format.cpp
   llvm_options.cpp
+  option_values.cpp
   options.cpp
   pasted.cpp
   process.cpp
   process_maps.cpp
+  progress_line.cpp
   responder.cpp
+  run_request.cpp
   trace_files.cpp
   trace_line.cpp)
 target_link_libraries(limn_cli PUBLIC limn_symbolize_llvm limn_base_hosted)
@@ -26,15 +29,30 @@ if(LIMN_HAVE_DEBUGINFOD)
 endif()
 
 limn_program(limn
+  build_command.cpp
   debuginfo_command.cpp
   kernel_input.cpp
+  layout_input.cpp
   limn_main.cpp
   listing_command.cpp
+  mem_file_commands.cpp
+  mem_list_command.cpp
+  mem_show_command.cpp
   print_command.cpp
   print_filter.cpp
   print_findings.cpp
-  symbolize_command.cpp)
-target_link_libraries(limn PRIVATE limn_cli limn_debuginfo limn_print CLI11::CLI11)
+  run_command.cpp
+  symbol_input.cpp
+  symbolize_command.cpp
+  table_text.cpp)
+target_link_libraries(limn PRIVATE limn_cli limn_layout CLI11::CLI11)
+
+if(LIMN_BUILD_SIMULATOR)
+  limn_program(limn-sim report_text.cpp sim_main.cpp)
+  set_target_properties(limn-sim PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/limn)
+  target_link_libraries(limn-sim PRIVATE limn_cli limn_sim)
+endif()
 
 limn_program(limn-addr2line addr2line_main.cpp)
 target_link_libraries(limn-addr2line PRIVATE limn_cli)

@@ -18,7 +18,7 @@ struct Parameter {
 };
 
 struct Usage {
-  std::string name;
+  std::string name;  // `print`, or with its family, `mem get`.
   std::string summary;
   std::string examples;
   std::vector<Parameter> parameters;
@@ -39,5 +39,11 @@ std::unique_ptr<Command> make_symbolize_command();
 std::unique_ptr<Command> make_debuginfo_command();
 std::unique_ptr<Command> make_listing_command();
 std::unique_ptr<Command> make_print_command();
+std::unique_ptr<Command> make_build_command();
+std::unique_ptr<Command> make_run_command();
+std::unique_ptr<Command> make_mem_list_command();
+std::unique_ptr<Command> make_mem_show_command();
+std::unique_ptr<Command> make_mem_get_command();
+std::unique_ptr<Command> make_mem_set_command();
 
 }  // namespace limn::cli

@@ -9,6 +9,7 @@
 #include <string>
 
 #include "base/input_error.h"
+#include "base/interruption.h"
 
 namespace limn::cli {
 namespace {
@@ -29,13 +30,13 @@ Console& console() {
 }
 
 void print_line(Ink ink, std::string_view label, std::string_view message) {
-  const Palette palette(isatty(STDERR_FILENO) == 1 && allows_colour());
+  const Palette palette = message_palette();
   std::string line;
   palette.append(line, ink, std::string(console().program).append(":").append(label));
   line += ' ';
   append_printable(line, message);
   line += '\n';
-  std::fwrite(line.data(), 1, line.size(), stderr);
+  print_formatted(line);
 }
 
 }  // namespace
@@ -51,10 +52,13 @@ int run_program(std::string_view name, const std::function<void()>& body) {
   } catch (const InputError& error) {
     print_error(error.what());
   } catch (const Abandoned&) {
-    return exit_bad_input;
+    console().has_failed = true;
+  } catch (const Interrupted&) {
+    console().has_failed = true;
   } catch (const std::bad_alloc&) {
     print_error("out of memory");
   }
+  Interruption::end_program_if_requested();
   return console().has_failed ? exit_bad_input : exit_success;
 }
 
@@ -62,6 +66,34 @@ void print_error(std::string_view message) {
   const std::scoped_lock lock(console().mutex);
   console().has_failed = true;
   print_line(Ink::error, "", message);
+}
+
+void print_status(std::string_view message) {
+  const std::scoped_lock lock(console().mutex);
+  print_line(Ink::faint, "", message);
+}
+
+void print_verbatim(std::string_view text) {
+  std::string safe;
+  while (!text.empty()) {
+    const size_t end = std::min(text.find_first_of("\n\t"), text.size());
+    append_printable(safe, text.substr(0, end));
+    safe += text.substr(end, 1);
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  print_formatted(safe);
+}
+
+void print_formatted(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+Palette message_palette() {
+  return Palette(isatty(STDERR_FILENO) == 1 && allows_colour());
+}
+
+void note_waiting(std::string_view directory) {
+  print_note_once(directory, "waiting for another command that is changing it");
 }
 
 void print_warning(std::string_view message) {

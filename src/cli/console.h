@@ -28,6 +28,19 @@ int run_program(std::string_view name, const std::function<void()>& body);
 
 void print_error(std::string_view message);
 
+// Says what has been done.
+void print_status(std::string_view message);
+
+// Passes on another program's messages. Only line breaks and tabs stay control characters.
+void print_verbatim(std::string_view text);
+
+// For whole lines that are safe for a terminal already, in the colours of `message_palette`.
+void print_formatted(std::string_view text);
+Palette message_palette();
+
+// Says that another command holds the run directory.
+void note_waiting(std::string_view directory);
+
 // Each warning is printed once, and only the first hundred.
 void print_warning(std::string_view message);
 

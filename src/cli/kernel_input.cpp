@@ -39,11 +39,7 @@ std::string_view read_contents(const std::string& path, Arena& arena, std::strin
     }
     return storage;
   }
-  const Expected<Bytes> bytes = arena.map_file(path.c_str());
-  if (!bytes) {
-    throw InputError(path + ": " + bytes.error().c_str());
-  }
-  return as_text(*bytes);
+  return as_text(map_input(arena, path));
 }
 
 std::string with_count(const std::vector<std::string>& paths) {

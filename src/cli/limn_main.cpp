@@ -31,33 +31,62 @@ void add_parameter(CLI::App& app, const Parameter& parameter) {
 }
 
 std::string describe_mistake(const CLI::App& app, const CLI::ParseError& error) {
-  const std::vector<CLI::App*> chosen = app.get_subcommands();
-  if (!chosen.empty()) {
-    return std::string(error.what()) + "; see `limn " + chosen[0]->get_name() + " --help`";
+  const CLI::App* chosen = &app;
+  std::string name = app.get_name();
+  while (!chosen->get_subcommands().empty()) {
+    chosen = chosen->get_subcommands()[0];
+    name += " " + chosen->get_name();
   }
-  const std::vector<std::string> words = app.remaining();
-  const std::string problem =
-      words.empty() ? "name a command" : "no command is called '" + words[0] + "'";
-  return problem + "; see `limn --help`";
+  std::string problem = error.what();
+  if (chosen->get_require_subcommand_min() != 0) {
+    const std::vector<std::string> words = app.remaining(/*recurse=*/true);
+    problem = words.empty() ? "name a command" : "no command is called '" + words[0] + "'";
+  }
+  return problem + "; see `" + name + " --help`";
+}
+
+// Commands whose names have two words are in one of these.
+Usage family_called(const std::string& name) {
+  const std::array<Usage, 1> families = {{
+      {.name = "mem",
+       .summary = "Read and change the memory of tiles, by symbol",
+       .examples = "  limn mem list out\n  limn mem get out field -o field.npy"},
+  }};
+  return *std::ranges::find(families, name, &Usage::name);
+}
+
+CLI::App& add_command(CLI::App& app, const Usage& usage) {
+  const size_t space = usage.name.find(' ');
+  CLI::App* parent = &app;
+  if (space != std::string::npos) {
+    const std::string family = usage.name.substr(0, space);
+    const auto known =
+        app.get_subcommands([&](CLI::App* each) { return each->get_name() == family; });
+    parent =
+        known.empty() ? add_command(app, family_called(family)).require_subcommand(1) : known[0];
+  }
+  CLI::App& parser = *parent->add_subcommand(usage.name.substr(space + 1), usage.summary);
+  parser.group("Commands");
+  parser.footer("Examples:\n" + usage.examples);
+  for (const Parameter& parameter : usage.parameters) {
+    add_parameter(parser, parameter);
+  }
+  return parser;
 }
 
 void run_limn(int argc, char** argv) {
   const std::array commands = {make_symbolize_command(), make_debuginfo_command(),
-                               make_listing_command(), make_print_command()};
+                               make_listing_command(),   make_print_command(),
+                               make_build_command(),     make_run_command(),
+                               make_mem_list_command(),  make_mem_show_command(),
+                               make_mem_get_command(),   make_mem_set_command()};
   CLI::App app("Limn shows compiled code as the source it came from.", "limn");
   app.set_version_flag("--version", "limn " LIMN_VERSION);
   app.require_subcommand(1);
   app.footer("Example:\n  limn symbolize ./server 0x1139\n\n`limn COMMAND --help` tells more.");
   Command* chosen = nullptr;
   for (const std::unique_ptr<Command>& command : commands) {
-    const Usage usage = command->usage();
-    CLI::App* parser = app.add_subcommand(usage.name, usage.summary);
-    parser->group("Commands");
-    parser->footer("Examples:\n" + usage.examples);
-    parser->callback([&] { chosen = command.get(); });
-    for (const Parameter& parameter : usage.parameters) {
-      add_parameter(*parser, parameter);
-    }
+    add_command(app, command->usage()).callback([&] { chosen = command.get(); });
   }
   try {
     app.parse(argc, argv);

@@ -1,31 +1,19 @@
-#include <charconv>
-#include <cmath>
+#include <filesystem>
 
 #include "base/input_error.h"
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/option_values.h"
 #include "cli/print_filter.h"
 #include "cli/print_findings.h"
 #include "print/dump.h"
 #include "print/export.h"
-#include "print/losses.h"
 #include "print/record_json.h"
 #include "print/record_text.h"
+#include "rundir/directory.h"
 
 namespace limn::cli {
 namespace {
-
-double parse_tolerance(std::string_view option, std::string_view text) {
-  text = trimmed(text);
-  double number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  if (!text.empty() &&
-      (error != std::errc() || end != text.end() || !std::isfinite(number) || number < 0)) {
-    throw UsageError(std::string(option) + ": '" + std::string(text) +
-                     "' is not a number of 0 or more, such as 1e-5");
-  }
-  return number;
-}
 
 class PrintCommand final : public Command {
  public:
@@ -38,8 +26,9 @@ class PrintCommand final : public Command {
             "  limn print sram.bin --prefix acc --nth 0 --npy acc.npy\n"
             "  limn print --diff good.limnprint bad.limnprint --tolerance 1e-5",
         .parameters = {
-            {.names = "DUMP",
-             .help = "Saved buffers, or a raw dump of memory; several are read as one run",
+            {.names = "DUMP|DIR",
+             .help = "A run directory, saved buffers or a raw dump of memory; dumps are read as "
+                     "one run",
              .target = &paths_,
              .is_required = true},
             {.names = "--json",
@@ -93,6 +82,8 @@ class PrintCommand final : public Command {
     std::string name;
     std::shared_ptr<const print::Decoded> decoded;
     std::vector<PrintRecord> records;  // Those that were chosen.
+
+    print::CoreNames names() const { return decoded->snapshot.names; }
   };
 
   void check_usage() const {
@@ -106,21 +97,27 @@ class PrintCommand final : public Command {
     if (!compares_ && (!absolute_.empty() || !relative_.empty())) {
       throw UsageError("a tolerance goes with --diff");
     }
-    filter_.apply({});
+    filter_.check_usage();
   }
 
   Run read(std::span<const std::string> paths) const {
     print::Snapshot snapshot;
     for (const std::string& path : paths) {
-      print::load_dump(path, snapshot);
+      if (std::error_code error; !std::filesystem::is_directory(path, error)) {
+        print::load_dump(path, snapshot);
+      } else if (paths.size() == 1) {
+        rundir::Directory(path).load_prints(snapshot);
+      } else {
+        throw UsageError(path + ": a run directory is read alone, or compared with --diff");
+      }
     }
-    if (snapshot.buffers.empty()) {
+    if (snapshot.buffers.empty() && !snapshot.names.are_tiles()) {
       throw InputError(snapshot.damage.empty() ? paths[0] + ": has no print buffer"
                                                : snapshot.damage[0]);
     }
     Run run{.name = paths[0] + (paths.size() > 1 ? " and the rest" : ""),
             .decoded = print::decode(std::move(snapshot))};
-    run.records = filter_.apply(run.decoded->records);
+    run.records = filter_.apply(run.decoded->records, run.names());
     return run;
   }
 
@@ -139,7 +136,7 @@ class PrintCommand final : public Command {
         std::ranges::count(all.records, PrintRecord::Kind::failed_assert, &PrintRecord::kind) +
         all.losses.dropped_asserts;
     if (failures != 0) {
-      print_error(run.name + ": the kernel has " + print::counted(failures, "failed assert"));
+      print_error(run.name + ": the kernel has " + counted(failures, "failed assert"));
     } else if (!all.snapshot.ending.empty()) {
       print_error(run.name + ": the prints end early");
     }
@@ -148,7 +145,7 @@ class PrintCommand final : public Command {
   static std::string explain_no_records(const Run& run) {
     const size_t count = run.decoded->records.size();
     return count == 0 ? "nothing was printed"
-                      : "the filters leave none of its " + print::counted(count, "record");
+                      : "the filters leave none of its " + counted(count, "record");
   }
 
   // Finding nothing counts only if all was looked at.
@@ -166,16 +163,16 @@ class PrintCommand final : public Command {
       print_error(first.name + ": " + explain_no_records(first));
       return;
     }
-    print_note_once(first.name, what + " is in " + print::counted(first.records.size(), "record"));
+    print_note_once(first.name, what + " is in " + counted(first.records.size(), "record"));
   }
 
   void show(const Run& run) {
     Output output;
     format_.color = wants_colour(output);
     if (format_.json) {
-      print::write_json(run.records, {}, format_.fold, output);
+      print::write_json(run.records, {}, format_.fold, output, run.names());
     } else {
-      print::write_text(run.records, format_, output);
+      print::write_text(run.records, format_, output, run.names());
     }
     if (run.records.empty()) {
       print_note_once(run.name, explain_no_records(run));
@@ -205,7 +202,7 @@ class PrintCommand final : public Command {
     const auto place = print::first_non_finite(run.records);
     if (place) {
       Output output;
-      output.write(describe_non_finite(*place, format_.json, palette_for(output)));
+      output.write(describe_non_finite(*place, {format_.json, palette_for(output), run.names()}));
     }
     conclude(run);
     if (place) {
@@ -216,15 +213,15 @@ class PrintCommand final : public Command {
 
   void compare() const {
     const print::Tolerance tolerance{
-        .absolute = parse_tolerance("--tolerance", absolute_),
-        .relative = parse_tolerance("--relative-tolerance", relative_)};
+        .absolute = parse_amount("--tolerance", absolute_, "1e-5"),
+        .relative = parse_amount("--relative-tolerance", relative_, "1e-5")};
     const Run first = read({paths_.data(), 1});
     const Run second = read({paths_.data() + 1, 1});
     const auto difference = print::first_difference(first.records, second.records, tolerance);
     if (difference) {
       Output output;
-      output.write(describe_difference(*difference, {first.name, second.name}, format_.json,
-                                       palette_for(output)));
+      output.write(describe_difference(*difference, {first.name, second.name},
+                                       {format_.json, palette_for(output), first.names()}));
     }
     conclude(first);
     conclude(second);

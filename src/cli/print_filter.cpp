@@ -3,6 +3,7 @@
 #include "base/number_set.h"
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/option_values.h"
 
 namespace limn::cli {
 namespace {
@@ -27,6 +28,30 @@ NumberSet parse_all(std::string_view option, std::span<const std::string> texts)
 bool admits(const NumberSet& set, uint32_t number) {
   return set.empty() || set.contains(number);
 }
+
+class TileChoice {
+ public:
+  TileChoice(std::span<const std::string> texts, print::CoreNames names)
+      : width_(names.grid_width) {
+    if (!texts.empty() && !names.are_tiles()) {
+      throw UsageError("--tile goes with a run directory; a dump has --core");
+    }
+    for (const std::string& text : texts) {
+      rects_.push_back(parse_tiles(text).value_or(TileRect()));
+    }
+  }
+
+  bool admits(uint32_t core) const {
+    const auto holds = [&](const TileRect& rect) {
+      return rect.contains(core % width_, core / width_);
+    };
+    return rects_.empty() || std::ranges::any_of(rects_, holds);
+  }
+
+ private:
+  uint32_t width_;
+  std::vector<TileRect> rects_;
+};
 
 // `12-20`, or `kernel.c:12-20`.
 class SourceLines {
@@ -64,6 +89,10 @@ void PrintFilter::add_to(Usage& usage) {
         .value_name = "LIST",
         .help = "Only these cores, such as 0-3,17",
         .target = &cores_},
+       {.names = "--tile",
+        .value_name = "X,Y",
+        .help = "Of a run directory, only this tile, or a rectangle such as 0-3,1-2",
+        .target = &tiles_},
        {.names = "--lane", .value_name = "LIST", .help = "Only these lanes", .target = &lanes_},
        {.names = "--prefix",
         .value_name = "TEXT",
@@ -79,7 +108,8 @@ void PrintFilter::add_to(Usage& usage) {
         .target = &positions_}});
 }
 
-std::vector<PrintRecord> PrintFilter::apply(print::Records records) const {
+std::vector<PrintRecord> PrintFilter::apply(print::Records records, print::CoreNames names) const {
+  const TileChoice tiles(tiles_, names);
   const NumberSet cores = parse_all("--core", cores_);
   const NumberSet lanes = parse_all("--lane", lanes_);
   const NumberSet positions = parse_all("--nth", positions_);
@@ -99,7 +129,8 @@ std::vector<PrintRecord> PrintFilter::apply(print::Records records) const {
       return is_exact ? bare(record.prefix()) == bare(text) : record.prefix().contains(text);
     };
     const auto is_on = [&](const SourceLines& each) { return each.holds(record); };
-    if (admits(cores, record.core()) && admits(lanes, record.lane()) &&
+    if (admits(cores, record.core()) && tiles.admits(record.core()) &&
+        admits(lanes, record.lane()) &&
         (prefixes.empty() || std::ranges::any_of(prefixes, has_prefix)) &&
         (lines.empty() || std::ranges::any_of(lines, is_on)) && admits(positions, position++)) {
       chosen.push_back(record);

@@ -10,11 +10,13 @@ class PrintFilter {
  public:
   void add_to(Usage& usage);
 
-  // Throws `UsageError`.
-  std::vector<PrintRecord> apply(print::Records records) const;
+  // These throw `UsageError`.
+  void check_usage() const { apply({}, {.grid_width = 1}); }
+  std::vector<PrintRecord> apply(print::Records records, print::CoreNames names) const;
 
  private:
   std::vector<std::string> cores_;
+  std::vector<std::string> tiles_;
   std::vector<std::string> lanes_;
   std::vector<std::string> prefixes_;
   std::vector<std::string> lines_;

@@ -12,8 +12,10 @@ namespace {
 using Kind = PrintRecord::Kind;
 
 // `core 3, lane 5: kernel.c:20: a: at [1, 2]`
-std::string locate(const PrintRecord& record, std::optional<size_t> index, const Palette& palette) {
-  std::string text = "core " + std::to_string(record.core()) + ", lane " +
+std::string locate(const PrintRecord& record, std::optional<size_t> index,
+                   const FindingStyle& style) {
+  const Palette& palette = style.palette;
+  std::string text = style.names.describe(record.core()) + ", lane " +
                      std::to_string(record.lane()) + ": " + print::label_of(record, palette);
   if (!print::has_prefix(record)) {
     append_printable(text, record.prefix());
@@ -21,14 +23,16 @@ std::string locate(const PrintRecord& record, std::optional<size_t> index, const
   text.resize(text.find_last_not_of(" :=") + 1);
   const std::vector<uint64_t> coordinates =
       index ? print::Place{&record, *index}.coordinates() : std::vector<uint64_t>();
-  return coordinates.empty() ? text : text + print::bracketed(coordinates);
+  return coordinates.empty() ? text : text + bracketed(coordinates);
 }
 
-void write_place(JsonWriter& json, const PrintRecord& record, std::optional<size_t> index) {
-  json.key("core").number(record.core()).key("lane").number(record.lane());
+void write_place(JsonWriter& json, const PrintRecord& record, std::optional<size_t> index,
+                 print::CoreNames names) {
+  names.write_members(json, record.core());
+  json.key("lane").number(record.lane());
   print::write_site(json, record);
   if (index) {
-    print::write_numbers(json.key("index"), print::Place{&record, *index}.coordinates());
+    write_numbers(json.key("index"), print::Place{&record, *index}.coordinates());
   }
 }
 
@@ -50,29 +54,30 @@ std::string summarize(const PrintRecord* record) {
 
 }  // namespace
 
-std::string describe_non_finite(const print::Place& place, bool is_json, const Palette& palette) {
+std::string describe_non_finite(const print::Place& place, const FindingStyle& style) {
   const Element value = (*place.record)[place.index];
   std::string text;
-  if (!is_json) {
-    text = locate(*place.record, place.index, palette) + " is ";
-    palette.append(text, Ink::error, value.to_string());
+  if (!style.is_json) {
+    text = locate(*place.record, place.index, style) + " is ";
+    style.palette.append(text, Ink::error, value.to_string());
     return text + '\n';
   }
   JsonWriter json(text);
-  write_place(json.begin_object().key("kind").string("non_finite"), *place.record, place.index);
-  print::write_element(json.key("value"), value);
+  write_place(json.begin_object().key("kind").string("non_finite"), *place.record, place.index,
+              style.names);
+  write_element(json.key("value"), value);
   json.end_object();
   return text + '\n';
 }
 
 std::string describe_difference(const print::Difference& difference,
-                                const std::array<std::string, 2>& names, bool is_json,
-                                const Palette& palette) {
+                                const std::array<std::string, 2>& names,
+                                const FindingStyle& style) {
   const std::array records = {difference.first, difference.second};
   const PrintRecord& either = difference.first != nullptr ? *difference.first : *difference.second;
   std::string text;
-  if (!is_json) {
-    text = locate(either, difference.index, palette) + " differs\n";
+  if (!style.is_json) {
+    text = locate(either, difference.index, style) + " differs\n";
     for (size_t run = 0; run < records.size(); ++run) {
       text += "  " + printable(names[run]) + ": ";
       text += difference.index
@@ -83,11 +88,12 @@ std::string describe_difference(const print::Difference& difference,
     return text;
   }
   JsonWriter json(text);
-  write_place(json.begin_object().key("kind").string("difference"), either, difference.index);
+  write_place(json.begin_object().key("kind").string("difference"), either, difference.index,
+              style.names);
   json.key(difference.index ? "values" : "records").begin_array();
   for (const PrintRecord* record : records) {
     if (difference.index) {
-      print::write_element(json, (*record)[*difference.index]);
+      write_element(json, (*record)[*difference.index]);
     } else {
       json.string_or_null(record != nullptr ? summarize(record) : "");
     }

@@ -8,11 +8,16 @@
 // How `limn print` words what it has found. Each gives whole lines, of text or of JSON.
 namespace limn::cli {
 
-std::string describe_non_finite(const print::Place& place, bool is_json, const Palette& palette);
+struct FindingStyle {
+  bool is_json = false;
+  Palette palette;
+  print::CoreNames names;
+};
+
+std::string describe_non_finite(const print::Place& place, const FindingStyle& style);
 
 // `names` are those of the two runs.
 std::string describe_difference(const print::Difference& difference,
-                                const std::array<std::string, 2>& names, bool is_json,
-                                const Palette& palette);
+                                const std::array<std::string, 2>& names, const FindingStyle& style);
 
 }  // namespace limn::cli

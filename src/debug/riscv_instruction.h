@@ -3,14 +3,14 @@
 #include <cstdint>
 #include <optional>
 
-#include "base/bytes.h"
+#include "base/riscv.h"
 
 namespace limn::debug::riscv {
 
-constexpr uint32_t zero = 0;
-constexpr uint32_t ra = 1;
-constexpr uint32_t sp = 2;
-constexpr uint32_t s0 = 8;
+using limn::riscv::ra;
+using limn::riscv::s0;
+using limn::riscv::sp;
+using limn::riscv::zero;
 
 // The RV64 instructions that make and leave frames. A compressed one is given as its long form.
 struct Instruction {

@@ -5,6 +5,7 @@ limn_library(limn_debuginfo
   control_flow.cpp
   cubin_disassembler.cpp
   declarations.cpp
+  declared_tasks.cpp
   disassembler.cpp
   from_binary.cpp
   join_kernels.cpp
@@ -22,6 +23,8 @@ limn_library(limn_debuginfo
   stubs.cpp
   tasks.cpp
   types.cpp
+  value_text.cpp
+  value_type.cpp
   write_instructions.cpp
   write_json.cpp)
 target_link_libraries(limn_debuginfo

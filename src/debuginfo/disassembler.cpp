@@ -1,7 +1,7 @@
 #include "debuginfo/disassembler.h"
 
 #include "base/input_error.h"
-#include "base/loaded_module.h"
+#include "base/installation.h"
 #include "debuginfo/cubin_disassembler.h"
 #include "object/elf.h"
 

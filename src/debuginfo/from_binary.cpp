@@ -108,7 +108,8 @@ void add_starts(const Analysis& analysis, Kernel& kernel) {
   for (const TaskPlan::Start& task : analysis.plan.tasks) {
     kernel.tasks.push_back({.id = static_cast<int64_t>(kernel.tasks.size()),
                             .name = task.name,
-                            .entry = place_of(program, task.address)});
+                            .entry = place_of(program, task.address),
+                            .status = task.status});
   }
   for (const TaskPlan::Start& handler : analysis.plan.handlers) {
     kernel.handlers.push_back({.name = handler.name, .entry = place_of(program, handler.address)});

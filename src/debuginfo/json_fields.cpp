@@ -2,6 +2,7 @@
 
 #include <charconv>
 
+#include "base/input_error.h"
 #include "base/text.h"
 #include "symbolize/query.h"
 
@@ -177,6 +178,20 @@ Address JsonField::address() const {
     refuse_kind("a hex address such as \"0x0100\"");
   }
   return *value;
+}
+
+void read_json_fields(std::string_view contents, std::string_view path,
+                      const std::function<void(const JsonField& root)>& read) {
+  std::string storage;
+  const std::string_view text = decode_text_file(contents, storage);
+  try {
+    const JsonNode tree =
+        parse_json(text, [](auto /*around*/, auto& /*element*/) { return false; });
+    TextPool pool;
+    read(JsonField(tree, pool));
+  } catch (const JsonFault& fault) {
+    throw InputError(fault.describe(text, path));
+  }
 }
 
 }  // namespace limn::debuginfo

@@ -61,4 +61,8 @@ class JsonField {
   const JsonField* parent_ = nullptr;
 };
 
+// Parses a small file, and gives its root to `read`. Throws `InputError` for any `JsonFault`.
+void read_json_fields(std::string_view contents, std::string_view path,
+                      const std::function<void(const JsonField& root)>& read);
+
 }  // namespace limn::debuginfo

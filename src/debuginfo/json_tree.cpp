@@ -46,7 +46,8 @@ std::string without_preamble(std::string_view message) {
 
 class TreeBuilder {
  public:
-  TreeBuilder(std::string_view text, const ElementTaker& take) : text_(text), take_(take) {}
+  TreeBuilder(std::string_view text, const ElementTaker& take, std::string_view grid_key)
+      : text_(text), take_(take), grid_key_(grid_key) {}
 
   JsonNode build() {
     const char* end = text_.data() + text_.size();
@@ -120,7 +121,29 @@ class TreeBuilder {
     JsonNode node = std::move(open_.back());
     open_.pop_back();
     counts_.pop_back();
+    if (node.kind == Kind::array && is_in_grid()) {
+      skip_repeats(node);
+    }
     return add(std::move(node));
+  }
+
+  bool is_in_grid() const {
+    return (open_.size() == 2 || open_.size() == 3) && !grid_key_.empty() &&
+           open_[1].key == grid_key_ && open_.back().kind == Kind::array;
+  }
+
+  // The parser has read nothing beyond the closing bracket, so it goes on wherever it is put.
+  void skip_repeats(JsonNode& array) {
+    const std::string_view spelling(&text_[array.offset], at_);
+    for (std::string_view rest(at_, text_.end()); rest.starts_with(','); at_ = rest.data()) {
+      rest.remove_prefix(std::min(rest.find_first_not_of(" \t\r\n", 1), rest.size()));
+      if (!rest.starts_with(spelling)) {
+        break;
+      }
+      rest.remove_prefix(spelling.size());
+      ++array.repeats;
+    }
+    counts_.back() += array.repeats;
   }
 
   void check_keys(const JsonNode& object) {
@@ -141,6 +164,7 @@ class TreeBuilder {
   std::string_view text_;
   const char* at_ = text_.data();
   const ElementTaker& take_;
+  std::string_view grid_key_;
   std::vector<JsonNode> open_;
   std::vector<size_t> counts_;
   std::vector<Member> members_;
@@ -148,7 +172,20 @@ class TreeBuilder {
   JsonNode root_;
 };
 
+size_t line_at(std::string_view text, size_t offset) {
+  size_t line = 1;
+  for (size_t i = 0; i < std::min(offset, text.size()); ++i) {
+    const bool is_lone_return = text[i] == '\r' && text.substr(i + 1, 1) != "\n";
+    line += text[i] == '\n' || is_lone_return ? 1 : 0;
+  }
+  return line;
+}
+
 }  // namespace
+
+std::string JsonFault::describe(std::string_view text, std::string_view path) const {
+  return std::string(path) + ":" + std::to_string(line_at(text, offset)) + ": " + message;
+}
 
 const JsonNode* JsonNode::find(std::string_view name) const {
   const auto found = std::ranges::find(children, name, &JsonNode::key);
@@ -176,12 +213,12 @@ void JsonNode::append_json(std::string& out) const {
   out += kind == Kind::array ? ']' : '}';
 }
 
-JsonNode parse_json(std::string_view text, const ElementTaker& take) {
+JsonNode parse_json(std::string_view text, const ElementTaker& take, std::string_view grid_key) {
   // The parser would take a NUL byte for the end of the text.
   if (const size_t nul = text.find('\0'); nul != std::string_view::npos) {
     throw JsonFault{.offset = nul, .message = "not valid JSON: it has a NUL byte"};
   }
-  return TreeBuilder(text, take).build();
+  return TreeBuilder(text, take, grid_key).build();
 }
 
 }  // namespace limn::debuginfo

@@ -19,8 +19,9 @@ struct JsonNode {
   mutable bool is_used = false;  // A reader has taken it, so it is not an unknown member.
   size_t offset = 0;             // In the text.
   size_t index = 0;              // Among its parent's children.
-  std::string key;               // If the parent is an object.
-  std::string text;              // A string's contents, or another scalar's spelling.
+  size_t repeats = 0;  // How many copies follow it, which have no nodes. See `parse_json`.
+  std::string key;     // If the parent is an object.
+  std::string text;    // A string's contents, or another scalar's spelling.
   std::vector<JsonNode> children;
 
   const JsonNode* find(std::string_view name) const;
@@ -31,6 +32,9 @@ struct JsonNode {
 struct JsonFault {
   size_t offset = 0;
   std::string message;
+
+  // With the file and the line.
+  std::string describe(std::string_view text, std::string_view path) const;
 };
 
 // Gets each element of an array when it is complete, after the values that it is in, outermost
@@ -38,6 +42,10 @@ struct JsonFault {
 using ElementTaker = std::function<bool(std::span<const JsonNode> around, const JsonNode& element)>;
 
 // Accepts comments. Throws `JsonFault`.
-JsonNode parse_json(std::string_view text, const ElementTaker& take);
+//
+// The root's member `grid_key` is a grid that mostly repeats itself. A column or a cell of it that
+// is an array, and is spelled just like the one before, is not parsed but counted in `repeats`.
+JsonNode parse_json(std::string_view text, const ElementTaker& take,
+                    std::string_view grid_key = "");
 
 }  // namespace limn::debuginfo

@@ -28,9 +28,10 @@ bool looks_like_kernel(const JsonNode& node) {
 class DocumentReader {
  public:
   Document read(std::string_view text) {
-    const JsonNode tree = parse_json(text, [this](auto around, const JsonNode& element) {
+    const auto take = [this](auto around, const JsonNode& element) {
       return take_element(around, element);
-    });
+    };
+    const JsonNode tree = parse_json(text, take, map_key);
     const JsonField root(tree, *pool_);
     if (!root.is(Kind::object)) {
       root.refuse_kind("an object with a kernel's or a layout's debug info");
@@ -150,15 +151,6 @@ class DocumentReader {
   std::optional<JsonFault> map_fault_;
 };
 
-size_t line_at(std::string_view text, size_t offset) {
-  size_t line = 1;
-  for (size_t i = 0; i < std::min(offset, text.size()); ++i) {
-    const bool is_lone_return = text[i] == '\r' && text.substr(i + 1, 1) != "\n";
-    line += text[i] == '\n' || is_lone_return ? 1 : 0;
-  }
-  return line;
-}
-
 }  // namespace
 
 bool looks_like_json(std::string_view contents) {
@@ -175,8 +167,7 @@ Document read_json(std::string_view contents, std::string_view path) {
   try {
     return DocumentReader().read(text);
   } catch (const JsonFault& fault) {
-    throw InputError(std::string(path) + ":" + std::to_string(line_at(text, fault.offset)) + ": " +
-                     fault.message);
+    throw InputError(fault.describe(text, path));
   }
 }
 

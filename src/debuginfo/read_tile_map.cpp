@@ -1,5 +1,6 @@
 #include "debuginfo/read_tile_map.h"
 
+#include <algorithm>
 #include <charconv>
 
 namespace limn::debuginfo {
@@ -17,7 +18,7 @@ size_t coordinate_of(const JsonField& field, bool is_keyed) {
       field.refuse("the key is not a coordinate");
     }
   }
-  if (coordinate >= max_grid_side) {
+  if (!fits(coordinate, 1 + field.node().repeats, max_grid_side)) {
     field.refuse("a grid has at most " + std::to_string(max_grid_side) + " tiles on a side");
   }
   return coordinate;
@@ -61,7 +62,8 @@ uint32_t TileMapReader::kind_of(const JsonField& tile) {
 
 void TileMapReader::read_column(const JsonField& column, bool is_keyed) {
   const size_t x = coordinate_of(column, is_keyed);
-  map_.columns.resize(std::max(map_.columns.size(), x + 1));
+  const size_t width = 1 + column.node().repeats;
+  map_.columns.resize(std::max(map_.columns.size(), x + width));
   std::vector<uint32_t>& tiles = map_.columns[x];
   const bool has_keys = column.is(Kind::object);
   if (!has_keys && !column.is(Kind::array) && !column.is(Kind::null)) {
@@ -71,15 +73,17 @@ void TileMapReader::read_column(const JsonField& column, bool is_keyed) {
     const JsonField tile = column.child(node);
     const size_t y = coordinate_of(tile, has_keys);
     const uint32_t kind = kind_of(tile);
-    if (y >= tiles.size()) {
-      tile_count_ += y + 1 - tiles.size();
-      tiles.resize(y + 1, y == tiles.size() ? kind : empty_kind());
+    const size_t end = y + 1 + node.repeats;
+    if (end > tiles.size()) {
+      tile_count_ += (end - tiles.size()) * width;
+      tiles.resize(end, y == tiles.size() ? kind : empty_kind());
     }
     if (tile_count_ > max_tiles) {
       tile.refuse("a grid has at most " + std::to_string(max_tiles) + " tiles");
     }
-    tiles[y] = kind;
+    std::fill_n(&tiles[y], end - y, kind);
   }
+  std::fill_n(map_.columns.begin() + x + 1, width - 1, tiles);
 }
 
 TileMap TileMapReader::finish(const JsonField& map,

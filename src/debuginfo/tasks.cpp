@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/cursor.h"
+#include "debuginfo/declared_tasks.h"
 #include "dwarf/entry.h"
 #include "object/elf.h"
 
@@ -83,6 +84,8 @@ std::set<Address> read_vector_table(const Module& module, const CodeMap& map) {
 // A function changes hands at most twice, from nobody to a task to several, so this is linear.
 class Ownership {
  public:
+  static constexpr int64_t several = -2;
+
   explicit Ownership(const ControlFlow& flow)
       : flow_(flow), owners_(flow.functions.size(), nobody) {}
 
@@ -116,23 +119,23 @@ class Ownership {
 
  private:
   static constexpr int64_t nobody = -1;
-  static constexpr int64_t several = -2;
 
   const ControlFlow& flow_;
   std::vector<int64_t> owners_;
 };
 
+TaskPlan::Start start_at(const Module& module, const CodeMap& map, Address address) {
+  const uint32_t function = map.function_at(address);
+  return {.name = function != CodeMap::none
+                      ? module.names().qualified(*map.functions[function].name)
+                      : "entry",
+          .address = address};
+}
+
 std::vector<TaskPlan::Start> find_tasks(const Module& module, const CodeMap& map) {
-  const auto start_at = [&](Address address) {
-    const uint32_t function = map.function_at(address);
-    return TaskPlan::Start{.name = function != CodeMap::none
-                                       ? module.names().qualified(*map.functions[function].name)
-                                       : "entry",
-                           .address = address};
-  };
   std::vector<TaskPlan::Start> tasks;
   for (const Address kernel : find_gpu_kernels(module)) {
-    tasks.push_back(start_at(kernel));
+    tasks.push_back(start_at(module, map, kernel));
   }
   if (!tasks.empty()) {
     return tasks;
@@ -141,7 +144,7 @@ std::vector<TaskPlan::Start> find_tasks(const Module& module, const CodeMap& map
     return {{.name = "main", .address = *main}};
   }
   if (const std::optional<Address> entry = find_entry_point(module.program())) {
-    return {start_at(*entry)};
+    return {start_at(module, map, *entry)};
   }
   return {};
 }
@@ -150,13 +153,25 @@ std::vector<TaskPlan::Start> find_tasks(const Module& module, const CodeMap& map
 
 TaskPlan plan_tasks(const Module& module, const CodeMap& map, const ControlFlow& flow) {
   TaskPlan plan{.tasks = find_tasks(module, map)};
+  const bool has_main = plan.tasks.size() == 1 && plan.tasks[0].name == "main";
   Ownership ownership(flow);
+  for (const DeclaredTask& declared : read_declared_tasks(module.program())) {
+    TaskPlan::Start start = start_at(module, map, declared.entry);
+    start.status = declared.status;
+    if (declared.is_task) {
+      plan.tasks.push_back(start);
+    }
+    // A handler has no id, but what it calls is no longer one task's alone.
+    if (declared.directions != 0) {
+      plan.handlers.push_back(start);
+      ownership.claim(map.function_at(declared.entry), Ownership::several);
+    }
+  }
   std::set<Address> starts = {find_entry_point(module.program()).value_or(~Address{0})};
   for (size_t id = 0; id < plan.tasks.size(); ++id) {
     ownership.claim(map.function_at(plan.tasks[id].address), static_cast<int64_t>(id));
     starts.insert(plan.tasks[id].address);
   }
-  const bool has_main = plan.tasks.size() == 1 && plan.tasks[0].name == "main";
   const std::set<Address> vectors = read_vector_table(module, map);
   for (uint32_t index = 0; index < map.functions.size(); ++index) {
     const CodeMap::Function& function = map.functions[index];

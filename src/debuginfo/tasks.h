@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "debuginfo/control_flow.h"
+#include "debuginfo/model.h"
 
 namespace limn::debuginfo {
 
@@ -12,6 +13,7 @@ struct TaskPlan {
   struct Start {
     std::string_view name;
     Address address = 0;
+    TaskStatus status = TaskStatus::active;
   };
 
   std::vector<Start> tasks;  // A task's id is its index.

@@ -1,8 +1,8 @@
 #include "debuginfo/types.h"
 
 #include <algorithm>
-#include <bit>
 
+#include "base/element.h"
 #include "dwarf/entry.h"
 #include "dwarf/names.h"
 
@@ -16,6 +16,7 @@ using dwarf::Tag;
 
 enum class BaseEncoding : uint8_t {
   boolean = 0x02,
+  complex_floating = 0x03,
   floating = 0x04,
   signed_integer = 0x05,
   signed_character = 0x06,
@@ -37,33 +38,27 @@ bool is_qualifier(Tag tag) {
 }
 
 // The format's short name for a number, such as `sp` or `u8`; empty if it has none.
-std::string short_name(EntryRef type) {
-  const uint64_t size = find_field(type, Attribute::byte_size).constant().value_or(0);
-  if (!std::has_single_bit(size) || size > sizeof(uint64_t)) {
+std::string_view short_name(EntryRef type) {
+  const std::optional<ElementType> element = number_type_of(type);
+  if (!element || is_complex(type)) {
     return "";
   }
-  const std::string bits = std::to_string(size * 8);
-  const std::string_view name = find_field(type, Attribute::name).string();
-  switch (static_cast<BaseEncoding>(find_field(type, Attribute::encoding).value.number)) {
-    case BaseEncoding::boolean:
-      return size == 1 ? "bool" : "";
-    case BaseEncoding::floating:
-      if (size == 2) {
-        return name.contains("bf16") || name.contains("bfloat") ? "bf16" : "hp";
-      }
-      if (size == 1) {
-        return "";
-      }
-      return size == 4 ? "sp" : "dp";
-    case BaseEncoding::signed_integer:
-    case BaseEncoding::signed_character:
-      return size == 2 ? "xp" : "i" + bits;
-    case BaseEncoding::unsigned_integer:
-    case BaseEncoding::unsigned_character:
-    case BaseEncoding::unicode_character:
-      return "u" + bits;
+  switch (*element) {
+    case ElementType::i16:
+      return "xp";
+    case ElementType::f16:
+      return "hp";
+    case ElementType::f32:
+      return "sp";
+    case ElementType::f64:
+      return "dp";
+    default:
+      return name_of(*element);
   }
-  return "";
+}
+
+BaseEncoding encoding_of(EntryRef type) {
+  return static_cast<BaseEncoding>(find_field(type, Attribute::encoding).value.number);
 }
 
 uint64_t extent_of(EntryRef subrange, bool is_fortran) {
@@ -197,6 +192,37 @@ class TypeSpeller {
 
 }  // namespace
 
+bool is_complex(EntryRef type) {
+  return encoding_of(type) == BaseEncoding::complex_floating;
+}
+
+std::optional<ElementType> number_type_of(EntryRef type) {
+  using enum ElementType;
+  const uint64_t size = find_field(type, Attribute::byte_size).constant().value_or(0);
+  const auto of_size = [&](std::initializer_list<ElementType> types, uint64_t wanted) {
+    const auto* found = std::ranges::find(types, wanted, size_of);
+    return found != types.end() ? std::optional(*found) : std::nullopt;
+  };
+  const std::string_view name = find_field(type, Attribute::name).string();
+  switch (encoding_of(type)) {
+    case BaseEncoding::boolean:
+      return of_size({boolean}, size);
+    case BaseEncoding::complex_floating:
+      return of_size({f32, f64}, size / 2);
+    case BaseEncoding::floating:
+      return of_size({name.contains("bf16") || name.contains("bfloat") ? bf16 : f16, f32, f64},
+                     size);
+    case BaseEncoding::signed_integer:
+    case BaseEncoding::signed_character:
+      return of_size({i8, i16, i32, i64}, size);
+    case BaseEncoding::unsigned_integer:
+    case BaseEncoding::unsigned_character:
+    case BaseEncoding::unicode_character:
+      return of_size({u8, u16, u32, u64}, size);
+  }
+  return std::nullopt;
+}
+
 TypeShape describe_type(const dwarf::Scopes& scopes, EntryRef type) {
   TypeShape shape;
   EntryRef alias;  // The typedef that the source used for the element type.
@@ -212,6 +238,7 @@ TypeShape describe_type(const dwarf::Scopes& scopes, EntryRef type) {
     } else if (tag == Tag::typedef_name) {
       alias = alias ? alias : type;
     } else if (!is_qualifier(tag)) {
+      shape.entry = type;
       shape.element = tag == Tag::base_type ? short_name(type) : "";
       break;
     }

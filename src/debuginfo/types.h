@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "dwarf/scopes.h"
+#include "limn/element.hpp"
 
 namespace limn::debuginfo {
 
@@ -11,9 +13,14 @@ namespace limn::debuginfo {
 struct TypeShape {
   std::string element;
   std::vector<uint64_t> extents;  // The slowest first. 0 where the extent is not a constant.
+  dwarf::EntryRef entry;          // Of the elements' type, behind any typedefs and qualifiers.
 };
 
 // `type` is empty for `void`.
 TypeShape describe_type(const dwarf::Scopes& scopes, dwarf::EntryRef type);
+
+// For a base type. A complex number gives the type of its parts.
+std::optional<ElementType> number_type_of(dwarf::EntryRef type);
+bool is_complex(dwarf::EntryRef type);
 
 }  // namespace limn::debuginfo

@@ -15,6 +15,7 @@ target_include_directories(limn_device INTERFACE ${limn_public_includes})
 
 limn_library(limn_print
   buffer_image.cpp
+  core_names.cpp
   crash_watch_linux.cpp
   decoder.cpp
   dump.cpp

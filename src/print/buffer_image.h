@@ -9,6 +9,7 @@
 #include "base/bytes.h"
 #include "limn/device/print.h"
 #include "limn/print.hpp"
+#include "print/core_names.h"
 
 namespace limn::print {
 
@@ -52,6 +53,7 @@ struct Snapshot {
   std::vector<BufferImage> buffers;
   std::vector<std::string> damage;  // That was found before any record was read.
   std::string ending;               // Why the kernel did not finish; empty if it did.
+  CoreNames names;
 };
 
 bool has_sound_header(const limn_print_buffer& header);

@@ -69,7 +69,7 @@ class Decoder {
           "there is damage in " +
           std::to_string(decoded_.losses.damaged_places - most_damage_warnings) + " more places");
     }
-    count_dropped(decoded_.snapshot.buffers, any_sites_, decoded_.losses, decoded_.warnings);
+    count_dropped(decoded_.snapshot, any_sites_, decoded_.losses, decoded_.warnings);
     if (!decoded_.snapshot.ending.empty()) {
       decoded_.warnings.push_back(decoded_.snapshot.ending);
     }
@@ -84,7 +84,7 @@ class Decoder {
 
   void note_damage(const BufferImage& buffer, const std::string& what) {
     const std::string owner =
-        buffer.is_pool_head() ? "the pool's head" : "core " + std::to_string(buffer.core());
+        buffer.is_pool_head() ? "the pool's head" : decoded_.snapshot.names.describe(buffer.core());
     note_damage((buffer.place().empty() ? "" : buffer.place() + ": ") + owner + ": " + what);
   }
 

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <filesystem>
 #include <optional>
 
 #include "base/arena.h"
@@ -18,11 +17,6 @@ constexpr std::string_view file_magic = "LIMNDUMP";
 constexpr std::string_view buffer_magic = "LIMNPBUF";
 constexpr uint32_t file_version = 1;
 constexpr size_t max_stream_size = size_t{4} << 30;
-
-template <typename T>
-std::string_view text_of(std::span<T> items) {
-  return {reinterpret_cast<const char*>(items.data()), items.size_bytes()};
-}
 
 [[noreturn]] void refuse_version(const std::string& place, uint32_t version) {
   throw InputError(place + ": format version " + std::to_string(version) +
@@ -121,15 +115,14 @@ std::string explain_no_buffer(std::string_view contents) {
 
 }  // namespace
 
-void write_dump(const Snapshot& snapshot, Sink& out) {
+void write_dump(std::span<const BufferImage> buffers, std::string_view ending, Sink& out) {
   std::string start(file_magic);
-  const std::array<uint32_t, 3> fields = {file_version,
-                                          static_cast<uint32_t>(snapshot.buffers.size()),
-                                          static_cast<uint32_t>(snapshot.ending.size())};
-  start.append(text_of(std::span<const uint32_t>(fields))).append(snapshot.ending);
+  const std::array<uint32_t, 3> fields = {file_version, static_cast<uint32_t>(buffers.size()),
+                                          static_cast<uint32_t>(ending.size())};
+  start.append(text_of(std::span<const uint32_t>(fields))).append(ending);
   start.resize(align_up(start.size(), word_size));
   out.write(start);
-  for (const BufferImage& buffer : snapshot.buffers) {
+  for (const BufferImage& buffer : buffers) {
     out.write(text_of(std::span(&buffer.header(), 1)));
     out.write(text_of(buffer.words()));
   }
@@ -161,18 +154,9 @@ void read_dump(Bytes bytes, const std::string& name, Snapshot& snapshot) {
 }
 
 void load_dump(const std::string& path, Snapshot& snapshot) {
-  std::error_code error;
-  if (path == "-" || std::filesystem::is_other(path, error)) {
-    read_dump(as_bytes(read_stream(path, max_stream_size)), path == "-" ? "standard input" : path,
-              snapshot);
-    return;
-  }
   Arena arena;
-  const Expected<Bytes> bytes = arena.map_file(path.c_str());
-  if (!bytes) {
-    throw InputError(path + ": " + bytes.error().c_str());
-  }
-  read_dump(*bytes, path, snapshot);
+  read_dump(read_input(arena, path, max_stream_size), path == "-" ? "standard input" : path,
+            snapshot);
 }
 
 }  // namespace limn::print

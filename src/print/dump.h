@@ -8,7 +8,8 @@
 // Saved buffers, and raw dumps of a device's memory. docs/print-format.md describes both.
 namespace limn::print {
 
-void write_dump(const Snapshot& snapshot, Sink& out);
+// `ending` is as in `Snapshot`.
+void write_dump(std::span<const BufferImage> buffers, std::string_view ending, Sink& out);
 
 // Adds a dump's buffers to `snapshot`. Throws `InputError`, which starts with `name`.
 void read_dump(Bytes bytes, const std::string& name, Snapshot& snapshot);

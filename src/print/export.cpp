@@ -52,7 +52,7 @@ std::expected<Stack, std::string> plan_stack(Records records) {
 }
 
 void write_npy(const Stack& stack, Records records, Sink& out) {
-  std::string piece = npy_header(stack.type, stack.shape);
+  std::string piece = npy_header(NpyType::of(stack.type), stack.shape);
   for (const PrintRecord& record : records) {
     for (size_t index = 0, count = record.size(); index < count; ++index) {
       append_npy_element(piece, record[index]);

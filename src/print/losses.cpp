@@ -1,6 +1,5 @@
 #include "print/losses.h"
 
-#include "base/number_set.h"
 #include "base/path.h"
 #include "base/text.h"
 
@@ -33,18 +32,14 @@ uint64_t in_bytes(const limn_print_buffer& header, uint64_t words) {
 
 }  // namespace
 
-std::string counted(uint64_t count, std::string_view noun) {
-  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
-}
-
-void count_dropped(std::span<const BufferImage> buffers, const Sites& sites, PrintLosses& losses,
+void count_dropped(const Snapshot& snapshot, const Sites& sites, PrintLosses& losses,
                    std::vector<std::string>& warnings) {
   std::vector<uint32_t> full_cores;
   uint64_t records_of_full = 0;
   uint64_t asserts_of_full = 0;
   uint64_t size = 0;
   std::string first;
-  for (const BufferImage& buffer : buffers) {
+  for (const BufferImage& buffer : snapshot.buffers) {
     const limn_print_buffer& header = buffer.header();
     const uint64_t records = count_in(header.dropped_records);
     const uint64_t asserts = count_in(header.dropped_asserts);
@@ -73,11 +68,12 @@ void count_dropped(std::span<const BufferImage> buffers, const Sites& sites, Pri
     losses.bytes_needed = std::max(losses.bytes_needed, needed);
   }
   if (!full_cores.empty()) {
-    warnings.push_back(NumberSet::of(full_cores).describe("core", most_runs_named) + ": " +
-                       explain_dropped(records_of_full, asserts_of_full) + " from a buffer of " +
-                       std::to_string(size) + " bytes" + first + "; " +
-                       std::to_string(losses.bytes_needed) +
-                       " bytes a core would have been enough");
+    warnings.push_back(
+        snapshot.names.describe(full_cores, most_runs_named) + ": " +
+        explain_dropped(records_of_full, asserts_of_full) + " from a buffer of " +
+        std::to_string(size) + " bytes" + first + "; " + std::to_string(losses.bytes_needed) +
+        (snapshot.names.are_tiles() ? " bytes would have been enough; set print_buffer under [grid]"
+                                    : " bytes a core would have been enough"));
   }
   if (losses.dropped_non_finite != 0) {
     warnings.push_back("LIMN_CHECK_FINITE found " +

@@ -118,7 +118,8 @@ void PrintBuffers::save(const std::string& path) const {
     throw std::invalid_argument("print buffers: the path to save to is empty");
   }
   Output file(path);
-  print::write_dump(pool_->snapshot(), file);
+  const print::Snapshot snapshot = pool_->snapshot();
+  print::write_dump(snapshot.buffers, snapshot.ending, file);
   file.commit();
 }
 

@@ -1,7 +1,6 @@
 #include "print/record_json.h"
 
-#include <cmath>
-
+#include "base/array_text.h"
 #include "base/element.h"
 #include "print/folding.h"
 #include "print/record_text.h"
@@ -11,18 +10,13 @@ namespace {
 
 using Kind = PrintRecord::Kind;
 
-// Nested as the tensor is.
-void write_axis(JsonWriter& json, const PrintRecord& tensor, std::span<const int32_t> shape,
-                size_t& index) {
-  json.begin_array();
-  for (int32_t i = 0; i < shape[0] && tensor.size() != 0; ++i) {
-    if (shape.size() == 1) {
-      write_element(json, tensor[index++]);
-    } else {
-      write_axis(json, tensor, shape.subspan(1), index);
-    }
-  }
-  json.end_array();
+void write_tensor(JsonWriter& json, const PrintRecord& tensor) {
+  const std::vector<int32_t> lengths = tensor.shape();
+  json.key("type").string(name_of(element_type_of(tensor)));
+  write_numbers(json.key("shape"), lengths);
+  const auto shape = tensor.size() != 0 ? std::vector<uint64_t>(lengths.begin(), lengths.end())
+                                        : std::vector<uint64_t>{0};
+  write_array(json.key("values"), shape, [&](size_t index) { write_element(json, tensor[index]); });
 }
 
 void write_format(JsonWriter& json, const PrintRecord& record) {
@@ -45,10 +39,7 @@ void write_values(JsonWriter& json, const PrintRecord& record) {
   } else if (record.kind() == Kind::failed_assert) {
     json.key("condition").string(record.condition());
   } else if (record.kind() == Kind::tensor) {
-    size_t index = 0;
-    json.key("type").string(name_of(element_type_of(record)));
-    write_numbers(json.key("shape"), record.shape());
-    write_axis(json.key("values"), record, record.shape(), index);
+    write_tensor(json, record);
   } else {
     json.key("type").string(name_of(record[0].type));
     write_element(json.key("value"), record[0]);
@@ -63,7 +54,8 @@ void write_values(JsonWriter& json, const PrintRecord& record) {
 
 class JsonLinesWriter final : public EntryWriter {
  public:
-  JsonLinesWriter(bool folds, Sink& sink) : folds_(folds), sink_(sink) {}
+  JsonLinesWriter(bool folds, Sink& sink, CoreNames names)
+      : folds_(folds), sink_(sink), names_(names) {}
 
   void begin_cores(Numbers cores) override { cores_.assign(cores.begin(), cores.end()); }
 
@@ -73,10 +65,11 @@ class JsonLinesWriter final : public EntryWriter {
     JsonWriter json(out_);
     json.begin_object().key("kind").string(kinds[static_cast<size_t>(record.kind())]);
     if (folds_) {
-      write_numbers(json.key("cores"), cores_);
+      names_.write_members(json, cores_);
       write_numbers(json.key("lanes"), lanes);
     } else {
-      json.key("core").number(record.core()).key("lane").number(record.lane());
+      names_.write_members(json, record.core());
+      json.key("lane").number(record.lane());
     }
     write_site(json, record);
     write_values(json, record);
@@ -104,22 +97,12 @@ class JsonLinesWriter final : public EntryWriter {
  private:
   bool folds_;
   Sink& sink_;
+  CoreNames names_;
   std::string out_;
   std::vector<uint32_t> cores_;
 };
 
 }  // namespace
-
-void write_element(JsonWriter& json, Element element) {
-  const ElementText text(element, /*is_hex=*/false);
-  if (!is_float(element.type)) {
-    is_pointer(element.type) ? json.string(text.view()) : json.raw(text.view());
-  } else if (is_finite(element)) {
-    json.raw(text.view() == "-0" ? "-0.0" : text.view());  // Parsers read the first as an integer.
-  } else {
-    json.string(std::isnan(element.to_double()) ? "nan" : text.view());
-  }
-}
 
 void write_site(JsonWriter& json, const PrintRecord& record) {
   json.key("file")
@@ -130,8 +113,9 @@ void write_site(JsonWriter& json, const PrintRecord& record) {
       .string(record.prefix());
 }
 
-void write_json(Records records, std::span<const std::string> warnings, bool folds, Sink& out) {
-  JsonLinesWriter writer(folds, out);
+void write_json(Records records, std::span<const std::string> warnings, bool folds, Sink& out,
+                CoreNames names) {
+  JsonLinesWriter writer(folds, out, names);
   for_each_entry(records, folds, writer);
   writer.finish(warnings);
 }

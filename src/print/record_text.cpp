@@ -29,8 +29,8 @@ void append_assert(std::string& out, const PrintRecord& record, const Palette& p
 
 class TextWriter final : public EntryWriter {
  public:
-  TextWriter(Records records, const PrintFormat& format, Sink& sink)
-      : format_(format), palette_(format.color), sink_(sink) {
+  TextWriter(Records records, const PrintFormat& format, Sink& sink, CoreNames names)
+      : format_(format), palette_(format.color), sink_(sink), names_(names) {
     uint32_t last_lane = 0;
     for (const PrintRecord& record : records) {
       last_lane = std::max(last_lane, record.lane());
@@ -39,7 +39,7 @@ class TextWriter final : public EntryWriter {
   }
 
   void begin_cores(Numbers cores) override {
-    palette_.append(out_, Ink::function, NumberSet::of(cores).describe("core"));
+    palette_.append(out_, Ink::function, names_.describe(cores));
     out_ += '\n';
   }
 
@@ -127,6 +127,7 @@ class TextWriter final : public EntryWriter {
   const PrintFormat& format_;
   Palette palette_;
   Sink& sink_;
+  CoreNames names_;
   std::string out_;
   size_t lane_width_ = 0;
   std::unordered_map<uintptr_t, std::string> labels_;
@@ -178,8 +179,8 @@ void append_formatted(std::string& out, const PrintRecord& record, bool is_for_t
   }
 }
 
-void write_text(Records records, const PrintFormat& format, Sink& out) {
-  TextWriter writer(records, format, out);
+void write_text(Records records, const PrintFormat& format, Sink& out, CoreNames names) {
+  TextWriter writer(records, format, out, names);
   for_each_entry(records, format.fold, writer);
   writer.flush();
 }

@@ -18,6 +18,6 @@ std::string label_of(const PrintRecord& record, const Palette& palette);
 // A format with its values filled in, with control characters spelled out or as they are.
 void append_formatted(std::string& out, const PrintRecord& record, bool is_for_terminal);
 
-void write_text(Records records, const PrintFormat& format, Sink& out);
+void write_text(Records records, const PrintFormat& format, Sink& out, CoreNames names = {});
 
 }  // namespace limn::print

@@ -110,6 +110,16 @@ def test_a_tile_may_have_one_id_and_the_map_may_be_keyed(work, tiles, expected):
     assert rewrite(work, {**layout(), ".map": tiles})[".map"] == expected
 
 
+def test_a_map_that_repeats_itself_is_read_tile_for_tile(work):
+    tiles = [["0"], ["0"], ["0"], [], [], ["0", "0"], ["0"], "0", None, ["0"], ["0"]]
+    columns = [tiles, tiles, tiles[:3], tiles[:3], [], [], tiles[::-1], tiles]
+    for indent in (None, 1):
+        work.write({"map.json": json.dumps({"0": kernel(), ".map": columns}, indent=indent)})
+        assert work.debuginfo("map.json")[".map"] == columns
+    work.write({"map.json": json.dumps({"0": kernel(), ".map": [[[]] * 65537]})})
+    assert "at most 65536 tiles on a side" in work.refusal("limn", "debuginfo", "map.json")
+
+
 def test_a_map_of_a_whole_wafer_is_read(work):
     tiles = [[["7" if x == y else "0"] for y in range(1168)] for x in range(768)]
     assert rewrite(work, {**layout(), ".map": tiles})[".map"] == tiles

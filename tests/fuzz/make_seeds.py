@@ -12,8 +12,9 @@ from dumps import dump  # noqa: E402
 from elf_edit import contents  # noqa: E402
 from kernels import PROGRAMS as KERNELS  # noqa: E402
 from programs import SOURCES  # noqa: E402
+from tiles import EXAMPLES, layout_text  # noqa: E402
 from tungsten import kernel, layout  # noqa: E402
-from workspace import Workspace  # noqa: E402
+from workspace import ROOT, Workspace  # noqa: E402
 
 CXX = """
 namespace n {
@@ -81,6 +82,22 @@ def fat_binary(cubin):
     return struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(entry + cubin)) + entry + cubin
 
 
+def layout_seeds(work):
+    source = """
+        enum E { A = -1 }; struct P { char c; __bf16 b[2]; _Complex float z; enum E e; };
+        struct Q { struct P p[2]; union { int i; float f; } u; struct { int low : 3; } bits; } q[2];
+        int main(void) {}
+    """
+    work.write({"k.c": source, "k.toml": layout_text(2, rest="set = { N = 1.5 }\nflags = ['-O1']")})
+    limn = ROOT / "build/sanitize/bin/limn"
+    work.shell(f"{limn} build k.toml -o tiles && {limn} mem get tiles q -o q.npy")
+    files = ["k.toml", "q.npy", "tiles/manifest.json", "tiles/bench.map"]
+    return [(work / name).read_bytes() for name in files] + [
+        (EXAMPLES / "systolic.toml").read_bytes(),
+        b"*** IR Dump After Some Pass (some) on main ***\n# Machine code\n*** IR Pass ***\n",
+    ]
+
+
 def make_seeds(work):
     work.write({**SOURCES, "types.cpp": CXX})
     seeds = {
@@ -116,6 +133,7 @@ def make_seeds(work):
     dump(work, "float a[6] = {1, NAN}; every_print(out, a, 2);", cores=2, size=1200, flags=flags)
     whole = (work / "dump").read_bytes()
     seeds["prints"] = [whole, b"LIMNDUMP" + struct.pack("<III", 1, 2, 0) + whole, whole[-1200:]]
+    seeds["layouts"] = layout_seeds(work)
     seeds["package"] = [(work / name).read_bytes() for name in ("old", "new")]
     work.shell(f"gcc -O2 {LINK} step.c main.c -o plain && xz -k plain")
     work.write({"fat": fat_binary((work / "plain").read_bytes())})

@@ -5,7 +5,8 @@ import pytest
 
 from workspace import BUILD, ROOT
 
-FOLDERS = ["base", "object", "dwarf", "symbolize", "debug", "debuginfo", "print", "cli"]
+FOLDERS = ["base", "object", "dwarf", "symbolize", "debug", "debuginfo", "print"]
+FOLDERS += ["rundir", "layout", "sim", "cli"]
 
 
 def test_a_folder_includes_only_from_those_before_it():

@@ -1,0 +1,45 @@
+/* Where a kernel's parts go. `limn build` defines limn_detail_memory, the tile's size in bytes.
+ *
+ * Nothing is near address 0, so a null pointer faults. The stack is below the data and gets what
+ * the data leaves, so it overflows into nothing, not into variables. */
+ENTRY(_start)
+
+PHDRS {
+  code PT_LOAD;
+  constants PT_LOAD;
+  stack PT_LOAD;
+  data PT_LOAD;
+  thread_data PT_TLS;
+}
+
+SECTIONS {
+  . = 0x10000;
+  .text : { *(.text.limn_start) *(.text .text.*) } :code
+
+  . = ALIGN(0x1000);
+  .rodata : {
+    *(.rodata .rodata.* .srodata .srodata.*)
+    . = ALIGN(4);
+    limn_detail_constructors = .;
+    *(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array)
+    limn_detail_constructors_end = .;
+  } :constants
+  .limn_tasks : { *(.limn_tasks) }
+  .eh_frame : { *(.eh_frame) }
+
+  limn_detail_stack_top = 0x10000000;
+  .stack limn_detail_stack_top - limn_detail_stack_size (NOLOAD) : {
+    *(.limn_stack)
+    . += limn_detail_stack_size;
+  } :stack
+
+  . = limn_detail_stack_top;
+  /* The C library's `errno` is thread-local. */
+  .tdata : { *(.tdata .tdata.* .tbss .tbss.*) } :data :thread_data
+  limn_detail_thread_data = ADDR(.tdata);
+  .data : { *(.got .data .data.* .sdata .sdata.*) } :data
+  .bss : { *(.sbss .sbss.* .bss .bss.* COMMON) }
+
+  limn_detail_data_size = ABSOLUTE(ALIGN(16)) - limn_detail_stack_top;
+  limn_detail_stack_size = MAX(limn_detail_memory, limn_detail_data_size + 16) - limn_detail_data_size;
+}

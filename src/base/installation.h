@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+// Limn's own files, which a program in `bin` finds relative to itself. Throws `InputError`.
+namespace limn {
+
+enum class Installed : uint8_t { libraries, data };
+
+// An absolute path. `name` is within `lib` or `share`.
+std::string installed_path(Installed where, std::string_view name);
+
+// Says that a part is missing, and names the Debian `package` that building it needs.
+[[noreturn]] void refuse_missing_part(const std::string& cause, std::string_view package);
+
+// Loads one of the modules, which hold what is too slow to load for every command, and finds a
+// function in it. Modules stay loaded.
+void* find_in_module(const std::string& module, const char* symbol, std::string_view package);
+
+}  // namespace limn

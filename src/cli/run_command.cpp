@@ -1,0 +1,79 @@
+#include <filesystem>
+
+#include "base/installation.h"
+#include "base/subprocess.h"
+#include "cli/console.h"
+#include "cli/layout_input.h"
+#include "cli/run_request.h"
+
+namespace limn::cli {
+namespace {
+
+class RunCommand final : public Command {
+ public:
+  Usage usage() override {
+    Usage usage{
+        .name = "run",
+        .summary = "Run a layout of tiles, building it first if needed",
+        .examples =
+            "  limn run heat.toml -o out --set STEPS=100\n"
+            "  limn run out --time-limit 5 --fold",
+        .parameters = {
+            {.names = "LAYOUT|DIR",
+             .help = "A layout, or a run directory that is run as it is",
+             .target = &path_,
+             .is_required = true},
+            {.names = "--time-limit",
+             .value_name = "SECONDS",
+             .help = "Stop after this long; 30 by default, and 0 for never",
+             .target = &request_.time_limit},
+            {.names = "--instruction-limit",
+             .value_name = "COUNT",
+             .help = "Stop each tile after this many instructions",
+             .target = &request_.instruction_limit},
+            {.names = "--json",
+             .help = "Write one JSON object for each print, and one for the report",
+             .target = &request_.is_json},
+            {.names = "--fold",
+             .help = "Show tiles that printed the same only once",
+             .target = &request_.folds},
+            {.names = "--full", .help = "Show all of large tensors", .target = &request_.is_full},
+        }};
+    input_.add_to(usage);
+    return usage;
+  }
+
+  void run() override {
+    request_.seconds();
+    request_.instructions();
+    request_.directory = find_directory();
+    Interruption::throw_if_requested();
+    std::vector<std::string> words = request_.to_words();
+    words.insert(words.begin(), installed_path(Installed::libraries, "limn/limn-sim"));
+    refuse_missing_part(become_process(words), "libunicorn-dev");
+  }
+
+ private:
+  std::string find_directory() const {
+    if (std::error_code error; !std::filesystem::is_directory(path_, error)) {
+      return input_.build(path_, LayoutInput::Need::current_build);
+    }
+    if (input_.has_options()) {
+      throw UsageError("-o, --set, --flag and --dump-ir go with a layout, and " + path_ +
+                       " is a directory");
+    }
+    return path_;
+  }
+
+  std::string path_;
+  RunRequest request_;
+  LayoutInput input_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_run_command() {
+  return std::make_unique<RunCommand>();
+}
+
+}  // namespace limn::cli

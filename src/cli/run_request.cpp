@@ -1,0 +1,52 @@
+#include "cli/run_request.h"
+
+#include <algorithm>
+#include <array>
+
+#include "cli/console.h"
+#include "cli/option_values.h"
+
+namespace limn::cli {
+namespace {
+
+constexpr std::array texts = {&RunRequest::directory, &RunRequest::time_limit,
+                              &RunRequest::instruction_limit};
+constexpr std::array flags = {&RunRequest::is_json, &RunRequest::folds, &RunRequest::is_full};
+
+}  // namespace
+
+double RunRequest::seconds() const {
+  return parse_amount("--time-limit", time_limit, "2.5, in seconds");
+}
+
+uint64_t RunRequest::instructions() const {
+  return parse_count("--instruction-limit", instruction_limit);
+}
+
+std::vector<std::string> RunRequest::to_words() const {
+  std::vector<std::string> words = {LIMN_VERSION};
+  for (const auto text : texts) {
+    words.push_back(this->*text);
+  }
+  for (const auto flag : flags) {
+    words.emplace_back(this->*flag ? "yes" : "no");
+  }
+  return words;
+}
+
+RunRequest RunRequest::from_words(std::span<const std::string> words) {
+  if (words.size() != 1 + texts.size() + flags.size() || words[0] != LIMN_VERSION) {
+    throw UsageError("limn-sim is started by `limn run`, of version " LIMN_VERSION);
+  }
+  RunRequest request;
+  auto word = words.begin();
+  for (const auto text : texts) {
+    request.*text = *++word;
+  }
+  for (const auto flag : flags) {
+    request.*flag = *++word == "yes";
+  }
+  return request;
+}
+
+}  // namespace limn::cli

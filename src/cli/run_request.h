@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace limn::cli {
+
+// What `limn run` asks of `limn-sim`, which is a program of its own because Unicorn is under the
+// GPL. The words between the two are private.
+struct RunRequest {
+  std::string directory;
+  std::string time_limit = "30";
+  std::string instruction_limit;
+  bool is_json = false;
+  bool folds = false;
+  bool is_full = false;
+
+  // These throw `UsageError`.
+  double seconds() const;
+  uint64_t instructions() const;
+  static RunRequest from_words(std::span<const std::string> words);
+
+  std::vector<std::string> to_words() const;
+};
+
+}  // namespace limn::cli

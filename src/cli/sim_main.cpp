@@ -1,0 +1,90 @@
+#include <algorithm>
+
+#include "base/input_error.h"
+#include "base/output.h"
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/progress_line.h"
+#include "cli/report_text.h"
+#include "cli/run_request.h"
+#include "print/record_json.h"
+#include "print/record_text.h"
+#include "sim/results.h"
+
+namespace limn::cli {
+namespace {
+
+sim::Machine::Halt run_with_progress(sim::Machine& machine, const sim::Limits& limits) {
+  ProgressLine line;
+  return machine.run(limits, [&](const sim::Progress& progress) {
+    line.update([&] {
+      return "running for " + std::to_string(static_cast<int>(progress.elapsed.count())) +
+             " s: " + std::to_string(progress.instructions / 1000000) + " million instructions, " +
+             std::to_string(progress.ended_tiles) + " of " + counted(progress.tiles, "tile") +
+             " ended";
+    });
+  });
+}
+
+void show_prints(const RunRequest& request, const sim::Results& results) {
+  const print::Decoded& prints = *results.prints;
+  Output output;
+  if (request.is_json) {
+    print::write_json(prints.records, prints.warnings, request.folds, output,
+                      prints.snapshot.names);
+    output.write(rundir::report_json(results.report));
+  } else {
+    const PrintFormat format{
+        .fold = request.folds, .full = request.is_full, .color = wants_colour(output)};
+    print::write_text(prints.records, format, output, prints.snapshot.names);
+  }
+}
+
+void show_ending(const sim::Results& results, bool are_sources_current) {
+  for (const auto* warnings : {&results.prints->warnings, &results.report.warnings}) {
+    std::ranges::for_each(*warnings, print_warning);
+  }
+  if (results.report.ending == rundir::Ending::finished) {
+    print_status(results.report.summary);
+    return;
+  }
+  print_error(results.report.summary);
+  print_formatted(describe_report(results.report, are_sources_current, message_palette()));
+}
+
+void simulate(const RunRequest& request) {
+  const sim::Limits limits{.time = sim::Seconds(request.seconds()),
+                           .instructions = request.instructions()};
+  std::optional<rundir::Update> update(std::in_place, request.directory,
+                                       rundir::Update::Target::existing,
+                                       [&] { note_waiting(request.directory); });
+  const rundir::Directory directory(request.directory);
+  sim::check_room_for_results(*update);
+  const std::string changed = directory.manifest().find_changed_input();
+  if (!changed.empty()) {
+    print_warning(changed + " has changed since " + request.directory +
+                  " was built; give `limn run` the layout to build it again");
+  }
+  sim::Machine machine(directory);
+  const sim::Machine::Halt halt = run_with_progress(machine, limits);
+  const sim::Results results = sim::collect_results(machine, halt, limits);
+  // If the disk is full, the terminal is the only place left for them.
+  try {
+    sim::save_results(machine, results, *update);
+  } catch (const InputError& error) {
+    print_error(error.what());
+  }
+  // A slow reader of the output must not hold the directory, and Ctrl-C must end it.
+  update.reset();
+  show_prints(request, results);
+  show_ending(results, changed.empty());
+}
+
+}  // namespace
+}  // namespace limn::cli
+
+int main(int argc, char** argv) {
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  return limn::cli::run_program(
+      "limn", [&] { limn::cli::simulate(limn::cli::RunRequest::from_words(words)); });
+}

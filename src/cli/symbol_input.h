@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+
+#include "cli/command.h"
+#include "rundir/symbol_array.h"
+
+namespace limn::cli {
+
+// The arguments with which `limn mem` names a symbol's array.
+class SymbolInput {
+ public:
+  void add_to(Usage& usage);
+  void add_moment_to(Usage& usage);
+
+  const std::string& path() const { return path_; }
+
+  // Before `open`, so that wrong usage is refused first.
+  void check_usage() const;
+
+  // The array lives as long as this object.
+  const rundir::SymbolArray& open();
+  const rundir::Directory& directory() const { return *directory_; }
+
+  // The array's elements after the last run; or before it, if that is asked or nothing has run.
+  std::vector<uint8_t> read() const;
+  bool is_final() const { return directory_->has_run() && !is_initial_; }
+
+  // `tiles (0,1) lack x`; empty if all in the array's rectangle have it.
+  std::string describe_gaps() const;
+
+ private:
+  std::string path_;
+  std::string name_;
+  std::string tiles_;
+  std::string order_;
+  bool is_initial_ = false;
+
+  std::optional<rundir::Directory> directory_;
+  rundir::MemoryMap map_;
+  std::optional<rundir::SymbolArray> array_;
+};
+
+}  // namespace limn::cli

@@ -1,0 +1,121 @@
+#include "layout/toolchain.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+#include <ranges>
+
+#include "base/input_error.h"
+#include "base/installation.h"
+
+namespace limn::layout {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view default_libraries = "rv32imafc/ilp32f";
+
+fs::path chosen(const char* variable, const fs::path& otherwise) {
+  const char* value = std::getenv(variable);
+  std::error_code error;
+  return value != nullptr && *value != '\0' ? fs::absolute(value, error) : otherwise;
+}
+
+bool is_there(const fs::path& path) {
+  std::error_code error;
+  return fs::exists(path, error);
+}
+
+void require(const fs::path& path, std::string_view package, std::string_view variable) {
+  if (!is_there(path)) {
+    throw InputError(path.string() + " is missing, and kernels need it; install " +
+                     std::string(package) + ", or set " + std::string(variable));
+  }
+}
+
+// Empty if it is not there. The compiler runs in another folder, so the path is absolute.
+std::string find_program(const std::string& name) {
+  const char* variable = std::getenv("PATH");
+  const std::string_view folders = name.contains('/') || variable == nullptr ? "." : variable;
+  for (const auto folder : std::views::split(folders, ':')) {
+    std::error_code error;
+    const fs::path path = fs::absolute(fs::path(folder.begin(), folder.end()) / name, error);
+    if (fs::is_regular_file(path, error) && access(path.c_str(), X_OK) == 0) {
+      return path;
+    }
+  }
+  return "";
+}
+
+std::string find_clang() {
+  const char* wanted = std::getenv("LIMN_CLANG");
+  if (wanted != nullptr && *wanted != '\0') {
+    std::string path = find_program(wanted);
+    if (path.empty()) {
+      throw InputError("LIMN_CLANG: there is no program '" + std::string(wanted) + "'");
+    }
+    return path;
+  }
+  for (const char* name : {"clang-19", "clang"}) {
+    if (std::string path = find_program(name); !path.empty()) {
+      return path;
+    }
+  }
+  throw InputError(
+      "Clang is not on PATH, and kernels need it; install clang-19 and lld-19, or set LIMN_CLANG");
+}
+
+// Its folder is named after GCC's version.
+fs::path find_libgcc() {
+  const fs::path versions = "/usr/lib/gcc/riscv64-unknown-elf";
+  std::error_code error;
+  for (const fs::directory_entry& entry : fs::directory_iterator(versions, error)) {
+    if (is_there(entry.path() / default_libraries)) {
+      return entry.path();
+    }
+  }
+  return versions;
+}
+
+}  // namespace
+
+Toolchain::Toolchain()
+    : clang_(find_clang()),
+      runtime_(installed_path(Installed::data, "limn/runtime")),
+      picolibc_(chosen("LIMN_PICOLIBC", "/usr/lib/picolibc/riscv64-unknown-elf")),
+      libgcc_(chosen("LIMN_LIBGCC", find_libgcc())),
+      libcxx_(chosen("LIMN_LIBCXX", "/usr/lib/llvm-19/include/wasm32-wasi/c++/v1")) {
+  if (!is_there(runtime_)) {
+    throw InputError("a part of Limn is missing (" + runtime_.string() + "); install Limn again");
+  }
+  require(picolibc_ / "include", "picolibc-riscv64-unknown-elf", "LIMN_PICOLIBC");
+}
+
+bool Toolchain::has_cxx_headers() const {
+  return is_there(libcxx_);
+}
+
+std::vector<std::string> Toolchain::header_folders(bool is_cxx) const {
+  std::vector<std::string> folders = {runtime_ / "include"};
+  if (is_cxx && has_cxx_headers()) {
+    folders.insert(folders.end(), {runtime_ / "c++", libcxx_});
+  }
+  folders.push_back(picolibc_ / "include");
+  return folders;
+}
+
+// picolibc's `libc.a` has the maths functions too.
+std::vector<std::string> Toolchain::libraries_for(const object::ObjectFile& object) const {
+  // By bits 1 and 2 of the ELF flags, which say whether floats go in registers, and how wide.
+  constexpr std::array<std::string_view, 4> variants = {"rv32imac/ilp32", default_libraries,
+                                                        "rv32imafdc/ilp32d", "rv32imafdqc/ilp32q"};
+  const std::string_view variant = variants[object.machine_flags >> 1 & 3];
+  const fs::path libc = picolibc_ / "lib" / variant / "libc.a";
+  const fs::path libgcc = libgcc_ / variant / "libgcc.a";
+  require(libc, "picolibc-riscv64-unknown-elf", "LIMN_PICOLIBC");
+  require(libgcc, "gcc-riscv64-unknown-elf", "LIMN_LIBGCC");
+  return {libc, libgcc};
+}
+
+}  // namespace limn::layout

@@ -1,0 +1,17 @@
+limn_library(limn_rundir
+  directory.cpp
+  grid.cpp
+  hash.cpp
+  image.cpp
+  kernel_file.cpp
+  manifest.cpp
+  memory_map.cpp
+  npy_layout.cpp
+  report.cpp
+  symbol_array.cpp
+  type_json.cpp
+  update.cpp
+  values.cpp
+  wait_causes.cpp)
+target_include_directories(limn_rundir SYSTEM PRIVATE ${LIMN_XXHASH_INCLUDE_DIR})
+target_link_libraries(limn_rundir PUBLIC limn_debuginfo limn_print)

@@ -1,0 +1,111 @@
+#include "rundir/directory.h"
+
+#include <algorithm>
+#include <filesystem>
+#include <ranges>
+
+#include "base/input_error.h"
+#include "base/stream_input.h"
+#include "print/dump.h"
+#include "rundir/hash.h"
+
+namespace limn::rundir {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string explain_no_manifest(const fs::path& directory) {
+  std::error_code error;
+  if (!fs::is_directory(directory, error)) {
+    return fs::exists(directory, error)
+               ? "is a file, not a run directory; `limn build` makes one from a layout"
+               : "there is no such run directory; `limn build` makes one";
+  }
+  return fs::exists(directory / debuginfo_name, error)
+             ? "has no manifest.json, so Limn did not build it, and can read only its debug info"
+             : "has no manifest.json, so it is not a run directory; `limn build` makes one";
+}
+
+}  // namespace
+
+Manifest load_manifest(const std::string& directory) {
+  const std::string path = fs::path(directory) / manifest_name;
+  std::error_code error;
+  if (!fs::exists(path, error) && !error) {
+    throw InputError(directory + ": " + explain_no_manifest(directory));
+  }
+  Arena arena;
+  return read_manifest(as_text(map_input(arena, path)), path);
+}
+
+Directory::Directory(std::string path) : path_(std::move(path)), manifest_(load_manifest(path_)) {
+  for (const auto& [name, file] : manifest_.files) {
+    if (file.writer == Writer::build) {
+      check(name);
+    }
+  }
+}
+
+Directory::Directory(std::string path, Manifest manifest)
+    : path_(std::move(path)), manifest_(std::move(manifest)) {}
+
+bool Directory::is_ready_to_run() const {
+  return std::ranges::all_of(manifest_.files, [&](const auto& entry) {
+    const auto& [name, file] = entry;
+    return file.writer == Writer::run || hash_file(path_of(name)) == file.hash;
+  });
+}
+
+bool Directory::owns(const std::string& path) const {
+  const auto is_same = [&](const std::string& other) {
+    std::error_code error;
+    return fs::equivalent(path, other, error);
+  };
+  const auto is_same_file = [&](const std::string& name) { return is_same(path_of(name)); };
+  return is_same(path_of(manifest_name)) ||
+         std::ranges::any_of(std::views::keys(manifest_.files), is_same_file) ||
+         std::ranges::any_of(std::views::keys(manifest_.inputs), is_same);
+}
+
+TileRect Directory::choose_tiles(const std::optional<TileRect>& tiles) const {
+  const GridSettings& settings = grid().settings();
+  if (tiles && !settings.holds(*tiles)) {
+    throw InputError(path_ + ": --tile " + tiles->describe() + " leaves the " +
+                     settings.describe() + " grid");
+  }
+  return tiles.value_or(settings.whole());
+}
+
+std::string Directory::path_of(std::string_view name) const {
+  return fs::path(path_) / name;
+}
+
+void Directory::check(std::string_view name) const {
+  const auto listed = manifest_.files.find(name);
+  if (listed == manifest_.files.end()) {
+    throw InputError(path_of(manifest_name) + ": does not list " + std::string(name));
+  }
+  const std::string hash = hash_file(path_of(name));
+  if (hash != listed->second.hash) {
+    throw InputError(path_of(name) +
+                     (hash.empty() ? ": is missing or cannot be read"
+                                   : ": is from another build or run, or was changed") +
+                     (listed->second.writer == Writer::run ? "; `limn run` writes it again"
+                                                           : "; build the directory again"));
+  }
+}
+
+Bytes Directory::read(std::string_view name) const {
+  check(name);
+  return map_input(*arena_, path_of(name));
+}
+
+void Directory::load_prints(print::Snapshot& snapshot) const {
+  if (!has_run()) {
+    throw InputError(path_ + ": nothing has run yet; `limn run` runs it");
+  }
+  print::read_dump(read(prints_name), path_of(prints_name), snapshot);
+  snapshot.names.grid_width = grid().width();
+}
+
+}  // namespace limn::rundir

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/arena.h"
+#include "print/buffer_image.h"
+#include "rundir/manifest.h"
+
+namespace limn::rundir {
+
+// A run directory, for reading. Its calls throw `InputError`, also for a file that is not the one
+// that the manifest lists.
+class Directory {
+ public:
+  // Checks all the files of the build.
+  explicit Directory(std::string path);
+
+  // For files that are known to be right.
+  Directory(std::string path, Manifest manifest);
+
+  const std::string& path() const { return path_; }
+  const Manifest& manifest() const { return manifest_; }
+  const Grid& grid() const { return manifest_.grid; }
+  bool has_run() const { return manifest_.has(final_image_name); }
+
+  // Whether all that a run starts from is as the manifest lists it.
+  bool is_ready_to_run() const;
+
+  // Whether `path` is one of its files, or one of the sources.
+  bool owns(const std::string& path) const;
+
+  // Those asked for, which must be on the grid; or all.
+  TileRect choose_tiles(const std::optional<TileRect>& tiles) const;
+
+  std::string path_of(std::string_view name) const;
+
+  // The file stays mapped as long as this object lives.
+  Bytes read(std::string_view name) const;
+
+  // What the last run printed.
+  void load_prints(print::Snapshot& snapshot) const;
+
+ private:
+  void check(std::string_view name) const;
+
+  std::string path_;
+  Manifest manifest_;
+  std::unique_ptr<Arena> arena_ = std::make_unique<Arena>();
+};
+
+// Throws `InputError`, which says what the path is if it is not a run directory.
+Manifest load_manifest(const std::string& directory);
+
+}  // namespace limn::rundir

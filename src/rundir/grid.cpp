@@ -1,0 +1,26 @@
+#include "rundir/grid.h"
+
+#include "base/bytes.h"
+
+namespace limn::rundir {
+
+bool GridSettings::holds(const TileRect& rect) const {
+  return fits(rect.x, rect.width, width) && fits(rect.y, rect.height, height);
+}
+
+std::string GridSettings::describe() const {
+  return std::to_string(width) + "×" + std::to_string(height);
+}
+
+std::optional<uint32_t> Grid::place(uint16_t kernel, const TileRect& rect) {
+  std::optional<uint32_t> taken;
+  for_each_tile(rect, [&](uint32_t tile) {
+    if (!taken && kernels_[tile] != no_kernel) {
+      taken = tile;
+    }
+    kernels_[tile] = taken ? kernels_[tile] : kernel;
+  });
+  return taken;
+}
+
+}  // namespace limn::rundir

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// XXH3 in 16 hex digits, as `xxhsum -H3` gives it. It tells files apart; it is no signature.
+namespace limn::rundir {
+
+std::string hash_text(std::string_view text);
+
+// Empty if the file cannot be read.
+std::string hash_file(const std::string& path);
+
+}  // namespace limn::rundir

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "debuginfo/json_fields.h"
+#include "rundir/grid.h"
+
+// `manifest.json`, which makes a folder a run directory. docs/run-directory.md describes it.
+namespace limn::rundir {
+
+constexpr std::string_view manifest_name = "manifest.json";
+constexpr std::string_view debuginfo_name = "bench-debuginfo.json";
+constexpr std::string_view listing_name = "listing.json";
+constexpr std::string_view map_name = "bench.map";
+constexpr std::string_view initial_image_name = "initial.image";
+constexpr std::string_view final_image_name = "final.image";
+constexpr std::string_view prints_name = "prints.limnprint";
+constexpr std::string_view report_name = "report.json";
+
+// The command that writes a file.
+enum class Writer : uint8_t { build, set, run };
+
+struct Manifest {
+  struct File {
+    Writer writer = Writer::build;
+    std::string hash;
+  };
+
+  // Its compile id is its index.
+  struct Kernel {
+    std::string name;
+    std::string elf;
+    std::vector<TileRect> rects;
+  };
+
+  // What `limn mem set` has been given.
+  struct SetSymbol {
+    std::string name;
+    TileRect rect;
+
+    bool operator==(const SetSymbol&) const = default;
+  };
+
+  std::string build_id;
+  std::string recipe;                         // A hash of the layout and the options.
+  std::map<std::string, std::string> inputs;  // The hashes of the sources and headers.
+  Grid grid;
+  std::vector<Kernel> kernels;
+  std::vector<SetSymbol> set_symbols;
+  bool was_set_after_run = false;
+  std::map<std::string, File, std::less<>> files;  // By their paths within the directory.
+
+  bool has(std::string_view file) const { return files.contains(file); }
+
+  // The first of the inputs that is no longer as it was; empty if all are.
+  std::string find_changed_input() const;
+};
+
+std::string manifest_json(const Manifest& manifest);
+
+// Throws `JsonFault` unless it is 1.
+void check_format_version(const debuginfo::JsonField& version);
+
+// Throws `InputError`.
+Manifest read_manifest(std::string_view contents, const std::string& path);
+
+}  // namespace limn::rundir

@@ -1,0 +1,149 @@
+#include "rundir/memory_map.h"
+
+#include <algorithm>
+#include <map>
+
+#include "base/input_error.h"
+#include "dwarf/entry.h"
+#include "rundir/kernel_file.h"
+#include "rundir/type_json.h"
+#include "symbolize/variable_index.h"
+
+namespace limn::rundir {
+namespace {
+
+using debuginfo::JsonField;
+using symbolize::Module;
+
+constexpr uint64_t format_version = 1;
+
+const dwarf::Unit* unit_of_main(const Module& module) {
+  ScratchList<const symbolize::Symbols::Entry*> found(module.arena());
+  module.symbols().find_exact("main", found);
+  Address limit = 0;
+  const dwarf::CodeUnit* unit =
+      found.empty() ? nullptr : module.locator().locate(found[0]->range.begin, limit).unit;
+  return unit != nullptr ? unit->full_unit() : nullptr;
+}
+
+// Empty for a string literal, and for what Limn's own headers define.
+std::string name_of(const Module& module, const dwarf::Variable& variable) {
+  const std::string_view name = dwarf::read_names(variable.entry).name;
+  const symbolize::FunctionName* scope =
+      module.names().of_entry(variable.function ? variable.function : variable.entry);
+  if (name.empty() || name.starts_with("limn_detail_") || scope == nullptr) {
+    return "";
+  }
+  const std::string qualified(module.names().qualified(*scope));
+  return variable.function ? qualified + "::" + std::string(name) : qualified;
+}
+
+// The optimiser may split a static variable or shrink it, and then its type no longer fits.
+bool is_whole(const Module& module, const MapSymbol& symbol) {
+  const uint64_t size = symbol.type.whole_size();
+  const auto has_room = [&](const auto& entry) { return entry.range.size() >= size; };
+  return size != 0 &&
+         std::ranges::any_of(module.symbols().table().starting_at(symbol.address), has_room);
+}
+
+// Blocks of one function may each have a static variable of the same name.
+void number_namesakes(std::vector<MapSymbol>& symbols) {
+  std::map<std::string, size_t> counts;
+  for (MapSymbol& symbol : symbols) {
+    if (const size_t count = ++counts[symbol.name]; count > 1) {
+      symbol.name += "." + std::to_string(count);
+    }
+  }
+}
+
+std::string symbol_json(const MapSymbol& symbol) {
+  std::string text;
+  JsonWriter json(text);
+  json.begin_object().key("name").string(symbol.name).key("address").hex(symbol.address);
+  json.key("is_constant").boolean(symbol.is_constant);
+  write_type(json.key("type"), symbol.type);
+  json.end_object();
+  return text;
+}
+
+KernelMap read_kernel(const JsonField& field) {
+  KernelMap kernel{.stack = {.begin = field.required("stack_start").address(),
+                             .end = field.required("stack_end").address()}};
+  const JsonField symbols = field.required("symbols");
+  for (const JsonField& symbol : symbols.elements()) {
+    kernel.symbols.push_back({.name = std::string(symbol.required("name").string()),
+                              .address = symbol.required("address").address(),
+                              .is_constant = symbol.required("is_constant").boolean(),
+                              .type = read_type(symbol.required("type"))});
+  }
+  return kernel;
+}
+
+}  // namespace
+
+const MapSymbol* KernelMap::find(std::string_view name) const {
+  const auto found = std::ranges::find(symbols, name, &MapSymbol::name);
+  return found != symbols.end() ? &*found : nullptr;
+}
+
+KernelMap map_kernel(const Module& module) {
+  const KernelFile file(module.program());
+  KernelMap map{.stack = file.stack};
+  ScratchList<dwarf::Variable> variables(module.arena());
+  if (const dwarf::Unit* unit = unit_of_main(module)) {
+    dwarf::read_variables(*unit, dwarf::VariableKinds::fixed, variables);
+  }
+  for (const dwarf::Variable& variable : variables) {
+    const dwarf::EntryRef type =
+        dwarf::find_inherited_field(variable.entry, dwarf::Attribute::type).reference();
+    MapSymbol symbol{.name = name_of(module, variable),
+                     .address = variable.storage.address,
+                     .is_constant = file.fixed.range.contains(variable.storage.address),
+                     .type = debuginfo::read_value_type(module.names().scopes(), type)};
+    if (!symbol.name.empty() && symbolize::is_live(module, variable) && is_whole(module, symbol)) {
+      map.symbols.push_back(std::move(symbol));
+    }
+  }
+  std::ranges::sort(map.symbols, {},
+                    [](const MapSymbol& each) { return std::tie(each.address, each.name); });
+  number_namesakes(map.symbols);
+  return map;
+}
+
+std::string memory_map_json(const MemoryMap& map) {
+  std::string text;
+  JsonWriter json(text, JsonStyle::indented);
+  json.begin_object().key("version").number(format_version).key("kernels").begin_array();
+  for (size_t id = 0; id < map.size(); ++id) {
+    json.begin_object().key("ucid").string(std::to_string(id));
+    json.key("stack_start").hex(map[id].stack.begin).key("stack_end").hex(map[id].stack.end);
+    json.key("symbols").begin_array();
+    for (const MapSymbol& symbol : map[id].symbols) {
+      json.raw(symbol_json(symbol));
+    }
+    json.end_array().end_object();
+  }
+  json.end_array().end_object();
+  return text + '\n';
+}
+
+MemoryMap read_memory_map(std::string_view contents, const std::string& path) {
+  MemoryMap map;
+  debuginfo::read_json_fields(contents, path, [&](const JsonField& root) {
+    check_format_version(root.required("version"));
+    const JsonField kernels = root.required("kernels");
+    std::ranges::transform(kernels.elements(), std::back_inserter(map), read_kernel);
+  });
+  return map;
+}
+
+MemoryMap load_memory_map(const Directory& directory) {
+  const std::string path = directory.path_of(map_name);
+  MemoryMap map = read_memory_map(as_text(directory.read(map_name)), path);
+  if (map.size() != directory.manifest().kernels.size()) {
+    throw InputError(path + ": its kernels are not those of the manifest");
+  }
+  return map;
+}
+
+}  // namespace limn::rundir

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "debuginfo/value_type.h"
+#include "rundir/directory.h"
+#include "symbolize/module.h"
+
+// `bench.map`: where each kernel's variables are. docs/run-directory.md describes it.
+namespace limn::rundir {
+
+struct MapSymbol {
+  std::string name;  // With its scopes, and its function if it is a static local.
+  Address address = 0;
+  bool is_constant = false;
+  debuginfo::ValueType type;
+};
+
+struct KernelMap {
+  Range stack;
+  std::vector<MapSymbol> symbols;  // In address order.
+
+  const MapSymbol* find(std::string_view name) const;
+};
+
+// By compile id.
+using MemoryMap = std::vector<KernelMap>;
+
+// The variables of the kernel's own source, without those of the libraries.
+KernelMap map_kernel(const symbolize::Module& module);
+
+std::string memory_map_json(const MemoryMap& map);
+
+// These throw `InputError`.
+MemoryMap read_memory_map(std::string_view contents, const std::string& path);
+MemoryMap load_memory_map(const Directory& directory);
+
+}  // namespace limn::rundir

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "base/npy_reader.h"
+#include "base/sink.h"
+#include "debuginfo/value_type.h"
+
+// Converts between elements as a tile has them and as a `.npy` file does.
+namespace limn::rundir {
+
+// A structure becomes a record without padding. Members that share bytes stay raw bytes.
+NpyType npy_type_of(const debuginfo::ValueType& type);
+
+void write_npy(const debuginfo::ValueType& type, std::span<const uint64_t> shape, Bytes elements,
+               Sink& out);
+
+// The array has the type that `npy_type_of` gives, but for byte order and padding. Padding in the
+// result is 0. Throws `InputError`, which starts with `name`, for a float that is no bfloat16.
+std::vector<uint8_t> from_npy_elements(const debuginfo::ValueType& type, const NpyArray& array,
+                                       const std::string& name);
+
+}  // namespace limn::rundir

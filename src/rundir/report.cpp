@@ -1,0 +1,76 @@
+#include "rundir/report.h"
+
+#include <array>
+#include <numeric>
+
+#include "base/tiles.h"
+#include "debuginfo/model.h"
+
+namespace limn::rundir {
+namespace {
+
+constexpr uint64_t format_version = 1;
+constexpr std::array<std::string_view, 6> ending_names = {
+    "finished", "failed", "deadlock", "time_limit", "instruction_limit", "interrupted"};
+constexpr std::array<std::string_view, 4> state_names = {"finished", "faulted", "waiting",
+                                                         "running"};
+
+void write_frame(JsonWriter& json, const ReportFrame& frame) {
+  json.begin_object().key("function").string_or_null(frame.function);
+  json.key("file").string_or_null(frame.file).key("line").number(frame.line);
+  json.key("column").number(frame.column).key("inlined").boolean(frame.inlined);
+  json.key("addr").hex(frame.address, debuginfo::least_address_digits);
+  if (frame.omitted_after != 0) {
+    json.key("omitted_after").number(frame.omitted_after);
+  }
+  json.end_object();
+}
+
+void write_group(JsonWriter& json, const TileGroup& group, uint32_t grid_width) {
+  json.begin_object().key("state").string(state_names[static_cast<size_t>(group.state)]);
+  json.key("reason").string(group.reason).key("tile_count").number(group.tiles.size());
+  write_rects(json.key("rects"), rects_of_tiles(group.tiles, grid_width));
+  json.key("frames").begin_array();
+  for (const ReportFrame& frame : group.frames) {
+    write_frame(json, frame);
+  }
+  json.end_array().end_object();
+}
+
+void write_wait(JsonWriter& json, const Wait& wait, uint32_t grid_width) {
+  write_tile(json.begin_object().key("tile"), wait.tile, grid_width);
+  json.key("to").string(wait.is_sending ? "send" : "receive");
+  write_tile(json.key("for"), wait.other, grid_width);
+  json.end_object();
+}
+
+}  // namespace
+
+std::string report_json(const Report& report) {
+  std::string text;
+  JsonWriter json(text);
+  json.begin_object().key("kind").string("report").key("version").number(format_version);
+  json.key("ending").string(ending_names[static_cast<size_t>(report.ending)]);
+  json.key("summary").string(report.summary).key("groups").begin_array();
+  for (const TileGroup& group : report.groups) {
+    write_group(json, group, report.grid_width);
+  }
+  json.end_array().key("waits").begin_array();
+  for (const Wait& wait : report.waits) {
+    write_wait(json, wait, report.grid_width);
+  }
+  json.end_array().key("warnings").begin_array();
+  for (const std::string& warning : report.warnings) {
+    json.string(warning);
+  }
+  json.end_array().key("instructions");
+  json.number(std::reduce(report.instructions.begin(), report.instructions.end()));
+  json.key("instructions_by_tile").begin_array();
+  for (size_t row = 0; row < report.instructions.size(); row += report.grid_width) {
+    write_numbers(json, std::span(report.instructions).subspan(row, report.grid_width));
+  }
+  json.end_array().end_object();
+  return text + '\n';
+}
+
+}  // namespace limn::rundir

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/json_writer.h"
+
+// `report.json`: how a run ended. docs/run-directory.md describes it.
+namespace limn::rundir {
+
+enum class Ending : uint8_t {
+  finished,
+  failed,
+  deadlock,
+  time_limit,
+  instruction_limit,
+  interrupted
+};
+enum class TileState : uint8_t { finished, faulted, waiting, running };
+
+struct ReportFrame {
+  std::string function;
+  std::string file;
+  uint32_t line = 0;
+  uint32_t column = 0;
+  bool inlined = false;
+  uint64_t address = 0;        // Of the instruction, or of the return to it.
+  uint64_t omitted_after = 0;  // How many calls of a deep stack are left out after this one.
+};
+
+// Tiles that did not finish, for the same reason and with the same stack.
+struct TileGroup {
+  TileState state = TileState::running;
+  std::string reason;  // Any address in it is the first tile's.
+  std::vector<uint32_t> tiles;
+  std::vector<ReportFrame> frames;  // The innermost first.
+};
+
+struct Wait {
+  uint32_t tile = 0;
+  uint32_t other = 0;
+  bool is_sending = false;
+  TileState other_state = TileState::waiting;
+};
+
+struct Report {
+  Ending ending = Ending::finished;
+  std::string summary;
+  uint32_t grid_width = 0;
+  std::vector<TileGroup> groups;  // Those that faulted, then those that run, then those that wait.
+  std::vector<Wait> waits;        // By tile.
+  std::vector<std::string> warnings;
+  std::vector<uint64_t> instructions;  // By tile.
+};
+
+// One line.
+std::string report_json(const Report& report);
+
+}  // namespace limn::rundir

@@ -1,0 +1,245 @@
+#include "rundir/symbol_array.h"
+
+#include <algorithm>
+#include <ranges>
+#include <set>
+
+#include "base/input_error.h"
+#include "base/strides.h"
+#include "base/text.h"
+
+namespace limn::rundir {
+namespace {
+
+constexpr size_t y_axis = 0;
+constexpr size_t x_axis = 1;
+constexpr size_t grid_axes = 2;
+
+std::string name_of_axis(size_t axis) {
+  if (axis < grid_axes) {
+    return axis == y_axis ? "y" : "x";
+  }
+  return "n" + std::to_string(axis - grid_axes);
+}
+
+// A name may leave out its outer scopes, if only one symbol is then meant.
+std::string resolve(const MemoryMap& map, std::string_view name, const std::string& directory) {
+  std::set<std::string> matches;
+  for (const KernelMap& kernel : map) {
+    for (const MapSymbol& symbol : kernel.symbols) {
+      if (symbol.name == name) {
+        return symbol.name;
+      }
+      if (symbol.name.ends_with("::" + std::string(name))) {
+        matches.insert(symbol.name);
+      }
+    }
+  }
+  if (matches.empty()) {
+    throw InputError(directory + ": no symbol is called '" + std::string(name) +
+                     "'; see `limn mem list`. The compiler may remove a variable that is `static`");
+  }
+  if (matches.size() > 1) {
+    throw InputError(directory + ": '" + std::string(name) + "' could be " +
+                     joined(matches, " or "));
+  }
+  return *matches.begin();
+}
+
+std::vector<std::string_view> split(std::string_view text, char separator) {
+  std::vector<std::string_view> parts;
+  for (const auto part : std::views::split(text, separator)) {
+    parts.push_back(trimmed({part.begin(), part.end()}));
+  }
+  return parts;
+}
+
+}  // namespace
+
+SymbolArray::SymbolArray(const Directory& directory, const MemoryMap& map, std::string_view name,
+                         const std::optional<TileRect>& within)
+    : directory_(directory), has_grid_axes_(!within || within->area() > 1) {
+  choose_tiles(map, resolve(map, name, directory.path()), directory.choose_tiles(within));
+  if (size() > max_array_size) {
+    throw InputError(directory.path() + ": " + symbol_->name + " takes " + counted(size(), "byte") +
+                     ", and the limit is 16 GiB; choose fewer tiles with --tile");
+  }
+  lengths_ = {rect_.height, rect_.width};
+  lengths_.insert(lengths_.end(), type().shape.begin(), type().shape.end());
+  std::vector<std::vector<size_t>> groups;
+  for (size_t axis = has_grid_axes_ ? 0 : grid_axes; axis < lengths_.size(); ++axis) {
+    groups.push_back({axis});
+  }
+  arrange(groups);
+}
+
+void SymbolArray::choose_tiles(const MemoryMap& map, const std::string& name,
+                               const TileRect& within) {
+  const Grid& grid = directory_.grid();
+  for (const KernelMap& kernel : map) {
+    by_kernel_.push_back(kernel.find(name));
+  }
+  TileRect first;
+  std::set<const MapSymbol*> checked;
+  grid.for_each_tile(within, [&](uint32_t tile) {
+    const MapSymbol* symbol = symbol_on(tile);
+    const TileRect place = rect_of_tile(tile, grid.width());
+    if (symbol == nullptr) {
+      return;
+    }
+    if (symbol_ == nullptr) {
+      symbol_ = symbol;
+      first = place;
+    }
+    if (checked.insert(symbol).second && symbol->type != type()) {
+      const bool looks_alike = symbol->type.describe() == type().describe();
+      throw InputError(directory_.path() + ": " + name + " is " + type().describe() + " on tile " +
+                       first.describe() + " but " + (looks_alike ? "another " : "") +
+                       symbol->type.describe() + " on tile " + place.describe() +
+                       "; choose tiles with --tile");
+    }
+    rect_ = rect_.joined(place);
+  });
+  if (symbol_ == nullptr) {
+    throw InputError(directory_.path() + ": " + name + " is not on " +
+                     describe_tiles({&within, 1}) + "; `limn mem list` says where it is");
+  }
+}
+
+void SymbolArray::arrange(const std::vector<std::vector<size_t>>& groups) {
+  axes_.clear();
+  shape_.clear();
+  strides_.assign(lengths_.size(), size());
+  uint64_t stride = size();
+  for (const std::vector<size_t>& group : groups) {
+    axes_.push_back(joined(std::views::transform(group, name_of_axis), "*"));
+    shape_.push_back(1);
+    for (const size_t axis : group) {
+      shape_.back() *= lengths_[axis];
+      stride /= lengths_[axis];
+      strides_[axis] = stride;
+    }
+  }
+}
+
+std::expected<void, std::string> SymbolArray::reorder(std::string_view order) {
+  std::vector<std::string> all;
+  std::ranges::transform(std::views::iota(size_t{0}, lengths_.size()), std::back_inserter(all),
+                         name_of_axis);
+  const auto needed = std::span(all).subspan(has_grid_axes_ ? 0 : grid_axes);
+  const auto refuse = [&](const std::string& problem) {
+    return std::unexpected(problem + "; " + name() + " has " +
+                           (needed.empty() ? "none" : "the axes " + joined(needed, ",")));
+  };
+  std::vector<std::vector<size_t>> groups;
+  std::set<std::string_view> seen;
+  for (const std::string_view group : split(order, ',')) {
+    groups.emplace_back();
+    for (const std::string_view axis : group.empty() ? std::vector{group} : split(group, '*')) {
+      const auto found = std::ranges::find(all, axis);
+      if (found == all.end()) {
+        return refuse("'" + std::string(axis) + "' is not an axis");
+      }
+      if (!seen.insert(axis).second) {
+        return refuse(*found + " is named twice");
+      }
+      groups.back().push_back(found - all.begin());
+    }
+  }
+  for (const std::string& axis : needed) {
+    if (!seen.contains(axis)) {
+      return refuse(axis + " is left out");
+    }
+  }
+  arrange(groups);
+  return {};
+}
+
+const MapSymbol* SymbolArray::symbol_on(uint32_t tile) const {
+  const uint16_t kernel = directory_.grid().kernel_on(tile);
+  return kernel != Grid::no_kernel ? by_kernel_[kernel] : nullptr;
+}
+
+std::vector<TileRect> SymbolArray::gaps() const {
+  std::vector<uint32_t> tiles;
+  directory_.grid().for_each_tile(rect_, [&](uint32_t tile) {
+    if (symbol_on(tile) == nullptr) {
+      tiles.push_back(tile);
+    }
+  });
+  return rects_of_tiles(tiles, directory_.grid().width());
+}
+
+bool SymbolArray::is_in_gap(uint64_t element) const {
+  const auto place_on = [&](size_t axis) {
+    return element * type().size / strides_[axis] % lengths_[axis];
+  };
+  return symbol_on(directory_.grid().index_of(rect_.x + place_on(x_axis),
+                                              rect_.y + place_on(y_axis))) == nullptr;
+}
+
+template <typename Visit>
+void SymbolArray::for_each_tile(Visit&& visit) const {
+  directory_.grid().for_each_tile(rect_, [&](uint32_t tile) {
+    if (const MapSymbol* symbol = symbol_on(tile)) {
+      const TileRect place = rect_of_tile(tile, directory_.grid().width());
+      visit(tile, *symbol,
+            ((place.y - rect_.y) * strides_[y_axis]) + ((place.x - rect_.x) * strides_[x_axis]));
+    }
+  });
+}
+
+// The innermost axes that keep their order are copied at once.
+template <typename Visit>
+void SymbolArray::for_each_run(uint64_t start, Visit&& visit) const {
+  size_t rank = type().shape.size();
+  uint64_t run = type().size;
+  for (; rank > 0 && strides_[grid_axes + rank - 1] == run; --rank) {
+    run *= type().shape[rank - 1];
+  }
+  uint64_t done = 0;
+  const auto visit_run = [&](uint64_t offset) {
+    visit(done, offset, run);
+    done += run;
+  };
+  for_each_offset(std::span(type().shape).first(rank), std::span(strides_).subspan(grid_axes),
+                  visit_run, start);
+}
+
+void SymbolArray::refuse_address(const MapSymbol& symbol) const {
+  throw InputError(directory_.path_of(map_name) + ": " + symbol.name + " at " +
+                   to_hex(symbol.address) + " is outside the tile's memory");
+}
+
+std::vector<uint8_t> SymbolArray::read(const Image& image) const {
+  std::vector<uint8_t> elements(size());
+  std::vector<uint8_t> own(type().whole_size());
+  for_each_tile([&](uint32_t tile, const MapSymbol& symbol, uint64_t start) {
+    if (!image.read(tile, symbol.address, own)) {
+      refuse_address(symbol);
+    }
+    for_each_run(start, [&](uint64_t in_tile, uint64_t in_array, uint64_t size) {
+      std::copy_n(&own[in_tile], size, &elements[in_array]);
+    });
+  });
+  return elements;
+}
+
+void SymbolArray::write(Bytes elements, Image& image) const {
+  std::vector<uint8_t> own(type().whole_size());
+  for_each_tile([&](uint32_t tile, const MapSymbol& symbol, uint64_t start) {
+    if (symbol.is_constant) {
+      throw InputError(directory_.path() + ": " + name() +
+                       " is a constant, which the compiler may have copied into the code; declare"
+                       " it without `const` and `static`");
+    }
+    for_each_run(start, [&](uint64_t in_tile, uint64_t in_array, uint64_t size) {
+      std::copy_n(&elements[in_array], size, &own[in_tile]);
+    });
+    if (!image.write(tile, symbol.address, own)) {
+      refuse_address(symbol);
+    }
+  });
+}
+
+}  // namespace limn::rundir

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <expected>
+#include <optional>
+
+#include "rundir/image.h"
+#include "rundir/memory_map.h"
+
+namespace limn::rundir {
+
+constexpr uint64_t max_array_size = uint64_t{16} << 30;
+
+// A symbol as one array over tiles. Its axes are `y` and `x`, which span the smallest rectangle
+// around the tiles that have the symbol, and then its own: `n0`, `n1`, and so on.
+class SymbolArray {
+ public:
+  // One tile in `within` gives an array without `y` and `x`.
+  // Throws `InputError`. The directory and the map outlive it.
+  SymbolArray(const Directory& directory, const MemoryMap& map, std::string_view name,
+              const std::optional<TileRect>& within);
+
+  // Takes axes as `x, y, n0`. Those that `*` joins become one. The error says what is wrong.
+  std::expected<void, std::string> reorder(std::string_view order);
+
+  const std::string& name() const { return symbol_->name; }
+  const debuginfo::ValueType& type() const { return symbol_->type; }
+  const TileRect& rect() const { return rect_; }
+  const std::vector<std::string>& axes() const { return axes_; }
+  const std::vector<uint64_t>& shape() const { return shape_; }
+  uint64_t size() const { return rect_.area() * type().whole_size(); }
+
+  // The tiles in the rectangle that lack the symbol.
+  std::vector<TileRect> gaps() const;
+  bool is_in_gap(uint64_t element) const;
+
+  // The elements in row-major order, each as the tile has it. Those in gaps are 0.
+  std::vector<uint8_t> read(const Image& image) const;
+  void write(Bytes elements, Image& image) const;
+
+ private:
+  void choose_tiles(const MemoryMap& map, const std::string& name, const TileRect& within);
+  void arrange(const std::vector<std::vector<size_t>>& groups);
+  const MapSymbol* symbol_on(uint32_t tile) const;
+  [[noreturn]] void refuse_address(const MapSymbol& symbol) const;
+
+  // Calls `visit(tile, symbol, offset of its first element)` for each tile that has the symbol.
+  template <typename Visit>
+  void for_each_tile(Visit&& visit) const;
+
+  // Calls `visit(offset in the tile, offset in the array, size)` for all of a tile's bytes.
+  template <typename Visit>
+  void for_each_run(uint64_t start, Visit&& visit) const;
+
+  const Directory& directory_;
+  const MapSymbol* symbol_ = nullptr;
+  std::vector<const MapSymbol*> by_kernel_;
+  TileRect rect_;
+  bool has_grid_axes_ = true;
+  std::vector<uint64_t> lengths_;  // For `y`, `x` and its own axes, in that order.
+  std::vector<uint64_t> strides_;  // The same, in bytes.
+  std::vector<std::string> axes_;
+  std::vector<uint64_t> shape_;
+};
+
+}  // namespace limn::rundir

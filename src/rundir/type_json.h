@@ -1,0 +1,15 @@
+#pragma once
+
+#include "base/json_writer.h"
+#include "debuginfo/json_fields.h"
+#include "debuginfo/value_type.h"
+
+// A variable's type, as `bench.map` has it.
+namespace limn::rundir {
+
+void write_type(JsonWriter& json, const debuginfo::ValueType& type);
+
+// Whatever it accepts can be read safely from as many bytes as its size. Throws `JsonFault`.
+debuginfo::ValueType read_type(const debuginfo::JsonField& field);
+
+}  // namespace limn::rundir

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+
+#include "dwarf/target.h"
+#include "sim/fabric.h"
+#include "sim/program.h"
+
+struct uc_struct;
+
+namespace limn::sim {
+
+// A Unicorn processor that all tiles of one kernel take turns on, since each one costs megabytes.
+//
+// Code and constants are in Unicorn's memory. All else is behind callbacks, so changing tiles
+// copies only the registers. That is also quicker for stores, which Unicorn checks against its
+// translated code, and it gives exact bounds.
+class Engine {
+ public:
+  // The arguments outlive it. Throws `InputError`.
+  Engine(const Program& program, Fabric& fabric);
+  ~Engine();
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+
+  // Runs a ready tile until it has completed `count` instructions, ends a task, or is no longer
+  // ready. A tile that is between tasks needs the entry of the `next_task`.
+  void run(Tile& tile, uint32_t count, std::optional<Address> next_task);
+
+  dwarf::Registers registers_of(const Tile& tile);
+
+  // Drops the registers of a tile that will not run again.
+  void release(Tile& tile);
+
+ private:
+  struct Callbacks;
+
+  void map_memory();
+  void switch_to(Tile& tile);
+  uint32_t read_register(uint32_t number) const;
+  void write_register(uint32_t number, uint32_t value);
+
+  uint64_t load_elsewhere(uint32_t address, unsigned size);
+  void store_elsewhere(uint32_t address, unsigned size, uint64_t value);
+  void stop();
+
+  void handle_trap(Tile& tile);
+  void handle_request(Tile& tile);
+  bool emulate_counter(const Tile& tile, uint32_t bits);
+
+  // What the callbacks use for every instruction or access.
+  uc_struct* unicorn_ = nullptr;
+  Tile* tile_ = nullptr;  // The one whose registers are in the processor.
+  rundir::PagedMemory* memory_ = nullptr;
+  int64_t left_ = 0;  // Instructions that it may still start.
+  uint32_t pc_ = 0;
+  uint32_t first_address_ = 0;  // Of the stack and the data.
+  uint32_t size_ = 0;
+  uint32_t first_page_ = 0;
+
+  const Program& program_;
+  Fabric& fabric_;
+  uc_context* fresh_registers_ = nullptr;
+  std::vector<uc_context*> all_registers_;
+  std::vector<uc_context*> spare_registers_;
+  bool is_out_of_memory_ = false;
+};
+
+}  // namespace limn::sim

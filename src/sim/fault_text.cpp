@@ -1,0 +1,123 @@
+#include "sim/fault_text.h"
+
+#include "base/riscv.h"
+#include "base/text.h"
+
+namespace limn::sim {
+namespace {
+
+using Kind = Fault::Kind;
+
+// An address this near to another most likely came from it.
+constexpr uint32_t near = 1 << 16;
+constexpr size_t longest_text = 1000;
+// What compilers make of `__builtin_trap()`, compressed and not.
+constexpr uint32_t short_unimp = 0;
+constexpr uint32_t unimp = 0xc0001073;
+
+Reason plainly(const std::string& text) {
+  return {.text = text, .kind = text};
+}
+
+std::string name_of_direction(uint32_t direction) {
+  constexpr std::array<const char*, direction_count> names = {"north", "east", "south", "west"};
+  return names[direction];
+}
+
+std::string locate(const rundir::KernelFile& file, uint32_t address, Kind kind) {
+  if (address < file.fixed.range.begin || address > UINT32_MAX - near) {
+    return address == 0 ? "a null pointer" : "an offset from a null pointer";
+  }
+  if (kind == Kind::bad_jump) {
+    return "which is not code";
+  }
+  if (file.fixed.range.contains(address)) {
+    return "which is read-only";
+  }
+  if (address - file.writable.range.end < near) {
+    return counted(address - file.writable.range.end, "byte") + " past the tile's last variable";
+  }
+  return "which is outside the tile's memory";
+}
+
+Reason explain_access(const Machine& machine, const Tile& tile) {
+  const rundir::KernelFile& file = machine.program_of(tile).file();
+  const auto [kind, address] = tile.fault;
+  const uint64_t sp = machine.registers_of(tile).get(riscv::sp).value_or(0);
+  // A frame larger than all that lies below the stack makes the pointer wrap around.
+  const auto is_below_stack = [&](uint32_t place) {
+    return static_cast<int32_t>(place) < static_cast<int32_t>(file.stack.begin);
+  };
+  if (kind != Kind::bad_jump && is_below_stack(sp) && is_below_stack(address) &&
+      static_cast<int32_t>(address) >= static_cast<int32_t>(sp)) {
+    return plainly("stack overflow: the variables leave " + counted(file.stack.size(), "byte") +
+                   " for the stack; raise `memory` under [grid] for more");
+  }
+  const std::string access = kind == Kind::bad_store ? "a store to " : "a load from ";
+  const std::string start = "bad access: " + (kind == Kind::bad_jump ? "a jump to " : access);
+  return {.text = start + to_hex(address) + ", " + locate(file, address, kind), .kind = start};
+}
+
+std::string read_text(const rundir::Image& image, uint32_t tile, Address address) {
+  std::string text;
+  uint8_t character = 0;
+  while (text.size() < longest_text && image.read(tile, address++, {&character, 1}) &&
+         character != 0) {
+    text += static_cast<char>(character);
+  }
+  return text;
+}
+
+Reason explain_fault(const Machine& machine, const Tile& tile, const std::string& failed_assert) {
+  const auto [kind, value] = tile.fault;
+  switch (kind) {
+    case Kind::bad_load:
+    case Kind::bad_store:
+    case Kind::bad_jump:
+      return explain_access(machine, tile);
+    case Kind::illegal_instruction:
+      return plainly("illegal instruction " + to_hex(value, 2 * riscv::instruction_size(value)) +
+                     (value == unimp || value == short_unimp
+                          ? ": a trap, or code that the compiler took to be unreachable"
+                          : ""));
+    case Kind::breakpoint:
+      return plainly(failed_assert.empty()
+                         ? "a breakpoint, or a failed assert that was not recorded"
+                         : "assertion failed: " + failed_assert);
+    case Kind::failed_c_assert:
+      return plainly("assertion failed: " + read_text(machine.image(), tile.index, value));
+    case Kind::aborted:
+      return plainly("aborted");
+    case Kind::bad_status:
+      return plainly("ended with status " + std::to_string(static_cast<int32_t>(value)));
+    case Kind::bad_request:
+      return plainly("system call " + std::to_string(value) + ", but a tile has no system");
+    case Kind::no_receiver:
+    case Kind::no_sender:
+      return plainly((kind == Kind::no_sender ? "a receive from the " : "a send to the ") +
+                     name_of_direction(value) + ", where there is no neighbour");
+    case Kind::bad_direction:
+      return plainly("a direction that is not LIMN_NORTH, LIMN_EAST, LIMN_SOUTH or LIMN_WEST");
+    case Kind::not_a_task:
+      break;
+  }
+  return plainly(machine.program_of(tile).name_at(value) +
+                 " is not declared with LIMN_TASK or LIMN_HANDLER");
+}
+
+}  // namespace
+
+Reason explain_tile(const Machine& machine, const Tile& tile, const std::string& failed_assert) {
+  switch (tile.state) {
+    case Tile::State::faulted:
+      return explain_fault(machine, tile, failed_assert);
+    case Tile::State::sending:
+      return plainly("waiting to send to the " + name_of_direction(tile.direction));
+    case Tile::State::receiving:
+      return plainly("waiting to receive from the " + name_of_direction(tile.direction));
+    default:
+      return plainly(tile.has_started() ? "still running" : "not started yet");
+  }
+}
+
+}  // namespace limn::sim

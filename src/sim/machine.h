@@ -1,0 +1,58 @@
+#pragma once
+
+#include <chrono>
+#include <functional>
+
+#include "rundir/image.h"
+#include "sim/engine.h"
+
+namespace limn::sim {
+
+using Seconds = std::chrono::duration<double>;
+
+// 0 means none.
+struct Limits {
+  Seconds time{};
+  uint64_t instructions = 0;  // For each tile.
+};
+
+struct Progress {
+  Seconds elapsed{};
+  uint64_t instructions = 0;
+  uint32_t ended_tiles = 0;
+  uint32_t tiles = 0;
+};
+
+// Runs a layout on one thread, in an order that depends on nothing but the layout and its memory.
+class Machine {
+ public:
+  enum class Halt : uint8_t { nothing_ready, time_limit, interruption };
+
+  // The directory outlives it. Throws `InputError`.
+  explicit Machine(const rundir::Directory& directory);
+
+  // `on_progress` is called every few milliseconds.
+  Halt run(const Limits& limits, const std::function<void(const Progress&)>& on_progress);
+
+  const Fabric& fabric() const { return fabric_; }
+  const rundir::Image& image() const { return image_; }
+  const Program& program_of(const Tile& tile) const { return programs_[tile.kernel]; }
+  const Progress& progress() const { return progress_; }
+
+  // For a tile that has started, and has not finished.
+  dwarf::Registers registers_of(const Tile& tile) const {
+    return engines_[tile.kernel]->registers_of(tile);
+  }
+
+ private:
+  void start(Tile& tile);
+  void take_turn(Tile& tile, uint64_t most_steps);
+
+  rundir::Image image_;
+  std::vector<Program> programs_;
+  Fabric fabric_;
+  std::vector<std::unique_ptr<Engine>> engines_;
+  Progress progress_;
+};
+
+}  // namespace limn::sim

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <memory>
+
+#include "debuginfo/declared_tasks.h"
+#include "rundir/kernel_file.h"
+#include "symbolize/session.h"
+
+namespace limn::sim {
+
+// One compiled kernel, with its debug info.
+class Program {
+ public:
+  // `file` is what `path` holds, and outlives this. Throws `InputError`.
+  Program(const std::string& path, const rundir::KernelFile& file);
+
+  const rundir::KernelFile& file() const { return *file_; }
+  const symbolize::Module& module() const { return session_->module(); }
+  std::span<const debuginfo::DeclaredTask> tasks() const { return tasks_; }
+
+  // An instruction's 16 or 32 bits; 0 outside the code.
+  uint32_t instruction_at(Address address) const;
+
+  // The function's name, or the address if there is none.
+  std::string name_at(Address address) const;
+
+ private:
+  const rundir::KernelFile* file_;
+  std::unique_ptr<symbolize::Session> session_;
+  std::vector<debuginfo::DeclaredTask> tasks_;
+};
+
+}  // namespace limn::sim

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <map>
+
+#include "dwarf/frame_rules.h"
+#include "rundir/report.h"
+#include "sim/machine.h"
+
+namespace limn::sim {
+
+// Where a tile is, and where each call returns to. Of a deep stack it has only both ends.
+struct Stack {
+  std::vector<uint32_t> addresses;
+  uint64_t omitted = 0;
+
+  auto operator<=>(const Stack&) const = default;
+};
+
+// Unwinds the tiles of one machine, which outlives it.
+class StackReader {
+ public:
+  explicit StackReader(const Machine& machine) : machine_(machine) {}
+
+  // The tile has started, and has not finished.
+  Stack read(const Tile& tile);
+
+ private:
+  struct Known {
+    dwarf::FrameRules rules;
+    Range function;
+  };
+
+  const std::optional<Known>& look_up(const Program& program, Address address);
+
+  const Machine& machine_;
+  std::map<std::pair<const Program*, Address>, std::optional<Known>> known_;
+};
+
+// With inlined calls, and without the functions of Limn's own headers and runtime.
+std::vector<rundir::ReportFrame> resolve_stack(const Program& program, const Stack& stack);
+
+}  // namespace limn::sim

@@ -1,0 +1,208 @@
+#include "sim/summary.h"
+
+#include <algorithm>
+#include <bit>
+#include <map>
+
+#include "base/text.h"
+#include "sim/fault_text.h"
+#include "sim/stack.h"
+
+namespace limn::sim {
+namespace {
+
+using rundir::Ending;
+using rundir::Report;
+using rundir::TileGroup;
+using rundir::TileState;
+using State = Tile::State;
+
+// An idle tile has done all that it was given.
+TileState state_of(const Tile& tile) {
+  if (tile.state == State::faulted) {
+    return TileState::faulted;
+  }
+  if (tile.state == State::ready || tile.state == State::at_limit) {
+    return TileState::running;
+  }
+  return tile.is_waiting() ? TileState::waiting : TileState::finished;
+}
+
+std::map<uint32_t, std::string> failed_asserts(print::Records prints) {
+  std::map<uint32_t, std::string> by_tile;
+  for (const PrintRecord& record : prints) {
+    if (record.kind() == PrintRecord::Kind::failed_assert) {
+      const std::string condition = "(" + std::string(record.condition()) + ")";
+      by_tile[record.core()] =
+          record.prefix().empty() ? condition : std::string(record.prefix()) + " " + condition;
+    }
+  }
+  return by_tile;
+}
+
+// Tiles are in one group if their lines are the same, even where their instructions are not.
+class Grouping {
+ public:
+  explicit Grouping(const Machine& machine) : machine_(machine), stacks_(machine) {}
+
+  void add(const Tile& tile, const Reason& reason) {
+    const Stack stack = tile.has_started() ? stacks_.read(tile) : Stack();
+    const auto [known, is_new] = by_addresses_.try_emplace({tile.kernel, reason.kind, stack});
+    if (is_new) {
+      known->second = find_by_lines({.state = state_of(tile),
+                                     .reason = reason.text,
+                                     .frames = resolve_stack(machine_.program_of(tile), stack)},
+                                    reason.kind);
+    }
+    groups_[known->second].tiles.push_back(tile.index);
+  }
+
+  std::vector<TileGroup> finish() {
+    std::ranges::sort(groups_, {}, [](const TileGroup& group) {
+      return std::tuple(group.state != TileState::faulted, group.state != TileState::running,
+                        group.tiles.front());
+    });
+    return std::move(groups_);
+  }
+
+ private:
+  size_t find_by_lines(TileGroup group, const std::string& kind) {
+    std::vector<std::tuple<std::string, std::string, uint32_t>> lines;
+    lines.reserve(group.frames.size());
+    for (const rundir::ReportFrame& frame : group.frames) {
+      lines.emplace_back(frame.function, frame.file, frame.line);
+    }
+    const auto [known, is_new] = by_lines_.try_emplace({kind, lines}, groups_.size());
+    if (is_new) {
+      groups_.push_back(std::move(group));
+    }
+    return known->second;
+  }
+
+  const Machine& machine_;
+  StackReader stacks_;
+  std::vector<TileGroup> groups_;
+  std::map<std::tuple<uint16_t, std::string, Stack>, size_t> by_addresses_;
+  std::map<std::pair<std::string, std::vector<std::tuple<std::string, std::string, uint32_t>>>,
+           size_t>
+      by_lines_;
+};
+
+// What a run that finished has left undone, which is most often a mistake.
+std::vector<std::string> find_leftovers(const Machine& machine) {
+  const Fabric& fabric = machine.fabric();
+  const uint32_t width = fabric.settings().width;
+  uint64_t words = 0;
+  std::vector<uint32_t> receivers;
+  std::map<std::pair<uint16_t, Address>, std::vector<uint32_t>> held_back;
+  for (const Tile& tile : fabric.tiles()) {
+    for (const Queue& queue : tile.inbox) {
+      words += queue.count;
+    }
+    if (Fabric::waiting_directions(tile) != 0) {
+      receivers.push_back(tile.index);
+    }
+    if (const std::optional<Address> entry = tile.tasks.find_held_back()) {
+      held_back[{tile.kernel, *entry}].push_back(tile.index);
+    }
+  }
+  std::vector<std::string> warnings;
+  if (words != 0) {
+    warnings.push_back(describe_tiles(rects_of_tiles(receivers, width)) + " ended with " +
+                       counted(words, "word") + " not received");
+  }
+  for (const auto& [task, tiles] : held_back) {
+    warnings.push_back(describe_tiles(rects_of_tiles(tiles, width)) + " ended with " +
+                       machine.program_of(fabric.tiles()[tiles[0]]).name_at(task.second) +
+                       " active but blocked");
+  }
+  return warnings;
+}
+
+size_t count_in(const Report& report, TileState state) {
+  size_t count = 0;
+  for (const TileGroup& group : report.groups) {
+    count += group.state == state ? group.tiles.size() : 0;
+  }
+  return count;
+}
+
+Ending ending_of(const Report& report, Machine::Halt halt) {
+  if (halt != Machine::Halt::nothing_ready) {
+    return halt == Machine::Halt::time_limit ? Ending::time_limit : Ending::interrupted;
+  }
+  if (count_in(report, TileState::faulted) != 0) {
+    return Ending::failed;
+  }
+  if (count_in(report, TileState::running) != 0) {
+    return Ending::instruction_limit;
+  }
+  return report.waits.empty() ? Ending::finished : Ending::deadlock;
+}
+
+std::string summary_of(const Report& report, const Progress& progress, const Limits& limits) {
+  std::vector<std::string> counts;
+  size_t finished = progress.tiles;
+  for (const auto& [state, word] : {std::pair(TileState::faulted, " faulted"),
+                                    {TileState::running, " running"},
+                                    {TileState::waiting, " waiting"}}) {
+    if (const size_t count = count_in(report, state); count != 0) {
+      counts.push_back(std::to_string(count) + word);
+      finished -= count;
+    }
+  }
+  const std::string tiles = "of " + counted(progress.tiles, "tile") + ", " + joined(counts, ", ") +
+                            (finished != 0 ? ", " + std::to_string(finished) + " finished" : "");
+  const Element seconds{.type = ElementType::f64,
+                        .bits = std::bit_cast<uint64_t>(limits.time.count())};
+  switch (report.ending) {
+    case Ending::failed:
+      return "the run failed: " + tiles;
+    case Ending::deadlock:
+      return "deadlock: " + tiles;
+    case Ending::time_limit:
+      return "stopped at the time limit of " + seconds.to_string() + " s: " + tiles;
+    case Ending::instruction_limit:
+      return "stopped at the instruction limit of " + std::to_string(limits.instructions) + ": " +
+             tiles;
+    case Ending::interrupted:
+      return "interrupted: " + tiles;
+    case Ending::finished:
+      break;
+  }
+  return counted(progress.tiles, "tile") + " finished after " +
+         counted(progress.instructions, "instruction");
+}
+
+}  // namespace
+
+Report summarize(const Machine& machine, Machine::Halt halt, const Limits& limits,
+                 print::Records prints) {
+  const Fabric& fabric = machine.fabric();
+  Report report{.grid_width = fabric.settings().width};
+  std::map<uint32_t, std::string> asserts = failed_asserts(prints);
+  Grouping grouping(machine);
+  for (const Tile& tile : fabric.tiles()) {
+    report.instructions.push_back(tile.steps);
+    if (state_of(tile) != TileState::finished) {
+      grouping.add(tile, explain_tile(machine, tile,
+                                      asserts.contains(tile.index) ? asserts[tile.index] : ""));
+    }
+    if (tile.is_waiting()) {
+      const Tile& other = fabric.tiles()[fabric.neighbour_of(tile, tile.direction)];
+      report.waits.push_back({.tile = tile.index,
+                              .other = other.index,
+                              .is_sending = tile.state == State::sending,
+                              .other_state = state_of(other)});
+    }
+  }
+  report.groups = grouping.finish();
+  report.ending = ending_of(report, halt);
+  report.summary = summary_of(report, machine.progress(), limits);
+  if (report.ending == Ending::finished) {
+    report.warnings = find_leftovers(machine);
+  }
+  return report;
+}
+
+}  // namespace limn::sim
