@@ -13,6 +13,9 @@ limn_library(limn_debuginfo
   json_tree.cpp
   listing.cpp
   listing_rows.cpp
+  locals.cpp
+  locals_scope.cpp
+  locals_value.cpp
   model.cpp
   path_map.cpp
   read_json.cpp

@@ -8,13 +8,16 @@ limn_core_library(limn_dwarf
   file.cpp
   form.cpp
   frame_rules.cpp
+  function_frame.cpp
   function_table.cpp
   inline_tree.cpp
   line_header.cpp
   line_program.cpp
   line_table.cpp
+  local_scopes.cpp
   locations.cpp
   names.cpp
+  operand.cpp
   package.cpp
   ranges.cpp
   scopes.cpp

@@ -40,6 +40,7 @@ enum class Tag : uint16_t {
   atomic_type = 0x47,
   skeleton_unit = 0x4a,
   immutable_type = 0x4b,
+  gnu_formal_parameter_pack = 0x4108,
 };
 
 enum class Attribute : uint16_t {
@@ -69,6 +70,7 @@ enum class Attribute : uint16_t {
   decl_line = 0x3b,
   declaration = 0x3c,
   encoding = 0x3e,
+  frame_base = 0x40,
   specification = 0x47,
   type = 0x49,
   ranges = 0x55,

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/cursor.h"
+#include "dwarf/operand.h"
 #include "dwarf/target.h"
 
 namespace limn::dwarf {
@@ -32,5 +33,41 @@ struct FrameState {
 // Runs an expression of the kind that call-frame information has: one that computes a number from
 // constants, registers and memory. `first` is on the stack at the start.
 Computed evaluate(Cursor expression, const FrameState& frame, std::optional<uint64_t> first);
+
+// What a variable's location may refer to, besides registers and memory.
+class LocationContext {
+ public:
+  virtual Computed frame_base() = 0;
+  virtual Computed cfa() = 0;
+  virtual std::optional<Address> indexed_address(uint64_t index) = 0;
+  // How many of its bytes `FrameState::read_register` gives.
+  virtual uint8_t register_size(uint64_t number) = 0;
+  // `offset` is that of a base type's entry in its unit.
+  virtual std::optional<OperandType> base_type(uint64_t offset) = 0;
+
+ protected:
+  ~LocationContext() = default;
+};
+
+// Where a variable, or a piece of one, is.
+struct Place {
+  enum class Kind : uint8_t {
+    nowhere,      // It was optimised away.
+    memory,       // `number` is the address.
+    in_register,  // `number` is the register's.
+    computed,     // It has no place, and `number` has the low `bit_count` bits of its value.
+    literal,      // It has no place, and its value is `bytes`.
+  };
+
+  Kind kind = Kind::nowhere;
+  uint64_t number = 0;
+  uint8_t bit_count = 0;
+  Bytes bytes;
+};
+
+// Runs a location's expression to its end, or up to the operation that ends a piece. Nothing if it
+// needs what is unknown, or is malformed or unsupported.
+std::optional<Place> evaluate_place(Cursor& expression, const FrameState& frame,
+                                    LocationContext& context);
 
 }  // namespace limn::dwarf

@@ -19,6 +19,7 @@ enum class Standard : uint8_t {
   negate_stmt = 6,
   const_add_pc = 8,
   fixed_advance_pc = 9,
+  set_epilogue_begin = 11,
 };
 
 enum class Extended : uint8_t {
@@ -37,6 +38,7 @@ LineProgram::LineProgram(const File& file, const LineHeader& header)
       buckets_(file.arena()),
       offsets_(file.arena()),
       positions_(file.arena()),
+      epilogues_(file.arena()),
       sequences_(file.arena()),
       cuda_rows_(file.arena()),
       calls_(file.arena()),
@@ -98,6 +100,9 @@ inline void LineProgram::add_row() {
     }
     positions_.truncate(offsets_.size() - 1);
     positions_.push_back(position_);
+    if (begins_epilogue_) [[unlikely]] {
+      epilogues_.push_back(address_);
+    }
     if (is_cuda_) [[unlikely]] {
       cuda_state_.position = position_;
       cuda_rows_.push_back(cuda_state_);
@@ -106,11 +111,13 @@ inline void LineProgram::add_row() {
     }
   }
   position_.discriminator = 0;
+  begins_epilogue_ = false;
 }
 
 void LineProgram::end_sequence() {
   close_sequence(address_);
   address_ = 0;
+  begins_epilogue_ = false;
   position_ = {.file = 1, .line = 1};
   cuda_state_ = {};
   cuda_rows_.clear();
@@ -192,6 +199,9 @@ inline void LineProgram::run_standard(Cursor& cursor, uint8_t opcode) {
     case Standard::fixed_advance_pc:
       address_ += cursor.u16();
       return;
+    case Standard::set_epilogue_begin:
+      begins_epilogue_ = true;
+      return;
   }
   for (unsigned count = header_.operand_counts[opcode - 1]; count > 0; --count) {
     cursor.uleb();
@@ -213,6 +223,8 @@ Expected<void> LineProgram::run(LineTable& table) {
   table.buckets_ = buckets_.keep();
   table.row_offsets_ = offsets_.keep();
   table.row_positions_ = positions_.keep();
+  std::ranges::sort(epilogues_);
+  table.epilogues_ = epilogues_.keep();
   table.calls_ = calls_.keep();
   table.row_calls_ = row_calls_.keep();
   if (file_.arena().exhausted()) {

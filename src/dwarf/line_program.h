@@ -51,11 +51,13 @@ class LineProgram {
 
   bool is_open_ = false;
   bool is_kept_ = false;  // The open sequence starts in the program's code.
+  bool begins_epilogue_ = false;
   bool is_damaged_ = false;
   LineTable::Sequences::Item sequence_;
   ScratchList<uint32_t> buckets_;
   ScratchList<uint32_t> offsets_;
   ScratchList<SourcePosition> positions_;
+  ScratchList<Address> epilogues_;
   ScratchList<LineTable::Sequences::Item> sequences_;
 
   CudaRow cuda_state_;

@@ -19,6 +19,10 @@ LineTable::LineTable(const File& file, const Unit* unit, uint64_t offset) {
   }
 }
 
+bool LineTable::begins_epilogue(Address row_start) const {
+  return std::ranges::binary_search(epilogues_, row_start);
+}
+
 void LineTable::prefetch_bucket(const Sequences::Item& sequence, Address address) const {
   __builtin_prefetch(&buckets_[bucket_of(sequence, address)]);
 }

@@ -56,6 +56,9 @@ class LineTable {
   // which the sequence holds. `limit` is lowered to the next row's address.
   LineRow find(const Sequences::Item& sequence, Address address, Address& limit) const;
 
+  // Whether the compiler marked the row that starts here as taking down its function's frame.
+  bool begins_epilogue(Address row_start) const;
+
   // These ask for what `find` reads, in two steps, without waiting for it.
   void prefetch_bucket(const Sequences::Item& sequence, Address address) const;
   void prefetch_rows(const Sequences::Item& sequence, Address address) const;
@@ -88,6 +91,7 @@ class LineTable {
   std::span<const uint32_t> buckets_;
   std::span<const uint32_t> row_offsets_;  // From the start of each row's sequence.
   std::span<const SourcePosition> row_positions_;
+  std::span<const Address> epilogues_;  // In order.
   Sequences sequences_;
   std::span<const LineInlinedCall> calls_;
   std::span<const uint32_t> row_calls_;  // Only in a cubin.

@@ -72,83 +72,131 @@ Storage classify(const Unit& unit, Bytes expression) {
   return {.kind = gives_only_a_value(expression) ? Kind::none : Kind::other};
 }
 
-// Each of these steps past one item of a list. It returns the item's expression, which is empty for
-// an item that only sets the base address, or nothing at the list's end.
+struct ListItem {
+  Range code;
+  Bytes expression;  // Empty for an item that only sets the base address.
+  bool is_default = false;
+};
 
-std::optional<Bytes> next_in_pairs(Cursor& cursor, uint8_t address_size) {
-  const Address largest = ~Address{0} >> (64 - (8 * address_size));
-  const Address begin = cursor.sized(address_size);
-  const Address end = cursor.sized(address_size);
-  if (begin == 0 && end == 0) {
+class LocationList {
+ public:
+  LocationList(const Unit& unit, const Value& location)
+      : unit_(unit),
+        encoding_(unit.encoding()),
+        section_(encoding_.version >= 5 ? SectionId::loclists : SectionId::loc),
+        offset_(unit.list_offset(section_, location)),
+        cursor_(offset_ ? unit.file().read(section_, *offset_) : Cursor()),
+        largest_address_(~Address{0} >> (64 - (8 * encoding_.address_size))),
+        base_(unit.base_address()) {}
+
+  // Nothing at the list's end.
+  std::optional<ListItem> next() {
+    const bool has_steps = encoding_.version >= 5 || &unit_.home() != &unit_;
+    const std::optional<ListItem> item = has_steps ? next_in_steps() : next_in_pairs();
+    if (!cursor_.failed()) {
+      return item;
+    }
+    if (offset_) {
+      unit_.warn(section_, *offset_, Failure::of("the location list passes the section's end"));
+    }
     return std::nullopt;
   }
-  return begin == largest ? Bytes() : cursor.bytes(cursor.u16());
-}
 
-// Split DWARF 4 has the first four steps of DWARF 5, with lengths of fixed size.
-std::optional<Bytes> next_in_steps(Cursor& cursor, Encoding encoding) {
-  const bool is_gnu = encoding.version < 5;
-  const auto step = static_cast<Step>(cursor.u8());
-  switch (step) {
-    case Step::base_addressx:
-      cursor.uleb();
-      return Bytes();
-    case Step::base_address:
-      cursor.skip(encoding.address_size);
-      return Bytes();
-    case Step::gnu_view_pair:
-      cursor.uleb();
-      cursor.uleb();
-      return Bytes();
-    case Step::startx_endx:
-    case Step::startx_length:
-    case Step::offset_pair:
-      cursor.uleb();
-      if (is_gnu && step == Step::startx_length) {
-        cursor.skip(4);
-      } else {
-        cursor.uleb();
-      }
-      break;
-    case Step::start_end:
-      cursor.skip(uint64_t{2} * encoding.address_size);
-      break;
-    case Step::start_length:
-      cursor.skip(encoding.address_size);
-      cursor.uleb();
-      break;
-    case Step::default_location:
-      break;
-    default:
-      return std::nullopt;
+  bool failed() const { return cursor_.failed(); }
+
+ private:
+  Address read_address() { return cursor_.sized(encoding_.address_size); }
+  Address read_indexed() {
+    return unit_.indexed_address(cursor_.uleb()).value_or(largest_address_);
   }
-  return cursor.bytes(is_gnu ? cursor.u16() : cursor.uleb());
-}
+
+  // Linkers give discarded code one of the two largest addresses.
+  Range from_base(uint64_t begin, uint64_t end) const {
+    return base_ >= largest_address_ - 1 ? Range() : Range{base_ + begin, base_ + end};
+  }
+
+  std::optional<ListItem> next_in_pairs() {
+    const Address begin = read_address();
+    const Address end = read_address();
+    if (begin == 0 && end == 0) {
+      return std::nullopt;
+    }
+    if (begin == largest_address_) {
+      base_ = end;
+      return ListItem();
+    }
+    return ListItem{.code = from_base(begin, end), .expression = cursor_.bytes(cursor_.u16())};
+  }
+
+  // Split DWARF 4 has the first four steps of DWARF 5, with lengths of fixed size.
+  bool is_gnu() const { return encoding_.version < 5; }
+
+  std::optional<ListItem> next_in_steps() {
+    const auto step = static_cast<Step>(cursor_.u8());
+    if (step == Step::base_addressx || step == Step::base_address) {
+      base_ = step == Step::base_address ? read_address() : read_indexed();
+      return ListItem();
+    }
+    if (step == Step::gnu_view_pair) {
+      cursor_.uleb();
+      cursor_.uleb();
+      return ListItem();
+    }
+    const std::optional<Range> code = read_range(step);
+    if (!code) {
+      return std::nullopt;
+    }
+    return ListItem{.code = *code,
+                    .expression = cursor_.bytes(is_gnu() ? cursor_.u16() : cursor_.uleb()),
+                    .is_default = step == Step::default_location};
+  }
+
+  std::optional<Range> read_range(Step step) {
+    Address begin = 0;
+    switch (step) {
+      case Step::startx_endx:
+        begin = read_indexed();
+        return Range{begin, read_indexed()};
+      case Step::startx_length:
+        begin = read_indexed();
+        return Range{begin, begin + (is_gnu() ? cursor_.u32() : cursor_.uleb())};
+      case Step::offset_pair:
+        begin = cursor_.uleb();
+        return from_base(begin, cursor_.uleb());
+      case Step::start_end:
+        begin = read_address();
+        return Range{begin, read_address()};
+      case Step::start_length:
+        begin = read_address();
+        return Range{begin, begin + cursor_.uleb()};
+      case Step::default_location:
+        return Range();
+      default:
+        return std::nullopt;
+    }
+  }
+
+  const Unit& unit_;
+  Encoding encoding_;
+  SectionId section_;
+  std::optional<uint64_t> offset_;
+  Cursor cursor_;
+  Address largest_address_;
+  Address base_;
+};
 
 Storage classify_list(const Unit& unit, const Value& location) {
-  const Encoding encoding = unit.encoding();
-  const SectionId id = encoding.version >= 5 ? SectionId::loclists : SectionId::loc;
-  const std::optional<uint64_t> offset = unit.list_offset(id, location);
-  if (!offset) {
-    return {};
-  }
-  const bool has_steps = encoding.version >= 5 || &unit.home() != &unit;
-  Cursor cursor = unit.file().read(id, *offset);
+  LocationList list(unit, location);
   Kind kind = Kind::none;
   while (kind != Kind::other) {
-    const std::optional<Bytes> expression =
-        has_steps ? next_in_steps(cursor, encoding) : next_in_pairs(cursor, encoding.address_size);
-    if (!expression) {
+    const std::optional<ListItem> item = list.next();
+    if (!item) {
       break;
     }
-    const Kind here = classify(unit, *expression).kind;
+    const Kind here = classify(unit, item->expression).kind;
     kind = std::max(kind, here == Kind::fixed ? Kind::other : here);
   }
-  if (cursor.failed()) {
-    unit.warn(id, *offset, Failure::of("the location list passes the section's end"));
-    return {};
-  }
-  return {.kind = kind};
+  return {.kind = list.failed() ? Kind::none : kind};
 }
 
 }  // namespace
@@ -158,6 +206,23 @@ Storage read_storage(const Unit& unit, const Value& location) {
     return {};
   }
   return location.is_block() ? classify(unit, location.bytes) : classify_list(unit, location);
+}
+
+std::optional<Bytes> expression_at(const Unit& unit, const Value& location, Address pc) {
+  if (!location.present() || location.is_block()) {
+    return location.bytes;
+  }
+  LocationList list(unit, location);
+  Bytes otherwise;
+  while (const std::optional<ListItem> item = list.next()) {
+    if (item->code.contains(pc)) {
+      return item->expression;
+    }
+    if (item->is_default) {
+      otherwise = item->expression;
+    }
+  }
+  return list.failed() ? std::nullopt : std::optional(otherwise);
 }
 
 }  // namespace limn::dwarf

@@ -20,4 +20,8 @@ struct Storage {
 // `location` is the value of a location attribute: an expression, or a list of them.
 Storage read_storage(const Unit& unit, const Value& location);
 
+// The expression that holds at `pc`. It is empty if there is none, and nothing if the list is
+// damaged.
+std::optional<Bytes> expression_at(const Unit& unit, const Value& location, Address pc);
+
 }  // namespace limn::dwarf

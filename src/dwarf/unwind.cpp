@@ -11,18 +11,6 @@ Computed evaluate_rule(const FrameSection& section, Rule rule, const FrameState&
   return evaluate(cursor.take(cursor.uleb()), frame, first);
 }
 
-Computed find_cfa(const FrameRules& rules, const FrameState& frame) {
-  const Row& row = rules.row;
-  if (row.cfa.kind == Kind::is_expression) {
-    return evaluate_rule(rules.section, row.cfa, frame, std::nullopt);
-  }
-  if (row.cfa.kind != Kind::is_offset) {
-    return std::unexpected(Obstacle::malformed);
-  }
-  const Computed base = frame.read_register(row.cfa_register);
-  return base ? frame.wrapped(*base + row.cfa.value) : base;
-}
-
 Computed recover(const FrameRules& rules, size_t number, Address cfa, const FrameState& frame) {
   const Rule rule = rules.row.registers[number];
   switch (rule.kind) {
@@ -47,6 +35,18 @@ Computed recover(const FrameRules& rules, size_t number, Address cfa, const Fram
 }
 
 }  // namespace
+
+Computed find_cfa(const FrameRules& rules, const FrameState& frame) {
+  const Row& row = rules.row;
+  if (row.cfa.kind == Kind::is_expression) {
+    return evaluate_rule(rules.section, row.cfa, frame, std::nullopt);
+  }
+  if (row.cfa.kind != Kind::is_offset) {
+    return std::unexpected(Obstacle::malformed);
+  }
+  const Computed base = frame.read_register(row.cfa_register);
+  return base ? frame.wrapped(*base + row.cfa.value) : base;
+}
 
 Computed unwind(const FrameRules& rules, size_t stack_pointer, Registers& registers,
                 Target& target) {

@@ -5,6 +5,9 @@
 
 namespace limn::dwarf {
 
+// The canonical frame address of the frame that the rules are for.
+Computed find_cfa(const FrameRules& rules, const FrameState& frame);
+
 // Turns one frame's registers into its caller's, and returns the address at which the caller goes
 // on: 0 if there is no caller. On failure the registers are left as they were.
 // `stack_pointer` is that register's DWARF number.
