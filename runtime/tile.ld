@@ -39,6 +39,8 @@ SECTIONS {
   limn_detail_thread_data = ADDR(.tdata);
   .data : { *(.got .data .data.* .sdata .sdata.*) } :data
   .bss : { *(.sbss .sbss.* .bss .bss.* COMMON) }
+  /* Variables in sections of their own, which the linker would otherwise put after the stack. */
+  .other : { INPUT_SECTION_FLAGS(SHF_ALLOC & SHF_WRITE) *(*) }
 
   limn_detail_data_size = ABSOLUTE(ALIGN(16)) - limn_detail_stack_top;
   limn_detail_stack_size = MAX(limn_detail_memory, limn_detail_data_size + 16) - limn_detail_data_size;

@@ -19,6 +19,20 @@ using rundir::Wait;
 constexpr size_t most_shown = 8;
 constexpr size_t longest_quote = 200;
 
+std::string_view describe_other(TileState state) {
+  switch (state) {
+    case TileState::finished:
+      return ", which has finished";
+    case TileState::faulted:
+      return ", which has faulted";
+    case TileState::running:
+      return ", which is still running";
+    case TileState::waiting:
+      break;
+  }
+  return "";
+}
+
 class ReportText {
  public:
   ReportText(const rundir::Report& report, bool quotes_sources, const Palette& palette)
@@ -94,11 +108,9 @@ class ReportText {
     const auto name = [&](uint32_t tile) {
       return rect_of_tile(tile, report_.grid_width).describe();
     };
-    constexpr std::array<std::string_view, 4> endings = {
-        ", which has finished", ", which has faulted", "", ", which is still running"};
     text_.append(indent).append("tile ").append(name(wait.tile));
     text_ += wait.is_sending ? " waits to send to " : " waits to receive from ";
-    text_.append(name(wait.other)).append(endings[static_cast<size_t>(wait.other_state)]) += '\n';
+    text_.append(name(wait.other)).append(describe_other(wait.other_state)) += '\n';
   }
 
   void add_list(std::span<const Wait> waits, std::string_view indent, size_t most) {

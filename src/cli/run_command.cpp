@@ -44,8 +44,7 @@ class RunCommand final : public Command {
   }
 
   void run() override {
-    request_.seconds();
-    request_.instructions();
+    request_.check_usage();
     request_.directory = find_directory();
     Interruption::throw_if_requested();
     std::vector<std::string> words = request_.to_words();

@@ -15,6 +15,11 @@ constexpr std::array flags = {&RunRequest::is_json, &RunRequest::folds, &RunRequ
 
 }  // namespace
 
+void RunRequest::check_usage() const {
+  seconds();
+  instructions();
+}
+
 double RunRequest::seconds() const {
   return parse_amount("--time-limit", time_limit, "2.5, in seconds");
 }

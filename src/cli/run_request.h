@@ -17,6 +17,7 @@ struct RunRequest {
   bool is_full = false;
 
   // These throw `UsageError`.
+  void check_usage() const;
   double seconds() const;
   uint64_t instructions() const;
   static RunRequest from_words(std::span<const std::string> words);

@@ -50,6 +50,12 @@ void show_ending(const sim::Results& results, bool are_sources_current) {
   }
   print_error(results.report.summary);
   print_formatted(describe_report(results.report, are_sources_current, message_palette()));
+  if (std::ranges::count(results.report.groups, rundir::TileState::running,
+                         &rundir::TileGroup::state) != 0) {
+    print_formatted(
+        "\nAn optimised loop may keep a variable out of memory. For `limn mem` to show it, make "
+        "it\n`volatile`, or build with --flag=-O0.\n");
+  }
 }
 
 void simulate(const RunRequest& request) {
@@ -61,7 +67,7 @@ void simulate(const RunRequest& request) {
   const rundir::Directory directory(request.directory);
   sim::check_room_for_results(*update);
   const std::string changed = directory.manifest().find_changed_input();
-  if (!changed.empty()) {
+  if (std::error_code error; std::filesystem::exists(changed, error)) {
     print_warning(changed + " has changed since " + request.directory +
                   " was built; give `limn run` the layout to build it again");
   }

@@ -5,6 +5,7 @@
 
 #include "base/cursor.h"
 #include "base/input_error.h"
+#include "base/path.h"
 #include "limn/device/tile.h"
 
 namespace limn::debuginfo {
@@ -50,6 +51,11 @@ std::vector<DeclaredTask> read_declared_tasks(const object::ObjectFile& program)
   for (const auto& [order, record] : read_records(program, section->stored)) {
     const auto [found, is_new] = by_entry.try_emplace(record.entry, tasks.size());
     DeclaredTask& task = is_new ? tasks.emplace_back(record) : tasks[found->second];
+    if (task.is_task && record.is_task && task.status != record.status) {
+      throw InputError(std::string(base_name(program.path)) +
+                       ": LIMN_TASK declares one task both " + std::string(name_of(task.status)) +
+                       " and " + std::string(name_of(record.status)));
+    }
     task.status = record.is_task ? record.status : task.status;
     task.is_task = task.is_task || record.is_task;
     task.directions |= record.directions;

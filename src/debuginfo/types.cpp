@@ -226,6 +226,7 @@ std::optional<ElementType> number_type_of(EntryRef type) {
 TypeShape describe_type(const dwarf::Scopes& scopes, EntryRef type) {
   TypeShape shape;
   EntryRef alias;  // The typedef that the source used for the element type.
+  std::optional<uint64_t> array_size;
   for (uint32_t step = 0; type; ++step) {
     const Tag tag = dwarf::tag_of(type);
     if (step == dwarf::max_reference_chain) {
@@ -234,6 +235,7 @@ TypeShape describe_type(const dwarf::Scopes& scopes, EntryRef type) {
     }
     if (tag == Tag::array_type) {
       add_extents(type, shape.extents);
+      array_size = find_field(type, Attribute::byte_size).constant();
       alias = {};
     } else if (tag == Tag::typedef_name) {
       alias = alias ? alias : type;
@@ -243,6 +245,11 @@ TypeShape describe_type(const dwarf::Scopes& scopes, EntryRef type) {
       break;
     }
     type = type_of(type);
+  }
+  // A vector of three has room for four.
+  const uint64_t size = find_field(shape.entry, Attribute::byte_size).constant().value_or(0);
+  if (!shape.extents.empty() && shape.extents.back() == 3 && size != 0 && array_size == 4 * size) {
+    shape.extents.back() = 4;
   }
   if (shape.element.empty()) {
     shape.element = TypeSpeller(scopes).spell(alias ? alias : type);

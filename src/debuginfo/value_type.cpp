@@ -36,10 +36,22 @@ void make_number(ValueType& type, ElementType element) {
   type.name = is_pointer(element) ? type.name : name_of(element);
 }
 
+void make_complex(ValueType& type) {
+  type.kind = Kind::complex;
+  type.size *= 2;
+  type.name = "complex " + type.name;
+}
+
 // Structures that only wrap a number or an array count as that.
 void unwrap(ValueType& type) {
   if (type.name == "limn_half" || type.name == "limn_bfloat16") {
     make_number(type, type.name == "limn_half" ? ElementType::f16 : ElementType::bf16);
+    return;
+  }
+  if (type.members.size() == 2 && type.members[0].name == "__re_" &&
+      (type.members[0].type.name == "f32" || type.members[0].type.name == "f64")) {
+    make_number(type, type.members[0].type.element);
+    make_complex(type);
     return;
   }
   const bool is_std_array = type.members.size() == 1 && (type.members[0].name == "__elems_" ||
@@ -112,9 +124,7 @@ class TypeReader {
     }
     make_number(type, *element);
     if (is_complex(entry)) {
-      type.kind = Kind::complex;
-      type.size *= 2;
-      type.name = "complex " + type.name;
+      make_complex(type);
     }
   }
 

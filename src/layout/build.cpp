@@ -18,6 +18,7 @@ namespace limn::layout {
 namespace {
 
 using rundir::Writer;
+using Clock = std::filesystem::file_time_type::clock;
 
 // Each tile has a list of compile ids: one, or none.
 debuginfo::TileMap map_tiles(const Layout& layout) {
@@ -45,7 +46,8 @@ class Builder {
       : layout_(layout),
         dumps_ir_(dumps_ir),
         update_(update),
-        manifest_{.recipe = recipe_of(layout, dumps_ir), .grid = layout.grid},
+        manifest_{
+            .layout = layout.path, .recipe = recipe_of(layout, dumps_ir), .grid = layout.grid},
         sources_(update.staging()) {
     for (const KernelPlan& kernel : layout.kernels) {
       compilers_.emplace_back(toolchain_, layout, kernel);
@@ -70,9 +72,9 @@ class Builder {
 
   [[noreturn]] void refuse(size_t id) const {
     const KernelPlan& kernel = layout_.kernels[id];
-    const std::string cure = compilers_[id].cure();
+    const std::string advice = compilers_[id].advice();
     throw InputError(kernel.source.filename().string() + " could not be built for " +
-                     describe_tiles(kernel.rects, 2) + (cure.empty() ? "" : ": " + cure));
+                     describe_tiles(kernel.rects, 2) + (advice.empty() ? "" : ": " + advice));
   }
 
   // Kernels after one that has failed are skipped, so the first failure is the same every time.
@@ -106,7 +108,7 @@ class Builder {
   void write_ir(size_t id, debuginfo::Kernel& kernel) {
     const std::string text = compilers_[id].dump_ir();
     for (const PassDump& dump : split_ir_dump(text, stem_of(id))) {
-      update_.write(folder_of(id) + dump.file_name, Writer::build, manifest_,
+      update_.write(folder_of(id) + dump.file_name, Writer::dump_ir, manifest_,
                     [&](Sink& out) { out.write(dump.text); });
       kernel.ir_passes->push_back({.id = std::ssize(*kernel.ir_passes),
                                    .name = pool_.keep(dump.name),
@@ -119,12 +121,20 @@ class Builder {
                   [&](Sink& out) { debuginfo::write_json(document, {}, out); });
   }
 
+  // The compiler may then have read either version.
+  bool was_saved_meanwhile(const std::string& path) const {
+    std::error_code error;
+    const Clock::time_point time = std::filesystem::last_write_time(path, error);
+    return time > start_ && time <= Clock::now();
+  }
+
   void add_kernel(size_t id) {
     const KernelPlan& plan = layout_.kernels[id];
     manifest_.kernels.push_back({.name = plan.name(), .elf = elf_of(id), .rects = plan.rects});
     update_.add(elf_of(id), Writer::build, manifest_);
     for (const std::string& input : compilers_[id].inputs()) {
-      manifest_.inputs[input] = rundir::hash_file(input);
+      const std::string hash = rundir::hash_file(input);
+      manifest_.inputs[input] = was_saved_meanwhile(input) ? "" : hash;
     }
     KernelInfo& info = infos_.emplace_back(describe_kernel(update_.staging() / elf_of(id), plan,
                                                            layout_.grid.settings().memory,
@@ -155,6 +165,7 @@ class Builder {
                   [&](Sink& out) { out.write(rundir::memory_map_json(map)); });
   }
 
+  Clock::time_point start_ = Clock::now();
   const Layout& layout_;
   bool dumps_ir_;
   const rundir::Update& update_;

@@ -1,5 +1,6 @@
 #include "layout/compiler.h"
 
+#include <algorithm>
 #include <array>
 
 #include "base/input_error.h"
@@ -14,9 +15,10 @@ using Words = std::vector<std::string>;
 
 // So that a fault is reported where the source has it. The optimiser would otherwise remove a null
 // access or an endless loop, merge like instructions of two lines into one of neither, and make
-// frames that its own call-frame information does not describe.
+// frames that cannot be unwound.
 constexpr std::array faithful_flags = {"-fno-delete-null-pointer-checks",
                                        "-fno-finite-loops",
+                                       "-funwind-tables",
                                        "-mllvm=-trap-unreachable",
                                        "-mllvm=-simplifycfg-hoist-common=false",
                                        "-mllvm=-simplifycfg-sink-common=false",
@@ -103,7 +105,7 @@ Words Compiler::link_command(const std::string& object_path) const {
   append(words, kernel_.flags);
   // People write `-lm` from habit, and the maths functions are always there.
   std::erase(words, "-lm");
-  words.emplace_back("-g0");
+  append(words, Words{"-g0", "-x", "none"});
   append(words, toolchain_.libraries_for(**object));
   return words;
 }
@@ -114,18 +116,33 @@ bool Compiler::run(const Words& words) {
   return finished.has_succeeded;
 }
 
+// A flag may name an object file or a library.
+void Compiler::list_inputs(const Words& headers) {
+  inputs_ = {kernel_.source};
+  const Words own_folders = toolchain_.header_folders(kernel_.is_cxx());
+  for (const std::string& header : headers) {
+    const auto holds = [&](const std::string& folder) { return header.starts_with(folder + "/"); };
+    if (std::ranges::none_of(own_folders, holds) && !header.contains("/lib/clang/")) {
+      inputs_.push_back(layout_.folder / header);
+    }
+  }
+  for (const std::string& flag : kernel_.flags) {
+    if (std::error_code error; std::filesystem::is_regular_file(layout_.folder / flag, error)) {
+      inputs_.push_back(layout_.folder / flag);
+    }
+  }
+}
+
 bool Compiler::build(const std::filesystem::path& elf) {
   const std::string object = elf.string() + ".o";
   const std::string dependencies = elf.string() + ".d";
   Words words = compile_command();
-  append(words, Words{"-o", object, "-MMD", "-MT", "kernel", "-MF", dependencies});
+  append(words, Words{"-o", object, "-MD", "-MT", "kernel", "-MF", dependencies});
   if (!run(words)) {
     return false;
   }
   words = link_command(object);
-  for (const std::string& path : read_dependencies(dependencies)) {
-    inputs_.push_back(layout_.folder / path);
-  }
+  list_inputs(read_dependencies(dependencies));
   append(words, Words{"-o", elf});
   return run(words);
 }
@@ -137,10 +154,13 @@ std::string Compiler::dump_ir() const {
   return run_in(layout_.folder, words).errors;
 }
 
-std::string Compiler::cure() const {
+std::string Compiler::advice() const {
   const auto lacks = [&](const std::string& symbol) {
     return messages_.contains("undefined symbol: " + symbol);
   };
+  if (messages_.contains("generating multiple output files")) {
+    return "a kernel has one source; it can #include others";
+  }
   if (lacks("stdout") || lacks("stderr") || lacks("stdin")) {
     return "a tile has no standard streams; print with LIMN_PRINTF(limn_tile_output(), ...)";
   }

@@ -22,9 +22,9 @@ class Compiler {
   const std::string& messages() const { return messages_; }
 
   // What to do about a failure that is due to the nature of tiles; empty for any other.
-  std::string cure() const;
+  std::string advice() const;
 
-  // The source, and the user's headers.
+  // The source, and the user's headers and libraries.
   const std::vector<std::string>& inputs() const { return inputs_; }
 
  private:
@@ -33,6 +33,7 @@ class Compiler {
   Words start_command() const;
   Words compile_command() const;
   Words link_command(const std::string& object_path) const;
+  void list_inputs(const Words& headers);
   bool run(const Words& words);
 
   const Toolchain& toolchain_;

@@ -21,10 +21,12 @@ constexpr uint32_t least_memory = 256;
 constexpr std::array<std::string_view, 5> extensions = {".c", ".cpp", ".cc", ".cxx", ".C"};
 
 std::string_view name_of(Kind kind) {
-  constexpr std::array<std::string_view, 7> names = {
-      "a table",       "an array",      "a string",        "a whole number",
-      "a real number", "true or false", "a date or a time"};
-  return names[static_cast<size_t>(kind)];
+  const std::map<Kind, std::string_view> names = {
+      {Kind::table, "a table"},        {Kind::array, "an array"},
+      {Kind::string, "a string"},      {Kind::integer, "a whole number"},
+      {Kind::real, "a real number"},   {Kind::boolean, "true or false"},
+      {Kind::time, "a date or a time"}};
+  return names.at(kind);
 }
 
 // `48 KiB`. Nothing if it is not a size.
@@ -48,7 +50,8 @@ class LayoutReader {
   LayoutReader(const std::string& path, const Overrides& overrides)
       : path_(path), overrides_(overrides) {
     std::error_code error;
-    layout_.folder = fs::weakly_canonical(fs::absolute(path, error).parent_path(), error);
+    layout_.path = fs::absolute(path, error);
+    layout_.folder = fs::weakly_canonical(layout_.path.parent_path(), error);
   }
 
   Layout read(const TomlValue& root) {
@@ -284,6 +287,10 @@ std::string check_parameter(std::string_view name, std::string_view text) {
 }
 
 Layout read_layout(std::string_view contents, const std::string& path, const Overrides& overrides) {
+  if (std::ranges::find(extensions, fs::path(path).extension().native()) != extensions.end()) {
+    throw InputError(path +
+                     ": this is a source; name a layout, the TOML file that places it on tiles");
+  }
   return LayoutReader(path, overrides).read(parse_toml(contents, path));
 }
 

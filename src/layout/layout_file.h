@@ -25,6 +25,7 @@ struct KernelPlan {
 };
 
 struct Layout {
+  std::filesystem::path path;    // Absolute.
   std::filesystem::path folder;  // Absolute. Paths in flags start from here.
   rundir::Grid grid;
   std::vector<KernelPlan> kernels;

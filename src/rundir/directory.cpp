@@ -52,7 +52,8 @@ Directory::Directory(std::string path, Manifest manifest)
 bool Directory::is_ready_to_run() const {
   return std::ranges::all_of(manifest_.files, [&](const auto& entry) {
     const auto& [name, file] = entry;
-    return file.writer == Writer::run || hash_file(path_of(name)) == file.hash;
+    const bool is_needed = file.writer == Writer::build || file.writer == Writer::set;
+    return !is_needed || hash_file(path_of(name)) == file.hash;
   });
 }
 
@@ -62,7 +63,13 @@ bool Directory::owns(const std::string& path) const {
     return fs::equivalent(path, other, error);
   };
   const auto is_same_file = [&](const std::string& name) { return is_same(path_of(name)); };
-  return is_same(path_of(manifest_name)) ||
+  const fs::path wanted = fs::path(path).filename();
+  const bool is_reserved = wanted == manifest_name || wanted == initial_image_name ||
+                           wanted == final_image_name || wanted == prints_name ||
+                           wanted == report_name;
+  std::error_code error;
+  return (is_reserved && fs::equivalent(fs::absolute(path, error).parent_path(), path_, error)) ||
+         is_same(manifest_.layout) ||
          std::ranges::any_of(std::views::keys(manifest_.files), is_same_file) ||
          std::ranges::any_of(std::views::keys(manifest_.inputs), is_same);
 }

@@ -1,6 +1,7 @@
 #include "rundir/kernel_file.h"
 
 #include <algorithm>
+#include <map>
 
 #include "base/input_error.h"
 #include "base/text.h"
@@ -26,6 +27,21 @@ bool lies_in(const object::Section& section, Range area) {
 void widen(Range& range, Range more) {
   range = range.empty() ? more
                         : Range{std::min(range.begin, more.begin), std::max(range.end, more.end)};
+}
+
+void check_apart(const object::ObjectFile& file) {
+  std::map<Address, const object::Section*> by_end;
+  for (const object::Section& section : file.sections) {
+    const auto next = by_end.upper_bound(section.address);
+    if (takes_memory(section) && next != by_end.end() &&
+        next->second->address < section.range().end) {
+      throw InputError(std::string(file.path) + ": " + std::string(section.name) + " overlaps " +
+                       std::string(next->second->name));
+    }
+    if (takes_memory(section)) {
+      by_end[section.range().end] = &section;
+    }
+  }
 }
 
 void fill(KernelFile::Part& part, const object::ObjectFile& file) {
@@ -60,6 +76,7 @@ KernelFile::KernelFile(const object::ObjectFile& file) : entry(file.entry) {
       widen(code, section.range());
     }
   }
+  check_apart(file);
   stack = {.begin = writable.range.begin, .end = stack_top};
   if (!code.contains(entry) || stack.empty() || writable.range.end < stack_top) {
     throw InputError(path + ": it was not linked with Limn's linker script");

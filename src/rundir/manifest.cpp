@@ -16,7 +16,8 @@ using debuginfo::JsonField;
 
 constexpr std::string_view format_name = "limn run directory";
 constexpr uint64_t format_version = 1;
-constexpr std::array<std::string_view, 3> writer_names = {"build", "set", "run"};
+constexpr std::array<std::string_view, 5> writer_names = {"build", "dump_ir", "set", "run",
+                                                          "trace"};
 // The other files' formats. Each of them is in its first version.
 constexpr std::array<std::string_view, 6> formats = {"debuginfo", "listing", "map",
                                                      "image",     "prints",  "report"};
@@ -96,7 +97,7 @@ void read_files(const JsonField& files, Manifest& manifest) {
     const JsonField writer = file.required("written_by");
     const auto* found = std::ranges::find(writer_names, writer.string());
     if (found == writer_names.end()) {
-      writer.refuse_kind("build, set or run");
+      writer.refuse_kind("one of " + joined(writer_names, ", "));
     }
     if (!stays_inside(file.key())) {
       file.refuse("the path leaves the directory");
@@ -132,6 +133,7 @@ Manifest read_root(const JsonField& root) {
   std::ranges::for_each(versions.members(), check_format_version);
 
   Manifest manifest{.build_id = std::string(root.required("build_id").string()),
+                    .layout = std::string(root.required("layout").string()),
                     .recipe = std::string(root.required("recipe").string()),
                     .grid = Grid(read_settings(root.required("grid"))),
                     .was_set_after_run = root.required("was_set_after_run").boolean()};
@@ -164,7 +166,7 @@ void check_format_version(const JsonField& version) {
 
 std::string Manifest::find_changed_input() const {
   for (const auto& [path, hash] : inputs) {
-    if (hash_file(path) != hash) {
+    if (hash.empty() || hash_file(path) != hash) {
       return path;
     }
   }
@@ -179,7 +181,8 @@ std::string manifest_json(const Manifest& manifest) {
   for (const std::string_view format : formats) {
     json.key(format).number(1);
   }
-  json.end_object().key("build_id").string(manifest.build_id).key("recipe").string(manifest.recipe);
+  json.end_object().key("build_id").string(manifest.build_id);
+  json.key("layout").string(manifest.layout).key("recipe").string(manifest.recipe);
   write_settings(json.key("grid"), manifest.grid.settings());
   json.key("kernels").begin_array();
   for (size_t id = 0; id < manifest.kernels.size(); ++id) {

@@ -20,7 +20,7 @@ constexpr std::string_view prints_name = "prints.limnprint";
 constexpr std::string_view report_name = "report.json";
 
 // The command that writes a file.
-enum class Writer : uint8_t { build, set, run };
+enum class Writer : uint8_t { build, dump_ir, set, run, trace };
 
 struct Manifest {
   struct File {
@@ -44,6 +44,7 @@ struct Manifest {
   };
 
   std::string build_id;
+  std::string layout;                         // Its path.
   std::string recipe;                         // A hash of the layout and the options.
   std::map<std::string, std::string> inputs;  // The hashes of the sources and headers.
   Grid grid;
@@ -54,7 +55,7 @@ struct Manifest {
 
   bool has(std::string_view file) const { return files.contains(file); }
 
-  // The first of the inputs that is no longer as it was; empty if all are.
+  // The first of the inputs that is no longer as it was, or has no hash; empty if there is none.
   std::string find_changed_input() const;
 };
 

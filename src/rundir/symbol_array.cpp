@@ -37,7 +37,7 @@ std::string resolve(const MemoryMap& map, std::string_view name, const std::stri
   }
   if (matches.empty()) {
     throw InputError(directory + ": no symbol is called '" + std::string(name) +
-                     "'; see `limn mem list`. The compiler may remove a variable that is `static`");
+                     "'; `limn mem list` has the globals, and the statics that the compiler kept");
   }
   if (matches.size() > 1) {
     throw InputError(directory + ": '" + std::string(name) + "' could be " +

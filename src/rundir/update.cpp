@@ -85,7 +85,14 @@ void Update::lock(const std::function<void()>& on_wait) {
 
 void Update::prepare(Target target) {
   if (target == Target::existing || is_present(path_ / manifest_name)) {
-    earlier_ = load_manifest(path_);
+    try {
+      earlier_ = load_manifest(path_);
+    } catch (const InputError& error) {
+      throw InputError(
+          error.what() +
+          std::string(
+              "; Limn cannot tell which files are its own, so remove the folder or name another"));
+    }
   } else if (has_files(path_)) {
     throw InputError(path_.string() +
                      ": has files that Limn did not write; name a new or an empty folder");
@@ -157,6 +164,11 @@ void Update::move_in(std::string_view name) const {
   check_written(path, error);
 }
 
+// One that the user has changed is the user's. A trace is too large to be hashed.
+bool Update::is_as_written(std::string_view name, const Manifest::File& file) const {
+  return file.writer == Writer::trace || hash_file(path_ / name) == file.hash;
+}
+
 // Its folder goes too, once that is empty.
 void Update::remove_file(const fs::path& name) const {
   std::error_code error;
@@ -185,12 +197,13 @@ void Update::commit(const Manifest& manifest) {
   }
   if (earlier_) {
     for (const auto& [name, file] : earlier_->files) {
-      if (!manifest.has(name) && !is_behind_link(name)) {
+      if (!manifest.has(name) && !is_behind_link(name) && is_as_written(name, file)) {
         remove_file(name);
       }
     }
   }
   move_in(manifest_name);
+  earlier_ = manifest;
 }
 
 }  // namespace limn::rundir

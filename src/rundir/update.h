@@ -40,7 +40,7 @@ class Update {
   void write(std::string_view name, Writer writer, Manifest& manifest,
              const std::function<void(Sink&)>& fill) const;
 
-  // Files that only the earlier manifest lists are deleted.
+  // Files that only the earlier manifest lists are deleted. This one then counts as the earlier.
   void commit(const Manifest& manifest);
 
  private:
@@ -48,6 +48,7 @@ class Update {
   void prepare(Target target);
   void clean_up();
   bool is_behind_link(const std::filesystem::path& name) const;
+  bool is_as_written(std::string_view name, const Manifest::File& file) const;
   void move_in(std::string_view name) const;
   void remove_file(const std::filesystem::path& name) const;
 

@@ -23,9 +23,6 @@ constexpr uint32_t ebreak = 0x00100073;
 constexpr uint32_t short_ebreak = 0x9002;
 constexpr uint32_t long_illegal = 0xffffffff;
 
-// What runtime/start.s asks for.
-enum Request : uint16_t { end_task = 93, end_tile = 94, abort = 1000, fail_assert = 1001 };
-
 // Control and status registers.
 enum Csr : uint16_t {
   fflags = 0x001,
@@ -330,7 +327,7 @@ void Engine::handle_request(Tile& tile) {
   } else if (request == fail_assert) {
     tile.fail(Kind::failed_c_assert, read_register(riscv::a3));
   } else {
-    tile.fail(request == abort ? Kind::aborted : Kind::bad_request, request);
+    tile.fail(request == abort_tile ? Kind::aborted : Kind::bad_request, request);
   }
 }
 

@@ -35,7 +35,7 @@ std::string locate(const rundir::KernelFile& file, uint32_t address, Kind kind) 
     return "which is read-only";
   }
   if (address - file.writable.range.end < near) {
-    return counted(address - file.writable.range.end, "byte") + " past the tile's last variable";
+    return "past the tile's last variable, which ends at " + to_hex(file.writable.range.end);
   }
   return "which is outside the tile's memory";
 }
@@ -89,7 +89,10 @@ Reason explain_fault(const Machine& machine, const Tile& tile, const std::string
     case Kind::aborted:
       return plainly("aborted");
     case Kind::bad_status:
-      return plainly("ended with status " + std::to_string(static_cast<int32_t>(value)));
+      return plainly((machine.registers_of(tile).get(riscv::a7) == end_task
+                          ? "main returned "
+                          : "exited with status ") +
+                     std::to_string(static_cast<int32_t>(value)));
     case Kind::bad_request:
       return plainly("system call " + std::to_string(value) + ", but a tile has no system");
     case Kind::no_receiver:

@@ -172,7 +172,8 @@ Stack StackReader::read(const Tile& tile) {
       caller = dwarf::unwind(known->rules, riscv::sp, registers, memory).value_or(0);
     }
     // Only the first two can share a frame, which they do while a library saves registers.
-    const bool has_moved = stack.addresses.size() <= 2 || registers.get(riscv::sp) > earlier_sp;
+    const bool may_share = stack.addresses.size() <= 2 && caller != stack.addresses.back();
+    const bool has_moved = may_share || registers.get(riscv::sp) > earlier_sp;
     if (!program.file().code.contains(caller - 1) || !has_moved) {
       break;
     }

@@ -88,7 +88,7 @@ class Grouping {
       by_lines_;
 };
 
-// What a run that finished has left undone, which is most often a mistake.
+// What the tiles that finished have left undone, which is most often a mistake.
 std::vector<std::string> find_leftovers(const Machine& machine) {
   const Fabric& fabric = machine.fabric();
   const uint32_t width = fabric.settings().width;
@@ -96,14 +96,17 @@ std::vector<std::string> find_leftovers(const Machine& machine) {
   std::vector<uint32_t> receivers;
   std::map<std::pair<uint16_t, Address>, std::vector<uint32_t>> held_back;
   for (const Tile& tile : fabric.tiles()) {
+    if (state_of(tile) != TileState::finished) {
+      continue;
+    }
     for (const Queue& queue : tile.inbox) {
       words += queue.count;
     }
     if (Fabric::waiting_directions(tile) != 0) {
       receivers.push_back(tile.index);
     }
-    if (const std::optional<Address> entry = tile.tasks.find_held_back()) {
-      held_back[{tile.kernel, *entry}].push_back(tile.index);
+    for (const Address entry : tile.tasks.held_back(Fabric::waiting_directions(tile))) {
+      held_back[{tile.kernel, entry}].push_back(tile.index);
     }
   }
   std::vector<std::string> warnings;
@@ -114,7 +117,7 @@ std::vector<std::string> find_leftovers(const Machine& machine) {
   for (const auto& [task, tiles] : held_back) {
     warnings.push_back(describe_tiles(rects_of_tiles(tiles, width)) + " ended with " +
                        machine.program_of(fabric.tiles()[tiles[0]]).name_at(task.second) +
-                       " active but blocked");
+                       " ready but blocked");
   }
   return warnings;
 }
@@ -199,7 +202,7 @@ Report summarize(const Machine& machine, Machine::Halt halt, const Limits& limit
   report.groups = grouping.finish();
   report.ending = ending_of(report, halt);
   report.summary = summary_of(report, machine.progress(), limits);
-  if (report.ending == Ending::finished) {
+  if (report.ending == Ending::finished || report.ending == Ending::deadlock) {
     report.warnings = find_leftovers(machine);
   }
   return report;

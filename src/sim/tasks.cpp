@@ -52,13 +52,14 @@ uint32_t Tasks::handled_directions() const {
   return directions;
 }
 
-std::optional<Address> Tasks::find_held_back() const {
+std::vector<Address> Tasks::held_back(uint32_t waiting) const {
+  std::vector<Address> entries;
   for (const State& state : states_) {
-    if (state.is_active && state.is_blocked) {
-      return state.declared->entry;
+    if (state.is_blocked && (state.is_active || (state.declared->directions & waiting) != 0)) {
+      entries.push_back(state.declared->entry);
     }
   }
-  return std::nullopt;
+  return entries;
 }
 
 }  // namespace limn::sim

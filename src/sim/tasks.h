@@ -28,8 +28,8 @@ class Tasks {
   // Where a word would make one of them ready.
   uint32_t handled_directions() const;
 
-  // The entry of one that is active but blocked.
-  std::optional<Address> find_held_back() const;
+  // The entries of those that are blocked, and would otherwise be ready.
+  std::vector<Address> held_back(uint32_t waiting) const;
 
  private:
   struct State {

@@ -17,6 +17,9 @@ constexpr uint32_t opposite(uint32_t direction) {
   return (direction + 2) % direction_count;
 }
 
+// What runtime/start.s asks for.
+enum Request : uint16_t { end_task = 93, end_tile = 94, abort_tile = 1000, fail_assert = 1001 };
+
 struct Fault {
   enum class Kind : uint8_t {
     bad_load,             // `value` is the address.

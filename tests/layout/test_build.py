@@ -152,6 +152,12 @@ def test_a_warning_is_shown_once_however_often_its_source_is_compiled(work):
     [
         ('#include <stdio.h>\nint main(void) { printf("x"); }', [], "print with LIMN_PRINTF"),
         ("#include <stdlib.h>\nvoid* p; int main(void) { p = malloc(1); }", [], "has no heap"),
+        ("int main(void) {}", ["--flag=k.c"], "a kernel has one source"),
+        (
+            INCLUDE + "LIMN_TASK(t, active); LIMN_TASK(t, idle) {} int main(void) {}",
+            [],
+            "both active",
+        ),
         ("int x;", [], "needs a `main`"),
         ("char x[49152]; int main(void) {}", [], "raise `memory` under [grid]"),
         ("char x[1 << 30]; int main(void) {}", [], "raise `memory` under [grid]"),
@@ -187,6 +193,24 @@ def test_a_missing_part_of_the_toolchain_is_named(work, variable, cure):
     )
     done = work.run("limn", "build", "k.toml", env={variable: "nowhere"})
     assert done.returncode == 1 and cure in done.stderr.splitlines()[-1]
+
+
+def test_a_source_that_is_saved_while_it_is_compiled_is_built_again(work):
+    work.write({"k.c": "int n = 1; int main(void) {}", "k.toml": layout_text()})
+    saves = 'case "$*" in *-static*) sleep 0.05; sed -i s/1/2/ k.c;; esac'
+    work.limn("run", "k.toml", "-o", "out", env=spy_on_clang(work, saves))
+    assert get(work, "n") == 1
+    work.limn("run", "k.toml", "-o", "out")
+    assert get(work, "n") == 2
+
+
+def test_system_headers_and_objects_that_flags_name_are_inputs(work):
+    flags = "flags = ['-isystem', 'inc', 'more.o', '-x', 'c']"
+    source = INCLUDE + "#include <stddef.h>\n#include <math.h>\n#include <h.h>\nint main(void) {}"
+    work.write({"k.c": source, "inc/h.h": "", "more.c": "", "k.toml": layout_text(rest=flags)})
+    work.shell("clang-19 --target=riscv32 -march=rv32imafc -c more.c")
+    inputs = json.loads(work.limn("build", "k.toml", "--json"))["inputs"]
+    assert set(inputs) == {str(work / name) for name in ("k.c", "inc/h.h", "more.o")}
 
 
 def test_an_interrupted_build_leaves_the_earlier_one(work):

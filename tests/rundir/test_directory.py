@@ -34,7 +34,7 @@ def test_a_folder_that_limn_did_not_make_is_never_written_to(work):
 def test_a_new_build_removes_only_what_limn_wrote(work):
     build_counter(work)
     run(work)
-    mine = {"notes.txt": b"a", "k_artefacts/k0.txt": b"b", "plots/n.npy": b"c"}
+    mine = {"notes.txt": b"a", "k_artefacts/k0.txt": b"b", "plots/n.npy": b"c", "report.json": b"d"}
     work.write({f"out/{name}": data for name, data in mine.items()})
     (work / "link").symlink_to("out")
     work.write({"j.c": "int main(void) {}", "j.toml": layout_text(source="j.c")})
@@ -82,6 +82,7 @@ def test_files_from_different_builds_are_refused_and_a_build_mends_it(work):
         shutil.copy(work / "other" / name, work / "mixed" / name)
         for words in [readers[name]] if name in readers else readers.values():
             assert f"mixed/{name}: is from another build" in work.refusal("limn", *words)
+    (work / "mixed/final.image").unlink()
     (work / "mixed/listing.json").unlink()
     assert "listing.json: is missing" in work.refusal("limn", "run", "mixed")
     work.limn("run", "k.toml", "-o", "mixed", "--set", "SIZE=2")
@@ -100,6 +101,8 @@ def test_a_directory_can_be_moved_and_needs_no_sources(work):
     build_counter(work)
     (work / "out").rename(work / "moved")
     (work / "k.c").unlink()
+    assert "warning" not in run(work, directory="moved").stderr
+    work.write({"k.c": "another"})
     assert "k.c has changed since" in run(work, directory="moved").stderr
     assert get(work, "n", directory="moved").tolist() == [[2, 2]]
 

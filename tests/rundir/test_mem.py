@@ -99,7 +99,7 @@ def test_a_wrong_array_is_refused_with_both_shapes_and_changes_nothing(work):
     assert "is a constant" in work.refusal("limn", "mem", "set", "out", "fixed", "pair.npy")
     assert "no symbol is called 'gird'" in work.refusal("limn", "mem", "show", "out", "gird")
     assert "leaves the 4×3 grid" in work.refusal("limn", "mem", "show", "out", "grid", "--tile=4,0")
-    for target in ("out/bench.map", "k.c"):
+    for target in ("out/bench.map", "out/final.image", "k.c", "k.toml"):
         assert "would replace" in work.refusal("limn", "mem", "get", "out", "grid", "-o", target)
     assert contents(work / "out") == before
     assert get(work, "fixed", "--tile=0,0").tolist() == [1, 2]
@@ -141,6 +141,18 @@ def test_each_kind_of_number_has_its_numpy_type(work):
     assert "0.1 is not a bfloat16" in work.refusal(
         "limn", "mem", "set", "out", "brain", "given.npy"
     )
+
+
+def test_vectors_of_three_and_complex_classes_are_read_as_they_lie(work):
+    source = """#include <complex>
+    typedef float Three __attribute__((ext_vector_type(3)));
+    Three vectors[2] = {{1, 2, 3}, {4, 5, 6}};
+    std::complex<float> number(1, -2);
+    int main() {}
+    """
+    build(work, source, name="k.cpp")
+    assert get(work, "vectors")[0, 0, :, :3].tolist() == [[1, 2, 3], [4, 5, 6]]
+    assert get(work, "number") == 1 - 2j
 
 
 RECORDS = """

@@ -17,7 +17,7 @@ FAULTS = program_source("sim/programs/faults.c")
 POKE = ("poke", "poke")
 CASES = {
     1: ("bad access: a store to 0x0, a null pointer", [POKE, ("commit", "null")]),
-    2: (r"bad access: a load from \S+, \d+ bytes past the tile's last", [("commit", "beyond")]),
+    2: (r"bad access: a load from \S+, past the tile's last", [("commit", "beyond")]),
     3: (r"bad access: a store to \S+, which is read-only", [POKE, ("commit", "constant")]),
     4: ("bad access: a jump to 0x0, a null pointer", [("commit", "call")]),
     5: ("illegal instruction 0xffffffff", [("commit", "illegal")]),
@@ -221,9 +221,29 @@ def test_a_status_other_than_0_fails_the_run(work):
     build(work, source, 3)
     groups = run(work).report["groups"]
     assert [(each["reason"], each["rects"]) for each in groups] == [
-        ("ended with status 3", [[0, 0, 1, 1]]),
-        ("ended with status 1", [[2, 0, 1, 1]]),
+        ("main returned 3", [[0, 0, 1, 1]]),
+        ("exited with status 1", [[2, 0, 1, 1]]),
     ]
+
+
+def test_a_function_that_calls_only_abort_keeps_its_callers(work):
+    source = """#include <stdlib.h>
+    int count;
+    __attribute__((noinline)) void check(void) { if (!count) abort(); ++count; }  // check
+    int main(void) { check(); }  // main
+    """
+    build(work, source)
+    [group] = run(work).report["groups"]
+    assert stack_of(group)[1:] == marked(source, ("check", "check"), ("main", "main"))
+
+
+def test_a_deadlock_names_the_blocked_handler_that_causes_it(work):
+    source = """
+    LIMN_HANDLER(on_word, LIMN_WEST) { limn_receive_i32(LIMN_WEST); limn_block(on_word); }
+    int main(void) { while (limn_tile_x() == 0) limn_send_i32(LIMN_EAST, 1); }
+    """
+    build(work, source, 2)
+    assert "tile (1,0) ended with on_word ready but blocked" in run(work).stderr
 
 
 def test_a_kernels_text_stays_text_in_the_report(work):

@@ -69,7 +69,7 @@ int main(void) { note('0'); }
 @pytest.mark.parametrize("name", ["k.c", "k.cpp"])
 def test_tasks_run_to_completion_with_the_lowest_ready_id_first(work, name):
     build(work, TASKS, name=name, options=STRICT)
-    assert run(work).report["warnings"] == ["tile (0,0) ended with fourth active but blocked"]
+    assert run(work).report["warnings"] == ["tile (0,0) ended with fourth ready but blocked"]
     assert bytes(get(work, "order", "--tile", "0,0")).rstrip(b"\0") == b"0312!555"
 
 
@@ -125,7 +125,7 @@ def test_a_handler_may_leave_its_word_to_a_task_and_can_be_blocked(work):
     }
     """
     build(work, source, 2)
-    assert run(work).report["warnings"] == ["tile (1,0) ended with 2 words not received"]
+    assert run(work).report["warnings"][0] == "tile (1,0) ended with 2 words not received"
     assert get(work, "got").tolist() == [[0, 2]]
 
 
@@ -190,6 +190,19 @@ def test_cxx_has_constructors_virtual_calls_and_the_librarys_headers(work, level
     build(work, source, 2, name="k.cpp", options=[f"--flag={level}"])
     assert [each["value"] for each in run(work).prints] == [8, 13]
     assert get(work, "rows", "--tile", "1,0").tolist() == [[1, 3], [-1, 4]]
+
+
+def test_variables_in_sections_of_their_own_have_their_values(work):
+    source = """
+    __attribute__((section(".fast"))) int fast[100] = {1, 2};
+    __attribute__((section(".table"))) const int table[2] = {30, 40};
+    int plain = 500, place = 1;
+    __attribute__((section(".hot"), noinline)) int sum(void) { return fast[place] + table[place] + plain; }
+    int main(void) { plain = sum(); }
+    """
+    build(work, source)
+    run(work)
+    assert get(work, "plain") == 542
 
 
 def test_counters_count_the_tiles_instructions(work):
