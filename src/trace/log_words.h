@@ -1,0 +1,160 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// Words and numbers in a log's line. Each `take` removes what it returns from the front of `text`.
+// They are inline because importing is little else.
+namespace limn::trace {
+
+constexpr size_t digits_in_32_bits = 8;
+constexpr size_t digits_in_64_bits = 16;
+
+constexpr bool is_blank(char character) {
+  return character == ' ' || character == '\t';
+}
+
+constexpr bool is_digit(char character) {
+  return character >= '0' && character <= '9';
+}
+
+constexpr bool is_hex_digit(char character) {
+  const int lower = character | ('a' - 'A');
+  return is_digit(character) || (lower >= 'a' && lower <= 'f');
+}
+
+constexpr uint32_t hex_digit_value(char digit) {
+  return is_digit(digit) ? digit - '0' : (digit | ('a' - 'A')) - 'a' + 10;
+}
+
+template <typename Predicate>
+std::string_view take_while(std::string_view& text, Predicate is_wanted) {
+  size_t size = 0;
+  while (size < text.size() && is_wanted(text[size])) {
+    ++size;
+  }
+  const std::string_view taken(text.data(), size);
+  text.remove_prefix(size);
+  return taken;
+}
+
+inline bool take_prefix(std::string_view& text, std::string_view prefix) {
+  if (text.size() < prefix.size() || std::memcmp(text.data(), prefix.data(), prefix.size()) != 0) {
+    return false;
+  }
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+inline void take_blanks(std::string_view& text) {
+  take_while(text, [](char each) { return is_blank(each); });
+}
+
+inline std::string_view take_hex_digits(std::string_view& text) {
+  return take_while(text, [](char each) { return is_hex_digit(each); });
+}
+
+// It is empty at the end of the text.
+inline std::string_view take_word(std::string_view& text) {
+  take_blanks(text);
+  return take_while(text, [](char each) { return !is_blank(each); });
+}
+
+inline std::string_view first_word(std::string_view text) {
+  return take_word(text);
+}
+
+inline std::optional<uint64_t> take_decimal(std::string_view& text) {
+  constexpr size_t most_digits = 19;  // Any such number fits.
+  const std::string_view digits = take_while(text, [](char each) { return is_digit(each); });
+  uint64_t value = 0;
+  for (const char digit : digits) {
+    value = (value * 10) + (digit - '0');
+  }
+  return digits.empty() || digits.size() > most_digits ? std::nullopt : std::optional(value);
+}
+
+inline std::optional<uint64_t> decimal_value(std::string_view text) {
+  const std::optional<uint64_t> value = take_decimal(text);
+  return text.empty() ? value : std::nullopt;
+}
+
+// Eight digits at once, one in each byte of a word. Returns false if any is not a digit.
+inline bool append_eight_hex_digits(const char* digits, uint64_t& value) {
+  constexpr uint64_t each = 0x0101010101010101;
+  constexpr uint64_t top_bits = 0x80 * each;
+  uint64_t word = 0;
+  std::memcpy(&word, digits, sizeof word);
+  if constexpr (std::endian::native == std::endian::little) {
+    word = std::byteswap(word);
+  }
+  // Adding 0x80 - N to an ASCII byte sets its top bit if it is N or more.
+  const auto within = [](uint64_t bytes, uint64_t first, uint64_t last) {
+    return (bytes + ((0x80 - first) * each)) & ~(bytes + ((0x7f - last) * each)) & top_bits;
+  };
+  const uint64_t letters = within(word | (0x20 * each), 'a', 'f');
+  const bool is_valid = ((letters | within(word, '0', '9')) & ~word) == top_bits;
+  uint64_t nibbles = (word & (0x0f * each)) + ((letters >> 7) * 9);
+  nibbles = (nibbles | (nibbles >> 4)) & 0x00ff00ff00ff00ff;
+  nibbles = (nibbles | (nibbles >> 8)) & 0x0000ffff0000ffff;
+  value = (value << 32) | static_cast<uint32_t>(nibbles | (nibbles >> 16));
+  return is_valid;
+}
+
+// Nothing unless it is 1 to 16 hex digits, with no `0x`.
+inline std::optional<uint64_t> hex_value(std::string_view digits) {
+  bool is_valid = !digits.empty() && digits.size() <= digits_in_64_bits;
+  uint64_t value = 0;
+  for (; digits.size() >= digits_in_32_bits; digits.remove_prefix(digits_in_32_bits)) {
+    is_valid &= append_eight_hex_digits(digits.data(), value);
+  }
+  for (const char digit : digits) {
+    is_valid &= is_hex_digit(digit);
+    value = (value << 4) | hex_digit_value(digit);
+  }
+  return is_valid ? std::optional(value) : std::nullopt;
+}
+
+// The least of 1, 2, 4 and 8 bytes that holds so many hex digits.
+constexpr uint8_t size_of_digits(size_t count) {
+  return count > digits_in_32_bits ? sizeof(uint64_t) : std::bit_ceil((count + 1) / 2);
+}
+
+inline std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& each : lower) {
+    each = each >= 'A' && each <= 'Z' ? static_cast<char>(each - 'A' + 'a') : each;
+  }
+  return lower;
+}
+
+// Logs pad their disassembly into columns; this leaves one space between words.
+inline void assign_words(std::string& out, std::string_view text) {
+  out.clear();
+  for (std::string_view word = take_word(text); !word.empty(); word = take_word(text)) {
+    if (!out.empty()) {
+      out += ' ';
+    }
+    out += word;
+  }
+}
+
+// Tries `parse` wherever `mark` is in the line, since a program's output that lacks a line end is
+// glued to the front of the log's next line.
+template <typename Parse>
+auto parse_from_mark(std::string_view line, std::string_view mark, Parse parse) {
+  constexpr int most_tries = 16;  // So that a line full of marks takes linear time.
+  decltype(parse(line)) parsed{};
+  size_t at = line.find(mark);
+  for (int tries = 0; !parsed && at != std::string_view::npos && tries < most_tries; ++tries) {
+    parsed = parse(line.substr(at));
+    at = parsed ? at : line.find(mark, at + 1);
+  }
+  return parsed;
+}
+
+}  // namespace limn::trace

@@ -1,0 +1,56 @@
+// Instruction logs: as whatever they are recognised to be, and then as each format in turn.
+
+#include <bit>
+#include <utility>
+
+#include "base/input_error.h"
+#include "harness.h"
+#include "trace/read_log.h"
+
+using namespace limn;
+
+namespace {
+
+class CheckingSink final : public trace::RecordSink {
+ public:
+  trace::Isa suggest_isa(trace::Isa isa) override { return isa; }
+
+  trace::RegisterId register_called(std::string_view name) override {
+    fuzz::require(!name.empty());
+    return registers_++;
+  }
+
+  void add(const trace::Record& record) override {
+    // A copy shows the sanitizers a text that is gone.
+    texts_.assign(record.text).append(record.function);
+    for (const trace::Operand& operand : record.operands) {
+      fuzz::require(std::has_single_bit(operand.size) && operand.size <= sizeof operand.value);
+      fuzz::require(std::cmp_less_equal(std::bit_width(operand.value), 8 * operand.size));
+      fuzz::require(!operand.is_register() || operand.name < registers_);
+    }
+  }
+
+ private:
+  trace::RegisterId registers_ = 0;
+  std::string texts_;
+};
+
+void read_as(std::string_view format, std::string_view contents) {
+  try {
+    CheckingSink sink;
+    trace::read_log_contents(contents, "input", format, sink);
+  } catch (const InputError& error) {
+    fuzz::require(std::string_view(error.what()).starts_with("input:"));
+  }
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const std::string_view contents = as_text({data, size});
+  read_as("", contents);
+  for (const std::string_view format : trace::log_format_names()) {
+    read_as(format, contents);
+  }
+  return 0;
+}

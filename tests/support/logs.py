@@ -1,0 +1,123 @@
+"""Small instruction logs in each format, as seeds for the fuzzer."""
+
+import gzip
+
+QEMU_RISCV = b"""\
+----------------
+IN: main
+0x00010074:  1141              addi                    sp,sp,-16
+
+Trace 0: 0x7f00000000c0 [00000000/00010074/00107600/00000201] main
+ pc       00010074
+ x0/zero  00000000 x2/sp    408007f0
+ f0/ft0   0000000000000000
+Trace 1: 0x7f0000000180 [00000000/00010076/00107600/00080201] main
+Trace 0: 0x7f0000000180 [00000000/00010076/00107600/00080201] main
+ pc       00010076
+ x0/zero  00000000 x2/sp    408007e0
+ f0/ft0   0000000000000000
+Stopped execution of TB chain before 0x7f0000000180 [00010076] main
+"""
+
+QEMU_OTHERS = b"""\
+Trace 0: 0x7f00 [00000000/00400580/00000001/00000201]
+ PC=0000000000400580 X00=0000000000000001  SP=0000005500800670
+PSTATE=40000000 -Z-- EL0t     FPCR=00000000
+Q00=0000000000000000:0000000000000001
+Z01[3-2]=0000000000000000:0000000000000000
+   [1-0]=0000000000000000:0000000000000002
+Trace 1: 0x7f00 [00000480/000200f8/00000000/00000201]
+R00=00000000 R13=408007e0 R15=000200f8
+s00=00000000 s01=00000001 d00=0000000100000000
+FPSCR: 00000000
+IN:
+0x00401540:  48 b8 01 02 03 04 05 06  movabsq  $1, %rax
+0x00401548:  07 08
+
+Trace 2: 0x7f00 [00000000/00401540/1040c0b3/00000201]
+RAX=0000000000000000 R8 =0000000000000008
+RIP=0000000000401540 RFL=00000202 [-------]
+XMM00=0000000000000000 0000000000000001
+"""
+
+SPIKE = b"""\
+(spike) core   0: >>>>  main
+core   0: 0x80000000 (0x00028503) lb      a0, 0(t0)
+core   0: 3 0x80000000 (0x00028503) x10 0xffffff80 mem 0x00001000
+core   1: 3 0x80000004 (0x00a29023) c773_mtvec 0x00001000 mem 0x00001000 0xff80
+core   0: 3 0x80000008 (0x02056087) e32 m1 l1 v1  0x00000000000000020000000000000001 mem 0x00001000
+core   0: exception trap_machine_ecall, epc 0x8000000c
+core   0:           tval 0x00000000
+core   0: Executed 3 times
+3 0x80000100 (0x4285) x 5 0x00000001
+"""
+
+TARMAC_IT = b"""\
+0 clk cpu0 R CONTROL 00000002
+1 clk cpu0 IT (1) 00008000:000000008000_NS e5d10000 A usr : LDRB     r0,[r1,#0]
+1 clk cpu0 MR1 00002000:000000002000 3a
+1 clk cpu0 R r13_svc 00001000
+1 clk cpu0 E 00008004 00000003 CoreEvent_SVC
+1 clk cpu0 R R14 (SVC) 00008004
+2 clk cpu0 IS (2) 00000008 d001 T svc_s : BEQ      {pc}+6
+3 cyc cpu1 IT (00002000:00000006) 00002000 6008 T16 STR r0,[r1]
+3 cyc cpu1 MNW4___D 20000000 78563412
+"""
+
+TARMAC_ES = b"""\
+Tarmac Text Rev 3t
+  5 tic ES  EXC Reset
+  5 tic ES  (0000000000001000:a90087e0) O el1h_s:         STP      x0,x1,[sp,#8]
+            ST 0000000000002010 ..##.... ........ 00000000 000000bb    S:0000002010    NM
+               0000000000002000 00000000 000000aa ........ ........    S:0000002000    NM
+            R SP_EL1 0000000000002000
+            R Q1 -------- -------- 00000002 --------
+            R V1<127:64> 0000000000000003
+            R d2 3ff00000_00000000
+  6 tic ES  (0000000000001004:--------) O el0t_s:  CCFAIL B.NE     {pc}+8
+"""
+
+IBEX = b"""\
+Time\tCycle\tPC\tInsn\tDecoded instruction\tRegister and memory contents
+130\t61\t00000150\t00044783\tlbu\tx15,0(x8)\t x8:0x00001000 x15=0x0000002a PA:0x00001000 load:0x2a
+132\t62\t00000154\tc01c\tc.sw\tx15,0(x8)\t x15:0xxxxxxxxx PA:0x00001000 store:0x0000002a
+"""
+
+CEREBRAS = b"""\
+@0 dimX=8, dimY=3
+@1 P4.1: Id: 12, Instr: 7, Seq: 0, Pipe: 3, Msg: [IS OP] 0x021c: T01.UT3 FADDS Dest:addr32(1a4) \
+Src0:R13,R12 Src1:imm(0001)
+@2 P4.1: Id: 12, Instr: 0, Seq: 0, Pipe: 6, Msg: [EX OP] IDLE
+@4 P4.1: Id: 12, Instr: 7, Seq: 0, Pipe: 6, Msg: [EX OP] | 0x021c: T01.UT3 FADDS Dest:3f800000 \
+Src0:40000000 Src1:0001 [     ] U0
+"""
+
+JSON_LINES = b"""\
+{"limn_trace": 1, "isa": "riscv32", "private_memory": true}
+{"tile": [2, 3], "time": 19, "addr": "0x104", "bits": "0x0005a503", "asm": "lw", "task": 4}
+{"core": 1, "addr": 8, "size": 2, "function": "f", "trap": true, "state": {"sp": 16}}
+{"addr": 8, "reads": {"a1": null}, "writes": {"h": {"value": "0x3c00", "size": 2, "float": true}}}
+{"addr": 8, "memory": [{"op": "load", "addr": "0x2000", "size": 16, "value": "0x1"}]}
+{"addr": 8, "receives": [{"peer": [1, 3], "value": 7}], "sends": [{"peer": 3}]}
+"""
+
+
+def _zstd_frame(data):
+    """A frame with a 128 KiB window and one block that is stored as it is (RFC 8878)."""
+    last_raw_block = len(data) << 3 | 1
+    return b"\x28\xb5\x2f\xfd\x00\x38" + last_raw_block.to_bytes(3, "little") + data
+
+
+SEEDS = [
+    QEMU_RISCV,
+    QEMU_OTHERS,
+    SPIKE,
+    TARMAC_IT,
+    TARMAC_ES,
+    IBEX,
+    CEREBRAS,
+    JSON_LINES,
+    gzip.compress(SPIKE, mtime=0) * 2,
+    _zstd_frame(IBEX),
+    IBEX.decode().replace("\n", "\r\n").encode("utf-16"),
+]

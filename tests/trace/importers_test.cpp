@@ -1,0 +1,601 @@
+// The logs here are written by the formats' rules. QEMU's have the layout of version 7.2's.
+
+#include <gtest/gtest.h>
+#include <unistd.h>
+#ifdef LIMN_HAVE_ZLIB
+#include <zlib.h>
+#endif
+#ifdef LIMN_HAVE_ZSTD
+#include <zstd.h>
+#endif
+
+#include <array>
+#include <sstream>
+#include <thread>
+
+#include "base/input_error.h"
+#include "base/text.h"
+#include "trace/log_lines.h"
+#include "trace/log_words.h"
+#include "trace/read_log.h"
+
+namespace limn::trace {
+namespace {
+
+using Texts = std::vector<std::string>;
+using Writes = Record::Writes;
+
+struct Collected : Record {
+  std::string assembly;
+  std::string symbol;
+  std::string effects;  // Such as `write x5/4=2a, load 1000/1=?`; a float's size ends in `f`.
+};
+
+class Collector final : public RecordSink {
+ public:
+  Isa suggest_isa(Isa told) override { return isa = isa == Isa::unknown ? told : isa; }
+
+  RegisterId register_called(std::string_view name) override {
+    names_.emplace_back(name);
+    return names_.size() - 1;
+  }
+
+  void add(const Record& record) override {
+    Texts effects;
+    for (const Operand& operand : record.operands) {
+      effects.push_back(describe(operand));
+    }
+    records.push_back(
+        {record, std::string(record.text), std::string(record.function), joined(effects, ", ")});
+  }
+
+  Texts effects() const { return all(&Collected::effects); }
+  std::vector<Address> addresses() const { return all<Address>(&Collected::address); }
+
+  Isa isa = Isa::unknown;
+  std::vector<Collected> records;
+  LogSummary summary;
+
+ private:
+  template <typename Value>
+  std::vector<Value> all(Value Collected::* member) const {
+    std::vector<Value> values;
+    values.reserve(records.size());
+    for (const Collected& record : records) {
+      values.push_back(record.*member);
+    }
+    return values;
+  }
+
+  std::string describe(const Operand& operand) const {
+    constexpr std::array kinds = {"state", "read", "write", "load", "store", "send", "receive"};
+    std::ostringstream out;
+    out << kinds.at(static_cast<size_t>(operand.kind)) << ' ' << std::hex;
+    if (operand.is_register()) {
+      out << names_.at(operand.name);
+    } else if (operand.kind <= Operand::Kind::store) {
+      out << operand.address;
+    } else {
+      out << operand.peer.x << '.' << operand.peer.y;
+    }
+    out << '/' << int{operand.size} << (operand.is_float ? "f=" : "=");
+    if (operand.has_value) {
+      out << operand.value;
+    } else {
+      out << '?';
+    }
+    return out.str();
+  }
+
+  Texts names_;
+};
+
+Collector imported(std::string_view log, std::string_view format = "") {
+  Collector sink;
+  sink.summary = read_log_contents(log, "log", format, sink);
+  return sink;
+}
+
+std::string error_of(std::string_view log, std::string_view format = "") {
+  try {
+    imported(log, format);
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+std::string digits(uint64_t value, int width = 8) {
+  std::ostringstream out;
+  out.width(width);
+  out.fill('0');
+  out << std::hex << value;
+  return out.str();
+}
+
+std::string qemu_trace(Address pc, int cpu = 0, const std::string& symbol = "main") {
+  return "Trace " + std::to_string(cpu) + ": 0x7f93740000c0 [00000000/" + digits(pc) +
+         "/00107600/00000201] " + symbol + "\n";
+}
+
+std::string riscv_dump(Address pc, uint32_t ra, uint32_t tp) {
+  return " pc       " + digits(pc) + "\n x0/zero  00000000 x1/ra    " + digits(ra) +
+         "\n x4/tp    " + digits(tp) + "\n";
+}
+
+std::string qemu_step(Address pc, uint32_t ra, uint32_t tp) {
+  return qemu_trace(pc) + riscv_dump(pc, ra, tp);
+}
+
+std::string repeated(const std::string& text, size_t count) {
+  std::string all;
+  while (count-- > 0) {
+    all += text;
+  }
+  return all;
+}
+
+TEST(LogWords, OnlyHexDigitsMakeAHexNumber) {
+  EXPECT_EQ(hex_value("0123456789abcDEF"), 0x0123456789abcdefU);
+  EXPECT_EQ(hex_value("10000000000000000"), std::nullopt);
+  for (size_t place = 0; place < 9; ++place) {
+    for (int code = 0; code < 256; ++code) {
+      std::string text = "0f9aF09A0";
+      text[place] = static_cast<char>(code);
+      ASSERT_EQ(hex_value(text).has_value(), std::isxdigit(code) != 0) << place << ' ' << code;
+    }
+  }
+}
+
+TEST(Logs, AnUnknownLogIsRefusedWithTheFormatsNames) {
+  EXPECT_EQ(error_of("hello\n"),
+            "log: it is not an instruction log in a known format (qemu, spike, tarmac, ibex, "
+            "cerebras, jsonl)");
+  EXPECT_EQ(error_of(""), "log: it is empty");
+  EXPECT_EQ(error_of(qemu_trace(4), "ibex"), "log: it has no instructions in the format ibex");
+  EXPECT_TRUE(error_of(qemu_trace(4), "gem5").contains("no format 'gem5'"));
+  EXPECT_TRUE(error_of("\xfd\x37\x7a\x58\x5a").contains("`xz -dc`"));
+}
+
+TEST(Logs, ProgramOutputIsSkippedAndCounted) {
+  const Collector log =
+      imported(qemu_trace(4) + "{\"addr\": 1}\nresult: " + qemu_trace(8) + "bye\n");
+  EXPECT_EQ(log.summary.format, "qemu");
+  EXPECT_EQ(log.addresses(), (std::vector<Address>{4, 8}));
+  EXPECT_EQ(log.summary.skipped_lines, 2U);
+  EXPECT_EQ(log.summary.first_skipped_line, 2U);
+}
+
+TEST(Logs, ALogIsRecognisedAfterMegabytesOfOutput) {
+  const Collector log = imported(repeated(std::string(999, '.') + "\n", 3000) + qemu_trace(4));
+  EXPECT_EQ(log.records.size(), 1U);
+  EXPECT_EQ(log.summary.skipped_lines, 3000U);
+}
+
+TEST(Logs, ALineOverTheLimitIsSkippedWhole) {
+  const std::string line = std::string(3 * max_line_size, '.') + qemu_trace(6);
+  const Collector log = imported(qemu_trace(4) + line + qemu_trace(8));
+  EXPECT_EQ(log.addresses(), (std::vector<Address>{4, 8}));
+  EXPECT_EQ(log.summary.skipped_lines, 1U);
+  EXPECT_EQ(log.summary.warnings.size(), 1U);
+}
+
+TEST(Logs, WindowsEncodingsAreRead) {
+  std::string text;
+  for (const char each : repeated(qemu_step(4, 1, 2) + qemu_step(8, 3, 2), 500)) {
+    text += each == '\n' ? "\r\n" : std::string(1, each);
+  }
+  std::string little = "\xff\xfe";
+  std::string big = "\xfe\xff";
+  for (const char each : text) {
+    little += {each, '\0'};
+    big += {'\0', each};
+  }
+  for (const std::string& contents : {text, "\xef\xbb\xbf" + text, little, big}) {
+    const Collector log = imported(contents);
+    ASSERT_EQ(log.records.size(), 1000U);
+    EXPECT_EQ(log.records[998].symbol, "main");
+    EXPECT_EQ(log.records[998].effects, "write x1/4=3");
+    EXPECT_EQ(log.summary.skipped_lines, 0U);
+  }
+}
+
+TEST(Logs, APipeIsReadWithProgress) {
+  const std::string contents = repeated(qemu_trace(4), 50000);
+  std::array<int, 2> ends{};
+  ASSERT_EQ(pipe(ends.data()), 0);
+  const std::jthread writer([&] {
+    EXPECT_EQ(write(ends[1], contents.data(), contents.size()), std::ssize(contents));
+    close(ends[1]);
+  });
+  Collector sink;
+  std::vector<uint64_t> progress;
+  read_log("/dev/fd/" + std::to_string(ends[0]), "", sink,
+           [&](uint64_t bytes) { progress.push_back(bytes); });
+  close(ends[0]);
+  EXPECT_EQ(sink.records.size(), 50000U);
+  EXPECT_GT(progress.size(), 2U);
+  EXPECT_EQ(progress.back(), contents.size());
+}
+
+[[maybe_unused]] void expect_streams_are_read(std::string (*pack)(std::string)) {
+  const std::string first = pack(repeated(qemu_trace(4), 5000));
+  const std::string second = pack(repeated(qemu_trace(8), 5000));
+  const Collector whole = imported(first + second);
+  EXPECT_EQ(whole.records.size(), 10000U);
+  EXPECT_EQ(whole.summary.warnings, Texts());
+
+  const Collector cut = imported(first + second.substr(0, second.size() / 2));
+  EXPECT_GE(cut.records.size(), 5000U);
+  EXPECT_EQ(cut.summary.warnings, Texts{"its compressed stream is cut short"});
+  EXPECT_TRUE(error_of(first + "not packed").starts_with("log: cannot be unpacked: "));
+}
+
+#ifdef LIMN_HAVE_ZLIB
+TEST(Logs, GzipMembersAreReadUpToACut) {
+  expect_streams_are_read([](std::string text) {
+    std::string packed(text.size(), '\0');
+    z_stream stream{.next_in = reinterpret_cast<Bytef*>(text.data()),
+                    .avail_in = static_cast<uInt>(text.size()),
+                    .next_out = reinterpret_cast<Bytef*>(packed.data()),
+                    .avail_out = static_cast<uInt>(packed.size())};
+    deflateInit2(&stream, 1, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY);
+    deflate(&stream, Z_FINISH);
+    packed.resize(stream.total_out);
+    deflateEnd(&stream);
+    return packed;
+  });
+}
+#endif
+
+#ifdef LIMN_HAVE_ZSTD
+TEST(Logs, ZstdFramesAreReadUpToACut) {
+  expect_streams_are_read([](std::string text) {
+    std::string packed(text.size(), '\0');
+    packed.resize(ZSTD_compress(packed.data(), packed.size(), text.data(), text.size(), 1));
+    return packed;
+  });
+}
+#endif
+
+TEST(Logs, ACutValueIsNeverReadAsAShorterOne) {
+  const Texts logs = {
+      qemu_step(4, 0x11223344, 0x11223344) + qemu_step(8, 0x11223344, 0x11223344),
+      repeated("core   0: 3 0x00000004 (0x00000013) x5  0x11223344\n", 2),
+      repeated("1 clk IT (1) 00000004 e3a00001 A svc : MOV\n1 clk R r0 11223344\n", 2),
+      repeated("10\t5\t00000004\t00000013\tnop\t x5=0x11223344\n", 2),
+      repeated("@1 P1.1: Instr: 1, Msg: [EX OP] 0x0004: T01 MOV32 Dest:11223344\n", 2),
+      repeated(R"({"addr": 4, "writes": {"r": 287454020}})"
+               "\n",
+               2)};
+  for (const std::string& log : logs) {
+    for (size_t size = log.size() / 2; size <= log.size(); ++size) {
+      for (const Collected& record : imported(log.substr(0, size)).records) {
+        for (const Operand& operand : record.operands) {
+          ASSERT_EQ(operand.value, 0x11223344U) << log.substr(0, size);
+        }
+      }
+    }
+  }
+}
+
+TEST(Qemu, TraceLinesGiveCpusAddressesAndSymbols) {
+  const Collector log = imported(qemu_trace(0x10) + qemu_trace(0x14, 12, "") + qemu_trace(0x10));
+  EXPECT_EQ(log.addresses(), (std::vector<Address>{0x10, 0x14, 0x10}));
+  EXPECT_EQ(log.records[0].symbol, "main");
+  EXPECT_EQ(log.records[1].symbol, "");
+  EXPECT_EQ(log.records[1].core.x, 12U);
+  EXPECT_EQ(log.records[0].writes, Writes::none);
+}
+
+TEST(Qemu, ALogOfBlocksIsRefusedWithTheCure) {
+  const std::string error =
+      error_of("hi\nTrace 0: 0x7f00 [00000000/00010584/00207600/00000200] \n");
+  EXPECT_TRUE(error.starts_with("log:2: QEMU logged blocks")) << error;
+  EXPECT_TRUE(error.contains("-singlestep"));
+}
+
+TEST(Qemu, ChangesBetweenDumpsAreTheEarlierInstructionsWrites) {
+  const Collector log = imported(qemu_step(4, 1, 2) + qemu_step(8, 5, 2) + qemu_step(12, 5, 2) +
+                                 "X=1234\n" + qemu_step(16, 5, 7));
+  EXPECT_EQ(log.isa, Isa::riscv32);
+  EXPECT_EQ(log.effects(),
+            (Texts{"state x1/4=1, state x4/4=2, write x1/4=5", "", "write x4/4=7", ""}));
+  EXPECT_EQ(log.records[2].writes, Writes::changes);
+  EXPECT_EQ(log.records[3].writes, Writes::none);
+  EXPECT_EQ(log.summary.skipped_lines, 1U);
+}
+
+TEST(Qemu, ACutDumpLeavesWritesUnknown) {
+  const std::string contents = qemu_step(4, 1, 2) + qemu_step(8, 1, 0x1234);
+  const Collector log = imported(contents.substr(0, contents.size() - 3));
+  EXPECT_EQ(log.records[0].writes, Writes::none);
+}
+
+TEST(Qemu, DumpsFindTheirThreadsWhenLinesInterleave) {
+  const Collector log =
+      imported(qemu_step(4, 1, 0xaaaa) + qemu_trace(8) + qemu_trace(4, 1) +
+               riscv_dump(4, 1, 0xbbbb) + riscv_dump(8, 1, 0xaaaa) + qemu_trace(12) +
+               qemu_trace(12, 1) + riscv_dump(12, 3, 0xbbbb) + riscv_dump(12, 2, 0xaaaa));
+  ASSERT_EQ(log.records.size(), 5U);
+  EXPECT_EQ(log.records[1].core.x, 1U);
+  EXPECT_EQ(log.records[1].effects, "state x1/4=1, state x4/4=bbbb, write x1/4=3");
+  EXPECT_EQ(log.records[2].effects, "write x1/4=2");
+}
+
+TEST(Qemu, ADamagedDumpAmongThreadsIsSkipped) {
+  const Collector log =
+      imported(qemu_step(4, 1, 2) + qemu_trace(8) + qemu_trace(4, 1) + " pc       0000output\n");
+  EXPECT_EQ(log.records.size(), 3U);
+  EXPECT_EQ(log.summary.skipped_lines, 1U);
+}
+
+TEST(Qemu, AnInstructionThatWasStoppedDidNotRun) {
+  const std::string stop = "Stopped execution of TB chain before 0x7f00 [00000008] main\n";
+  EXPECT_EQ(imported(qemu_trace(4) + qemu_trace(8) + stop + qemu_trace(64)).addresses(),
+            (std::vector<Address>{4, 64}));
+  const Collector log =
+      imported(qemu_step(4, 1, 2) + qemu_step(8, 1, 2) + stop + qemu_step(64, 9, 2));
+  EXPECT_EQ(log.addresses(), (std::vector<Address>{4, 64}));
+  EXPECT_EQ(log.records[1].effects, "state x1/4=9, state x4/4=2");
+}
+
+TEST(Qemu, ListingsGiveBitsAndText) {
+  const Collector log = imported(
+      "----------------\nIN: f\n0x00000004:  f241 2234  movw     r2, #0x1234\n\n" + qemu_trace(4) +
+      "IN: \n0x00000008:  48 b8 01 02 03 04 05 06  movabsq  $1, %rax\n0x00000010:  07 08\n\n" +
+      qemu_trace(8) + qemu_trace(4) + qemu_trace(32));
+  EXPECT_EQ(log.records[2].bits, 0xf2412234U);
+  EXPECT_EQ(log.records[2].assembly, "movw r2, #0x1234");
+  EXPECT_EQ(log.records[1].size, 10);
+  EXPECT_EQ(log.records[1].bits, std::nullopt);
+  EXPECT_EQ(log.records[3].assembly, "");
+  EXPECT_EQ(log.summary.skipped_lines, 0U);
+}
+
+TEST(Qemu, VectorRegistersKeepTheirLow128Bits) {
+  const auto group = [](uint64_t value) { return digits(value, 16); };
+  const Collector arm = imported(qemu_trace(4) + " PC=" + group(4) + " X00=" + group(1) +
+                                 "\nQ01=" + group(3) + ":" + group(2) + "\nZ02[3-2]=" + group(7) +
+                                 ":" + group(6) + "\n   [1-0]=" + group(5) + ":" + group(4) + "\n");
+  EXPECT_EQ(arm.records[0].effects,
+            "state x0/8=1, state v1.0/8=2, state v1.1/8=3, state v2.0/8=4, state v2.1/8=5");
+  const Collector x86 =
+      imported(qemu_trace(4) + "RAX=" + group(1) + " R8 =" + group(8) + "\nRIP=" + group(4) +
+               "\nYMM03=" + group(5) + " " + group(4) + " " + group(3) + " " + group(2) + "\n");
+  EXPECT_EQ(x86.records[0].effects,
+            "state rax/8=1, state r8/8=8, state xmm3.0/8=2, state xmm3.1/8=3");
+}
+
+TEST(Spike, TheTwoLinesOfAnInstructionAreMerged) {
+  const Collector log = imported(R"((spike) core   1: >>>>  main
+core   1: 0x0000000080000000 (0x00028503) lb      a0, 0(t0)
+core   1: 3 0x0000000080000000 (0x00028503) x10 0xffffffffffffff80 mem 0x0000000000001000
+(spike) core   1: 0x0000000080000004 (0x00a29023) sh      a0, 0(t0)
+ok core   1: 3 0x0000000080000004 (0x00a29023) mem 0x0000000000001000 0xff80
+core   1: 3 0x0000000080000008 (0x30529073) c773_mtvec 0x0000000000001000
+3 0x000000008000000c (0x4285) x 5 0x0000000000000001
+)");
+  EXPECT_EQ(log.isa, Isa::riscv64);
+  EXPECT_EQ(log.effects(), (Texts{"write x10/8=ffffffffffffff80, load 1000/1=80",
+                                  "store 1000/2=ff80", "write mtvec/8=1000", "write x5/8=1"}));
+  EXPECT_EQ(log.records[0].assembly, "lb a0, 0(t0)");
+  EXPECT_EQ(log.records[0].core.x, 1U);
+  EXPECT_EQ(log.records[3].size, 2);
+  EXPECT_EQ(log.summary.skipped_lines, 0U);
+}
+
+TEST(Spike, AnExceptionMarksTheHandlerAndRepeatsAreCounted) {
+  const Collector log = imported(R"(core   0: 0x00000010 (0x00000073) ecall
+core   0: exception trap_machine_ecall, epc 0x00000010
+core   0: 0x00000100 (0x0000006f) j       pc + 0x0
+core   0: exception interrupt #7, epc 0x00000100
+core   0: Executed 3 times
+core   0: 0x00000200 (0x00000013) nop
+)");
+  EXPECT_EQ(log.addresses(), (std::vector<Address>{0x10, 0x100, 0x100, 0x100, 0x200}));
+  EXPECT_TRUE(log.records[1].follows_trap);
+  EXPECT_FALSE(log.records[2].follows_trap);
+  EXPECT_TRUE(log.records[4].follows_trap);
+  EXPECT_EQ(log.records[4].writes, Writes::none);
+}
+
+TEST(Spike, AVectorIsSplitAndItsLoadsHaveNoValues) {
+  const Collector log = imported(
+      "core   0: 3 0x00000010 (0x02056087) e32 m1 l2 v1  0x00000004000000030000000200000001 "
+      "mem 0x00001000 mem 0x00001004\n");
+  EXPECT_EQ(log.records[0].effects,
+            "write v1.0/8=200000001, write v1.1/8=400000003, load 1000/4=?, load 1004/4=?");
+}
+
+TEST(Tarmac, FastModelsLinesGiveRegistersAndMemory) {
+  const Collector log = imported(R"(0 clk R r1 00002000
+0 clk SIGNAL: SIGNAL=Reset STATE=N
+7 clk IT (1) 00008000:000000008000_NS e5d10000 A svc_s : LDRB     r0,[r1,#0]
+7 clk MR1 00002000:000000002000 3a
+7 clk R r0 0000003a
+done8 clk IS (2) 00008004 d001 T svc_s : BEQ      {pc}+6
+9 clk IT (3) 00008006 ed810b00 T svc_s : VSTR     d0,[r1]
+9 clk MW8 00002000 00000001_00000002
+9 clk MW4 00002008 (ABORTED)
+9 clk R s1 3f800000
+)");
+  EXPECT_EQ(log.isa, Isa::arm);
+  EXPECT_EQ(log.effects(), (Texts{"state r1/4=2000, load 2000/1=3a, write r0/4=3a", "",
+                                  "store 2000/8=100000002, write s1/4f=3f800000"}));
+  EXPECT_EQ(log.records[1].time, 8U);
+  EXPECT_EQ(log.records[1].size, 2);
+  EXPECT_EQ(log.records[0].assembly, "LDRB r0,[r1,#0]");
+  EXPECT_EQ(log.summary.skipped_lines, 0U);
+}
+
+TEST(Tarmac, AChangeOfModeBringsInItsStackPointerAndLinkRegister) {
+  const Collector log = imported(R"(1 clk IT (1) 00008000 e1a0d000 A usr : MOV sp,r0
+1 clk R r13 00001000
+1 clk R r13_svc 00002000
+2 clk IT (2) 00008004 ef000000 A usr : SVC #0
+2 clk E 00008004 00000003 CoreEvent_SVC
+2 clk R r14_svc 00008008
+3 clk IT (3) 00000008 e1b0f00e A svc : MOVS pc,lr
+4 clk IT (4) 00008008 e320f000 A usr : NOP
+)");
+  EXPECT_EQ(log.effects(),
+            (Texts{"write sp/4=1000, write sp_svc/4=2000", "", "state sp/4=2000, state lr/4=8008",
+                   "state sp/4=1000, state lr/4=?"}));
+  EXPECT_TRUE(log.records[2].follows_trap);
+}
+
+TEST(Tarmac, AThreadUsesTheProcessStackOnceControlSaysSo) {
+  const Collector log = imported(R"(1 clk IT (1) 00008000 f3808809 T thread : MSR PSP,r0
+1 clk R r13_process 00001000
+2 clk IT (2) 00008004 f3818814 T thread : MSR CONTROL,r1
+2 clk R CONTROL 00000002
+3 clk IT (3) 00008008 bf00 T thread : NOP
+)");
+  EXPECT_EQ(log.effects(), (Texts{"write psp/4=1000", "write control/4=2", "state sp/4=1000"}));
+}
+
+TEST(Tarmac, PicturesOfMemoryGiveTheBytesThatWereAccessed) {
+  const Collector log = imported(R"(Tarmac Text Rev 3t
+   5 tic ES  EXC Reset
+   5 tic ES  (0000000000001000:a90087e0) O el1h_s:         STP      x0,x1,[sp,#8]
+             ST 0000000000002010 ........ ........ 00000000 000000bb    S:0000002010    NM
+                0000000000002000 00000000 000000aa ........ ........    S:0000002000    NM
+             LD 0000000000003000 ..##.... ........ 1234.... ........    S:0000003000    NM
+             R SP_EL1 0000000000002000
+   6 tic ES  (0000000000001004:54000041) O el1t_s:  CCFAIL B.NE     {pc}+8
+)");
+  EXPECT_EQ(log.isa, Isa::aarch64);
+  EXPECT_EQ(log.effects(), (Texts{"store 2010/8=bb, store 2008/8=aa, load 3006/2=1234, "
+                                  "load 300e/1=?, write sp/8=2000",
+                                  "state sp/8=?"}));
+  EXPECT_FALSE(log.records[0].follows_trap);
+  EXPECT_EQ(log.records[1].assembly, "B.NE {pc}+8");
+}
+
+TEST(Tarmac, PartialValuesAreMergedWithWhatIsKnown) {
+  const std::string step = "1 ns IT (1) 00001000 d503201f O EL3h_s : OP\n";
+  const Collector log = imported(step + "R Q1 -------- -------- -------- 00000001\n" + step +
+                                 "R Q1 -------- -------- 00000002 --------\n" + step +
+                                 "R V1<127:64> 0000000000000003\nR X2 --------\n" + step +
+                                 "R s1 3f800000\nR W3 00000004\n");
+  EXPECT_EQ(log.effects(),
+            (Texts{"write v1.0/8=?", "write v1.0/8=200000001", "write v1.1/8=3, write x2/8=?",
+                   "write v1.0/4f=3f800000, write v1.1/8=0, write x3/8=4"}));
+}
+
+TEST(Tarmac, EachCpuKeepsItsOwnInstruction) {
+  const Collector log = imported(R"(1 clk cpu0 IT (1) 00008000 2001 T thread : MOVS r0,#1
+1 clk cpu3 IT (1) 00009000 2002 T thread : MOVS r0,#2
+1 clk cpu0 R r0 00000001
+1 clk cpu3 R r0 00000002
+)");
+  EXPECT_EQ(log.effects(), (Texts{"write r0/4=1", "write r0/4=2"}));
+  EXPECT_EQ(log.records[1].core.x, 3U);
+}
+
+TEST(Tarmac, CortexMDataIsInMemorysOrder) {
+  const Collector log = imported(R"(30 cyc IT (00002000:00000006) 00002000     6008 T16 STR r0,[r1]
+30 cyc MNW4___D 20000000 78563412
+30 cyc MNR4O__I 00002004 00bf00bf
+)");
+  EXPECT_EQ(log.effects(), Texts{"store 20000000/4=12345678"});
+  EXPECT_EQ(log.records[0].assembly, "STR r0,[r1]");
+}
+
+TEST(Ibex, TheOpcodeSaysWhetherAnAccessIsALoadOrAStore) {
+  const Collector log = imported(
+      "Time\tCycle\tPC\tInsn\tDecoded instruction\tRegister and memory contents\n"
+      "  130\t  61\t00000150\t00044783\tlbu\tx15,0(x8)\t  x8:0x00001000 x15=0x0000002a "
+      "PA:0x00001000 store:0x00000000\n"
+      "  132 ns\t  62\t00000154\t00f41023\tsh\tx15,0(x8)\t  x8:0x00001000 x15:0x1234002a "
+      "PA:0x00001000 store:0x1234002a load:0x00000000\n"
+      "hi  134\t  63\t00000158\t8082\tc.jr\tx1\t  x1:0xxxxxxxxx  x0=0x00000000\n");
+  EXPECT_EQ(log.effects(),
+            (Texts{"read x8/4=1000, write x15/4=2a, load 1000/1=2a",
+                   "read x8/4=1000, read x15/4=1234002a, store 1000/2=2a", "read x1/4=?"}));
+  EXPECT_EQ(log.records[0].assembly, "lbu x15,0(x8)");
+  EXPECT_EQ(log.records[1].time, 62U);
+  EXPECT_EQ(log.records[2].size, 2);
+  EXPECT_EQ(log.summary.skipped_lines, 0U);
+}
+
+std::string cerebras(int cycle, int instruction, const std::string& message) {
+  return "@" + std::to_string(cycle) + " P4.1: Id: 12, Instr: " + std::to_string(instruction) +
+         ", Seq: 0, Pipe: 3, Msg: " + message + "\n";
+}
+
+TEST(Cerebras, EachElementIsARecordWithTheIssuedNames) {
+  const Collector log = imported(
+      "@0 dimX=8, dimY=3\n" + cerebras(1, 7, "[IS OP] 0x021c: T01 FADDS Dest:[DDS1] Src0:R13,R12") +
+      cerebras(2, 8, "[IS OP] | 0x021e: T01 ADD16 Dest:addr16(01a4) Src0:R2 Src1:imm(0001)") +
+      cerebras(3, 0, "[EX OP] IDLE") +
+      cerebras(4, 7, "[EX OP] 0x021c: T01 FADDS Dest:3f800000 Src0:40000000 [     ] U0") +
+      cerebras(5, 7, "[EX OP] 0x021c: T01 FADDS Dest:40400000 Src0:40000000 [     ] U0") +
+      cerebras(6, 8, "[EX OP] | 0x021e: T01 ADD16 Dest:0003 Src0:0002 Src1:0001") +
+      cerebras(7, 9, "[EX OP] 0x0220: T11.UT3 FS2XP16 Dest:0001 Src0:3f800000"));
+  EXPECT_EQ(log.effects(),
+            (Texts{"read r13,r12/4f=40000000, write [dds1]/4f=3f800000",
+                   "read r13,r12/4f=40000000, write [dds1]/4f=40400000",
+                   "read r2/2=2, store 1a4/2=3", "read src0/4f=3f800000, write dest/2=1"}));
+  EXPECT_EQ(log.records[0].core, (Core{.x = 4, .y = 1, .is_on_grid = true}));
+  EXPECT_EQ(log.records[0].address, 0x21cU);
+  EXPECT_EQ(log.records[0].assembly, "FADDS Dest:[DDS1] Src0:R13,R12");
+  EXPECT_EQ(log.records[1].time, 5U);
+  EXPECT_EQ(log.records[3].task, 11U);
+  EXPECT_TRUE(log.summary.has_private_memory);
+  EXPECT_EQ(log.summary.skipped_lines, 0U);
+}
+
+TEST(Cerebras, AMicrothreadKeepsItsNamesWhileOthersIssue) {
+  std::string contents = cerebras(1, 1, "[IS OP] 0x0010: T01.UT3 MOV32 Dest:[DDS1]");
+  for (int instruction = 2; instruction < 500; ++instruction) {
+    contents += cerebras(2, instruction, "[IS OP] 0x0012: T01 NOP");
+  }
+  contents += cerebras(3, 1, "[EX OP] 0x0010: T01.UT3 MOV32 Dest:00000005");
+  EXPECT_EQ(imported(contents).effects(), Texts{"write [dds1]/4=5"});
+}
+
+TEST(JsonLines, EveryKeyIsRead) {
+  const Collector log = imported(
+      R"({"limn_trace": 1, "isa": "riscv32", "private_memory": true})"
+      "\nhello\nglued"
+      R"({"tile": [2, 3], "time": 19, "addr": "0x104", "bits": "0x0005a503", "asm": "lw a0, 0(a1) ",)"
+      R"( "function": "f", "task": 4, "trap": true, "state": {"sp": 16}, "reads": {"a1": null},)"
+      R"( "writes": {"h": {"value": "0x3c00", "size": 2, "float": true}}, "mine": [],)"
+      R"( "memory": [{"op": "load", "addr": "0x2000", "size": 16, "value": "0x20000000000000001"}],)"
+      R"( "receives": [{"peer": [1, 3], "value": 7}], "sends": [{"peer": [3, 3]}]})"
+      "\n"
+      R"({"core": 5, "addr": 8})");
+  EXPECT_EQ(log.effects(),
+            (Texts{"state sp/4=10, read a1/4=?, receive 1.3/4=7, load 2000/8=1, load 2008/8=2, "
+                   "write h/2f=3c00, send 3.3/4=?",
+                   ""}));
+  const Collected& first = log.records[0];
+  EXPECT_EQ(first.core, (Core{.x = 2, .y = 3, .is_on_grid = true}));
+  EXPECT_EQ(first.time, 19U);
+  EXPECT_EQ(first.size, 4);
+  EXPECT_EQ(first.task, 4U);
+  EXPECT_EQ(first.symbol, "f");
+  EXPECT_TRUE(first.follows_trap);
+  EXPECT_EQ(log.records[1].core, Core{.x = 5});
+  EXPECT_EQ(log.records[1].writes, Writes::none);
+  EXPECT_EQ(log.isa, Isa::riscv32);
+  EXPECT_TRUE(log.summary.has_private_memory);
+  EXPECT_EQ(log.summary.skipped_lines, 1U);
+}
+
+TEST(JsonLines, AWrongRecordIsAnErrorWithItsLine) {
+  const auto error = [](const std::string& line) {
+    return error_of("{\"addr\": 4}\n" + line + "\n");
+  };
+  EXPECT_EQ(error(R"({"pc": 8})"), "log:2: the key 'addr' is missing");
+  EXPECT_TRUE(error(R"({"addr": 8)").starts_with("log:2: "));
+  EXPECT_TRUE(error(R"({"limn_trace": 2})").contains("reads version 1"));
+  EXPECT_TRUE(error(R"({"addr": 8, "writes": {"a0": "42"}})").starts_with("log:2: writes.a0: "));
+  EXPECT_EQ(error(R"({"addr": 8, "memory": [{"op": "load", "addr": 0, "size": 1, "value": 256}]})"),
+            "log:2: memory[0].value: it does not fit in 1 byte");
+}
+
+}  // namespace
+}  // namespace limn::trace
