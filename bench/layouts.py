@@ -38,6 +38,17 @@ class Bench:
         )
         return layout
 
+    def long_product(self) -> Path:
+        """The tiles at the edge hold their matrices, so a long product needs more memory."""
+        layout = self.folder / "systolic.toml"
+        text = (EXAMPLES / "systolic.toml").read_text()
+        layout.write_text(
+            text.replace("[grid]", '[grid]\nmemory = "4 MiB"').replace(
+                'source = "', f'source = "{EXAMPLES}/'
+            )
+        )
+        return layout
+
     def run(self, directory: Path) -> list[str]:
         return [self.limn, "run", str(directory), "--time-limit=0"]
 
@@ -58,14 +69,7 @@ class Bench:
         alone = self.build("alone", EXAMPLES / "heat.toml", STEPS=4000)
         elf = alone / "heat_artefacts" / "heat0.elf"
         yield self.beside_unicorn("An instruction of the stencil", heat, elf, 0.5)
-        # The tiles at the edge hold their matrices, so a long product needs more memory.
-        layout = self.folder / "systolic.toml"
-        text = (EXAMPLES / "systolic.toml").read_text()
-        layout.write_text(
-            text.replace("[grid]", '[grid]\nmemory = "4 MiB"').replace(
-                'source = "', f'source = "{EXAMPLES}/'
-            )
-        )
+        layout = self.long_product()
         product = self.build("product", layout, K=10000)
         elf = self.build("cell", layout, K=100000) / "cell_artefacts" / "cell2.elf"
         yield self.beside_unicorn("An instruction of the matrix product", product, elf, 0.25)

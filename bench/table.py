@@ -22,7 +22,7 @@ def print_table(headings: list[str], rows: Iterable[Row]) -> bool:
 
 
 def duration(nanoseconds: float) -> str:
-    for unit, size in (("ms", 1e6), ("µs", 1e3)):
+    for unit, size in (("s", 1e9), ("ms", 1e6), ("µs", 1e3)):
         if nanoseconds >= size:
             return f"{nanoseconds / size:.3g} {unit}"
     return f"{nanoseconds:.3g} ns"
@@ -31,7 +31,7 @@ def duration(nanoseconds: float) -> str:
 def ratio_row(work: str, ours: float, peer: str, theirs: float, factor: float | None) -> Row:
     """For two times in nanoseconds. With no factor, the peer is there only for comparison."""
     ratio = theirs / ours
-    target = f"{factor:g}×" if factor else ""
+    target = f"{factor:.3g}×" if factor else ""
     result = f"{ratio:.2f}×" if ratio < 1 else f"{ratio:.1f}×"
     cells = [work, duration(ours), f"{peer}: {duration(theirs)}", result, target]
     return Row(cells, ratio >= (factor or 0))

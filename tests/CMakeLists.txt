@@ -29,6 +29,10 @@ limn_test(symbolize_test
   SOURCES symbolize/demangle_test.cpp symbolize/symbolizer_test.cpp
   LIBRARIES limn_symbolize_llvm)
 
+limn_test(trace_test
+  SOURCES debuginfo/locals_test.cpp trace/importers_test.cpp trace/store_test.cpp
+  LIBRARIES limn_trace rapidcheck)
+
 limn_test(print_test
   SOURCES print/buffers_test.cpp
   LIBRARIES limn_print rapidcheck)

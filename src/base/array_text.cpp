@@ -124,6 +124,14 @@ void write_array(JsonWriter& json, std::span<const uint64_t> shape,
   write_axes(json, shape, 0, write_element);
 }
 
+void write_strings(JsonWriter& json, std::span<const std::string> strings) {
+  json.begin_array();
+  for (const std::string& text : strings) {
+    json.string(text);
+  }
+  json.end_array();
+}
+
 uint64_t element_count(std::span<const uint64_t> shape) {
   uint64_t count = 1;
   for (const uint64_t length : shape) {

@@ -19,6 +19,8 @@ void append_array(std::string& out, std::span<const uint64_t> shape, size_t inde
 void write_array(JsonWriter& json, std::span<const uint64_t> shape,
                  FunctionRef<void(size_t index)> write_element);
 
+void write_strings(JsonWriter& json, std::span<const std::string> strings);
+
 // It stays at the largest number once it gets there.
 uint64_t element_count(std::span<const uint64_t> shape);
 

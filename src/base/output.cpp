@@ -65,6 +65,25 @@ int create_beside(std::string_view path, mode_t permissions, std::string& name) 
 
 }  // namespace
 
+bool write_all(int descriptor, std::string_view text) {
+  while (!text.empty()) {
+    const ssize_t count = ::write(descriptor, text.data(), text.size());
+    if (count >= 0) {
+      text.remove_prefix(count);
+    } else if (errno == EAGAIN) {
+      pollfd request{.fd = descriptor, .events = POLLOUT, .revents = 0};
+      poll(&request, 1, -1);
+    } else if (errno != EINTR) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void refuse_writing(const std::string& name) {
+  throw InputError(name + ": cannot be written: " + std::generic_category().message(errno));
+}
+
 Output::Output(const std::string& path) : name_(path), path_(path) {
   if (!path.empty() && path != "-") {
     open_file();
@@ -91,7 +110,7 @@ void Output::open_file() {
         create_beside(path_, exists ? old.st_mode & permission_bits : 0666, temporary_path_);
   }
   if (descriptor_ < 0) {
-    refuse();
+    refuse_writing(name_);
   }
   if (!temporary_path_.empty()) {
     remove_on_signals(temporary_path_.c_str());
@@ -115,21 +134,9 @@ Output::~Output() {
   }
 }
 
-void Output::refuse() const {
-  throw InputError(name_ + ": cannot be written: " + std::generic_category().message(errno));
-}
-
 void Output::write(std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t count = ::write(descriptor_, text.data(), text.size());
-    if (count >= 0) {
-      text.remove_prefix(count);
-    } else if (errno == EAGAIN) {
-      pollfd request{.fd = descriptor_, .events = POLLOUT, .revents = 0};
-      poll(&request, 1, -1);
-    } else if (errno != EINTR) {
-      refuse();
-    }
+  if (!write_all(descriptor_, text)) {
+    refuse_writing(name_);
   }
 }
 
@@ -139,7 +146,7 @@ void Output::commit() {
   }
   if (close(std::exchange(descriptor_, -1)) != 0 ||
       rename(temporary_path_.c_str(), path_.c_str()) != 0) {
-    refuse();
+    refuse_writing(name_);
   }
   unfinished_path = nullptr;
   temporary_path_.clear();

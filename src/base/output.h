@@ -7,6 +7,10 @@
 
 namespace limn {
 
+// Returns whether it succeeded. If not, `refuse_writing` throws the cause as `InputError`.
+bool write_all(int descriptor, std::string_view text);
+[[noreturn]] void refuse_writing(const std::string& name);
+
 // Standard output, or a file that appears whole or not at all: it is written under another name,
 // and takes the place of any old file in `commit()`. Errors are thrown as `InputError`.
 class Output final : public Sink {
@@ -28,7 +32,6 @@ class Output final : public Sink {
 
  private:
   void open_file();
-  [[noreturn]] void refuse() const;
 
   std::string name_;  // For messages.
   std::string path_;

@@ -8,6 +8,7 @@
 #include <array>
 #include <system_error>
 
+#include "base/output.h"
 #include "base/text.h"
 
 namespace limn {
@@ -22,17 +23,6 @@ class MemoryFile {
   MemoryFile& operator=(const MemoryFile&) = delete;
 
   int descriptor() const { return descriptor_; }
-
-  bool write(Bytes bytes) const {
-    while (!bytes.empty()) {
-      const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
-      if (count <= 0) {
-        return false;
-      }
-      bytes = bytes.subspan(count);
-    }
-    return true;
-  }
 
   std::string read() const {
     std::string text;
@@ -66,7 +56,7 @@ std::expected<Finished, std::string> run_process(std::vector<std::string> words,
   const MemoryFile input;
   const MemoryFile output;
   const MemoryFile errors;
-  if (!input.write(contents)) {
+  if (!write_all(input.descriptor(), as_text(contents))) {
     return std::unexpected(words[0] + ": " + std::generic_category().message(errno));
   }
   const std::vector<char*> arguments = point_to(words);

@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/cursor.h"
 #include "base/utf8.h"
@@ -26,6 +27,12 @@ std::string to_hex(uint64_t number, size_t least_digits) {
 
 std::string counted(uint64_t count, std::string_view noun) {
   return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
+}
+
+std::string_view from_working_folder(std::string_view path) {
+  std::error_code error;
+  const std::string folder = std::filesystem::current_path(error) / "";
+  return path.starts_with(folder) && folder != "/" ? path.substr(folder.size()) : path;
 }
 
 std::string_view trimmed(std::string_view text) {

@@ -37,6 +37,9 @@ std::string bracketed(const Numbers& numbers) {
   return text + "]";
 }
 
+// Without the working folder, if it is in that.
+std::string_view from_working_folder(std::string_view path);
+
 std::string_view trimmed(std::string_view text);
 
 // Windows PowerShell writes UTF-16 when output is redirected to a file.

@@ -44,8 +44,16 @@ limn_program(limn
   run_command.cpp
   symbol_input.cpp
   symbolize_command.cpp
-  table_text.cpp)
-target_link_libraries(limn PRIVATE limn_cli limn_layout CLI11::CLI11)
+  table_text.cpp
+  trace_diff_command.cpp
+  trace_export_command.cpp
+  trace_import_command.cpp
+  trace_origin_command.cpp
+  trace_profile_command.cpp
+  trace_show_command.cpp
+  trace_state_command.cpp
+  trace_input.cpp)
+target_link_libraries(limn PRIVATE limn_cli limn_layout limn_query CLI11::CLI11)
 
 if(LIMN_BUILD_SIMULATOR)
   limn_program(limn-sim report_text.cpp sim_main.cpp)

@@ -45,5 +45,12 @@ std::unique_ptr<Command> make_mem_list_command();
 std::unique_ptr<Command> make_mem_show_command();
 std::unique_ptr<Command> make_mem_get_command();
 std::unique_ptr<Command> make_mem_set_command();
+std::unique_ptr<Command> make_trace_import_command();
+std::unique_ptr<Command> make_trace_show_command();
+std::unique_ptr<Command> make_trace_state_command();
+std::unique_ptr<Command> make_trace_profile_command();
+std::unique_ptr<Command> make_trace_origin_command();
+std::unique_ptr<Command> make_trace_diff_command();
+std::unique_ptr<Command> make_trace_export_command();
 
 }  // namespace limn::cli

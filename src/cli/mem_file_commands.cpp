@@ -51,11 +51,10 @@ class MemGetCommand final : public Command {
 
   void run() override {
     const SymbolArray& array = input_.open();
-    if (input_.directory().owns(path_)) {
-      throw InputError(path_ + ": the output would replace a file that " + input_.path() +
-                       " needs");
-    }
-    const std::vector<uint8_t> elements = input_.read();
+    input_.directory().check_is_not_own(path_);
+    const query::KnownBytes known = input_.read();
+    check_known(array, known);
+    const Bytes elements = known.bytes;
     Output output(path_);
     if (output.is_terminal()) {
       throw UsageError(
@@ -73,6 +72,16 @@ class MemGetCommand final : public Command {
   }
 
  private:
+  // A file has no way to say that a value is unknown.
+  void check_known(const SymbolArray& array, const query::KnownBytes& known) const {
+    for (size_t index = 0; index < known.is_known.size() / array.type().size; ++index) {
+      if (!knows_element(known, array.type(), index) && !array.is_in_gap(index)) {
+        throw InputError(input_.path() + ": the trace does not tell all of " + array.name() + " " +
+                         input_.describe_moment() + "; `limn mem show` has what it does tell");
+      }
+    }
+  }
+
   SymbolInput input_;
   std::string path_;
   bool is_raw_ = false;

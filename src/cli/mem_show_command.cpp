@@ -40,7 +40,7 @@ class MemShowCommand final : public Command {
 
   void run() override {
     const rundir::SymbolArray& array = input_.open();
-    const std::vector<uint8_t> elements = input_.read();
+    const query::KnownBytes elements = input_.read();
     Output output;
     if (is_json_) {
       write_json(array, elements, output);
@@ -50,42 +50,44 @@ class MemShowCommand final : public Command {
   }
 
  private:
-  void write_text(const rundir::SymbolArray& array, Bytes elements, Output& output) const {
+  void write_text(const rundir::SymbolArray& array, const query::KnownBytes& elements,
+                  Output& output) const {
     const Palette palette = palette_for(output);
     std::string text;
     palette.append(text, Ink::function, array.name());
     append_printable(text, ": " + describe_type(array));
     palette.append(text, Ink::faint,
-                   " on " + describe_tiles({&array.rect(), 1}) +
-                       (input_.is_final() ? ", after the last run" : ", before a run"));
+                   " on " + describe_tiles({&array.rect(), 1}) + ", " + input_.describe_moment());
     text += '\n';
     append_array(text, array.shape(), 2, is_full_, [&](std::string& out, size_t index) {
       if (array.is_in_gap(index)) {
         out += '-';
+      } else if (!knows_element(elements, array.type(), index)) {
+        out += '?';
       } else {
-        append_value(out, array.type(), elements.subspan(index * array.type().size), is_full_);
+        append_value(out, array.type(), Bytes(elements.bytes).subspan(index * array.type().size),
+                     is_full_);
       }
     });
     output.write(text);
   }
 
-  void write_json(const rundir::SymbolArray& array, Bytes elements, Output& output) const {
+  void write_json(const rundir::SymbolArray& array, const query::KnownBytes& elements,
+                  Output& output) const {
     const TileRect& rect = array.rect();
     std::string text;
     JsonWriter json(text);
     json.begin_object().key("name").string(array.name()).key("type").string(array.type().name);
-    json.key("memory").string(input_.is_final() ? "final" : "initial");
+    const char* moment = input_.is_final() ? "final" : "initial";
+    json.key("memory").string(input_.is_within_trace() ? "trace" : moment);
     write_numbers(json.key("rect"), std::array{rect.x, rect.y, rect.width, rect.height});
-    json.key("axes").begin_array();
-    for (const std::string& axis : array.axes()) {
-      json.string(axis);
-    }
-    write_numbers(json.end_array().key("shape"), array.shape());
+    write_strings(json.key("axes"), array.axes());
+    write_numbers(json.key("shape"), array.shape());
     write_array(json.key("values"), array.shape(), [&](size_t index) {
-      if (array.is_in_gap(index)) {
+      if (array.is_in_gap(index) || !knows_element(elements, array.type(), index)) {
         json.null();
       } else {
-        write_value(json, array.type(), elements.subspan(index * array.type().size));
+        write_value(json, array.type(), Bytes(elements.bytes).subspan(index * array.type().size));
       }
       if (text.size() >= piece_size) {
         output.write(std::exchange(text, ""));

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "cli/console.h"
+#include "symbolize/query.h"
 
 namespace limn::cli {
 
@@ -39,6 +40,57 @@ std::optional<TileRect> parse_tiles(std::string_view text) {
     throw UsageError("--tile: " + rect.error());
   }
   return *rect;
+}
+
+std::vector<TileRect> parse_tile_list(std::span<const std::string> texts) {
+  std::vector<TileRect> rects;
+  for (const std::string& text : texts) {
+    rects.push_back(*parse_tiles(text.empty() ? " " : text));
+  }
+  return rects;
+}
+
+Range parse_range(std::string_view option, std::string_view text) {
+  text = trimmed(text);
+  const size_t dash = text.find('-');
+  const std::string_view last =
+      dash == std::string_view::npos ? text : trimmed(text.substr(dash + 1));
+  const Range range{.begin = parse_count(option, text.substr(0, dash)),
+                    .end = last.empty() ? UINT64_MAX : parse_count(option, last) + 1};
+  if (range.empty() || dash == 0) {
+    throw UsageError(std::string(option) + ": '" + std::string(text) +
+                     "' is not such as 7, 100-200 or 100-");
+  }
+  return range;
+}
+
+Address parse_address(std::string_view option, std::string_view text) {
+  const std::optional<Address> address = symbolize::parse_hex(trimmed(text));
+  if (!address) {
+    throw UsageError(std::string(option) + ": '" + std::string(text) +
+                     "' is not a hex address, such as 0x2000");
+  }
+  return *address;
+}
+
+NumberSet parse_numbers(std::string_view option, std::string_view text) {
+  const auto set = NumberSet::parse(text);
+  if (!set || set->empty()) {
+    throw UsageError(std::string(option) + ": " + (set ? "no number is given" : set.error()));
+  }
+  return *set;
+}
+
+SourceLines::SourceLines(std::string_view text) {
+  const size_t colon = text.rfind(':');
+  file_ = colon == std::string_view::npos ? "" : trimmed(text.substr(0, colon));
+  lines_ = parse_numbers("--line", text.substr(colon + 1));
+}
+
+bool SourceLines::holds(std::string_view path, uint32_t line) const {
+  const bool is_in_file = file_.empty() || path == file_ ||
+                          (path.ends_with(file_) && path[path.size() - file_.size() - 1] == '/');
+  return is_in_file && lines_.contains(line);
 }
 
 }  // namespace limn::cli

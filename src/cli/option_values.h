@@ -3,6 +3,8 @@
 #include <optional>
 #include <string_view>
 
+#include "base/bytes.h"
+#include "base/number_set.h"
 #include "base/tiles.h"
 
 // The values of options that several commands have. They throw `UsageError`.
@@ -16,5 +18,27 @@ uint64_t parse_count(std::string_view option, std::string_view text);
 
 // The value of `--tile`; nothing for empty text.
 std::optional<TileRect> parse_tiles(std::string_view text);
+
+std::vector<TileRect> parse_tile_list(std::span<const std::string> texts);
+
+// `7`, `100-200` with both ends, or `100-`. All numbers for empty text.
+Range parse_range(std::string_view option, std::string_view text);
+
+Address parse_address(std::string_view option, std::string_view text);
+
+// `12-20`, or `kernel.c:12-20`.
+class SourceLines {
+ public:
+  explicit SourceLines(std::string_view text);
+
+  bool holds(std::string_view path, uint32_t line) const;
+
+ private:
+  std::string file_;
+  NumberSet lines_;
+};
+
+// `0-3,17`
+NumberSet parse_numbers(std::string_view option, std::string_view text);
 
 }  // namespace limn::cli

@@ -8,14 +8,6 @@
 namespace limn::cli {
 namespace {
 
-NumberSet parse_numbers(std::string_view option, std::string_view text) {
-  const auto set = NumberSet::parse(text);
-  if (!set || set->empty()) {
-    throw UsageError(std::string(option) + ": " + (set ? "no number is given" : set.error()));
-  }
-  return *set;
-}
-
 // Empty only if the option is not given.
 NumberSet parse_all(std::string_view option, std::span<const std::string> texts) {
   std::string all;
@@ -32,12 +24,9 @@ bool admits(const NumberSet& set, uint32_t number) {
 class TileChoice {
  public:
   TileChoice(std::span<const std::string> texts, print::CoreNames names)
-      : width_(names.grid_width) {
+      : width_(names.grid_width), rects_(parse_tile_list(texts)) {
     if (!texts.empty() && !names.are_tiles()) {
       throw UsageError("--tile goes with a run directory; a dump has --core");
-    }
-    for (const std::string& text : texts) {
-      rects_.push_back(parse_tiles(text).value_or(TileRect()));
     }
   }
 
@@ -51,27 +40,6 @@ class TileChoice {
  private:
   uint32_t width_;
   std::vector<TileRect> rects_;
-};
-
-// `12-20`, or `kernel.c:12-20`.
-class SourceLines {
- public:
-  explicit SourceLines(std::string_view text) {
-    const size_t colon = text.rfind(':');
-    file_ = colon == std::string_view::npos ? "" : trimmed(text.substr(0, colon));
-    lines_ = parse_numbers("--line", text.substr(colon + 1));
-  }
-
-  bool holds(const PrintRecord& record) const {
-    const std::string_view path = record.file();
-    const bool is_in_file = file_.empty() || path == file_ ||
-                            (path.ends_with(file_) && path[path.size() - file_.size() - 1] == '/');
-    return is_in_file && lines_.contains(record.line());
-  }
-
- private:
-  std::string_view file_;
-  NumberSet lines_;
 };
 
 // `a` from ` a: ` or `a = `.
@@ -128,7 +96,9 @@ std::vector<PrintRecord> PrintFilter::apply(print::Records records, print::CoreN
       const auto& [text, is_exact] = wanted;
       return is_exact ? bare(record.prefix()) == bare(text) : record.prefix().contains(text);
     };
-    const auto is_on = [&](const SourceLines& each) { return each.holds(record); };
+    const auto is_on = [&](const SourceLines& each) {
+      return each.holds(record.file(), record.line());
+    };
     if (admits(cores, record.core()) && tiles.admits(record.core()) &&
         admits(lanes, record.lane()) &&
         (prefixes.empty() || std::ranges::any_of(prefixes, has_prefix)) &&

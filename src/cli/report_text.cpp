@@ -1,6 +1,5 @@
 #include "cli/report_text.h"
 
-#include <filesystem>
 #include <map>
 
 #include "base/text.h"
@@ -36,10 +35,7 @@ std::string_view describe_other(TileState state) {
 class ReportText {
  public:
   ReportText(const rundir::Report& report, bool quotes_sources, const Palette& palette)
-      : report_(report), quotes_sources_(quotes_sources), palette_(palette), sources_("") {
-    std::error_code error;
-    folder_ = std::filesystem::current_path(error) / "";
-  }
+      : report_(report), quotes_sources_(quotes_sources), palette_(palette), sources_("") {}
 
   std::string finish() {
     add_groups();
@@ -62,14 +58,10 @@ class ReportText {
   }
 
   void add_frame(size_t number, const rundir::ReportFrame& frame) {
-    const std::string label = std::to_string(number);
-    std::string_view file = frame.file;
-    file.remove_prefix(file.starts_with(folder_) ? folder_.size() : 0);
-    text_.append(3 - std::min<size_t>(label.size(), 2), ' ').append(label).append(": ");
-    symbolize::append_frame(
-        text_,
+    symbolize::append_numbered_frame(
+        text_, number,
         {.function = frame.function.empty() ? to_hex(frame.address) : frame.function,
-         .file = file,
+         .file = from_working_folder(frame.file),
          .line = frame.line,
          .column = frame.column,
          .inlined = frame.inlined},
@@ -146,7 +138,6 @@ class ReportText {
   bool quotes_sources_;
   const Palette& palette_;
   debuginfo::SourceFiles sources_;
-  std::string folder_;
   std::string text_;
 };
 

@@ -11,13 +11,19 @@ namespace {
 
 constexpr std::array texts = {&RunRequest::directory, &RunRequest::time_limit,
                               &RunRequest::instruction_limit};
-constexpr std::array flags = {&RunRequest::is_json, &RunRequest::folds, &RunRequest::is_full};
+constexpr std::array flags = {&RunRequest::is_json, &RunRequest::folds, &RunRequest::is_full,
+                              &RunRequest::traces};
+
+// The items of the lists come last, each after its list's mark.
+constexpr char tile_mark = '@';
+constexpr char function_mark = ':';
 
 }  // namespace
 
 void RunRequest::check_usage() const {
   seconds();
   instructions();
+  parse_tile_list(traced_tiles);
 }
 
 double RunRequest::seconds() const {
@@ -36,11 +42,17 @@ std::vector<std::string> RunRequest::to_words() const {
   for (const auto flag : flags) {
     words.emplace_back(this->*flag ? "yes" : "no");
   }
+  for (const std::string& tiles : traced_tiles) {
+    words.push_back(tile_mark + tiles);
+  }
+  for (const std::string& function : traced_functions) {
+    words.push_back(function_mark + function);
+  }
   return words;
 }
 
 RunRequest RunRequest::from_words(std::span<const std::string> words) {
-  if (words.size() != 1 + texts.size() + flags.size() || words[0] != LIMN_VERSION) {
+  if (words.size() < 1 + texts.size() + flags.size() || words[0] != LIMN_VERSION) {
     throw UsageError("limn-sim is started by `limn run`, of version " LIMN_VERSION);
   }
   RunRequest request;
@@ -50,6 +62,10 @@ RunRequest RunRequest::from_words(std::span<const std::string> words) {
   }
   for (const auto flag : flags) {
     request.*flag = *++word == "yes";
+  }
+  while (++word != words.end()) {
+    (word->starts_with(tile_mark) ? request.traced_tiles : request.traced_functions)
+        .push_back(word->substr(std::min<size_t>(1, word->size())));
   }
   return request;
 }

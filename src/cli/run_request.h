@@ -15,6 +15,11 @@ struct RunRequest {
   bool is_json = false;
   bool folds = false;
   bool is_full = false;
+  bool traces = false;
+  std::vector<std::string> traced_tiles;
+  std::vector<std::string> traced_functions;
+
+  bool is_traced() const { return traces || !traced_tiles.empty() || !traced_functions.empty(); }
 
   // These throw `UsageError`.
   void check_usage() const;

@@ -4,6 +4,7 @@
 #include "base/output.h"
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/option_values.h"
 #include "cli/progress_line.h"
 #include "cli/report_text.h"
 #include "cli/run_request.h"
@@ -58,6 +59,20 @@ void show_ending(const sim::Results& results, bool are_sources_current) {
   }
 }
 
+// If the disk is full, the terminal is the only place left for the results.
+void try_saving(FunctionRef<void()> save) {
+  try {
+    save();
+  } catch (const InputError& error) {
+    print_error(error.what());
+  }
+}
+
+std::string describe_variant(const RunRequest& request) {
+  return request.instruction_limit + ";" + joined(request.traced_tiles, " ") + ";" +
+         joined(request.traced_functions, " ");
+}
+
 void simulate(const RunRequest& request) {
   const sim::Limits limits{.time = sim::Seconds(request.seconds()),
                            .instructions = request.instructions()};
@@ -65,21 +80,25 @@ void simulate(const RunRequest& request) {
                                        rundir::Update::Target::existing,
                                        [&] { note_waiting(request.directory); });
   const rundir::Directory directory(request.directory);
+  directory.check_is_built();
   sim::check_room_for_results(*update);
   const std::string changed = directory.manifest().find_changed_input();
   if (std::error_code error; std::filesystem::exists(changed, error)) {
     print_warning(changed + " has changed since " + request.directory +
                   " was built; give `limn run` the layout to build it again");
   }
-  sim::Machine machine(directory);
+  std::optional<sim::Recording> recording;
+  if (request.is_traced()) {
+    const sim::TraceChoice choice{parse_tile_list(request.traced_tiles), request.traced_functions};
+    recording.emplace(directory, choice, describe_variant(request), *update);
+  }
+  sim::Machine machine(directory, recording ? &recording->recorder() : nullptr);
   const sim::Machine::Halt halt = run_with_progress(machine, limits);
   const sim::Results results = sim::collect_results(machine, halt, limits);
-  // If the disk is full, the terminal is the only place left for them.
-  try {
-    sim::save_results(machine, results, *update);
-  } catch (const InputError& error) {
-    print_error(error.what());
+  if (recording) {
+    try_saving([&] { recording->recorder().finish(); });
   }
+  try_saving([&] { sim::save_results(machine, results, recording.has_value(), *update); });
   // A slow reader of the output must not hold the directory, and Ctrl-C must end it.
   update.reset();
   show_prints(request, results);

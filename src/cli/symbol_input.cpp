@@ -1,9 +1,35 @@
 #include "cli/symbol_input.h"
 
+#include <algorithm>
+#include <array>
+
 #include "cli/console.h"
 #include "cli/option_values.h"
 
 namespace limn::cli {
+
+namespace {
+
+bool knows_value(const query::KnownBytes& bytes, const debuginfo::ValueType& type, size_t offset) {
+  if (type.kind != debuginfo::ValueType::Kind::structure || bytes.is_known.empty()) {
+    return bytes.knows(offset, type.size);
+  }
+  return std::ranges::all_of(type.members, [&](const debuginfo::Member& member) {
+    for (size_t inner = 0; inner < member.type.whole_size(); inner += member.type.size) {
+      if (!knows_value(bytes, member.type, offset + member.offset + inner)) {
+        return false;
+      }
+    }
+    return true;
+  });
+}
+
+}  // namespace
+
+bool knows_element(const query::KnownBytes& elements, const debuginfo::ValueType& type,
+                   size_t index) {
+  return knows_value(elements, type, index * type.size);
+}
 
 void SymbolInput::add_to(Usage& usage) {
   usage.parameters.insert(
@@ -28,10 +54,23 @@ void SymbolInput::add_moment_to(Usage& usage) {
       {.names = "--initial",
        .help = "The memory that a run starts from, not what the last one left",
        .target = &is_initial_});
+  usage.parameters.push_back({.names = "--step",
+                              .value_name = "N",
+                              .help = "The memory before this step of the trace, on each tile",
+                              .target = &step_});
+  usage.parameters.push_back({.names = "--time",
+                              .value_name = "T",
+                              .help = "The memory before this time of the trace",
+                              .target = &time_});
 }
 
 void SymbolInput::check_usage() const {
   parse_tiles(tiles_);
+  parse_count("--step", step_);
+  parse_count("--time", time_);
+  if (std::ranges::count(std::array{is_initial_, !step_.empty(), !time_.empty()}, true) > 1) {
+    throw UsageError("--initial, --step and --time exclude each other");
+  }
 }
 
 const rundir::SymbolArray& SymbolInput::open() {
@@ -46,12 +85,50 @@ const rundir::SymbolArray& SymbolInput::open() {
   return *array_;
 }
 
-std::vector<uint8_t> SymbolInput::read() const {
+bool SymbolInput::is_within_trace() const {
+  return !step_.empty() || !time_.empty() || (directory_->manifest().is_imported && !is_initial_);
+}
+
+std::string SymbolInput::describe_moment() const {
+  if (!step_.empty() || !time_.empty()) {
+    return step_.empty() ? "before time " + time_ : "before step " + step_;
+  }
+  if (is_within_trace()) {
+    return "at the end of the trace";
+  }
+  return is_final() ? "after the last run" : "before a run";
+}
+
+query::KnownBytes SymbolInput::read_trace() const {
+  query::Run run(path_);
+  if (!time_.empty() && !run.catalog().properties().has_time) {
+    run.refuse_without_time("--time");
+  }
+  const uint64_t step = step_.empty() ? UINT64_MAX : parse_count("--step", step_);
+  const uint64_t time = time_.empty() ? UINT64_MAX : parse_count("--time", time_);
+  query::MemoryHistory history(run);
+  std::map<uint32_t, query::KnownBytes> by_tile;
+  const auto read_tile = [&](uint32_t index, Range range) -> Bytes {
+    const TileRect place = rect_of_tile(index, directory_->grid().width());
+    const auto tile = query::TileId::of(place.y << 16 | place.x);
+    const query::Moment moment =
+        time_.empty() ? run.moment_at_step(tile, step) : run.moment_at_time(tile, time);
+    return by_tile.emplace(index, history.read(moment, range)).first->second.bytes;
+  };
+  return {.bytes = array_->gather(read_tile),
+          .is_known = array_->gather(
+              [&](uint32_t index, Range /*range*/) -> Bytes { return by_tile[index].is_known; })};
+}
+
+query::KnownBytes SymbolInput::read() const {
   using enum rundir::Image::Moment;
+  if (is_within_trace()) {
+    return read_trace();
+  }
   if (is_final() && directory_->manifest().was_set_after_run) {
     print_note_once(path_, "this is what the last run left; --initial has what was set since");
   }
-  return array_->read(rundir::Image(*directory_, is_final() ? final : initial));
+  return {.bytes = array_->read(rundir::Image(*directory_, is_final() ? final : initial))};
 }
 
 std::string SymbolInput::describe_gaps() const {

@@ -3,9 +3,14 @@
 #include <optional>
 
 #include "cli/command.h"
+#include "query/memory.h"
 #include "rundir/symbol_array.h"
 
 namespace limn::cli {
+
+// A structure's padding need not be.
+bool knows_element(const query::KnownBytes& elements, const debuginfo::ValueType& type,
+                   size_t index);
 
 // The arguments with which `limn mem` names a symbol's array.
 class SymbolInput {
@@ -23,17 +28,26 @@ class SymbolInput {
   const rundir::Directory& directory() const { return *directory_; }
 
   // The array's elements after the last run; or before it, if that is asked or nothing has run.
-  std::vector<uint8_t> read() const;
+  // Within a trace, some may be unknown.
+  query::KnownBytes read() const;
   bool is_final() const { return directory_->has_run() && !is_initial_; }
+  bool is_within_trace() const;
+
+  // `before a run`
+  std::string describe_moment() const;
 
   // `tiles (0,1) lack x`; empty if all in the array's rectangle have it.
   std::string describe_gaps() const;
 
  private:
+  query::KnownBytes read_trace() const;
+
   std::string path_;
   std::string name_;
   std::string tiles_;
   std::string order_;
+  std::string step_;
+  std::string time_;
   bool is_initial_ = false;
 
   std::optional<rundir::Directory> directory_;

@@ -146,6 +146,21 @@ void Selection::check_against(std::span<const Function> all, std::string_view pa
   }
 }
 
+void list_function_names(const Kernel& kernel, std::vector<Function>& functions) {
+  std::set<std::string_view> names;
+  Batch batch;
+  for (size_t index = 0; index < kernel.instructions->batch_count(); ++index) {
+    kernel.instructions->read(index, batch);
+    for (const Instruction& instruction : batch.instructions) {
+      for (const Frame& frame : instruction.chain.frames) {
+        if (names.insert(frame.function).second) {
+          functions.push_back({.name = frame.function});
+        }
+      }
+    }
+  }
+}
+
 FunctionFinder::FunctionFinder(const Kernel& kernel) {
   if (!kernel.functions) {
     return;

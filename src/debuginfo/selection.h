@@ -21,6 +21,9 @@ struct Selection {
   void check_against(std::span<const Function> all, std::string_view path) const;
 };
 
+// Adds one for each name in the instructions' frames, so also for those that are only inlined.
+void list_function_names(const Kernel& kernel, std::vector<Function>& functions);
+
 // Finds the function that an address is in.
 class FunctionFinder {
  public:

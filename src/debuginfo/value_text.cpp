@@ -114,6 +114,10 @@ void append_value(std::string& out, const ValueType& type, Bytes bytes, bool is_
   }
 }
 
+void append_whole_value(std::string& out, const ValueType& type, Bytes bytes) {
+  append_items(out, type, type.shape, bytes, /*is_full=*/false);
+}
+
 void write_value(JsonWriter& json, const ValueType& type, Bytes bytes) {
   if (type.kind == Kind::bytes) {
     json.string(hex_digits(bytes.first(type.size)));

@@ -111,7 +111,9 @@ std::vector<std::string> Toolchain::libraries_for(const object::ObjectFile& obje
   constexpr std::array<std::string_view, 4> variants = {"rv32imac/ilp32", default_libraries,
                                                         "rv32imafdc/ilp32d", "rv32imafdqc/ilp32q"};
   const std::string_view variant = variants[object.machine_flags >> 1 & 3];
-  const fs::path libc = picolibc_ / "lib" / variant / "libc.a";
+  // The usual build is for size, and its `memcpy` goes byte by byte.
+  const fs::path fast_libc = picolibc_ / "lib/release" / variant / "libc.a";
+  const fs::path libc = is_there(fast_libc) ? fast_libc : picolibc_ / "lib" / variant / "libc.a";
   const fs::path libgcc = libgcc_ / variant / "libgcc.a";
   require(libc, "picolibc-riscv64-unknown-elf", "LIMN_PICOLIBC");
   require(libgcc, "gcc-riscv64-unknown-elf", "LIMN_LIBGCC");

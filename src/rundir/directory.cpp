@@ -64,14 +64,19 @@ bool Directory::owns(const std::string& path) const {
   };
   const auto is_same_file = [&](const std::string& name) { return is_same(path_of(name)); };
   const fs::path wanted = fs::path(path).filename();
-  const bool is_reserved = wanted == manifest_name || wanted == initial_image_name ||
-                           wanted == final_image_name || wanted == prints_name ||
-                           wanted == report_name;
+  const bool is_reserved =
+      wanted == manifest_name || std::ranges::count(later_names, wanted.native()) != 0;
   std::error_code error;
   return (is_reserved && fs::equivalent(fs::absolute(path, error).parent_path(), path_, error)) ||
          is_same(manifest_.layout) ||
          std::ranges::any_of(std::views::keys(manifest_.files), is_same_file) ||
          std::ranges::any_of(std::views::keys(manifest_.inputs), is_same);
+}
+
+void Directory::check_is_not_own(const std::string& path) const {
+  if (owns(path)) {
+    throw InputError(path + ": the output would replace a file that " + path_ + " needs");
+  }
 }
 
 TileRect Directory::choose_tiles(const std::optional<TileRect>& tiles) const {
@@ -107,7 +112,30 @@ Bytes Directory::read(std::string_view name) const {
   return map_input(*arena_, path_of(name));
 }
 
+Bytes Directory::read_trace() const {
+  if (!manifest_.has(trace_name)) {
+    throw InputError(path_ + ": has no trace; `limn run --trace` records one");
+  }
+  return map_input(*arena_, path_of(trace_name));
+}
+
+std::unique_ptr<symbolize::Session> Directory::open_kernel(uint16_t id) const {
+  check(manifest_.kernels[id].elf);
+  auto session = symbolize::Session::open(path_of(manifest_.kernels[id].elf), {});
+  if (!session) {
+    throw InputError(session.error());
+  }
+  return std::move(*session);
+}
+
+void Directory::check_is_built() const {
+  if (manifest_.is_imported) {
+    throw InputError(path_ + ": holds an imported trace, and no layout that Limn has built");
+  }
+}
+
 void Directory::load_prints(print::Snapshot& snapshot) const {
+  check_is_built();
   if (!has_run()) {
     throw InputError(path_ + ": nothing has run yet; `limn run` runs it");
   }

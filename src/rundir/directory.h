@@ -6,6 +6,7 @@
 #include "base/arena.h"
 #include "print/buffer_image.h"
 #include "rundir/manifest.h"
+#include "symbolize/session.h"
 
 namespace limn::rundir {
 
@@ -27,8 +28,8 @@ class Directory {
   // Whether all that a run starts from is as the manifest lists it.
   bool is_ready_to_run() const;
 
-  // Whether `path` is one of its files, or one of the sources.
-  bool owns(const std::string& path) const;
+  // Throws if an output at `path` would replace one of its files, or one of the sources.
+  void check_is_not_own(const std::string& path) const;
 
   // Those asked for, which must be on the grid; or all.
   TileRect choose_tiles(const std::optional<TileRect>& tiles) const;
@@ -38,10 +39,19 @@ class Directory {
   // The file stays mapped as long as this object lives.
   Bytes read(std::string_view name) const;
 
+  // The store in it checks that it is this directory's.
+  Bytes read_trace() const;
+
+  std::unique_ptr<symbolize::Session> open_kernel(uint16_t id) const;
+
+  // Throws if it is an import's.
+  void check_is_built() const;
+
   // What the last run printed.
   void load_prints(print::Snapshot& snapshot) const;
 
  private:
+  bool owns(const std::string& path) const;
   void check(std::string_view name) const;
 
   std::string path_;

@@ -19,8 +19,12 @@ std::string digits_of(XXH64_hash_t hash) {
 
 }  // namespace
 
+uint64_t hash_bytes(Bytes bytes) {
+  return XXH3_64bits(bytes.data(), bytes.size());
+}
+
 std::string hash_text(std::string_view text) {
-  return digits_of(XXH3_64bits(text.data(), text.size()));
+  return digits_of(hash_bytes(as_bytes(text)));
 }
 
 // Reading, not mapping, keeps a large image out of this process's memory.

@@ -3,9 +3,12 @@
 #include <string>
 #include <string_view>
 
+#include "base/bytes.h"
+
 // XXH3 in 16 hex digits, as `xxhsum -H3` gives it. It tells files apart; it is no signature.
 namespace limn::rundir {
 
+uint64_t hash_bytes(Bytes bytes);
 std::string hash_text(std::string_view text);
 
 // Empty if the file cannot be read.

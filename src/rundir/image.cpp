@@ -24,6 +24,7 @@ bool holds(const KernelFile::Part& part, Address address, size_t size) {
 
 Image::Image(const Directory& directory, Moment moment)
     : grid_(directory.grid()), tiles_(grid_.tile_count()) {
+  directory.check_is_built();
   for (const Manifest::Kernel& kernel : directory.manifest().kernels) {
     Arena arena;
     const std::string path = directory.path_of(kernel.elf);
@@ -33,7 +34,8 @@ Image::Image(const Directory& directory, Moment moment)
     }
     kernels_.emplace_back(**file);
   }
-  const std::string_view name = moment == Moment::final ? final_image_name : initial_image_name;
+  const std::string_view start = moment == Moment::traced ? traced_image_name : initial_image_name;
+  const std::string_view name = moment == Moment::final ? final_image_name : start;
   if (directory.manifest().has(name)) {
     load(directory.read(name), directory.path_of(name));
   }

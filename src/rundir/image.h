@@ -10,7 +10,8 @@ namespace limn::rundir {
 // Tiles that are named have a kernel. Throws `InputError`.
 class Image {
  public:
-  enum class Moment : uint8_t { initial, final };
+  // `traced` is what the run that was traced started from.
+  enum class Moment : uint8_t { initial, final, traced };
 
   // The directory outlives it.
   Image(const Directory& directory, Moment moment);

@@ -16,11 +16,11 @@ using debuginfo::JsonField;
 
 constexpr std::string_view format_name = "limn run directory";
 constexpr uint64_t format_version = 1;
-constexpr std::array<std::string_view, 5> writer_names = {"build", "dump_ir", "set", "run",
-                                                          "trace"};
+constexpr std::array<std::string_view, 6> writer_names = {"build", "dump_ir", "set",
+                                                          "run",   "trace",   "import"};
 // The other files' formats. Each of them is in its first version.
-constexpr std::array<std::string_view, 6> formats = {"debuginfo", "listing", "map",
-                                                     "image",     "prints",  "report"};
+constexpr std::array<std::string_view, 7> formats = {"trace", "debuginfo", "listing", "map",
+                                                     "image", "prints",    "report"};
 
 std::string rects_json(std::span<const TileRect> rects) {
   std::string text;
@@ -110,7 +110,8 @@ void read_files(const JsonField& files, Manifest& manifest) {
 
 void read_kernel(const JsonField& field, Manifest& manifest) {
   Manifest::Kernel kernel{.name = std::string(field.required("name").string()),
-                          .elf = std::string(field.required("elf").string())};
+                          .elf = std::string(field.required("elf").string()),
+                          .load_offset = field.required("load_offset").address()};
   if (manifest.kernels.size() == max_kernels) {
     field.refuse("there are too many kernels");
   }
@@ -132,7 +133,8 @@ Manifest read_root(const JsonField& root) {
   const JsonField versions = root.required("formats");
   std::ranges::for_each(versions.members(), check_format_version);
 
-  Manifest manifest{.build_id = std::string(root.required("build_id").string()),
+  Manifest manifest{.is_imported = root.required("is_imported").boolean(),
+                    .build_id = std::string(root.required("build_id").string()),
                     .layout = std::string(root.required("layout").string()),
                     .recipe = std::string(root.required("recipe").string()),
                     .grid = Grid(read_settings(root.required("grid"))),
@@ -181,14 +183,19 @@ std::string manifest_json(const Manifest& manifest) {
   for (const std::string_view format : formats) {
     json.key(format).number(1);
   }
-  json.end_object().key("build_id").string(manifest.build_id);
+  json.end_object()
+      .key("is_imported")
+      .boolean(manifest.is_imported)
+      .key("build_id")
+      .string(manifest.build_id);
   json.key("layout").string(manifest.layout).key("recipe").string(manifest.recipe);
   write_settings(json.key("grid"), manifest.grid.settings());
   json.key("kernels").begin_array();
   for (size_t id = 0; id < manifest.kernels.size(); ++id) {
     const Manifest::Kernel& kernel = manifest.kernels[id];
     json.begin_object().key("ucid").string(std::to_string(id)).key("name").string(kernel.name);
-    json.key("elf").string(kernel.elf).key("rects").raw(rects_json(kernel.rects)).end_object();
+    json.key("elf").string(kernel.elf).key("load_offset").hex(kernel.load_offset);
+    json.key("rects").raw(rects_json(kernel.rects)).end_object();
   }
   json.end_array().key("inputs").begin_object();
   for (const auto& [path, hash] : manifest.inputs) {

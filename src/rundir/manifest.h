@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <string>
 #include <vector>
@@ -18,20 +19,27 @@ constexpr std::string_view initial_image_name = "initial.image";
 constexpr std::string_view final_image_name = "final.image";
 constexpr std::string_view prints_name = "prints.limnprint";
 constexpr std::string_view report_name = "report.json";
+constexpr std::string_view trace_name = "trace.limntrace";
+constexpr std::string_view traced_image_name = "traced.image";
+
+// Those that a build leaves free for later commands.
+inline constexpr std::array later_names = {initial_image_name, final_image_name, prints_name,
+                                           report_name,        trace_name,       traced_image_name};
 
 // The command that writes a file.
-enum class Writer : uint8_t { build, dump_ir, set, run, trace };
+enum class Writer : uint8_t { build, dump_ir, set, run, trace, import };
 
 struct Manifest {
   struct File {
     Writer writer = Writer::build;
-    std::string hash;
+    std::string hash;  // A trace has its id here, since it grows in place.
   };
 
   // Its compile id is its index.
   struct Kernel {
     std::string name;
     std::string elf;
+    Address load_offset = 0;
     std::vector<TileRect> rects;
   };
 
@@ -43,6 +51,7 @@ struct Manifest {
     bool operator==(const SetSymbol&) const = default;
   };
 
+  bool is_imported = false;  // It has a trace from a log, and nothing to run.
   std::string build_id;
   std::string layout;                         // Its path.
   std::string recipe;                         // A hash of the layout and the options.

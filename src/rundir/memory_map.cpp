@@ -1,6 +1,7 @@
 #include "rundir/memory_map.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "base/input_error.h"
@@ -56,6 +57,49 @@ void number_namesakes(std::vector<MapSymbol>& symbols) {
   }
 }
 
+KernelMap map_units(const Module& module, std::span<const dwarf::Unit* const> units) {
+  KernelMap map;
+  ScratchList<dwarf::Variable> variables(module.arena());
+  for (const dwarf::Unit* unit : units) {
+    if (unit != nullptr) {
+      dwarf::read_variables(*unit, dwarf::VariableKinds::fixed, variables);
+    }
+  }
+  for (const dwarf::Variable& variable : variables) {
+    const dwarf::EntryRef type =
+        dwarf::find_inherited_field(variable.entry, dwarf::Attribute::type).reference();
+    MapSymbol symbol{.name = name_of(module, variable),
+                     .address = variable.storage.address,
+                     .type = debuginfo::read_value_type(module.names().scopes(), type)};
+    if (!symbol.name.empty() && symbolize::is_live(module, variable) && is_whole(module, symbol)) {
+      map.symbols.push_back(std::move(symbol));
+    }
+  }
+  std::ranges::sort(map.symbols, {},
+                    [](const MapSymbol& each) { return std::tie(each.address, each.name); });
+  number_namesakes(map.symbols);
+  return map;
+}
+
+// An import's programs may be large, so their maps are made only when they are wanted.
+MemoryMap map_imported(const Directory& directory) {
+  MemoryMap map;
+  for (const Manifest::Kernel& kernel : directory.manifest().kernels) {
+    const auto session = directory.open_kernel(map.size());
+    std::vector<const dwarf::Unit*> units;
+    std::ranges::transform(session->module().units().units(), std::back_inserter(units),
+                           &dwarf::CodeUnit::full_unit);
+    for (MapSymbol& symbol : map.emplace_back(map_units(session->module(), units)).symbols) {
+      symbol.address += kernel.load_offset;
+    }
+  }
+  if (map.empty()) {
+    throw InputError(directory.path() +
+                     ": has no symbols; import the log with an ELF file as --program");
+  }
+  return map;
+}
+
 std::string symbol_json(const MapSymbol& symbol) {
   std::string text;
   JsonWriter json(text);
@@ -88,25 +132,11 @@ const MapSymbol* KernelMap::find(std::string_view name) const {
 
 KernelMap map_kernel(const Module& module) {
   const KernelFile file(module.program());
-  KernelMap map{.stack = file.stack};
-  ScratchList<dwarf::Variable> variables(module.arena());
-  if (const dwarf::Unit* unit = unit_of_main(module)) {
-    dwarf::read_variables(*unit, dwarf::VariableKinds::fixed, variables);
+  KernelMap map = map_units(module, std::array{unit_of_main(module)});
+  map.stack = file.stack;
+  for (MapSymbol& symbol : map.symbols) {
+    symbol.is_constant = file.fixed.range.contains(symbol.address);
   }
-  for (const dwarf::Variable& variable : variables) {
-    const dwarf::EntryRef type =
-        dwarf::find_inherited_field(variable.entry, dwarf::Attribute::type).reference();
-    MapSymbol symbol{.name = name_of(module, variable),
-                     .address = variable.storage.address,
-                     .is_constant = file.fixed.range.contains(variable.storage.address),
-                     .type = debuginfo::read_value_type(module.names().scopes(), type)};
-    if (!symbol.name.empty() && symbolize::is_live(module, variable) && is_whole(module, symbol)) {
-      map.symbols.push_back(std::move(symbol));
-    }
-  }
-  std::ranges::sort(map.symbols, {},
-                    [](const MapSymbol& each) { return std::tie(each.address, each.name); });
-  number_namesakes(map.symbols);
   return map;
 }
 
@@ -138,6 +168,9 @@ MemoryMap read_memory_map(std::string_view contents, const std::string& path) {
 }
 
 MemoryMap load_memory_map(const Directory& directory) {
+  if (directory.manifest().is_imported) {
+    return map_imported(directory);
+  }
   const std::string path = directory.path_of(map_name);
   MemoryMap map = read_memory_map(as_text(directory.read(map_name)), path);
   if (map.size() != directory.manifest().kernels.size()) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <numeric>
 
+#include "base/array_text.h"
 #include "base/tiles.h"
 #include "debuginfo/model.h"
 
@@ -59,11 +60,8 @@ std::string report_json(const Report& report) {
   for (const Wait& wait : report.waits) {
     write_wait(json, wait, report.grid_width);
   }
-  json.end_array().key("warnings").begin_array();
-  for (const std::string& warning : report.warnings) {
-    json.string(warning);
-  }
-  json.end_array().key("instructions");
+  write_strings(json.end_array().key("warnings"), report.warnings);
+  json.key("instructions");
   json.number(std::reduce(report.instructions.begin(), report.instructions.end()));
   json.key("instructions_by_tile").begin_array();
   for (size_t row = 0; row < report.instructions.size(); row += report.grid_width) {

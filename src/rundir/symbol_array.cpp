@@ -211,18 +211,27 @@ void SymbolArray::refuse_address(const MapSymbol& symbol) const {
                    to_hex(symbol.address) + " is outside the tile's memory");
 }
 
-std::vector<uint8_t> SymbolArray::read(const Image& image) const {
+std::vector<uint8_t> SymbolArray::gather(
+    FunctionRef<Bytes(uint32_t tile, Range range)> read) const {
   std::vector<uint8_t> elements(size());
-  std::vector<uint8_t> own(type().whole_size());
   for_each_tile([&](uint32_t tile, const MapSymbol& symbol, uint64_t start) {
-    if (!image.read(tile, symbol.address, own)) {
-      refuse_address(symbol);
-    }
+    const Bytes own =
+        read(tile, {.begin = symbol.address, .end = symbol.address + type().whole_size()});
     for_each_run(start, [&](uint64_t in_tile, uint64_t in_array, uint64_t size) {
       std::copy_n(&own[in_tile], size, &elements[in_array]);
     });
   });
   return elements;
+}
+
+std::vector<uint8_t> SymbolArray::read(const Image& image) const {
+  std::vector<uint8_t> own(type().whole_size());
+  return gather([&](uint32_t tile, Range range) -> Bytes {
+    if (!image.read(tile, range.begin, own)) {
+      refuse_address(*symbol_on(tile));
+    }
+    return own;
+  });
 }
 
 void SymbolArray::write(Bytes elements, Image& image) const {

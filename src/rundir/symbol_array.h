@@ -3,6 +3,7 @@
 #include <expected>
 #include <optional>
 
+#include "base/function_ref.h"
 #include "rundir/image.h"
 #include "rundir/memory_map.h"
 
@@ -35,6 +36,7 @@ class SymbolArray {
 
   // The elements in row-major order, each as the tile has it. Those in gaps are 0.
   std::vector<uint8_t> read(const Image& image) const;
+  std::vector<uint8_t> gather(FunctionRef<Bytes(uint32_t tile, Range range)> read) const;
   void write(Bytes elements, Image& image) const;
 
  private:

@@ -162,6 +162,8 @@ void Update::move_in(std::string_view name) const {
   fs::create_directories(path.parent_path(), error);
   fs::rename(staging_ / name, path, error);
   check_written(path, error);
+  // Renaming does nothing if both are links to one file.
+  fs::remove(staging_ / name, error);
 }
 
 // One that the user has changed is the user's. A trace is too large to be hashed.

@@ -30,6 +30,9 @@ class Update {
   // there is deleted.
   const std::filesystem::path& staging() const { return staging_; }
 
+  // Where a file will be.
+  std::string path_of(std::string_view name) const { return path_ / name; }
+
   // Throws if the user has a file in the way, so that it is known before long work.
   void check_free(std::string_view name) const;
 

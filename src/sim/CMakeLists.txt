@@ -4,9 +4,10 @@ limn_library(limn_sim
   fault_text.cpp
   machine.cpp
   program.cpp
+  recorder.cpp
   results.cpp
   stack.cpp
   summary.cpp
   tasks.cpp)
 target_include_directories(limn_sim SYSTEM PRIVATE ${LIMN_UNICORN_INCLUDE_DIR})
-target_link_libraries(limn_sim PUBLIC limn_rundir PRIVATE ${LIMN_UNICORN_LIBRARY})
+target_link_libraries(limn_sim PUBLIC limn_trace PRIVATE ${LIMN_UNICORN_LIBRARY})

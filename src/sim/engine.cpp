@@ -6,6 +6,7 @@
 
 #include "base/input_error.h"
 #include "base/riscv.h"
+#include "sim/recorder.h"
 
 namespace limn::sim {
 namespace {
@@ -98,6 +99,18 @@ struct Engine::Callbacks {
     }
   }
 
+  // That this one is about to start shows that the one before has completed.
+  static void on_traced_instruction(uc_engine* unicorn, uint64_t address, uint32_t size,
+                                    void* self) try {
+    Engine& engine = *static_cast<Engine*>(self);
+    if (engine.is_recording_ && engine.left_ != engine.count_) {
+      engine.recorder_->record(engine.step(), engine.pc_, engine);
+    }
+    on_instruction(unicorn, address, size, self);
+  } catch (const std::bad_alloc&) {
+    give_up(self);
+  }
+
   static uint64_t on_load(uc_engine* /*unicorn*/, uint64_t offset, unsigned size, void* self) try {
     Engine& engine = *static_cast<Engine*>(self);
     const uint32_t address = callback_area.begin + offset;
@@ -145,19 +158,21 @@ struct Engine::Callbacks {
   }
 };
 
-Engine::Engine(const Program& program, Fabric& fabric)
+Engine::Engine(const Program& program, Fabric& fabric, Recorder* recorder)
     : first_address_(program.file().writable.range.begin),
       size_(program.file().writable.range.size()),
       first_page_(program.file().writable.start),
       program_(program),
-      fabric_(fabric) {
+      fabric_(fabric),
+      recorder_(recorder) {
   check(uc_open(UC_ARCH_RISCV, UC_MODE_RISCV32, &unicorn_));
   map_memory();
   const auto add_hook = [&](int type, auto* callback) {
     uc_hook hook = 0;
     check(uc_hook_add(unicorn_, &hook, type, reinterpret_cast<void*>(callback), this, 1, 0));
   };
-  add_hook(UC_HOOK_CODE, Callbacks::on_instruction);
+  add_hook(UC_HOOK_CODE,
+           recorder != nullptr ? Callbacks::on_traced_instruction : Callbacks::on_instruction);
   add_hook(UC_HOOK_MEM_INVALID, Callbacks::on_bad_access);
   add_hook(UC_HOOK_INTR, Callbacks::on_trap);
   // With an empty list of exits, a jump to 0 is a fault and not the end.
@@ -205,6 +220,7 @@ uint64_t Engine::load_elsewhere(uint32_t address, unsigned size) {
     value = load_from(fabric_.prints_of(tile).readable(offset), size);
   } else {
     value = fabric_.load(tile, address, size);
+    note_message(address, /*is_send=*/false);
   }
   if (tile.state != State::ready) {
     stop();
@@ -222,10 +238,59 @@ void Engine::store_elsewhere(uint32_t address, unsigned size, uint64_t value) {
     store_to(fabric_.prints_of(tile).writable(offset), size, value);
   } else {
     fabric_.store(tile, address, size, value);
+    note_message(address, /*is_send=*/true);
   }
   if (tile.state != State::ready) {
     stop();
   }
+}
+
+void Engine::note_message(uint32_t address, bool is_send) {
+  const uint32_t direction = (address - LIMN_DETAIL_PORT_LINKS) / sizeof(uint32_t);
+  if (recorder_ == nullptr || direction >= direction_count || tile_->state != State::ready) {
+    return;
+  }
+  const uint32_t peer = fabric_.neighbour_of(*tile_, direction);
+  if (is_send) {
+    recorder_->note_send(step(), direction, peer);
+  } else {
+    recorder_->note_receive(step(), direction, peer);
+  }
+}
+
+uint64_t Engine::read_any_register(uint32_t number, size_t size) {
+  if (number < trace::first_float_register) {
+    return read_register(number);
+  }
+  if (size == sizeof(double)) {
+    return read_double(number - trace::first_float_register);
+  }
+  uint64_t value = 0;
+  uc_reg_read(unicorn_, UC_RISCV_REG_F0 + (number - trace::first_float_register), &value);
+  return value;
+}
+
+// On a 32-bit processor Unicorn 2.0 gives only the low half of a float register. A saved context
+// has all of it, at a place that a marked copy shows.
+uint64_t Engine::read_double(uint32_t number) {
+  if (scratch_registers_ == nullptr) {
+    check(uc_context_alloc(unicorn_, &all_registers_.emplace_back()));
+    scratch_registers_ = all_registers_.back();
+    const std::array<uint64_t, 1> mark = {0x4e4d494c};
+    std::memcpy(scratch_registers_, fresh_registers_, uc_context_size(unicorn_));
+    uc_context_reg_write(scratch_registers_, UC_RISCV_REG_F0, mark.data());
+    const std::string_view saved(reinterpret_cast<const char*>(scratch_registers_),
+                                 uc_context_size(unicorn_));
+    floats_offset_ =
+        std::min(saved.find(text_of<uint64_t>(mark)), saved.size() - (32 * sizeof(uint64_t)));
+  }
+  uc_context_save(unicorn_, scratch_registers_);
+  uint64_t value = 0;
+  std::memcpy(
+      &value,
+      reinterpret_cast<const char*>(scratch_registers_) + floats_offset_ + (number * sizeof value),
+      sizeof value);
+  return value;
 }
 
 uint32_t Engine::read_register(uint32_t number) const {
@@ -284,6 +349,8 @@ void Engine::run(Tile& tile, uint32_t count, std::optional<Address> next_task) {
     write_register(riscv::a0, *next_task);
     tile.is_between_tasks = false;
   }
+  is_recording_ = recorder_ != nullptr && recorder_->resume(tile, program_, next_task);
+  count_ = count;
   left_ = count;
   pc_ = tile.pc;
   uc_emu_start(unicorn_, tile.pc, 0, 0, 0);
@@ -295,6 +362,9 @@ void Engine::run(Tile& tile, uint32_t count, std::optional<Address> next_task) {
   tile.steps += std::max<int64_t>(count - left_ - 1, 0);
   if (tile.state == State::ready && left_ >= 0) {
     handle_trap(tile);
+  }
+  if (is_recording_ && tile.state == State::faulted) {
+    recorder_->record(tile.steps, tile.pc, *this, /*has_faulted=*/true);
   }
 }
 
@@ -310,6 +380,9 @@ void Engine::handle_trap(Tile& tile) {
     tile.fail(Kind::illegal_instruction, bits);
   }
   if (tile.state != State::faulted) {
+    if (is_recording_) {
+      recorder_->record(tile.steps, tile.pc, *this);
+    }
     tile.pc += riscv::instruction_size(bits);
     ++tile.steps;
   }

@@ -10,6 +10,8 @@ struct uc_struct;
 
 namespace limn::sim {
 
+class Recorder;
+
 // A Unicorn processor that all tiles of one kernel take turns on, since each one costs megabytes.
 //
 // Code and constants are in Unicorn's memory. All else is behind callbacks, so changing tiles
@@ -17,8 +19,8 @@ namespace limn::sim {
 // translated code, and it gives exact bounds.
 class Engine {
  public:
-  // The arguments outlive it. Throws `InputError`.
-  Engine(const Program& program, Fabric& fabric);
+  // The arguments outlive it, and the last may be null. Throws `InputError`.
+  Engine(const Program& program, Fabric& fabric, Recorder* recorder);
   ~Engine();
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
@@ -28,6 +30,9 @@ class Engine {
   void run(Tile& tile, uint32_t count, std::optional<Address> next_task);
 
   dwarf::Registers registers_of(const Tile& tile);
+
+  // Of the tile that is running; floats are numbered from 32.
+  uint64_t read_any_register(uint32_t number, size_t size);
 
   // Drops the registers of a tile that will not run again.
   void release(Tile& tile);
@@ -42,7 +47,12 @@ class Engine {
 
   uint64_t load_elsewhere(uint32_t address, unsigned size);
   void store_elsewhere(uint32_t address, unsigned size, uint64_t value);
+  void note_message(uint32_t address, bool is_send);
+  uint64_t read_double(uint32_t number);
   void stop();
+
+  // The number of the step that the tile is in.
+  uint64_t step() const { return tile_->steps + (count_ - left_ - 1); }
 
   void handle_trap(Tile& tile);
   void handle_request(Tile& tile);
@@ -53,6 +63,8 @@ class Engine {
   Tile* tile_ = nullptr;  // The one whose registers are in the processor.
   rundir::PagedMemory* memory_ = nullptr;
   int64_t left_ = 0;  // Instructions that it may still start.
+  int64_t count_ = 0;
+  bool is_recording_ = false;
   uint32_t pc_ = 0;
   uint32_t first_address_ = 0;  // Of the stack and the data.
   uint32_t size_ = 0;
@@ -60,6 +72,9 @@ class Engine {
 
   const Program& program_;
   Fabric& fabric_;
+  Recorder* recorder_;
+  uc_context* scratch_registers_ = nullptr;
+  size_t floats_offset_ = 0;  // In those.
   uc_context* fresh_registers_ = nullptr;
   std::vector<uc_context*> all_registers_;
   std::vector<uc_context*> spare_registers_;

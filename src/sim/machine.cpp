@@ -13,10 +13,12 @@ constexpr uint64_t work_of_a_turn = 64;
 
 }  // namespace
 
-Machine::Machine(const rundir::Directory& directory)
-    : image_(directory, rundir::Image::Moment::initial), fabric_(directory.grid()) {
-  for (const rundir::Manifest::Kernel& kernel : directory.manifest().kernels) {
-    programs_.emplace_back(directory.path_of(kernel.elf), image_.kernel(programs_.size()));
+Machine::Machine(const rundir::Directory& directory, Recorder* recorder)
+    : recorder_(recorder),
+      image_(directory, rundir::Image::Moment::initial),
+      fabric_(directory.grid()) {
+  for (size_t id = 0; id < directory.manifest().kernels.size(); ++id) {
+    programs_.emplace_back(directory.open_kernel(id), image_.kernel(id));
   }
   engines_.resize(programs_.size());
   progress_.tiles = std::ranges::count(fabric_.tiles(), State::ready, &Tile::state);
@@ -25,7 +27,7 @@ Machine::Machine(const rundir::Directory& directory)
 void Machine::start(Tile& tile) {
   const Program& program = programs_[tile.kernel];
   if (engines_[tile.kernel] == nullptr) {
-    engines_[tile.kernel] = std::make_unique<Engine>(program, fabric_);
+    engines_[tile.kernel] = std::make_unique<Engine>(program, fabric_, recorder_);
   }
   tile.memory = &image_.open(tile.index);
   tile.pc = program.file().entry;

@@ -28,8 +28,8 @@ class Machine {
  public:
   enum class Halt : uint8_t { nothing_ready, time_limit, interruption };
 
-  // The directory outlives it. Throws `InputError`.
-  explicit Machine(const rundir::Directory& directory);
+  // The arguments outlive it, and the last may be null. Throws `InputError`.
+  Machine(const rundir::Directory& directory, Recorder* recorder);
 
   // `on_progress` is called every few milliseconds.
   Halt run(const Limits& limits, const std::function<void(const Progress&)>& on_progress);
@@ -48,6 +48,7 @@ class Machine {
   void start(Tile& tile);
   void take_turn(Tile& tile, uint64_t most_steps);
 
+  Recorder* recorder_;
   rundir::Image image_;
   std::vector<Program> programs_;
   Fabric fabric_;

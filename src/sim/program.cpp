@@ -1,20 +1,15 @@
 #include "sim/program.h"
 
 #include "base/cursor.h"
-#include "base/input_error.h"
 #include "base/riscv.h"
 #include "base/text.h"
 
 namespace limn::sim {
 
-Program::Program(const std::string& path, const rundir::KernelFile& file) : file_(&file) {
-  auto session = symbolize::Session::open(path, {});
-  if (!session) {
-    throw InputError(session.error());
-  }
-  session_ = std::move(*session);
-  tasks_ = debuginfo::read_declared_tasks(module().program());
-}
+Program::Program(std::unique_ptr<symbolize::Session> session, const rundir::KernelFile& file)
+    : file_(&file),
+      session_(std::move(session)),
+      tasks_(debuginfo::read_declared_tasks(module().program())) {}
 
 uint32_t Program::instruction_at(Address address) const {
   if (!file_->code.contains(address)) {

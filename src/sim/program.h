@@ -11,8 +11,8 @@ namespace limn::sim {
 // One compiled kernel, with its debug info.
 class Program {
  public:
-  // `file` is what `path` holds, and outlives this. Throws `InputError`.
-  Program(const std::string& path, const rundir::KernelFile& file);
+  // `file` is what the session has open, and outlives this. Throws `InputError`.
+  Program(std::unique_ptr<symbolize::Session> session, const rundir::KernelFile& file);
 
   const rundir::KernelFile& file() const { return *file_; }
   const symbolize::Module& module() const { return session_->module(); }

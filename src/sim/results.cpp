@@ -1,6 +1,8 @@
 #include "sim/results.h"
 
+#include "base/output.h"
 #include "print/dump.h"
+#include "rundir/hash.h"
 #include "sim/summary.h"
 
 namespace limn::sim {
@@ -39,6 +41,20 @@ print::Snapshot gather_prints(const Fabric& fabric) {
   return snapshot;
 }
 
+rundir::Manifest without_run(rundir::Manifest manifest) {
+  std::erase_if(manifest.files, [](const auto& entry) {
+    return entry.second.writer == Writer::run || entry.second.writer == Writer::trace;
+  });
+  manifest.was_set_after_run = false;
+  return manifest;
+}
+
+std::string identify_trace(const rundir::Manifest& manifest, const std::string& variant) {
+  const auto initial = manifest.files.find(rundir::initial_image_name);
+  return rundir::hash_text(manifest.build_id + variant +
+                           (initial != manifest.files.end() ? initial->second.hash : ""));
+}
+
 }  // namespace
 
 void check_room_for_results(const rundir::Update& update) {
@@ -47,15 +63,37 @@ void check_room_for_results(const rundir::Update& update) {
   }
 }
 
+Recording::Recording(const rundir::Directory& directory, const TraceChoice& choice,
+                     const std::string& variant, rundir::Update& update)
+    : id_(identify_trace(directory.manifest(), variant)),
+      file_(update.staging() / rundir::trace_name, directory.path_of(rundir::trace_name)),
+      recorder_(directory, choice, file_, id_) {
+  rundir::Manifest manifest = without_run(directory.manifest());
+  manifest.files[std::string(rundir::trace_name)] = {.writer = Writer::trace, .hash = id_};
+  // A later `limn mem set` must not change what the trace started from.
+  if (manifest.has(rundir::initial_image_name)) {
+    std::error_code error;
+    const std::filesystem::path copy = update.staging() / rundir::traced_image_name;
+    std::filesystem::create_hard_link(directory.path_of(rundir::initial_image_name), copy, error);
+    if (error) {
+      Output output(copy);
+      output.write(as_text(directory.read(rundir::initial_image_name)));
+      output.commit();
+    }
+    update.add(rundir::traced_image_name, Writer::run, manifest);
+  }
+  update.commit(manifest);
+}
+
 Results collect_results(const Machine& machine, Machine::Halt halt, const Limits& limits) {
   Results results{.prints = print::decode(gather_prints(machine.fabric()))};
   results.report = summarize(machine, halt, limits, results.prints->records);
   return results;
 }
 
-void save_results(const Machine& machine, const Results& results, rundir::Update& update) {
-  rundir::Manifest manifest = *update.earlier();
-  manifest.was_set_after_run = false;
+void save_results(const Machine& machine, const Results& results, bool is_traced,
+                  rundir::Update& update) {
+  rundir::Manifest manifest = is_traced ? *update.earlier() : without_run(*update.earlier());
   const bool has_finished = results.report.ending == rundir::Ending::finished;
   update.write(rundir::final_image_name, Writer::run, manifest,
                [&](Sink& out) { machine.image().save(out); });

@@ -49,4 +49,14 @@ void append_frame(Text& out, const FrameText& frame, const Palette& palette = Pa
   }
 }
 
+// `  2: add at math.h:25:3`
+template <typename Text>
+void append_numbered_frame(Text& out, size_t number, const FrameText& frame,
+                           const Palette& palette) {
+  out += number < 10 ? "  " : " ";
+  append_decimal(out, number);
+  out += ": ";
+  append_frame(out, frame, palette);
+}
+
 }  // namespace limn::symbolize

@@ -119,12 +119,14 @@ bool is_float_operand(std::string_view opcode, bool is_result) {
   return opcode.contains("2F") || (opcode.starts_with('F') && !opcode.contains("2XP"));
 }
 
-// The word address in `addr16(01a4)`.
+// The address in `addr16(01a4)`, in bytes, as the sizes of accesses are.
 std::optional<Address> address_in(std::string_view name) {
   if (!take_prefix(name, "addr") || !take_through(name, "(")) {
     return std::nullopt;
   }
-  return hex_value(take_hex_digits(name));
+  constexpr Address word_size = 2;
+  const std::optional<Address> words = hex_value(take_hex_digits(name));
+  return words ? std::optional(*words * word_size) : std::nullopt;
 }
 
 struct Issue {

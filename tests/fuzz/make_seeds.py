@@ -11,6 +11,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 from dumps import dump  # noqa: E402
 from elf_edit import contents  # noqa: E402
 from kernels import PROGRAMS as KERNELS  # noqa: E402
+from logs import SEEDS as LOGS  # noqa: E402
 from programs import SOURCES  # noqa: E402
 from tiles import EXAMPLES, layout_text  # noqa: E402
 from tungsten import kernel, layout  # noqa: E402
@@ -103,6 +104,8 @@ def make_seeds(work):
     seeds = {
         "elf": [],
         "entries": [],
+        "logs": LOGS,
+        "traces": LOGS,
         "lines": [],
         "names": [name.encode() for name in NAMES],
         "queries": [text.encode(encoding) for text in QUERIES for encoding in ("utf-8", "utf-16")],

@@ -537,7 +537,7 @@ TEST(Cerebras, EachElementIsARecordWithTheIssuedNames) {
   EXPECT_EQ(log.effects(),
             (Texts{"read r13,r12/4f=40000000, write [dds1]/4f=3f800000",
                    "read r13,r12/4f=40000000, write [dds1]/4f=40400000",
-                   "read r2/2=2, store 1a4/2=3", "read src0/4f=3f800000, write dest/2=1"}));
+                   "read r2/2=2, store 348/2=3", "read src0/4f=3f800000, write dest/2=1"}));
   EXPECT_EQ(log.records[0].core, (Core{.x = 4, .y = 1, .is_on_grid = true}));
   EXPECT_EQ(log.records[0].address, 0x21cU);
   EXPECT_EQ(log.records[0].assembly, "FADDS Dest:[DDS1] Src0:R13,R12");

@@ -1,0 +1,184 @@
+#include <algorithm>
+#include <set>
+
+#include "base/parallel.h"
+#include "base/text.h"
+#include "cli/console.h"
+#include "cli/option_values.h"
+#include "cli/trace_input.h"
+#include "query/diff.h"
+#include "query/step_json.h"
+#include "query/step_text.h"
+
+namespace limn::cli {
+namespace {
+
+using query::TileDiff;
+using Kind = TileDiff::Kind;
+using Runs = std::array<query::Run, 2>;
+
+// As text. JSON has all.
+constexpr size_t most_tiles = 8;
+constexpr size_t most_frames = 16;
+
+std::string describe(const TileDiff& diff) {
+  const std::string start =
+      "tile " + diff.tile.rect().describe() + ": after " + counted(diff.equal, "equal step") + ", ";
+  if (diff.kind == Kind::value) {
+    return start + diff.what + " differs";
+  }
+  return start + (diff.kind == Kind::address ? "the addresses differ" : "one trace ends");
+}
+
+void append_text(std::string& out, const Runs& runs, const TileDiff& diff, const Palette& palette) {
+  palette.append(out, Ink::error, describe(diff));
+  for (size_t index = 0; index < runs.size(); ++index) {
+    const TileDiff::Side& side = diff.sides[index];
+    palette.append(out += "\n", Ink::function, runs[index].directory().path());
+    if (!side.step) {
+      out += ": has no more steps";
+      continue;
+    }
+    out += ": step " + std::to_string(side.step->step().number) + "\n  ";
+    query::append_instruction(out, runs[index].catalog(), side.step->step(), palette);
+    out += '\n';
+    for (size_t number = 0; number < std::min(side.stack.size(), most_frames); ++number) {
+      query::append_stack_frame(out, number, side.stack[number], palette);
+    }
+    out.pop_back();
+  }
+  out += "\n\n";
+}
+
+void append_json(std::string& out, const Runs& runs, const TileDiff& diff) {
+  const std::map<Kind, std::string_view> names = {{Kind::none, "none"},
+                                                  {Kind::address, "address"},
+                                                  {Kind::value, "value"},
+                                                  {Kind::length, "length"}};
+  JsonWriter json(out);
+  query::write_tile_id(json.begin_object().key("tile"), diff.tile);
+  json.key("difference").string(names.at(diff.kind)).key("what").string_or_null(diff.what);
+  json.key("equal_steps").number(diff.equal).key("compared_values").number(diff.compared_values);
+  write_numbers(json.key("skipped"), std::array{diff.sides[0].skipped, diff.sides[1].skipped});
+  json.key("steps").begin_array();
+  for (size_t index = 0; index < runs.size(); ++index) {
+    if (const TileDiff::Side& side = diff.sides[index]; side.step) {
+      query::write_step_members(json.begin_object(), runs[index].catalog(), diff.tile,
+                                side.step->step());
+      query::write_stack(json.key("stack"), runs[index].catalog(), side.stack);
+      json.end_object();
+    } else {
+      json.null();
+    }
+  }
+  json.end_array().end_object();
+  out += '\n';
+}
+
+// The earliest first, since the later ones are often its consequence.
+std::string as_text(const Runs& runs, std::span<const TileDiff> diffs, const Palette& palette) {
+  std::multimap<uint64_t, const TileDiff*> by_time;
+  for (const TileDiff& diff : diffs) {
+    if (diff.kind != Kind::none) {
+      by_time.emplace(diff.sides[0].step ? diff.sides[0].step->step().time : UINT64_MAX, &diff);
+    }
+  }
+  std::string text;
+  size_t shown = 0;
+  for (auto each = by_time.begin(); each != by_time.end() && shown++ < most_tiles; ++each) {
+    append_text(text, runs, *each->second, palette);
+  }
+  return text;
+}
+
+class TraceDiffCommand final : public Command {
+ public:
+  Usage usage() override {
+    return {
+        .name = "trace diff",
+        .summary = "Find where two traces of one program first part",
+        .examples = "  limn trace diff reference rtl --ignore-counters",
+        .parameters = {
+            {.names = "A",
+             .help = "A run directory with a trace",
+             .target = &first_,
+             .is_required = true},
+            {.names = "B", .help = "Another", .target = &second_, .is_required = true},
+            {.names = "--tile",
+             .value_name = "X,Y",
+             .help = "Only this tile, or a rectangle such as 0-3,1-2",
+             .target = &tiles_},
+            {.names = "--ignore-counters",
+             .help = "Values that come from cycle and instruction counters may differ",
+             .target = &options_.ignores_counters},
+            {.names = "--start",
+             .value_name = "ADDR",
+             .help = "Compare from where each first gets here",
+             .target = &start_},
+            {.names = "--json", .help = "Write one JSON object for each tile", .target = &is_json_},
+        }};
+  }
+
+  void run() override {
+    const std::optional<TileRect> rect = parse_tiles(tiles_);
+    options_.start =
+        start_.empty() ? std::nullopt : std::optional(parse_address("--start", start_));
+    const Runs runs = {query::Run(first_), query::Run(second_)};
+    std::set<query::TileId> both;
+    for (const query::Run& run : runs) {
+      warn_if_cut_short(run);
+      std::ranges::copy(run.choose_tiles(rect), std::inserter(both, both.end()));
+    }
+    const std::vector<query::TileId> tiles(both.begin(), both.end());
+    std::vector<TileDiff> diffs(tiles.size());
+    run_in_parallel(tiles.size(), [&](size_t index, size_t /*worker*/) {
+      diffs[index] = query::compare_tile(runs[0], runs[1], tiles[index], options_);
+    });
+    Output output;
+    std::string text = is_json_ ? "" : as_text(runs, diffs, palette_for(output));
+    for (const TileDiff& diff : is_json_ ? std::span(diffs) : std::span<TileDiff>()) {
+      append_json(text, runs, diff);
+    }
+    output.write(text);
+    conclude(diffs);
+  }
+
+ private:
+  void conclude(std::span<const TileDiff> diffs) const {
+    uint64_t steps = 0;
+    uint64_t values = 0;
+    for (const TileDiff& diff : diffs) {
+      steps += diff.equal;
+      values += diff.compared_values;
+      if (diff.sides[0].skipped != 0 || diff.sides[1].skipped != 0) {
+        print_note_once(
+            diff.sides[0].skipped != 0 ? first_ : second_,
+            "the first " + counted(std::max(diff.sides[0].skipped, diff.sides[1].skipped), "step") +
+                " were passed over, to where both start");
+      }
+    }
+    const size_t parted = diffs.size() - std::ranges::count(diffs, Kind::none, &TileDiff::kind);
+    if (parted != 0) {
+      print_error("the traces part on " + std::to_string(parted) + " of " +
+                  counted(diffs.size(), "tile"));
+    } else {
+      print_status("the traces agree in " + counted(steps, "step") + " and " +
+                   counted(values, "written value"));
+    }
+  }
+
+  std::string first_;
+  std::string second_;
+  std::string tiles_;
+  std::string start_;
+  query::DiffOptions options_;
+  bool is_json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_trace_diff_command() {
+  return std::make_unique<TraceDiffCommand>();
+}
+
+}  // namespace limn::cli

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "cli/command.h"
+#include "query/run.h"
+
+namespace limn::cli {
+
+// The arguments with which `limn trace` names a trace, its tiles and a step.
+class TraceInput {
+ public:
+  void add_to(Usage& usage);
+  void add_step_to(Usage& usage);
+
+  // It warns of a trace that was cut short. The run lives as long as this object.
+  query::Run& open();
+
+  const std::string& path() const { return path_; }
+  std::vector<query::TileId> tiles() const;
+
+  // Just one tile, at the step or the time that was asked for; its last step if none was.
+  query::TileState state();
+  bool has_step() const { return !step_.empty() || !time_.empty(); }
+
+ private:
+  std::string path_;
+  std::string tiles_;
+  std::string step_;
+  std::string time_;
+  std::optional<query::Run> run_;
+};
+
+void warn_if_cut_short(const query::Run& run);
+
+// `tile (1,2), step 7, time 19, task 0`
+std::string describe_moment(const query::Run& run, const query::KeptStep& kept);
+
+}  // namespace limn::cli

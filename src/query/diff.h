@@ -1,0 +1,38 @@
+#pragma once
+
+#include <array>
+
+#include "query/frames.h"
+
+namespace limn::query {
+
+struct DiffOptions {
+  // Values that come from counters may differ: those read, and all that is computed from them.
+  bool ignores_counters = false;
+  // Each trace is compared from where it first gets here. Without it, a short start that only one
+  // has is passed over, such as a boot ROM.
+  std::optional<Address> start;
+};
+
+// How one tile's steps compare.
+struct TileDiff {
+  enum class Kind : uint8_t { none, address, value, length };
+
+  struct Side {
+    std::optional<KeptStep> step;  // Nothing if this trace has ended.
+    std::vector<StackFrame> stack;
+    uint64_t skipped = 0;  // At its start.
+  };
+
+  TileId tile;
+  Kind kind = Kind::none;
+  std::string what;    // Of a value: the register, or `the store`.
+  uint64_t equal = 0;  // The steps before.
+  uint64_t compared_values = 0;
+  std::array<Side, 2> sides;
+};
+
+// Only values that both traces know are compared.
+TileDiff compare_tile(const Run& first, const Run& second, TileId tile, const DiffOptions& options);
+
+}  // namespace limn::query

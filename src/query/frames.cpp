@@ -1,0 +1,107 @@
+#include "query/frames.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "trace/register_names.h"
+
+namespace limn::query {
+namespace {
+
+void add_frames(const trace::Call& call, std::vector<StackFrame>& frames) {
+  const std::vector<trace::SourceFrame>& sources = call.site->place->frames;
+  for (size_t index = 0; index < std::max<size_t>(sources.size(), 1); ++index) {
+    frames.push_back({.source = sources.empty() ? trace::SourceFrame() : sources[index],
+                      .inlined = index + 1 < sources.size(),
+                      .was_interrupted = call.is_trap && index == 0,
+                      .address = call.site->address,
+                      .step = call.step});
+  }
+}
+
+// A caller's registers are as they were at its call, which the trace has. Its memory is the
+// present.
+class FrameMoment final : public debuginfo::Moment {
+ public:
+  FrameMoment(Run& run, MemoryHistory& memory, const query::Moment& now,
+              const trace::CoreState& registers)
+      : run_(run),
+        memory_(memory),
+        now_(now),
+        registers_(registers),
+        offset_(run.program_of(now.tile).load_offset) {}
+
+  std::optional<uint64_t> read_register(uint64_t number) override {
+    const trace::Catalog& catalog = run_.catalog();
+    const auto name =
+        catalog.find_register(register_with_dwarf_number(catalog.properties().isa, number));
+    const trace::RegisterValue value = name ? registers_.value_of(*name) : trace::RegisterValue();
+    return value.size != 0 ? std::optional(value.bits) : std::nullopt;
+  }
+
+  // An address from a register is already where the program was loaded; one of the file's is not.
+  bool read_memory(Address address, std::span<uint8_t> out) override {
+    const bool is_in_file =
+        run_.program_of(now_.tile).module->program().loaded_section_at(address) != nullptr;
+    address += is_in_file ? offset_ : 0;
+    if (address + out.size() < address) {
+      return false;
+    }
+    const KnownBytes known = memory_.read(now_, {address, address + out.size()});
+    std::ranges::copy(known.bytes, out.begin());
+    return known.is_whole();
+  }
+
+ private:
+  Run& run_;
+  MemoryHistory& memory_;
+  query::Moment now_;
+  const trace::CoreState& registers_;
+  Address offset_;
+};
+
+// Nothing known, if the step was left out of the trace.
+trace::CoreState registers_at(const Run& run, TileId tile, uint64_t number) {
+  StepStream stream(run, tile, number);
+  const Step* step = stream.next();
+  return step != nullptr && step->number == number ? stream.state().copy() : trace::CoreState();
+}
+
+}  // namespace
+
+std::vector<StackFrame> stack_of(const Step& step, const trace::CallStack& calls) {
+  std::vector<StackFrame> frames;
+  add_frames({.site = step.site, .step = step.number}, frames);
+  for (const trace::Call& call : std::views::reverse(calls)) {
+    add_frames(call, frames);
+  }
+  return frames;
+}
+
+bool add_locals(Run& run, const TileState& state, size_t most, std::vector<StackFrame>& frames) {
+  const TileId tile = state.step.tile();
+  const TileProgram program = run.program_of(tile);
+  if (program.module == nullptr) {
+    return false;
+  }
+  MemoryHistory memory(run);
+  const Moment now{.tile = tile, .step = state.step.step().number, .time = state.step.step().time};
+  for (auto first = frames.begin();
+       first != frames.end() && std::cmp_less(first - frames.begin(), most);) {
+    const auto end =
+        std::next(std::find_if_not(first, frames.end(), std::mem_fn(&StackFrame::inlined)));
+    const trace::CoreState registers =
+        first == frames.begin() ? state.core : registers_at(run, tile, first->step);
+    FrameMoment moment(run, memory, now, registers);
+    auto locals =
+        debuginfo::read_locals(*program.module, first->address - program.load_offset, moment);
+    for (size_t index = 0; std::cmp_equal(locals.size(), end - first) && index < locals.size();
+         ++index) {
+      first[index].locals = std::move(locals[index]);
+    }
+    first = end;
+  }
+  return true;
+}
+
+}  // namespace limn::query

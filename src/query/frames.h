@@ -1,0 +1,23 @@
+#pragma once
+
+#include "debuginfo/locals.h"
+#include "query/memory.h"
+
+namespace limn::query {
+
+struct StackFrame {
+  trace::SourceFrame source;  // Empty where it is not known.
+  bool inlined = false;
+  bool was_interrupted = false;  // By a trap, whose handler is the frame before.
+  Address address = 0;           // Of the instruction or the call.
+  uint64_t step = 0;             // The same.
+  std::vector<debuginfo::Local> locals;
+};
+
+// The call stack with inlined calls, innermost first.
+std::vector<StackFrame> stack_of(const Step& step, const trace::CallStack& calls);
+
+// Gives the first `most` frames their variables. Returns false if the tile has no ELF file.
+bool add_locals(Run& run, const TileState& state, size_t most, std::vector<StackFrame>& frames);
+
+}  // namespace limn::query

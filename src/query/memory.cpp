@@ -1,0 +1,223 @@
+#include "query/memory.h"
+
+#include <algorithm>
+#include <ranges>
+
+namespace limn::query {
+namespace {
+
+using trace::ChunkSummary;
+using trace::Use;
+using Kind = trace::Operand::Kind;
+
+bool overlap(Range left, Range right) {
+  return left.begin < right.end && right.begin < left.end;
+}
+
+bool is_touched_in(const ChunkSummary& chunk, Range range, bool counts_loads) {
+  return chunk.stores.touches(range) || chunk.hidden_stores.touches(range) ||
+         (counts_loads && chunk.loads.touches(range));
+}
+
+bool is_constant(const object::Section& section) {
+  return section.is_code || section.name.starts_with(".rodata") ||
+         section.name.starts_with(".srodata");
+}
+
+}  // namespace
+
+// For each byte, the latest word on it so far: its value, or that it is unknown.
+struct MemoryHistory::Search {
+  Range range;
+  KnownBytes result;
+  std::vector<std::optional<uint64_t>> times;
+
+  // Of the tile that is being searched.
+  std::vector<bool> is_settled;
+  Range open;  // Around the bytes that are not.
+
+  void start_tile() {
+    is_settled.assign(range.size(), false);
+    open = range;
+  }
+
+  void settle(Address address, uint64_t time, std::optional<uint8_t> value) {
+    const size_t index = address - range.begin;
+    if (!is_settled[index] && (!times[index] || time > *times[index])) {
+      times[index] = time;
+      result.bytes[index] = value.value_or(0);
+      result.is_known[index] = value ? 1 : 0;
+    }
+    is_settled[index] = true;
+    while (!open.empty() && is_settled[open.begin - range.begin]) {
+      ++open.begin;
+    }
+    while (!open.empty() && is_settled[open.end - 1 - range.begin]) {
+      --open.end;
+    }
+  }
+
+  void take(const Use& use, uint64_t time) {
+    // A store to an unknown address may have been to any.
+    const Range place = use.has_address ? use.range() : open;
+    const Address end = std::min(place.end, open.end);
+    for (Address address = std::max(place.begin, open.begin); address < end; ++address) {
+      const bool has_value = use.has_address && use.has_value;
+      settle(address, time,
+             has_value ? std::optional<uint8_t>(use.value >> (8 * (address - place.begin)))
+                       : std::nullopt);
+    }
+  }
+
+  void take_gap(const ChunkSummary& chunk, uint64_t time) {
+    const Range before = open;
+    for (Address address = before.begin; address < before.end && chunk.hidden_stores.touches(open);
+         ++address) {
+      if (chunk.hidden_stores.touches({address, address + 1})) {
+        settle(address, time, std::nullopt);
+      }
+    }
+  }
+};
+
+bool KnownBytes::knows(size_t offset, size_t size) const {
+  return is_known.empty() || std::ranges::count(std::span(is_known).subspan(offset, size), 0) == 0;
+}
+
+std::vector<Moment> MemoryHistory::moments_of_others(const Moment& moment, Range range,
+                                                     bool counts_loads) {
+  const trace::Properties& properties = run_.catalog().properties();
+  std::vector<Moment> moments;
+  if (!properties.has_shared_memory || !properties.has_time) {
+    return moments;
+  }
+  const auto touches = [&](const trace::Chunk& chunk) {
+    return chunk.summary.first_time < moment.time &&
+           is_touched_in(chunk.summary, range, counts_loads);
+  };
+  for (const auto& [tile, trace] : run_.store().tiles()) {
+    if (tile != moment.tile && std::ranges::any_of(trace.chunks, touches)) {
+      moments.push_back({.tile = tile, .step = run_.step_at_time(tile, moment.time)});
+    }
+  }
+  return moments;
+}
+
+bool MemoryHistory::may_miss_stores(const Moment& moment, Range range) const {
+  const trace::Properties& properties = run_.catalog().properties();
+  const auto touches = [&](const trace::Chunk& chunk) {
+    return is_touched_in(chunk.summary, range, false);
+  };
+  return properties.has_shared_memory && !properties.has_time &&
+         std::ranges::any_of(run_.store().tiles(), [&](const auto& entry) {
+           return entry.first != moment.tile && std::ranges::any_of(entry.second.chunks, touches);
+         });
+}
+
+// Where the start and all stores are known, loads say nothing new.
+void MemoryHistory::search_tile(const Moment& moment, Search& search) {
+  search.start_tile();
+  const ChunkSummary* chunk = nullptr;
+  uint64_t later = 0;  // The number of the step after the one that is next.
+  const auto take_rest_of_chunk = [&] {
+    if (chunk != nullptr && later != chunk->first_step) {
+      search.take_gap(*chunk, chunk->first_time);
+    }
+  };
+  const auto wants = [&](const ChunkSummary& next) {
+    take_rest_of_chunk();
+    const bool counts_loads =
+        run_.directory().manifest().is_imported || next.count != next.end_step - next.first_step;
+    chunk =
+        !search.open.empty() && is_touched_in(next, search.open, counts_loads) ? &next : nullptr;
+    later = std::min(moment.step, next.end_step);
+    return chunk != nullptr;
+  };
+  run_.search_back(moment.tile, moment.step, wants, [&](const Step& step) {
+    if (step.number + 1 != std::exchange(later, step.number)) {
+      search.take_gap(*chunk, step.time);
+    }
+    for (const Use& use : std::views::reverse(step.uses)) {
+      if (use.kind() == Kind::store ||
+          (use.kind() == Kind::load && use.has_address && use.has_value)) {
+        search.take(use, step.time);
+      }
+    }
+    return search.open.empty();
+  });
+  take_rest_of_chunk();
+}
+
+// An imported program may have been changed by its loader, or by stores that the log lacks, so only
+// its constants count. Returns whether `out` is known.
+bool MemoryHistory::read_start(TileId tile, Address address, std::span<uint8_t> out) {
+  const rundir::Directory& directory = run_.directory();
+  if (!directory.manifest().is_imported) {
+    if (!image_) {
+      image_.emplace(directory, rundir::Image::Moment::traced);
+    }
+    const uint32_t index = directory.grid().index_of(tile.x, tile.y);
+    return directory.grid().kernel_on(index) != rundir::Grid::no_kernel &&
+           image_->read(index, address, out);
+  }
+  const TileProgram program = run_.program_of(tile);
+  address -= program.load_offset;
+  const object::Section* section =
+      program.module != nullptr ? program.module->program().loaded_section_at(address) : nullptr;
+  if (section == nullptr || !is_constant(*section) ||
+      !fits(address - section->address, out.size(), section->stored.size())) {
+    return false;
+  }
+  std::copy_n(&section->stored[address - section->address], out.size(), out.begin());
+  return true;
+}
+
+KnownBytes MemoryHistory::read(const Moment& moment, Range range) {
+  Search search{.range = range,
+                .result = {.bytes = std::vector<uint8_t>(range.size()),
+                           .is_known = std::vector<uint8_t>(range.size())},
+                .times = std::vector<std::optional<uint64_t>>(range.size())};
+  const bool is_traced = run_.trace_of(moment.tile) != nullptr;
+  const bool is_shared = run_.catalog().properties().has_shared_memory;
+  // Past the end of a trace that was cut short, anything may have happened.
+  const bool is_lost = is_traced && !run_.store().is_complete() &&
+                       moment.step > run_.trace_of(moment.tile)->end_step();
+  if (may_miss_stores(moment, range) || is_lost || (!is_traced && !is_shared && moment.step != 0)) {
+    return search.result;
+  }
+  search_tile(moment, search);
+  for (const Moment& other : moments_of_others(moment, range, /*counts_loads=*/true)) {
+    search_tile(other, search);
+  }
+  for (size_t first = 0; first < range.size();) {
+    const auto rest = std::span(search.times).subspan(first);
+    const size_t count =
+        std::ranges::find_if(rest, [](const auto& time) { return time.has_value(); }) -
+        rest.begin();
+    if (count != 0 &&
+        read_start(moment.tile, range.begin + first, {&search.result.bytes[first], count})) {
+      std::fill_n(&search.result.is_known[first], count, 1);
+    }
+    first += count + 1;
+  }
+  return search.result;
+}
+
+std::optional<KeptStep> MemoryHistory::last_store(const Moment& moment, Range range) {
+  const auto wants = [&](const ChunkSummary& chunk) { return chunk.stores.touches(range); };
+  const auto stores = [&](const Step& step) {
+    return std::ranges::any_of(step.uses, [&](const Use& use) {
+      return use.kind() == Kind::store && use.has_address && overlap(use.range(), range);
+    });
+  };
+  std::optional<KeptStep> last = run_.search_back(moment.tile, moment.step, wants, stores);
+  for (const Moment& other : moments_of_others(moment, range, /*counts_loads=*/false)) {
+    std::optional<KeptStep> found = run_.search_back(other.tile, other.step, wants, stores);
+    if (found && (!last || found->step().time > last->step().time)) {
+      last = std::move(found);
+    }
+  }
+  return last;
+}
+
+}  // namespace limn::query

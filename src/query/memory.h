@@ -1,0 +1,43 @@
+#pragma once
+
+#include "query/run.h"
+#include "rundir/image.h"
+
+namespace limn::query {
+
+struct KnownBytes {
+  std::vector<uint8_t> bytes;     // 0 where they are unknown.
+  std::vector<uint8_t> is_known;  // 1 or 0 for each; or empty, if all are known.
+
+  bool knows(size_t offset, size_t size) const;
+  bool is_whole() const { return knows(0, bytes.size()); }
+};
+
+// What memory held at any step. It goes back to each byte's last access, and passes over the chunks
+// that do not touch it. A byte that has had none is as the program started with it, if that is
+// known.
+class MemoryHistory {
+ public:
+  // The run outlives it.
+  explicit MemoryHistory(Run& run) : run_(run) {}
+
+  KnownBytes read(const Moment& moment, Range range);
+
+  // The last store to any of the range.
+  std::optional<KeptStep> last_store(const Moment& moment, Range range);
+
+  // Whether other tiles may have stored to it, at times that are not known.
+  bool may_miss_stores(const Moment& moment, Range range) const;
+
+ private:
+  struct Search;
+
+  std::vector<Moment> moments_of_others(const Moment& moment, Range range, bool counts_loads);
+  void search_tile(const Moment& moment, Search& search);
+  bool read_start(TileId tile, Address address, std::span<uint8_t> out);
+
+  Run& run_;
+  std::optional<rundir::Image> image_;
+};
+
+}  // namespace limn::query

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "query/memory.h"
+
+namespace limn::query {
+
+// One instruction that the value went through.
+struct Hop {
+  KeptStep step;
+  size_t use = 0;        // The index of the operand that has the value.
+  uint64_t omitted = 0;  // The hops after this one that only repeat instructions of earlier ones.
+};
+
+// The way of a value, from the latest hop back to the earliest.
+struct Origin {
+  std::vector<Hop> hops;
+  std::string ending;  // Why it goes no further back.
+};
+
+// It follows copies, loads, stores and messages. A NaN or an infinity is also followed through
+// arithmetic, to the instruction that made it from finite numbers. These throw `InputError`.
+Origin origin_of_register(Run& run, const Moment& moment, std::string_view name);
+Origin origin_of_memory(Run& run, const Moment& moment, Range range);
+
+// Of the first NaN on any of the tiles, or else the first infinity. Nothing if there is neither.
+std::optional<Origin> origin_of_first_nan(Run& run, std::span<const TileId> tiles);
+
+}  // namespace limn::query

@@ -1,0 +1,199 @@
+#include "query/run.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/input_error.h"
+
+namespace limn::query {
+namespace {
+
+constexpr size_t most_decoded_chunks = 12;
+
+bool has_steps(const trace::TileTrace& trace) {
+  return std::ranges::any_of(trace.chunks,
+                             [](const trace::Chunk& chunk) { return chunk.summary.count != 0; });
+}
+
+}  // namespace
+
+Run::Run(const std::string& path)
+    : directory_(path), store_(directory_.read_trace(), directory_.path_of(rundir::trace_name)) {
+  if (store_.id() != directory_.manifest().files.find(rundir::trace_name)->second.hash) {
+    throw InputError(directory_.path_of(rundir::trace_name) + ": is from another build or run");
+  }
+}
+
+std::vector<TileId> Run::choose_tiles(const std::optional<TileRect>& rect) const {
+  const TileRect within = directory_.choose_tiles(rect);
+  std::vector<TileId> tiles;
+  std::vector<uint32_t> all;
+  for (const auto& [tile, trace] : store_.tiles()) {
+    if (has_steps(trace) && directory_.grid().settings().holds(tile.rect())) {
+      all.push_back(directory_.grid().index_of(tile.x, tile.y));
+      if (within.contains(tile.x, tile.y)) {
+        tiles.push_back(tile);
+      }
+    }
+  }
+  if (all.empty()) {
+    throw InputError(directory_.path() + ": the trace has no steps");
+  }
+  if (tiles.empty()) {
+    throw InputError(directory_.path() + ": the trace has no steps of " +
+                     describe_tiles({&within, 1}) + ", only of " +
+                     describe_tiles(rects_of_tiles(all, directory_.grid().width())));
+  }
+  return tiles;
+}
+
+TileId Run::choose_tile(const std::optional<TileRect>& rect) const {
+  const std::vector<TileId> tiles = choose_tiles(rect);
+  if (tiles.size() > 1) {
+    throw InputError(directory_.path() + ": choose one of its " + std::to_string(tiles.size()) +
+                     " tiles, as with --tile " + std::to_string(tiles[0].x) + "," +
+                     std::to_string(tiles[0].y));
+  }
+  return tiles[0];
+}
+
+const trace::TileTrace* Run::trace_of(TileId tile) const {
+  const auto found = store_.tiles().find(tile);
+  return found != store_.tiles().end() ? &found->second : nullptr;
+}
+
+TileProgram Run::program_of(TileId tile) {
+  const rundir::Grid& grid = directory_.grid();
+  const uint16_t id = grid.settings().holds(tile.rect())
+                          ? grid.kernel_on(grid.index_of(tile.x, tile.y))
+                          : rundir::Grid::no_kernel;
+  if (id == rundir::Grid::no_kernel) {
+    return {};
+  }
+  std::unique_ptr<symbolize::Session>& session = sessions_[id];
+  if (session == nullptr) {
+    session = directory_.open_kernel(id);
+  }
+  return {.module = &session->module(),
+          .load_offset = directory_.manifest().kernels[id].load_offset};
+}
+
+TileState Run::state_at(TileId tile, uint64_t step) const {
+  StepStream stream(*this, tile, step);
+  const Step* found = stream.next();
+  if (found != nullptr && found->number == step) {
+    return {.step = {tile, *found}, .core = stream.state().copy()};
+  }
+  const std::string start = directory_.path() + ": tile " + tile.rect().describe();
+  if (step >= trace_of(tile)->end_step()) {
+    throw InputError(start + " has only the steps 0 to " +
+                     std::to_string(trace_of(tile)->end_step() - 1));
+  }
+  throw InputError(
+      start + ": step " + std::to_string(step) + " was left out of the trace" +
+      (found != nullptr ? "; the next that it has is " + std::to_string(found->number) : ""));
+}
+
+uint64_t Run::last_step_of(TileId tile) {
+  const auto any = [](const auto& /*anything*/) { return true; };
+  return search_back(tile, UINT64_MAX, any, any).value().step().number;
+}
+
+uint64_t Run::step_at_time(TileId tile, uint64_t time) {
+  const trace::TileTrace* trace = trace_of(tile);
+  if (trace == nullptr) {
+    return 0;
+  }
+  for (const trace::Chunk& chunk : trace->chunks) {
+    if (chunk.summary.last_time < time) {
+      continue;
+    }
+    const auto decoded = decode(chunk);
+    const auto found =
+        std::ranges::find_if(decoded->steps(), [&](const Step& step) { return step.time >= time; });
+    return found != decoded->steps().end() ? found->number : chunk.summary.end_step;
+  }
+  return trace->end_step();
+}
+
+Moment Run::moment_at_step(TileId tile, uint64_t step) const {
+  StepStream stream(*this, tile, step);
+  const Step* next = catalog().properties().has_shared_memory ? stream.next() : nullptr;
+  return {.tile = tile, .step = step, .time = next != nullptr ? next->time : UINT64_MAX};
+}
+
+Moment Run::moment_at_time(TileId tile, uint64_t time) {
+  return {.tile = tile,
+          .step = trace_of(tile) != nullptr ? step_at_time(tile, time) : time,
+          .time = time};
+}
+
+std::shared_ptr<const trace::DecodedChunk> Run::decode(const trace::Chunk& chunk) {
+  const auto found = std::ranges::find(decoded_, &chunk, &decltype(decoded_)::value_type::first);
+  if (found != decoded_.end()) {
+    decoded_.splice(decoded_.begin(), decoded_, found);
+  } else {
+    if (decoded_.size() == most_decoded_chunks) {
+      decoded_.pop_back();
+    }
+    decoded_.emplace_front(&chunk, std::make_shared<trace::DecodedChunk>(store_, chunk));
+  }
+  return decoded_.front().second;
+}
+
+std::optional<KeptStep> Run::search_back(TileId tile, uint64_t end,
+                                         FunctionRef<bool(const trace::ChunkSummary&)> wants,
+                                         FunctionRef<bool(const Step&)> visit) {
+  const trace::TileTrace* trace = trace_of(tile);
+  if (trace == nullptr || end == 0) {
+    return std::nullopt;
+  }
+  const auto chunks =
+      std::span(trace->chunks).first(std::min(trace->chunk_of(end - 1) + 1, trace->chunks.size()));
+  for (const trace::Chunk& chunk : std::views::reverse(chunks)) {
+    if (!wants(chunk.summary) || chunk.summary.count == 0) {
+      continue;
+    }
+    const auto decoded = decode(chunk);
+    const std::span<const Step> steps = decoded->steps();
+    for (auto step = std::ranges::lower_bound(steps, end, {}, &Step::number);
+         step != steps.begin();) {
+      if (visit(*--step)) {
+        return KeptStep(tile, *step);
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+void Run::refuse_without_time(std::string_view need) const {
+  throw InputError(
+      directory_.path() +
+      ": its logs have no cycles, so the steps of different tiles have no order, which " +
+      std::string(need) + " needs");
+}
+
+StepStream::StepStream(const Run& run, TileId tile, uint64_t first)
+    : store_(run.store()), first_(first) {
+  if (const trace::TileTrace* trace = run.trace_of(tile)) {
+    chunks_ = std::span(trace->chunks).subspan(trace->chunk_of(first));
+  }
+}
+
+const Step* StepStream::next() {
+  while (true) {
+    const Step* step = reader_ ? reader_->next() : nullptr;
+    if (step != nullptr && step->number >= first_) {
+      return step;
+    }
+    if (step == nullptr && chunks_.empty()) {
+      return nullptr;
+    }
+    if (step == nullptr) {
+      reader_.emplace(store_, chunks_.front());
+      chunks_ = chunks_.subspan(1);
+    }
+  }
+}
+
+}  // namespace limn::query

@@ -1,0 +1,176 @@
+#include "query/step_json.h"
+
+#include <algorithm>
+
+#include "base/array_text.h"
+#include "base/element.h"
+#include "debuginfo/model.h"
+#include "debuginfo/value_text.h"
+#include "trace/register_names.h"
+
+namespace limn::query {
+namespace {
+
+using trace::Use;
+using Kind = trace::Operand::Kind;
+
+void write_bits(JsonWriter& json, bool is_known, uint64_t bits) {
+  is_known ? json.hex(bits) : json.null();
+}
+
+void write_source_members(JsonWriter& json, const trace::SourceFrame& frame, bool inlined) {
+  json.key("function").string_or_null(frame.function).key("file").string_or_null(frame.file);
+  json.key("line")
+      .number(frame.line)
+      .key("column")
+      .number(frame.column)
+      .key("inlined")
+      .boolean(inlined);
+}
+
+void write_registers(JsonWriter& json, const trace::Catalog& catalog, const Step& step, Kind kind,
+                     std::string_view key) {
+  bool has_floats = false;
+  json.key(key).begin_object();
+  for (const Use& use : step.uses) {
+    if (use.kind() == kind) {
+      write_bits(json.key(catalog.registers()[use.slot->name].name), use.has_value, use.value);
+      has_floats = has_floats || use.as_float();
+    }
+  }
+  json.end_object();
+  if (!has_floats) {
+    return;
+  }
+  json.key("float_" + std::string(key)).begin_object();
+  for (const Use& use : step.uses) {
+    if (use.kind() == kind && use.as_float()) {
+      write_element(json.key(catalog.registers()[use.slot->name].name), *use.as_float());
+    }
+  }
+  json.end_object();
+}
+
+void write_accesses(JsonWriter& json, const Step& step) {
+  json.key("memory").begin_array();
+  for (const Use& use : step.uses) {
+    if (use.slot->is_memory()) {
+      json.begin_object().key("op").string(use.kind() == Kind::load ? "load" : "store");
+      write_bits(json.key("addr"), use.has_address, use.address);
+      write_value_members(json.key("size").number(use.slot->size), use);
+      json.end_object();
+    }
+  }
+  json.end_array();
+}
+
+void write_messages(JsonWriter& json, const Step& step, Kind kind, std::string_view key) {
+  if (std::ranges::count(step.uses, kind, &Use::kind) == 0) {
+    return;
+  }
+  json.key(key).begin_array();
+  for (const Use& use : step.uses) {
+    if (use.kind() == kind) {
+      write_tile_id(json.begin_object().key("peer"), trace::peer_of(use.address));
+      write_value_members(json, use);
+      json.end_object();
+    }
+  }
+  json.end_array();
+}
+
+void write_local(JsonWriter& json, const trace::Catalog& catalog, const debuginfo::Local& local) {
+  using State = debuginfo::Local::State;
+  json.begin_object().key("name").string(local.name).key("type").string(local.type.describe());
+  const char* absence = local.state == State::unknown ? "unknown" : "optimised_away";
+  json.key("state").string(local.state == State::known ? "known" : absence).key("value");
+  if (local.state == State::known) {
+    write_array(json, local.type.shape, [&](size_t index) {
+      write_value(json, local.type, Bytes(local.bytes).subspan(index * local.type.size));
+    });
+  } else {
+    json.null();
+  }
+  if (local.register_number) {
+    json.key("register")
+        .string_or_null(
+            register_with_dwarf_number(catalog.properties().isa, *local.register_number));
+  }
+  if (local.address) {
+    json.key("addr").hex(*local.address);
+  }
+  json.end_object();
+}
+
+}  // namespace
+
+void write_tile_id(JsonWriter& json, TileId tile) {
+  json.begin_array().number(tile.x).number(tile.y).end_array();
+}
+
+void write_value_members(JsonWriter& json, const Use& use) {
+  write_bits(json.key("value"), use.has_value, use.value);
+  if (const std::optional<Element> number = use.as_float()) {
+    write_element(json.key("as_float"), *number);
+  }
+}
+
+void write_step_members(JsonWriter& json, const trace::Catalog& catalog, TileId tile,
+                        const Step& step) {
+  const trace::Site& site = *step.site;
+  write_tile_id(json.key("tile"), tile);
+  json.key("step").number(step.number).key("time");
+  catalog.properties().has_time ? json.number(step.time) : json.null();
+  json.key("addr")
+      .hex(site.address, debuginfo::least_address_digits)
+      .key("asm")
+      .string_or_null(site.text);
+  json.key("frames").begin_array();
+  for (const trace::SourceFrame& frame : site.place->frames) {
+    write_source_members(json.begin_object(), frame, &frame != &site.place->frames.back());
+    json.end_object();
+  }
+  json.end_array();
+  write_registers(json, catalog, step, Kind::read, "reads");
+  write_registers(json, catalog, step, Kind::write, "writes");
+  write_accesses(json, step);
+  write_messages(json, step, Kind::send, "sends");
+  write_messages(json, step, Kind::receive, "receives");
+  if (step.task) {
+    const bool is_handler = *step.task >= trace::first_handler_task;
+    json.key(is_handler ? "handler" : "task")
+        .number(*step.task - (is_handler ? trace::first_handler_task : 0));
+  }
+  for (const auto& [mark, key] :
+       {std::pair(trace::Site::follows_trap, "trap"), {trace::Site::has_faulted, "fault"}}) {
+    if (site.has(mark)) {
+      json.key(key).boolean(true);
+    }
+  }
+}
+
+void write_stack(JsonWriter& json, const trace::Catalog& catalog,
+                 std::span<const StackFrame> frames) {
+  json.begin_array();
+  for (const StackFrame& frame : frames) {
+    write_source_members(json.begin_object(), frame.source, frame.inlined);
+    json.key("addr")
+        .hex(frame.address, debuginfo::least_address_digits)
+        .key("step")
+        .number(frame.step);
+    if (frame.was_interrupted) {
+      json.key("interrupted").boolean(true);
+    }
+    if (!frame.locals.empty()) {
+      json.key("locals").begin_array();
+      for (const debuginfo::Local& local : frame.locals) {
+        write_local(json, catalog, local);
+      }
+      json.end_array();
+    }
+    json.end_object();
+  }
+  json.end_array();
+}
+
+}  // namespace limn::query

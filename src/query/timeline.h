@@ -1,0 +1,12 @@
+#pragma once
+
+#include "base/sink.h"
+#include "query/run.h"
+
+namespace limn::query {
+
+// Writes the tiles' tasks and calls in Chrome's trace event format, which Perfetto opens. Each tile
+// is a thread, and a unit of the trace's time is a microsecond.
+void write_timeline(const Run& run, std::span<const TileId> tiles, Sink& out);
+
+}  // namespace limn::query

@@ -1,0 +1,220 @@
+#include "trace/builder.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/input_error.h"
+#include "rundir/hash.h"
+#include "trace/meaning.h"
+#include "trace/register_names.h"
+
+namespace limn::trace {
+namespace {
+
+using Kind = Operand::Kind;
+
+constexpr size_t longest_text = 1000;
+
+// The fields of a key that are a few bits each.
+uint64_t rest_of(const Record& record, uint32_t programs_id, uint8_t marks) {
+  return record.bits.value_or(0) | uint64_t{record.size} << 32 |
+         uint64_t{record.bits ? 1U : 0U} << 40 | uint64_t{std::to_underlying(record.writes)} << 41 |
+         uint64_t{marks} << 43 | uint64_t{programs_id} << 48;
+}
+
+uint32_t count_message(Builder::Track& track, const Operand& operand) {
+  const uint64_t link = uint64_t{operand.peer.y} << 33 | uint64_t{operand.peer.x} << 1 |
+                        (operand.kind == Kind::send ? 1 : 0);
+  auto found = std::ranges::lower_bound(track.message_counts, std::pair(link, uint32_t{0}));
+  if (found == track.message_counts.end() || found->first != link) {
+    found = track.message_counts.emplace(found, link, 0);
+  }
+  return found->second++;
+}
+
+// A disassembler has no text for an instruction that a chip adds of its own.
+bool is_unknown(std::string_view text) {
+  return text.empty() || text.starts_with('<') || text.starts_with('.');
+}
+
+int rank_of(const Slot& slot) {
+  return slot.kind == Kind::write ? INT32_MAX : std::to_underlying(slot.kind);
+}
+
+}  // namespace
+
+size_t Builder::KeyHash::operator()(const Key& key) const {
+  uint64_t hash = (key.address * golden_ratio) ^ key.rest;
+  for (const uint32_t operand : key.operands) {
+    hash = (hash + operand) * golden_ratio;
+  }
+  return (hash >> 32 ^ hash) + (key.text.empty() ? 0 : rundir::hash_bytes(as_bytes(key.text)));
+}
+
+Builder::Builder(Sink& sink, std::string_view id, Options options)
+    : writer_(sink, id), options_(std::move(options)), is_float_(max_registers) {}
+
+RegisterId Builder::register_called(std::string_view name) {
+  const std::string usual = usual_register_name(properties().isa, name.substr(0, longest_text));
+  const bool is_float = is_float_register(properties().isa, usual);
+  const RegisterId id = writer_.catalog().add_register(usual, is_float);
+  is_float_[id] = is_float ? 1 : 0;
+  return id;
+}
+
+Builder::Track Builder::start_track(TileId tile, std::vector<Program*> programs) {
+  const uint32_t id = programs_ids_.try_emplace(programs, programs_ids_.size()).first->second;
+  return {.lane = &writer_.lane_of(tile), .programs = std::move(programs), .programs_id = id};
+}
+
+// RISC-V fills the rest of a wide float register with ones when it holds a narrow float.
+uint8_t Builder::size_of(const Operand& operand) const {
+  const bool is_boxed = operand.size == 8 && operand.value >> 32 == UINT32_MAX &&
+                        operand.is_register() && is_float_[operand.name] != 0;
+  return is_boxed ? 4 : operand.size;
+}
+
+uint32_t Builder::code_of(const Operand& operand) const {
+  return uint32_t{operand.name} << 16 | uint32_t{size_of(operand)} << 8 |
+         std::to_underlying(operand.kind) << 2 | (operand.has_value ? 2 : 0) |
+         (operand.is_float ? 1 : 0);
+}
+
+bool Builder::matches(const Shape* shape, const Record& record, uint64_t rest) const {
+  return shape != nullptr && shape->key->address == record.address && shape->key->rest == rest &&
+         shape->key->text == record.text &&
+         std::ranges::equal(shape->key->operands, record.operands, {}, {},
+                            [&](const Operand& operand) { return code_of(operand); });
+}
+
+// Nearly every record has one of the shapes that last followed the one before it.
+Builder::Shape& Builder::find_shape(Track& track, const Record& record, uint8_t marks) {
+  const uint64_t rest = rest_of(record, track.programs_id, marks);
+  if (track.last != nullptr) {
+    for (Shape* follower : track.last->followers) {
+      if (matches(follower, record, rest)) {
+        return *follower;
+      }
+    }
+  }
+  scratch_.address = record.address;
+  scratch_.rest = rest;
+  scratch_.text = record.text;
+  scratch_.operands.clear();
+  for (const Operand& operand : record.operands) {
+    scratch_.operands.push_back(code_of(operand));
+  }
+  auto found = shapes_.find(scratch_);
+  if (found == shapes_.end()) {
+    found = shapes_.emplace(scratch_, make_shape(track, record, marks)).first;
+    found->second.key = &found->first;
+  }
+  if (track.last != nullptr) {
+    track.last->followers = {&found->second, track.last->followers[0]};
+  }
+  return found->second;
+}
+
+Slot Builder::slot_of(const Operand& operand) const {
+  const bool is_float = operand.is_float || (operand.is_register() && is_float_[operand.name] != 0);
+  return {.kind = operand.kind,
+          .source = operand.has_value ? Slot::Source::stored : Slot::Source::unknown,
+          .size = size_of(operand),
+          .float_size = is_float ? size_of(operand) : uint8_t{0},
+          .name = operand.is_register() ? operand.name : zero_register};
+}
+
+Builder::Shape Builder::make_shape(const Track& track, const Record& record, uint8_t marks) {
+  if (record.operands.size() > max_operands) {
+    throw InputError("an instruction has more than the limit of 4096 operands");
+  }
+  if (options_.check) {
+    options_.check(record, track.programs);
+  }
+  const Isa isa = properties().isa;
+  Site site{.address = record.address,
+            .size = record.size,
+            .address_size = static_cast<uint8_t>(isa == Isa::riscv32 || isa == Isa::arm ? 4 : 8),
+            .marks = marks,
+            .text = record.text.substr(0, longest_text)};
+  SourcePlace place;
+  std::optional<uint32_t> bits = record.bits;
+  for (Program* program : track.programs) {
+    const debuginfo::Instruction* known = program->find(record.address);
+    if (known != nullptr && place.frames.empty()) {
+      place = program->place_of(*known);
+      site.text = is_unknown(known->assembly) && !site.text.empty() ? site.text : known->assembly;
+      site.size = site.size != 0 || isa == Isa::unknown ? site.size : known->size;
+      if (!bits && !known->bytes.empty() && known->bytes.size() <= sizeof(uint32_t)) {
+        bits = Cursor(known->bytes, ByteOrder::little).sized(known->bytes.size());
+      }
+    }
+  }
+  if (place.frames.empty() && !record.function.empty()) {
+    place.frames.push_back({.function = record.function.substr(0, longest_text)});
+  }
+  for (const Operand& operand : record.operands) {
+    site.slots.push_back(slot_of(operand));
+  }
+  if (is_riscv(isa) && bits) {
+    add_riscv_meaning(site, *bits, record.writes, writer_.catalog());
+  } else {
+    add_meaning_of_text(site, writer_.catalog());
+  }
+
+  // The first slots are still the record's operands, so their indexes say where values are.
+  std::vector<uint16_t> order(site.slots.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {},
+                    [&](uint16_t index) { return std::pair(rank_of(site.slots[index]), index); });
+  Shape shape;
+  const std::vector<Slot> slots = std::exchange(site.slots, {});
+  for (const uint16_t index : order) {
+    const Slot& slot = slots[index];
+    if (slot.is_register() && slot.name == zero_register) {
+      continue;
+    }
+    site.slots.push_back(slot);
+    if (slot.stores_address()) {
+      shape.picks.push_back(
+          {.operand = index, .part = slot.is_memory() ? Pick::Part::address : Pick::Part::message});
+    }
+    if (slot.source == Slot::Source::stored) {
+      shape.picks.push_back({.operand = index, .size = slot.size});
+    }
+  }
+  shape.site = &writer_.catalog().add_site(site, place);
+  shape.is_wanted = !options_.wants || options_.wants(*shape.site);
+  return shape;
+}
+
+void Builder::add(Track& track, const Record& record, const Extras& extras) {
+  const bool starts_task = record.task && record.task != track.task;
+  const uint8_t marks = (record.follows_trap ? Site::follows_trap : 0) |
+                        (starts_task ? Site::starts_task : 0) |
+                        (extras.has_faulted ? Site::has_faulted : 0);
+  Shape& shape = find_shape(track, record, marks);
+  track.last = &shape;
+  std::vector<uint64_t>& values = track.lane->steps.values;
+  if (starts_task) {
+    track.task = record.task;
+    values.push_back(*record.task);
+  }
+  for (const Pick& pick : shape.picks) {
+    const Operand& operand = record.operands[pick.operand];
+    if (pick.part == Pick::Part::value) {
+      values.push_back(low_bytes(operand.value, pick.size));
+    } else if (pick.part == Pick::Part::address) {
+      values.push_back(operand.address);
+    } else {
+      const TileId peer{.y = static_cast<uint16_t>(operand.peer.y),
+                        .x = static_cast<uint16_t>(operand.peer.x)};
+      values.push_back(message_address(peer, count_message(track, operand)));
+    }
+  }
+  writer_.end_step(
+      *track.lane,
+      {.site = shape.site, .time = extras.time, .is_hidden = extras.is_hidden || !shape.is_wanted});
+}
+
+}  // namespace limn::trace

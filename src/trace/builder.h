@@ -1,0 +1,107 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <unordered_map>
+
+#include "trace/program.h"
+#include "trace/writer.h"
+
+namespace limn::trace {
+
+constexpr size_t max_operands = 4096;
+
+// Turns records into the steps of a store. The first record of each shape makes a site, from what
+// the log, the program and the instruction set say. Later ones only add their values.
+class Builder {
+ private:
+  struct Shape;
+
+ public:
+  // One tile's. Its records' `core` is not looked at, and their peers are places on the grid.
+  struct Track {
+    Writer::Lane* lane = nullptr;
+    std::vector<Program*> programs;
+    uint32_t programs_id = 0;  // The same for tracks with the same programs.
+    Shape* last = nullptr;
+    std::optional<uint64_t> task;
+    std::vector<std::pair<uint64_t, uint32_t>> message_counts;
+  };
+
+  // What the caller adds to a record.
+  struct Extras {
+    uint64_t time = 0;
+    bool is_hidden = false;
+    bool has_faulted = false;
+  };
+
+  struct Options {
+    // Gets each record that makes a site, with the programs that its tile has.
+    std::function<void(const Record& record, std::span<Program* const> programs)> check;
+    // Steps at sites that it refuses are left out.
+    std::function<bool(const Site& site)> wants;
+  };
+
+  // The sink outlives it. Calls throw `InputError`.
+  Builder(Sink& sink, std::string_view id, Options options);
+
+  const Properties& properties() { return writer_.catalog().properties(); }
+  void set_properties(const Properties& properties) {
+    writer_.catalog().set_properties(properties);
+  }
+  RegisterId register_called(std::string_view name);
+
+  // Once for each tile.
+  Track start_track(TileId tile, std::vector<Program*> programs);
+
+  void add(Track& track, const Record& record, const Extras& extras);
+  void finish() { writer_.finish(); }
+
+ private:
+  // Where a stored value is in a record.
+  struct Pick {
+    enum class Part : uint8_t { value, address, message };
+
+    uint16_t operand = 0;
+    Part part = Part::value;
+    uint8_t size = 0;
+  };
+
+  // All of a record but its values.
+  struct Key {
+    Address address = 0;
+    uint64_t rest = 0;
+    std::vector<uint32_t> operands;
+    std::string text;
+
+    bool operator==(const Key&) const = default;
+  };
+
+  struct KeyHash {
+    size_t operator()(const Key& key) const;
+  };
+
+  struct Shape {
+    const Key* key = nullptr;
+    const Site* site = nullptr;
+    std::vector<Pick> picks;
+    bool is_wanted = true;
+    std::array<Shape*, 2> followers{};  // The last two that came next.
+  };
+
+  uint8_t size_of(const Operand& operand) const;
+  uint32_t code_of(const Operand& operand) const;
+  bool matches(const Shape* shape, const Record& record, uint64_t rest) const;
+  Shape& find_shape(Track& track, const Record& record, uint8_t marks);
+  Shape make_shape(const Track& track, const Record& record, uint8_t marks);
+  Slot slot_of(const Operand& operand) const;
+
+  Writer writer_;
+  Options options_;
+  std::vector<uint8_t> is_float_;  // By register.
+  std::map<std::vector<Program*>, uint32_t> programs_ids_;
+  std::unordered_map<Key, Shape, KeyHash> shapes_;
+  Key scratch_;
+};
+
+}  // namespace limn::trace

@@ -1,0 +1,153 @@
+#include "trace/chunk_encoder.h"
+
+#include <algorithm>
+
+#include "trace/numbers.h"
+
+namespace limn::trace {
+namespace {
+
+using Kind = Operand::Kind;
+
+constexpr Range everywhere = {.begin = 0, .end = UINT64_MAX};
+
+void widen(Range& range, Range more) {
+  range.begin = range.empty() ? more.begin : std::min(range.begin, more.begin);
+  range.end = std::max(range.end, more.end);
+}
+
+// All of a NaN's or an infinity's exponent is ones. This quick test spares most floats the real
+// one.
+bool may_be_non_finite(const Use& use) {
+  constexpr uint64_t top_of_exponent = 0x7c;
+  return (use.value >> (8 * (use.slot->float_size - 1)) & top_of_exponent) == top_of_exponent;
+}
+
+}  // namespace
+
+void ChunkEncoder::clear() {
+  for (const Seen& each : seen_) {
+    seen_by_site_[each.site] = 0;
+  }
+  seen_.clear();
+  gaps_.clear();
+  for (Column* column : {&sites_, &times_}) {
+    column->bytes.clear();
+    column->last = 0;
+  }
+  columns_.resize(std::min(columns_.size(), column_count_));
+  for (Column& column : columns_) {
+    column.bytes.clear();
+    column.last = 0;
+  }
+  column_count_ = 0;
+}
+
+ChunkEncoder::Seen& ChunkEncoder::seen(const Site& site) {
+  if (site.id >= seen_by_site_.size()) {
+    seen_by_site_.resize(site.id + 1);
+  }
+  uint32_t& place = seen_by_site_[site.id];
+  if (place == 0) {
+    seen_.push_back({.site = site.id});
+    place = seen_.size();
+  }
+  return seen_[place - 1];
+}
+
+void ChunkEncoder::add_values(const Site& site, Seen& seen, const uint64_t* values) {
+  if (!seen.first_column) {
+    seen.first_column = column_count_;
+    column_count_ += site.columns.size();
+    columns_.resize(std::max(columns_.size(), column_count_));
+  }
+  Column* column = columns_.data() + *seen.first_column;
+  for (const uint8_t float_size : site.columns) {
+    if (float_size != 0) {
+      column->bytes.append(reinterpret_cast<const char*>(values), float_size);
+    } else {
+      append_number(column->bytes, fold_sign(*values - std::exchange(column->last, *values)));
+    }
+    ++column;
+    ++values;
+  }
+}
+
+void ChunkEncoder::summarize(const Step& step, bool is_hidden, Seen& seen, ChunkSummary& summary) {
+  for (const Use& use : step.uses) {
+    if (use.kind() == Kind::store) {
+      widen(is_hidden ? seen.hidden_stores : seen.stores,
+            use.has_address ? use.range() : everywhere);
+    } else if (use.kind() == Kind::load && use.has_address && !is_hidden) {
+      widen(seen.loads, use.range());
+    }
+    if (use.slot->float_size != 0 && may_be_non_finite(use) && use.kind() > Kind::read &&
+        !is_hidden && use.is_non_finite()) {
+      (use.is_nan() ? summary.has_nan : summary.has_infinity) = true;
+    }
+  }
+}
+
+Footprint ChunkEncoder::footprint(Range Seen::* kind) const {
+  std::vector<Range> ranges;
+  for (const Seen& each : seen_) {
+    if (!(each.*kind).empty()) {
+      ranges.push_back(each.*kind);
+    }
+  }
+  return Footprint::around(std::move(ranges));
+}
+
+void ChunkEncoder::join_columns(std::string& body) const {
+  std::vector<const std::string*> parts = {&gaps_, &sites_.bytes, &times_.bytes};
+  for (const Column& column : std::span(columns_).first(column_count_)) {
+    parts.push_back(&column.bytes);
+  }
+  body.clear();
+  append_number(body, parts.size());
+  for (const std::string* part : parts) {
+    append_number(body, part->size());
+  }
+  for (const std::string* part : parts) {
+    body += *part;
+  }
+}
+
+ChunkSummary ChunkEncoder::encode(TileId tile, const RawSteps& steps, CoreState& state,
+                                  std::string& body) {
+  clear();
+  ChunkSummary summary{.tile = tile, .first_step = state.next_number(), .first_time = UINT64_MAX};
+  // What a reader knows, while that is less than `state`.
+  std::optional<CoreState> readers_state(std::in_place);
+  const uint64_t* values = steps.values.data();
+  for (const auto& [site, time, is_hidden] : steps.entries) {
+    if (is_hidden != readers_state.has_value()) {
+      state.retire();
+      if (is_hidden) {
+        readers_state = state.copy();
+      } else {
+        append_number(sites_.bytes, gap_code);
+        state.append_changes(gaps_, *std::exchange(readers_state, std::nullopt));
+      }
+    }
+    Seen& own = seen(*site);
+    summarize(state.enter(*site, values), is_hidden, own, summary);
+    summary.first_time = std::min(summary.first_time, time);
+    summary.last_time = std::max(summary.last_time, time);
+    if (!is_hidden) {
+      ++summary.count;
+      append_number(sites_.bytes, fold_sign(site->id - std::exchange(sites_.last, site->id)) + 1);
+      append_number(times_.bytes, fold_sign(time - std::exchange(times_.last, time)));
+      add_values(*site, own, values);
+    }
+    values += site->columns.size();
+  }
+  summary.end_step = state.next_number();
+  summary.loads = footprint(&Seen::loads);
+  summary.stores = footprint(&Seen::stores);
+  summary.hidden_stores = footprint(&Seen::hidden_stores);
+  join_columns(body);
+  return summary;
+}
+
+}  // namespace limn::trace

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "trace/chunk.h"
+#include "trace/core_state.h"
+
+namespace limn::trace {
+
+// Steps as they are gathered.
+struct RawSteps {
+  struct Entry {
+    const Site* site = nullptr;
+    uint64_t time = 0;
+    bool is_hidden = false;  // It changes the state, but is left out.
+  };
+
+  std::vector<Entry> entries;
+  std::vector<uint64_t> values;  // For each entry, one for each of its site's columns.
+};
+
+// Makes chunks, one at a time. It keeps its memory from one to the next.
+class ChunkEncoder {
+ public:
+  // `state` is the tile's before the steps, and then after them. The body is not yet compressed.
+  ChunkSummary encode(TileId tile, const RawSteps& steps, CoreState& state, std::string& body);
+
+ private:
+  struct Column {
+    std::string bytes;
+    uint64_t last = 0;
+  };
+
+  // What the chunk has of one site.
+  struct Seen {
+    uint32_t site = 0;
+    std::optional<size_t> first_column;
+    Range loads;
+    Range stores;
+    Range hidden_stores;
+  };
+
+  void clear();
+  Seen& seen(const Site& site);
+  void add_values(const Site& site, Seen& seen, const uint64_t* values);
+  static void summarize(const Step& step, bool is_hidden, Seen& seen, ChunkSummary& summary);
+  Footprint footprint(Range Seen::* kind) const;
+  void join_columns(std::string& body) const;
+
+  std::string gaps_;
+  Column sites_;
+  Column times_;
+  std::vector<Column> columns_;
+  size_t column_count_ = 0;
+  std::vector<Seen> seen_;
+  std::vector<uint32_t> seen_by_site_;  // One more than the index; 0 for none.
+};
+
+}  // namespace limn::trace

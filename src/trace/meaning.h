@@ -1,0 +1,15 @@
+#pragma once
+
+#include "trace/catalog.h"
+
+// Adds to a site what its instruction means, beyond what the log says: its flow, the registers that
+// it reads, and on RISC-V also its write and its access. The site has its text, its size and the
+// log's slots, in any order. Slots are only added, and those that are added store nothing.
+namespace limn::trace {
+
+void add_riscv_meaning(Site& site, uint32_t bits, Record::Writes writes, Catalog& catalog);
+
+// For the other processors, and where there are no bits.
+void add_meaning_of_text(Site& site, Catalog& catalog);
+
+}  // namespace limn::trace

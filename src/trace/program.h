@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "debuginfo/model.h"
+#include "debuginfo/selection.h"
+#include "debuginfo/source_files.h"
+#include "symbolize/module.h"
+#include "trace/site.h"
+
+namespace limn::trace {
+
+// A kernel's debug info, by the addresses at which it runs.
+class Program {
+ public:
+  // `origin` is the file that the debug info is from, and `module` is that file if it is an ELF.
+  // Its instructions are then made only when they are needed. `load_offset` is added to its
+  // addresses.
+  Program(debuginfo::Kernel kernel, const std::string& origin, Address load_offset,
+          const symbolize::Module* module = nullptr);
+
+  const std::string& origin() const { return origin_; }
+  Address load_offset() const { return load_offset_; }
+  Isa isa() const;
+
+  // Null if none starts there.
+  const debuginfo::Instruction* find(Address address);
+
+  // Whether the address is in the middle of an instruction.
+  bool splits_instruction(Address address);
+
+  // Whether the ELF file has symbols with this name, and the address is in none of them.
+  bool is_elsewhere(std::string_view function, Address address) const;
+
+  SourcePlace place_of(const debuginfo::Instruction& instruction);
+
+ private:
+  const debuginfo::Batch& load(size_t index);
+
+  debuginfo::Kernel kernel_;
+  std::string origin_;
+  Address load_offset_;
+  const symbolize::Module* module_;
+  debuginfo::FunctionFinder finder_{kernel_};
+  debuginfo::SourceFiles disk_;
+  std::vector<std::unique_ptr<debuginfo::Batch>> batches_;
+  std::map<Address, const debuginfo::Instruction*> by_address_;
+};
+
+}  // namespace limn::trace

@@ -1,0 +1,62 @@
+#include "trace/store.h"
+
+#include <algorithm>
+
+#include "base/input_error.h"
+#include "base/text.h"
+#include "trace/blocks.h"
+
+namespace limn::trace {
+
+size_t TileTrace::chunk_of(uint64_t step) const {
+  const auto end_of = [](const Chunk& chunk) { return chunk.summary.end_step; };
+  return std::ranges::upper_bound(chunks, step, {}, end_of) - chunks.begin();
+}
+
+Store::Store(Bytes file, std::string path) : path_(std::move(path)) {
+  Cursor cursor(file, ByteOrder::little);
+  const auto id = read_file_header(cursor);
+  if (!id) {
+    throw InputError(path_ + ": " + id.error());
+  }
+  id_ = *id;
+  for (uint64_t offset = cursor.offset(); const std::optional<Block> block = read_block(cursor);
+       offset = cursor.offset()) {
+    bool is_sound = true;
+    if (block->kind == BlockKind::catalog) {
+      const std::optional<std::string> news = unpack_body(block->packed_body);
+      is_sound = news && catalog_.read_news(as_bytes(*news));
+    } else if (block->kind == BlockKind::chunk) {
+      is_sound = add_chunk(block->head, block->packed_body);
+    }
+    if (!is_sound) {
+      throw InputError(path_ + "+" + to_hex(offset) + ": this block is corrupt");
+    }
+    is_complete_ = block->kind == BlockKind::end;
+  }
+}
+
+bool Store::add_chunk(Bytes head, Bytes packed_body) {
+  Cursor cursor(head, ByteOrder::little);
+  Chunk chunk{.summary = ChunkSummary::read(cursor), .packed_body = packed_body};
+  TileTrace& trace = tiles_[chunk.summary.tile];
+  const bool follows = chunk.summary.first_step == (trace.chunks.empty() ? 0 : trace.end_step());
+  trace.chunks.push_back(std::move(chunk));
+  return follows && !cursor.failed();
+}
+
+std::string Store::unpack(const Chunk& chunk) const {
+  std::optional<std::string> body = unpack_body(chunk.packed_body);
+  if (!body) {
+    refuse(chunk);
+  }
+  return std::move(*body);
+}
+
+void Store::refuse(const Chunk& chunk) const {
+  throw InputError(path_ + ": steps " + std::to_string(chunk.summary.first_step) + " to " +
+                   std::to_string(chunk.summary.end_step - 1) + " of tile " +
+                   chunk.summary.tile.rect().describe() + " are corrupt");
+}
+
+}  // namespace limn::trace

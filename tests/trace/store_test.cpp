@@ -1,0 +1,128 @@
+#include "trace/store.h"
+
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include "base/input_error.h"
+#include "base/string_sink.h"
+#include "trace/builder.h"
+#include "trace/chunk_reader.h"
+
+namespace limn::trace {
+namespace {
+
+// One step of a made-up program, which writes one of three registers.
+struct Plan {
+  uint16_t tile = 0;
+  uint8_t site = 0;
+  uint64_t value = 0;
+  bool is_hidden = false;
+};
+
+std::string write_store(std::span<const Plan> plans) {
+  StringSink sink;
+  Builder builder(sink, "id", {});
+  const std::array names = {builder.register_called("a"), builder.register_called("b"),
+                            builder.register_called("c")};
+  std::map<uint16_t, Builder::Track> tracks;
+  for (const Plan& plan : plans) {
+    if (!tracks.contains(plan.tile)) {
+      tracks.emplace(plan.tile, builder.start_track({.x = plan.tile}, {}));
+    }
+    const Operand write{.size = 8,
+                        .is_float = plan.site % 2 == 0,
+                        .name = names[plan.site % 3],
+                        .value = plan.value};
+    builder.add(tracks.at(plan.tile), {.address = plan.site, .operands = {write}},
+                {.time = plan.value, .is_hidden = plan.is_hidden});
+  }
+  builder.finish();
+  return sink.text;
+}
+
+// Returns how many of the tile's steps there were, if each was as planned and found the registers
+// as all plans before it had left them.
+std::optional<size_t> check_tile(const Store& store, uint16_t tile, std::span<const Plan> all) {
+  std::vector<Plan> plans;
+  std::ranges::copy_if(all, std::back_inserter(plans),
+                       [&](const Plan& each) { return each.tile == tile; });
+  std::array<RegisterValue, 3> registers{};
+  size_t applied = 0;
+  size_t count = 0;
+  for (const Chunk& chunk : store.tiles().at({.x = tile}).chunks) {
+    ChunkReader reader(store, chunk);
+    for (const Step* step = reader.next(); step != nullptr; step = reader.next(), ++count) {
+      for (; applied < step->number; ++applied) {
+        registers[plans[applied].site % 3] = {.bits = plans[applied].value, .size = 8};
+      }
+      const Plan& plan = plans[step->number];
+      const std::array found = {reader.state().value_of(1), reader.state().value_of(2),
+                                reader.state().value_of(3)};
+      if (plan.is_hidden || step->site->address != plan.site || step->time != plan.value ||
+          step->uses[0].value != plan.value || found != registers) {
+        return std::nullopt;
+      }
+    }
+  }
+  return count;
+}
+
+std::vector<Plan> long_plans() {
+  std::vector<Plan> plans;
+  for (uint64_t number = 0; number < 5 * max_chunk_steps; ++number) {
+    plans.push_back({.tile = static_cast<uint16_t>(number % 2),
+                     .site = static_cast<uint8_t>(number % 7),
+                     .value = number / 1000,
+                     .is_hidden = number % 9000 > 8000});
+  }
+  return plans;
+}
+
+TEST(Store, StepsComeBackWithTheRegistersThatHiddenOnesHaveWritten) {
+  EXPECT_TRUE(rc::check([](const std::vector<std::tuple<bool, uint8_t, uint64_t, bool>>& steps) {
+    std::vector<Plan> plans = {{.tile = 0}, {.tile = 1}};
+    for (const auto& [tile, site, value, is_hidden] : steps) {
+      plans.push_back({static_cast<uint16_t>(tile ? 1 : 0), site, value, is_hidden});
+    }
+    const std::string file = write_store(plans);
+    const Store store(as_bytes(file), "file");
+    const size_t count = check_tile(store, 0, plans).value() + check_tile(store, 1, plans).value();
+    RC_ASSERT(std::cmp_equal(count, std::ranges::count(plans, false, &Plan::is_hidden)));
+  }));
+}
+
+TEST(Store, AnyStartOfAFileIsReadAsFarAsItGoes) {
+  const std::vector<Plan> plans = long_plans();
+  const std::string file = write_store(plans);
+  std::set<size_t> counts;
+  for (size_t size = 15; size <= file.size(); size += size + 200 < file.size() ? 199 : 1) {
+    const Store store(as_bytes(file).first(size), "file");
+    EXPECT_EQ(store.is_complete(), size == file.size());
+    if (store.tiles().contains({}) && counts.insert(store.tiles().at({}).end_step()).second) {
+      EXPECT_TRUE(check_tile(store, 0, plans));
+    }
+  }
+  EXPECT_EQ(counts, (std::set<size_t>{max_chunk_steps, 2 * max_chunk_steps, plans.size() / 2}));
+}
+
+TEST(Store, AChangedByteIsNeverReadAsOtherSteps) {
+  const std::vector<Plan> all = long_plans();
+  const std::span<const Plan> plans = std::span(all).first(100);
+  const std::string file = write_store(plans);
+  for (size_t place = 0; place < file.size(); ++place) {
+    std::string changed = file;
+    changed[place] ^= 0x14;
+    try {
+      const Store store(as_bytes(changed), "file");
+      for (const auto& [tile, trace] : store.tiles()) {
+        EXPECT_EQ(check_tile(store, tile.x, plans), plans.size() / 2) << place;
+      }
+      EXPECT_TRUE(store.tiles().size() == 2 || !store.is_complete()) << place;
+    } catch (const InputError& error) {
+      EXPECT_TRUE(std::string_view(error.what()).starts_with("file"));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace limn::trace
