@@ -114,7 +114,7 @@ namespace pipeline {
 
 // Each level is a function of its own, with a frame of its own size.
 template <int Level>
-struct Stage {
+struct Stage {  // NOLINT(misc-use-internal-linkage): its names are to be like a library's.
   [[gnu::noinline]] static int run(std::string_view work) {
     std::array<volatile int, 1 + (Level % 7 * 4)> locals;
     locals[0] = Level;

@@ -14,8 +14,8 @@ limn_library(limn_cli
   progress_line.cpp
   responder.cpp
   run_request.cpp
-  trace_files.cpp
-  trace_line.cpp)
+  backtrace_files.cpp
+  backtrace_line.cpp)
 target_link_libraries(limn_cli PUBLIC limn_symbolize_llvm limn_base_hosted)
 target_compile_definitions(limn_cli PUBLIC LIMN_VERSION="${PROJECT_VERSION}")
 if(LIMN_HAVE_ISAL)

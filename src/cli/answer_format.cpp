@@ -46,8 +46,8 @@ void AnswerFormat::append_frame(const Target& target, const FrameView& frame,
   symbolize::append_frame(out, text, palette);
 }
 
-void AnswerFormat::write_trace_line(const TraceLine& line, const Target& target,
-                                    const Frames& frames, std::string& out) const {
+void AnswerFormat::write_backtrace_line(const BacktraceLine& line, const Target& target,
+                                        const Frames& frames, std::string& out) const {
   for (const FrameView& frame : frames) {
     if (frame.inlined && symbolize::is_limn_wrapper({.file = frame.file.path})) {
       continue;

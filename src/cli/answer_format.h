@@ -5,8 +5,8 @@
 #include "base/json_writer.h"
 #include "base/palette.h"
 #include "base/text.h"
+#include "cli/backtrace_line.h"
 #include "cli/binary.h"
-#include "cli/trace_line.h"
 
 namespace limn::cli {
 
@@ -37,8 +37,8 @@ struct AnswerFormat {
              std::string& out) const;
 
   // Writes a line of a log, with `frames` in place of its module and offset.
-  void write_trace_line(const TraceLine& line, const Target& target,
-                        const symbolize::Frames& frames, std::string& out) const;
+  void write_backtrace_line(const BacktraceLine& line, const Target& target,
+                            const symbolize::Frames& frames, std::string& out) const;
 
   // A program that waits for a line of JSON for each query gets one for a bad query too.
   void write_refusal(std::string_view query, std::string_view error, std::string& out) const;

@@ -65,8 +65,10 @@ Range parse_range(std::string_view option, std::string_view text) {
 }
 
 Address parse_address(std::string_view option, std::string_view text) {
-  const std::optional<Address> address = symbolize::parse_hex(trimmed(text));
-  if (!address) {
+  text = trimmed(text);
+  const bool is_marked = text.starts_with("0x") || text.starts_with("0X") || text == "0";
+  const std::optional<Address> address = symbolize::parse_hex(text);
+  if (!is_marked || !address) {
     throw UsageError(std::string(option) + ": '" + std::string(text) +
                      "' is not a hex address, such as 0x2000");
   }

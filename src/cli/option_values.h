@@ -24,6 +24,7 @@ std::vector<TileRect> parse_tile_list(std::span<const std::string> texts);
 // `7`, `100-200` with both ends, or `100-`. All numbers for empty text.
 Range parse_range(std::string_view option, std::string_view text);
 
+// It must start with `0x`, so that neither a name nor a decimal number is taken for hex.
 Address parse_address(std::string_view option, std::string_view text);
 
 // `12-20`, or `kernel.c:12-20`.

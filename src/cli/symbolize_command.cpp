@@ -2,12 +2,12 @@
 #include <optional>
 
 #include "cli/answer_format.h"
+#include "cli/backtrace_files.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/pasted.h"
 #include "cli/process.h"
 #include "cli/responder.h"
-#include "cli/trace_files.h"
 #include "symbolize/explain.h"
 #include "symbolize/query.h"
 
@@ -68,7 +68,7 @@ class SymbolizeCommand final : public Command, Responder {
 
   void run() override {
     if (is_trace_) {
-      open_trace_files();
+      open_backtrace_files();
     } else if (maps_path_.empty()) {
       open_binary();
     } else {
@@ -106,7 +106,7 @@ class SymbolizeCommand final : public Command, Responder {
     process_ = std::make_unique<Process>(maps_path_, root_, binary_options_);
   }
 
-  void open_trace_files() {
+  void open_backtrace_files() {
     if (!maps_path_.empty() || !load_address_text_.empty()) {
       throw UsageError("--trace goes with neither --maps nor --load-address");
     }
@@ -115,21 +115,23 @@ class SymbolizeCommand final : public Command, Responder {
       paths.insert(paths.begin(), path_);
     }
     format_.has_parameters = false;
-    trace_files_ = std::make_unique<TraceFiles>(paths, root_, binary_options_);
+    backtrace_files_ = std::make_unique<BacktraceFiles>(paths, root_, binary_options_);
   }
 
   // A log is no list of queries, so --trace may be left out if the first lines show that it is one.
   void preview(std::span<const std::string_view> lines) override {
-    const auto is_frame = [](std::string_view line) { return parse_trace_line(line).has_value(); };
+    const auto is_frame = [](std::string_view line) {
+      return parse_backtrace_line(line).has_value();
+    };
     if (binary_ && load_address_text_.empty() && std::ranges::any_of(lines, is_frame)) {
-      open_trace_files();
+      open_backtrace_files();
     }
   }
 
   Binary* only_binary() override { return binary_.get(); }
 
   void answer(const Query& query, Reply& reply) override {
-    if (trace_files_) {
+    if (backtrace_files_) {
       answer_log_line(query.text, reply);
       return;
     }
@@ -150,13 +152,13 @@ class SymbolizeCommand final : public Command, Responder {
   // A frame that stays unknown is copied as it is, like every other line.
   void answer_log_line(std::string_view text, Reply& reply) {
     ScratchList<symbolize::FrameView> frames(arena_);
-    if (const std::optional<TraceLine> line = parse_trace_line(text)) {
-      const Target target = trace_files_->find(*line);
+    if (const std::optional<BacktraceLine> line = parse_backtrace_line(text)) {
+      const Target target = backtrace_files_->find(*line);
       const std::string reason = resolve(target, {}, frames, reply);
       if (format_.is_json) {
         format_.write(target, frames, reason, reply.text);
       } else {
-        format_.write_trace_line(*line, target, frames, reply.text);
+        format_.write_backtrace_line(*line, target, frames, reply.text);
       }
     }
     if (text.contains(R"("addresses": [{"address")")) {
@@ -235,7 +237,7 @@ class SymbolizeCommand final : public Command, Responder {
   std::string resolve(const Target& target, const symbolize::Located& located,
                       symbolize::Frames& frames, Reply& reply) const {
     std::string reason = target.problem;
-    std::string_view file = trace_files_ ? target.mapped_file : path_;
+    std::string_view file = backtrace_files_ ? target.mapped_file : path_;
     if (const Module* module = target.place.module) {
       module->resolve(target.place.address, located, frames);
       reason = symbolize::explain_missing(*module, target.place.address, frames);
@@ -266,7 +268,7 @@ class SymbolizeCommand final : public Command, Responder {
   Arena arena_;
   std::unique_ptr<Binary> binary_;  // The last of these three that is open answers.
   std::unique_ptr<Process> process_;
-  std::unique_ptr<TraceFiles> trace_files_;
+  std::unique_ptr<BacktraceFiles> backtrace_files_;
   Address load_bias_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/input_error.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "cli/console.h"
@@ -24,8 +25,8 @@ constexpr size_t most_frames = 16;
 std::string describe(const TileDiff& diff) {
   const std::string start =
       "tile " + diff.tile.rect().describe() + ": after " + counted(diff.equal, "equal step") + ", ";
-  if (diff.kind == Kind::value) {
-    return start + diff.what + " differs";
+  if (diff.kind == Kind::value || diff.kind == Kind::opcode) {
+    return start + (diff.kind == Kind::value ? diff.what : "the opcode") + " differs";
   }
   return start + (diff.kind == Kind::address ? "the addresses differ" : "one trace ends");
 }
@@ -36,7 +37,11 @@ void append_text(std::string& out, const Runs& runs, const TileDiff& diff, const
     const TileDiff::Side& side = diff.sides[index];
     palette.append(out += "\n", Ink::function, runs[index].directory().path());
     if (!side.step) {
-      out += ": has no more steps";
+      if (runs[index].trace_of(diff.tile) == nullptr) {
+        out += ": does not have this tile";
+      } else {
+        out += side.has_start ? ": has no more steps" : ": never gets to the start";
+      }
       continue;
     }
     out += ": step " + std::to_string(side.step->step().number) + "\n  ";
@@ -53,6 +58,7 @@ void append_text(std::string& out, const Runs& runs, const TileDiff& diff, const
 void append_json(std::string& out, const Runs& runs, const TileDiff& diff) {
   const std::map<Kind, std::string_view> names = {{Kind::none, "none"},
                                                   {Kind::address, "address"},
+                                                  {Kind::opcode, "opcode"},
                                                   {Kind::value, "value"},
                                                   {Kind::length, "length"}};
   JsonWriter json(out);
@@ -73,6 +79,14 @@ void append_json(std::string& out, const Runs& runs, const TileDiff& diff) {
   }
   json.end_array().end_object();
   out += '\n';
+}
+
+std::string as_json(const Runs& runs, std::span<const TileDiff> diffs) {
+  std::string text;
+  for (const TileDiff& diff : diffs) {
+    append_json(text, runs, diff);
+  }
+  return text;
 }
 
 // The earliest first, since the later ones are often its consequence.
@@ -134,12 +148,14 @@ class TraceDiffCommand final : public Command {
     run_in_parallel(tiles.size(), [&](size_t index, size_t /*worker*/) {
       diffs[index] = query::compare_tile(runs[0], runs[1], tiles[index], options_);
     });
-    Output output;
-    std::string text = is_json_ ? "" : as_text(runs, diffs, palette_for(output));
-    for (const TileDiff& diff : is_json_ ? std::span(diffs) : std::span<TileDiff>()) {
-      append_json(text, runs, diff);
+    const auto has_start = [](const TileDiff& diff) {
+      return diff.sides[0].has_start || diff.sides[1].has_start;
+    };
+    if (std::ranges::none_of(diffs, has_start)) {
+      throw InputError("--start: neither trace gets to " + to_hex(*options_.start));
     }
-    output.write(text);
+    Output output;
+    output.write(is_json_ ? as_json(runs, diffs) : as_text(runs, diffs, palette_for(output)));
     conclude(diffs);
   }
 

@@ -23,6 +23,9 @@ std::string as_text(const query::Run& run, const query::Origin& origin, const Pa
       append_printable(text, place.line_text.empty() ? "" : ":  " + std::string(place.line_text));
     }
     query::append_instruction(text += "\n    ", run.catalog(), step, palette);
+    if (!hop.caveat.empty()) {
+      palette.append(text += "\n    ", Ink::warning, "(" + hop.caveat + ")");
+    }
     text += hop.omitted != 0
                 ? "\n... " + counted(hop.omitted, "more step") + " through the same instructions\n"
                 : "\n";
@@ -39,6 +42,9 @@ std::string as_json(const query::Run& run, const query::Origin& origin) {
     const query::Step step = hop.step.step();
     query::write_step_members(json.begin_object(), run.catalog(), hop.step.tile(), step);
     query::write_value_members(json, step.uses[hop.use]);
+    if (!hop.caveat.empty()) {
+      json.key("caveat").string(hop.caveat);
+    }
     if (hop.omitted != 0) {
       json.key("omitted_after").number(hop.omitted);
     }
@@ -63,7 +69,7 @@ class TraceOriginCommand final : public Command {
                      .target = &register_},
                     {.names = "--address",
                      .value_name = "ADDR",
-                     .help = "The word of 4 bytes that is there",
+                     .help = "The word of 4 bytes at this address or symbol",
                      .target = &address_},
                     {.names = "--first-nan",
                      .help = "The first NaN on the tiles, or else the first infinity",
@@ -83,10 +89,8 @@ class TraceOriginCommand final : public Command {
     if (finds_nan_ && input_.has_step()) {
       throw UsageError("--first-nan finds its own step");
     }
-    const Address address =
-        address_.empty() ? 0 : std::min(parse_address("--address", address_), UINT64_MAX - 4);
     query::Run& run = input_.open();
-    const query::Origin origin = finds_nan_ ? find_nan(run) : find_value(run, address);
+    const query::Origin origin = finds_nan_ ? find_nan(run) : find_value(run);
     Output output;
     output.write(is_json_ ? as_json(run, origin) : as_text(run, origin, palette_for(output)));
   }
@@ -95,16 +99,34 @@ class TraceOriginCommand final : public Command {
   query::Origin find_nan(query::Run& run) const {
     return query::origin_of_first_nan(run, input_.tiles())
         .value_or(query::Origin{
-            .ending = "no step makes a float that the trace knows to be a NaN or an infinity"});
+            .ending = "no step makes a NaN or an infinity, as far as the trace knows; floats in "
+                      "vector and integer registers are not seen"});
   }
 
-  query::Origin find_value(query::Run& run, Address address) {
+  Address find_address(query::Run& run, query::TileId tile) const {
+    const std::string_view name = trimmed(address_);
+    if (const query::TileProgram program = run.program_of(tile); program.module != nullptr) {
+      ScratchList<const symbolize::Symbols::Entry*> symbols(program.module->arena());
+      program.module->symbols().find_exact(name, symbols);
+      if (symbols.size() > 1) {
+        throw UsageError("--address: several symbols are called '" + std::string(name) + "'");
+      }
+      if (!symbols.empty()) {
+        return symbols[0]->range.begin + program.load_offset;
+      }
+    }
+    return parse_address("--address", name);
+  }
+
+  query::Origin find_value(query::Run& run) {
     const query::KeptStep kept = input_.state().step;
     const query::Moment moment{
         .tile = kept.tile(), .step = kept.step().number, .time = kept.step().time};
-    return register_.empty()
-               ? query::origin_of_memory(run, moment, {.begin = address, .end = address + 4})
-               : query::origin_of_register(run, moment, trimmed(register_));
+    if (!register_.empty()) {
+      return query::origin_of_register(run, moment, trimmed(register_));
+    }
+    const Address address = std::min(find_address(run, kept.tile()), UINT64_MAX - 4);
+    return query::origin_of_memory(run, moment, {.begin = address, .end = address + 4});
   }
 
   TraceInput input_;

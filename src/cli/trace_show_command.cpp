@@ -139,7 +139,10 @@ class TraceShowCommand final : public Command {
     }
     output.write(text);
     if (!has_any) {
-      print_note_once(input_.path(), "the trace has no such step");
+      print_note_once(input_.path(),
+                      std::ranges::count(is_chosen, true) == 0
+                          ? "no step of the trace is in such a function or on such a line"
+                          : "the trace has no such step");
     }
   }
 

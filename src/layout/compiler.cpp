@@ -49,7 +49,8 @@ Words read_dependencies(const std::string& path) {
   while (!rest.empty()) {
     const bool is_escape =
         rest.starts_with("\\ ") || rest.starts_with("\\#") || rest.starts_with("$$");
-    if (is_escape || !(rest[0] == ' ' || rest[0] == '\n' || rest.starts_with("\\\n"))) {
+    const bool is_blank = rest[0] == ' ' || rest[0] == '\n' || rest.starts_with("\\\n");
+    if (is_escape || !is_blank) {
       paths.back() += rest[is_escape ? 1 : 0];
     } else if (!paths.back().empty()) {
       paths.emplace_back();

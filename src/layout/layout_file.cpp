@@ -119,7 +119,7 @@ class LayoutReader {
     const std::optional<uint64_t> size =
         value.kind != Kind::boolean ? parse_size(value.text) : std::nullopt;
     if (!size) {
-      refuse(value, value.key + " must be a number of bytes, or such as \"48 KiB\" or \"1 MiB\"");
+      refuse(value, value.key + R"( must be a number of bytes, or such as "48 KiB" or "1 MiB")");
     }
     if (*size < least || *size > rundir::max_tile_memory || *size % multiple != 0) {
       refuse(value, value.key + " is " + counted(*size, "byte") + "; it can be a multiple of " +

@@ -68,7 +68,7 @@ std::string find_clang() {
 
 // Its folder is named after GCC's version.
 fs::path find_libgcc() {
-  const fs::path versions = "/usr/lib/gcc/riscv64-unknown-elf";
+  fs::path versions = "/usr/lib/gcc/riscv64-unknown-elf";
   std::error_code error;
   for (const fs::directory_entry& entry : fs::directory_iterator(versions, error)) {
     if (is_there(entry.path() / default_libraries)) {

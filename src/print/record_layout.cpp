@@ -46,7 +46,7 @@ uint64_t tensor_size(uint32_t type, Words body) {
     return impossible;
   }
   return 1 + rank +
-         ((element_count(body.subspan(1, rank)) * limn_detail_size_of(type) + word_size - 1) /
+         (((element_count(body.subspan(1, rank)) * limn_detail_size_of(type)) + word_size - 1) /
           word_size);
 }
 

@@ -1,10 +1,12 @@
 limn_library(limn_query
+  data_flow.cpp
   diff.cpp
   frames.cpp
   memory.cpp
   origin.cpp
   profile.cpp
   run.cpp
+  step_comparison.cpp
   step_json.cpp
   step_text.cpp
   timeline.cpp)

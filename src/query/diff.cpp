@@ -3,37 +3,53 @@
 #include <algorithm>
 #include <set>
 
+#include "query/step_comparison.h"
+
 namespace limn::query {
 namespace {
 
-using trace::RegisterId;
-using trace::RegisterValue;
 using trace::Use;
 using Kind = trace::Operand::Kind;
 
 constexpr uint64_t longest_start = 1000;
 
-// The steps before the first at `address`; nothing if there are more than `most`.
-std::optional<uint64_t> distance_to(const Run& run, TileId tile, Address address, uint64_t most) {
+// The number of the first step at `address`; nothing if there is none up to the step `last`.
+std::optional<uint64_t> first_step_at(const Run& run, TileId tile, Address address, uint64_t last) {
   StepStream stream(run, tile);
-  uint64_t count = 0;
-  for (const Step* step = stream.next(); step != nullptr && count <= most;
-       step = stream.next(), ++count) {
+  for (const Step* step = stream.next(); step != nullptr && step->number <= last;
+       step = stream.next()) {
     if (step->site->address == address) {
-      return count;
+      return step->number;
     }
   }
   return std::nullopt;
 }
 
-uint64_t steps_to_skip(const Run& run, const Run& other, TileId tile, const DiffOptions& options) {
-  if (options.start) {
-    return distance_to(run, tile, *options.start, UINT64_MAX).value_or(0);
+// Nothing if the trace does not have the tile's step 0.
+std::optional<Address> first_address(const Run& run, TileId tile) {
+  StepStream stream(run, tile);
+  const Step* step = stream.next();
+  return step != nullptr && step->number == 0 ? std::optional(step->site->address) : std::nullopt;
+}
+
+uint64_t end_step(const Run& run, TileId tile) {
+  return run.trace_of(tile) != nullptr ? run.trace_of(tile)->end_step() : 0;
+}
+
+// Chooses the steps that count as the first of each.
+void find_starts(const Run& first, const Run& second, const DiffOptions& options, TileDiff& diff) {
+  const std::array runs = {&first, &second};
+  for (size_t side = 0; side < runs.size(); ++side) {
+    const Run& run = *runs[side];
+    if (options.start) {
+      const auto start = first_step_at(run, diff.tile, *options.start, UINT64_MAX);
+      diff.sides[side].skipped = start.value_or(end_step(run, diff.tile));
+      diff.sides[side].has_start = start.has_value();
+    } else if (const auto address = first_address(*runs[1 - side], diff.tile);
+               address && first_address(run, diff.tile) && diff.sides[0].skipped == 0) {
+      diff.sides[side].skipped = first_step_at(run, diff.tile, *address, longest_start).value_or(0);
+    }
   }
-  StepStream stream(other, tile);
-  const Step* first = stream.next();
-  return first != nullptr ? distance_to(run, tile, first->site->address, longest_start).value_or(0)
-                          : 0;
 }
 
 // Follows which registers and bytes of one trace have values that come from a counter.
@@ -80,91 +96,68 @@ class Taint {
 };
 
 // One of the two traces.
-struct Walker {
-  Walker(const Run& own, const Run& other, TileId tile) : run(own), stream(own, tile) {
-    for (const trace::Register& each : own.catalog().registers()) {
-      other_ids.push_back(other.catalog().find_register(each.name));
-    }
+class Walker {
+ public:
+  Walker(const Run& run, TileId tile, uint64_t start)
+      : stream_(run, tile, start), start_(start), end_(end_step(run, tile)) {}
+
+  // Null at the end.
+  const Step* step() const { return step_; }
+  const trace::CoreState& state() const { return stream_.state(); }
+  bool is_tainted() const { return is_tainted_; }
+
+  // Counted from its start, with the steps that were left out.
+  uint64_t position() const { return (step_ != nullptr ? step_->number : end_) - start_; }
+
+  void advance(const DiffOptions& options) {
+    step_ = stream_.next();
+    is_tainted_ = step_ != nullptr && options.ignores_counters && taint_.apply(*step_);
   }
 
-  // As the present step leaves it.
-  RegisterValue value_after(RegisterId name) const {
-    for (const Use& use : step->uses) {
-      if (use.kind() == Kind::write && use.slot->name == name) {
-        return {.bits = use.value, .size = use.has_value ? use.slot->size : uint8_t{0}};
-      }
-    }
-    return stream.state().value_of(name);
-  }
-
-  const Run& run;
-  StepStream stream;
-  std::vector<std::optional<RegisterId>> other_ids;
-  const Step* step = nullptr;
-  Taint taint;
+ private:
+  StepStream stream_;
+  uint64_t start_;
+  uint64_t end_;
+  const Step* step_ = nullptr;
+  Taint taint_;
+  bool is_tainted_ = false;
 };
 
-// The name of a register that `writer` writes and the other has differently; empty if none.
-std::string_view compare_writes(const Walker& writer, const Walker& other, uint64_t& count) {
-  for (const Use& use : writer.step->uses) {
-    if (use.kind() != Kind::write || !use.has_value || !writer.other_ids[use.slot->name]) {
-      continue;
-    }
-    const RegisterValue value = other.value_after(*writer.other_ids[use.slot->name]);
-    count += value.size != 0 ? 1 : 0;
-    if (trace::low_bytes(value.bits ^ use.value, std::min(value.size, use.slot->size)) != 0) {
-      return writer.run.catalog().registers()[use.slot->name].name;
-    }
-  }
-  return "";
-}
-
-// Logs may split a wide store differently, so it is compared byte by byte.
-bool have_same_stores(const Step& first, const Step& second) {
-  const auto is_store = [](const Use& use) { return use.kind() == Kind::store && use.has_address; };
-  bool has_pair = false;
-  bool has_overlap = false;
-  for (const Use& left : first.uses) {
-    for (const Use& right : is_store(left) ? second.uses : std::span<const Use>()) {
-      has_pair = has_pair || is_store(right);
-      const Address end = is_store(right) ? std::min(left.range().end, right.range().end) : 0;
-      for (Address at = std::max(left.address, right.address); at < end; ++at) {
-        has_overlap = true;
-        const uint64_t change =
-            left.value >> (8 * (at - left.address)) ^ right.value >> (8 * (at - right.address));
-        if (left.has_value && right.has_value && trace::low_bytes(change, 1) != 0) {
-          return false;
-        }
-      }
-    }
-  }
-  return has_overlap || !has_pair;
-}
-
-void compare_steps(Walker& first, Walker& second, const DiffOptions& options, TileDiff& diff) {
-  if (first.step == nullptr || second.step == nullptr) {
-    diff.kind = TileDiff::Kind::length;
-    return;
-  }
-  if (first.step->site->address != second.step->site->address) {
-    diff.kind = TileDiff::Kind::address;
-    return;
-  }
-  if (options.ignores_counters) {
-    const std::array is_tainted = {first.taint.apply(*first.step),
-                                   second.taint.apply(*second.step)};
-    if (is_tainted[0] || is_tainted[1]) {
+// Moves both to the next step that neither has left out.
+void advance(Walker& first, Walker& second, const DiffOptions& options) {
+  first.advance(options);
+  second.advance(options);
+  while (first.position() != second.position()) {
+    Walker& behind = first.position() < second.position() ? first : second;
+    if (behind.step() == nullptr) {
       return;
     }
+    behind.advance(options);
   }
-  uint64_t counted_twice = 0;
-  std::string_view what = compare_writes(first, second, diff.compared_values);
-  what = what.empty() ? compare_writes(second, first, counted_twice) : what;
-  what = what.empty() && !have_same_stores(*first.step, *second.step) ? "the store" : what;
-  if (!what.empty()) {
-    diff.kind = TileDiff::Kind::value;
-    diff.what = what;
+}
+
+// Some logs have a compressed instruction as the full one that it stands for.
+bool have_same_opcode(const trace::Site& left, const trace::Site& right) {
+  return !left.bits || !right.bits || left.size != right.size || left.bits == right.bits;
+}
+
+TileDiff::Kind compare(const Walker& first, const Walker& second, StepComparison& comparison,
+                       std::string& what) {
+  using enum TileDiff::Kind;
+  if (first.step() == nullptr || second.step() == nullptr) {
+    return first.position() == second.position() && first.step() == second.step() ? none : length;
   }
+  if (first.step()->site->address != second.step()->site->address) {
+    return address;
+  }
+  if (!have_same_opcode(*first.step()->site, *second.step()->site)) {
+    return opcode;
+  }
+  if (!first.is_tainted() && !second.is_tainted()) {
+    what = comparison.find_difference({.step = *first.step(), .state = first.state()},
+                                      {.step = *second.step(), .state = second.state()});
+  }
+  return what.empty() ? none : value;
 }
 
 }  // namespace
@@ -172,30 +165,23 @@ void compare_steps(Walker& first, Walker& second, const DiffOptions& options, Ti
 TileDiff compare_tile(const Run& first, const Run& second, TileId tile,
                       const DiffOptions& options) {
   TileDiff diff{.tile = tile};
-  std::array<Walker, 2> walkers = {Walker(first, second, tile), Walker(second, first, tile)};
-  diff.sides[0].skipped = steps_to_skip(first, second, tile, options);
-  if (options.start || diff.sides[0].skipped == 0) {
-    diff.sides[1].skipped = steps_to_skip(second, first, tile, options);
+  find_starts(first, second, options, diff);
+  std::array walkers = {Walker(first, tile, diff.sides[0].skipped),
+                        Walker(second, tile, diff.sides[1].skipped)};
+  StepComparison comparison(first.catalog(), second.catalog());
+  while (true) {
+    advance(walkers[0], walkers[1], options);
+    diff.kind = compare(walkers[0], walkers[1], comparison, diff.what);
+    if (diff.kind != TileDiff::Kind::none || walkers[0].step() == nullptr) {
+      break;
+    }
+    ++diff.equal;
   }
+  diff.compared_values = comparison.compared_values();
   for (size_t side = 0; side < walkers.size(); ++side) {
-    for (uint64_t count = 0; count < diff.sides[side].skipped; ++count) {
-      walkers[side].stream.next();
-    }
-  }
-  for (; diff.kind == TileDiff::Kind::none;
-       diff.equal += diff.kind == TileDiff::Kind::none ? 1 : 0) {
-    for (Walker& walker : walkers) {
-      walker.step = walker.stream.next();
-    }
-    if (walkers[0].step == nullptr && walkers[1].step == nullptr) {
-      return diff;
-    }
-    compare_steps(walkers[0], walkers[1], options, diff);
-  }
-  for (size_t side = 0; side < walkers.size(); ++side) {
-    if (const Step* step = walkers[side].step) {
+    if (const Step* step = walkers[side].step()) {
       diff.sides[side].step.emplace(tile, *step);
-      diff.sides[side].stack = stack_of(*step, walkers[side].stream.state().calls());
+      diff.sides[side].stack = stack_of(*step, walkers[side].state().calls());
     }
   }
   return diff;

@@ -16,23 +16,24 @@ struct DiffOptions {
 
 // How one tile's steps compare.
 struct TileDiff {
-  enum class Kind : uint8_t { none, address, value, length };
+  enum class Kind : uint8_t { none, address, opcode, value, length };
 
   struct Side {
     std::optional<KeptStep> step;  // Nothing if this trace has ended.
     std::vector<StackFrame> stack;
-    uint64_t skipped = 0;  // At its start.
+    uint64_t skipped = 0;   // At its start.
+    bool has_start = true;  // It gets to the address that was asked for.
   };
 
   TileId tile;
   Kind kind = Kind::none;
-  std::string what;    // Of a value: the register, or `the store`.
+  std::string what;    // Of a value: the register, `the store` or `the message`.
   uint64_t equal = 0;  // The steps before.
   uint64_t compared_values = 0;
   std::array<Side, 2> sides;
 };
 
-// Only values that both traces know are compared.
+// Only steps and values that both traces have are compared.
 TileDiff compare_tile(const Run& first, const Run& second, TileId tile, const DiffOptions& options);
 
 }  // namespace limn::query

@@ -114,6 +114,22 @@ bool MemoryHistory::may_miss_stores(const Moment& moment, Range range) const {
          });
 }
 
+bool MemoryHistory::may_hide_store(const Moment& moment, Range range, uint64_t since) {
+  bool has_hidden_stores = false;
+  const auto wants = [&](const ChunkSummary& chunk) {
+    has_hidden_stores =
+        has_hidden_stores || (chunk.end_step > since && chunk.hidden_stores.touches(range));
+    return chunk.end_step > since && chunk.stores.touches(range);
+  };
+  const auto stores_anywhere = [&](const Step& step) {
+    return step.number >= since && std::ranges::any_of(step.uses, [](const Use& use) {
+             return use.kind() == Kind::store && !use.has_address;
+           });
+  };
+  return run_.search_back(moment.tile, moment.step, wants, stores_anywhere).has_value() ||
+         (has_hidden_stores && run_.has_gap(moment.tile, since, moment.step));
+}
+
 // Where the start and all stores are known, loads say nothing new.
 void MemoryHistory::search_tile(const Moment& moment, Search& search) {
   search.start_tile();

@@ -26,6 +26,10 @@ class MemoryHistory {
   // The last store to any of the range.
   std::optional<KeptStep> last_store(const Moment& moment, Range range);
 
+  // Whether the tile may have stored to it unseen, from the step `since` on: in a step that was
+  // left out, or at an address that is not known.
+  bool may_hide_store(const Moment& moment, Range range, uint64_t since);
+
   // Whether other tiles may have stored to it, at times that are not known.
   bool may_miss_stores(const Moment& moment, Range range) const;
 

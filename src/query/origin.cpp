@@ -5,6 +5,7 @@
 
 #include "base/input_error.h"
 #include "base/text.h"
+#include "query/data_flow.h"
 #include "trace/register_names.h"
 
 namespace limn::query {
@@ -14,60 +15,6 @@ using trace::Use;
 using Kind = trace::Operand::Kind;
 
 constexpr auto accepts_any = [](const trace::ChunkSummary& /*chunk*/) { return true; };
-
-template <typename Matches>
-const Use* find_use(const Step& step, Matches matches) {
-  const auto found = std::ranges::find_if(step.uses, matches);
-  return found != step.uses.end() ? &*found : nullptr;
-}
-
-bool have_same_bits(const Use& left, const Use& right) {
-  const size_t size = std::min(left.slot->size, right.slot->size);
-  return left.has_value && right.has_value && trace::low_bytes(left.value ^ right.value, size) == 0;
-}
-
-// The operand from which `out` has its value; null if the instruction made it.
-const Use* source_of(const Step& step, const Use& out) {
-  const auto is_input = [&](const Use& use) {
-    return use.kind() == Kind::read && !use.slot->is_address && &use != &out;
-  };
-  const auto among = [&](auto is_candidate) {
-    const Use* same = find_use(
-        step, [&](const Use& use) { return is_candidate(use) && have_same_bits(use, out); });
-    const Use* first = find_use(step, is_candidate);
-    const bool is_only = std::ranges::count_if(step.uses, is_candidate) == 1;
-    return same == nullptr && is_only && !(first->has_value && out.has_value) ? first : same;
-  };
-  const Use* source = nullptr;
-  if (out.kind() == Kind::write) {
-    source = among([](const Use& use) { return use.slot->comes_in(); });
-  }
-  if (source == nullptr && (out.kind() != Kind::write || step.site->has(trace::Site::is_copy))) {
-    source = among(is_input);
-  }
-  if (source == nullptr && out.is_non_finite()) {
-    source = find_use(step, [&](const Use& use) { return is_input(use) && use.is_nan(); });
-    source = source != nullptr ? source : find_use(step, [&](const Use& use) {
-      return is_input(use) && use.is_non_finite();
-    });
-  }
-  return source;
-}
-
-std::string explain_making(const Step& step, const Use& out) {
-  const bool has_inputs =
-      find_use(step, [](const Use& use) {
-        return (use.kind() == Kind::read && !use.slot->is_address) || use.slot->comes_in();
-      }) != nullptr;
-  if (step.site->flow == trace::Flow::unknown && !has_inputs) {
-    return "the trace does not say what this instruction reads";
-  }
-  if (out.is_non_finite() && has_inputs) {
-    return "this instruction made it from finite numbers";
-  }
-  return has_inputs ? "this instruction computed it"
-                    : "this instruction made it; the trace has no input for it";
-}
 
 class Tracer {
  public:
@@ -99,7 +46,8 @@ class Tracer {
   // A sum that a loop keeps adding to goes through the same few instructions a million times.
   void add(const Hop& hop, bool is_last) {
     const bool is_new = seen_.emplace(hop.step.tile(), hop.step.step().site->address).second;
-    unshown_ = is_new || is_last ? std::nullopt : std::optional(hop);
+    const bool has_new_caveat = !hop.caveat.empty() && caveats_seen_.insert(hop.caveat).second;
+    unshown_ = is_new || is_last || has_new_caveat ? std::nullopt : std::optional(hop);
     if (unshown_) {
       ++origin_.hops.back().omitted;
     } else {
@@ -125,15 +73,61 @@ class Tracer {
   }
 
   std::optional<Hop> find_write(const Moment& moment, const Use& wanted) {
+    const std::string name(run_.catalog().registers()[wanted.slot->name].name);
     const auto writes = [&](const Use& use) {
       return use.kind() == Kind::write && use.slot->name == wanted.slot->name;
     };
+    bool may_miss_write = false;
     auto found = run_.search_back(moment.tile, moment.step, accepts_any, [&](const Step& step) {
-      return find_use(step, writes) != nullptr;
+      if (find_use(step, writes) != nullptr || step.site->has(trace::Site::hides_writes)) {
+        return true;
+      }
+      may_miss_write = may_miss_write || step.site->has(trace::Site::hides_equal_writes);
+      return false;
     });
-    return found ? check(std::move(*found), wanted, writes)
-                 : give_up("no step in the trace writes " +
-                           std::string(run_.catalog().registers()[wanted.slot->name].name));
+    const bool has_gap = run_.has_gap(moment.tile, found ? found->step().number : 0, moment.step);
+    if (!found) {
+      return give_up("no step in the trace " +
+                     std::string(may_miss_write ? "changes " : "writes ") + name +
+                     (has_gap ? ", but steps were left out" : ""));
+    }
+    if (find_use(found->step(), writes) == nullptr) {
+      return give_up("the log does not say what step " + std::to_string(found->step().number) +
+                     " writes");
+    }
+    std::optional<Hop> hop = check(std::move(*found), wanted, writes);
+    if (hop && has_gap) {
+      hop->caveat = "steps that were left out may have written " + name + " since";
+    } else if (hop && may_miss_write) {
+      hop->caveat = "the log would not show a later write of the same value to " + name;
+    }
+    return hop;
+  }
+
+  std::optional<Hop> find_last_store(const Moment& moment, const Use& wanted) {
+    const auto stores = [&](const Use& use) {
+      return use.kind() == Kind::store && use.has_address && use.address < wanted.range().end &&
+             wanted.address < use.range().end;
+    };
+    auto found = memory_.last_store(moment, wanted.range());
+    if (found) {
+      return check(std::move(*found), wanted, stores);
+    }
+    const std::string start = "no step in the trace stores to " + to_hex(wanted.address);
+    if (memory_.may_hide_store(moment, wanted.range(), 0)) {
+      return give_up(start + ", but it does not have all stores");
+    }
+    return give_up(start + (run_.directory().manifest().is_imported
+                                ? "; it was there before, or the log lacks the store"
+                                : ", so it was there before"));
+  }
+
+  // A store by another core in the very cycle of a load counts if no earlier one fits.
+  std::optional<Hop> find_store_in_same_cycle(Moment moment, const Use& wanted) {
+    const std::string ending = origin_.ending;
+    moment.time += moment.time != UINT64_MAX ? 1 : 0;
+    std::optional<Hop> hop = find_last_store(moment, wanted);
+    return hop && is_first_visit(hop->step) ? std::move(hop) : give_up(ending);
   }
 
   std::optional<Hop> find_store(const Moment& moment, const Use& wanted) {
@@ -144,14 +138,28 @@ class Tracer {
       return give_up("other tiles store to " + to_hex(wanted.address) +
                      " too, and the logs have no cycles to tell which was last");
     }
-    auto found = memory_.last_store(moment, wanted.range());
-    const auto stores = [&](const Use& use) {
-      return use.kind() == Kind::store && use.has_address && use.address < wanted.range().end &&
-             wanted.address < use.range().end;
-    };
-    return found ? check(std::move(*found), wanted, stores)
-                 : give_up("no step in the trace stores to " + to_hex(wanted.address) +
-                           ", so it was there before");
+    std::optional<Hop> hop = find_last_store(moment, wanted);
+    if (!hop && run_.catalog().properties().has_shared_memory) {
+      hop = find_store_in_same_cycle(moment, wanted);
+    }
+    if (!hop) {
+      return hop;
+    }
+    const Step step = hop->step.step();
+    const Range stored = step.uses[hop->use].range();
+    if (stored.begin > wanted.address || stored.end < wanted.range().end) {
+      hop->caveat = "this is only a part of the " + counted(wanted.slot->size, "byte") + " at " +
+                    to_hex(wanted.address);
+    } else if (hop->step.tile() == moment.tile &&
+               memory_.may_hide_store(moment, wanted.range(), step.number)) {
+      hop->caveat = "the trace may lack a later store to " + to_hex(wanted.address);
+    }
+    return hop;
+  }
+
+  // Logs whose tiles each wait for the other would lead round and round.
+  bool is_first_visit(const KeptStep& kept) {
+    return visited_.emplace(kept.tile(), kept.step().number).second;
   }
 
   std::optional<Hop> find_send(const Moment& moment, const Use& wanted) {
@@ -166,8 +174,7 @@ class Tracer {
                              : UINT64_MAX;
     auto found = run_.search_back(
         peer, end, accepts_any, [&](const Step& step) { return find_use(step, sends) != nullptr; });
-    // Logs whose tiles each wait for the other would lead round and round.
-    if (found && !sends_seen_.emplace(peer, found->step().number).second) {
+    if (found && !is_first_visit(*found)) {
       return give_up("the messages go round in a circle");
     }
     return found ? check(std::move(*found), wanted, sends)
@@ -186,14 +193,14 @@ class Tracer {
   MemoryHistory memory_;
   Origin origin_;
   std::set<std::pair<TileId, Address>> seen_;
-  std::set<std::pair<TileId, uint64_t>> sends_seen_;
+  std::set<std::pair<TileId, uint64_t>> visited_;
+  std::set<std::string> caveats_seen_;
   std::optional<Hop> unshown_;
 };
 
 std::optional<Hop> find_first(Run& run, TileId tile, bool is_nan) {
   const auto is_wanted = [&](const Use& use) {
-    return use.kind() > Kind::read && !use.slot->comes_in() &&
-           (is_nan ? use.is_nan() : use.is_non_finite());
+    return use.slot->goes_out() && (is_nan ? use.is_nan() : use.is_non_finite());
   };
   for (const trace::Chunk& chunk : run.trace_of(tile)->chunks) {
     if (!(is_nan ? chunk.summary.has_nan : chunk.summary.has_infinity)) {
@@ -243,11 +250,12 @@ std::optional<Origin> origin_of_first_nan(Run& run, std::span<const TileId> tile
       if (hop && first && !run.catalog().properties().has_time) {
         run.refuse_without_time("--first-nan without --tile");
       }
-      first = hop && (!first || hop->step.step().time < first->step.step().time) ? std::move(hop)
-                                                                                 : first;
+      if (hop && (!first || hop->step.step().time < first->step.step().time)) {
+        first = std::move(hop);
+      }
     }
     if (first) {
-      return Tracer(run).follow_from(*first);
+      return Tracer(run).follow_from(std::move(first));
     }
   }
   return std::nullopt;

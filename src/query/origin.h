@@ -9,6 +9,7 @@ struct Hop {
   KeptStep step;
   size_t use = 0;        // The index of the operand that has the value.
   uint64_t omitted = 0;  // The hops after this one that only repeat instructions of earlier ones.
+  std::string caveat;    // Why the value may not be this step's, or not all of it.
 };
 
 // The way of a value, from the latest hop back to the earliest.

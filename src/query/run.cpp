@@ -166,6 +166,28 @@ std::optional<KeptStep> Run::search_back(TileId tile, uint64_t end,
   return std::nullopt;
 }
 
+bool Run::has_gap(TileId tile, uint64_t first, uint64_t end) {
+  const trace::TileTrace* trace = trace_of(tile);
+  if (trace == nullptr) {
+    return false;
+  }
+  for (const trace::Chunk& chunk : trace->chunks) {
+    const uint64_t from = std::max(first, chunk.summary.first_step);
+    const uint64_t to = std::min(end, chunk.summary.end_step);
+    if (from >= to || chunk.summary.count == chunk.summary.end_step - chunk.summary.first_step) {
+      continue;
+    }
+    const auto decoded = decode(chunk);
+    const auto is_within = [&](const Step& step) {
+      return from <= step.number && step.number < to;
+    };
+    if (std::cmp_less(std::ranges::count_if(decoded->steps(), is_within), to - from)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 void Run::refuse_without_time(std::string_view need) const {
   throw InputError(
       directory_.path() +

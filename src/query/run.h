@@ -90,6 +90,9 @@ class Run {
                                       FunctionRef<bool(const trace::ChunkSummary&)> wants,
                                       FunctionRef<bool(const Step&)> visit);
 
+  // Whether any of the tile's steps from `first` up to `end` was left out.
+  bool has_gap(TileId tile, uint64_t first, uint64_t end);
+
   // Says that the logs have no cycles, which `need` needs.
   [[noreturn]] void refuse_without_time(std::string_view need) const;
 

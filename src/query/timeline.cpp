@@ -33,12 +33,13 @@ class Timeline {
     const trace::Site* last = nullptr;
     StepStream stream(run_, tile);
     while (const Step* step = stream.next()) {
+      const trace::CallStack& calls = stream.state().calls();
       if (step->follows_gap) {
-        close_down_to(0, time + 1);
+        close_all_but(slices_of(*step, calls), time + 1);
       }
       time = std::max(time, stands_still ? step->number : step->time);
-      const trace::CallStack& calls = stream.state().calls();
-      const bool is_same = !open_.empty() && calls.size() == depth_ && step->task == task_ &&
+      const bool is_same = !open_.empty() && !step->follows_gap && calls.size() == depth_ &&
+                           step->task == task_ &&
                            step->site->function().data() == last->function().data();
       if (!is_same) {
         change_to(*step, calls, time);
@@ -83,9 +84,11 @@ class Timeline {
     }
   }
 
-  void change_to(const Step& step, const trace::CallStack& calls, uint64_t time) {
-    depth_ = calls.size();
-    task_ = step.task;
+  void close_all_but(const std::vector<Slice>& slices, uint64_t time) {
+    close_down_to(std::ranges::mismatch(open_, slices).in1 - open_.begin(), time);
+  }
+
+  static std::vector<Slice> slices_of(const Step& step, const trace::CallStack& calls) {
     std::vector<Slice> slices;
     if (step.task) {
       slices.push_back({.name = describe_task(*step.task)});
@@ -96,7 +99,14 @@ class Timeline {
       slices.push_back({.name = function.empty() ? "??" : std::string(function),
                         .call_step = depth != 0 ? calls[depth - 1].step : 0});
     }
-    close_down_to(std::ranges::mismatch(open_, slices).in1 - open_.begin(), time);
+    return slices;
+  }
+
+  void change_to(const Step& step, const trace::CallStack& calls, uint64_t time) {
+    depth_ = calls.size();
+    task_ = step.task;
+    std::vector<Slice> slices = slices_of(step, calls);
+    close_all_but(slices, time);
     for (Slice& slice : std::span(slices).subspan(open_.size())) {
       JsonWriter json = start_event("B", time);
       json.key("name")

@@ -1,7 +1,8 @@
 #include "trace/builder.h"
 
 #include <algorithm>
-#include <numeric>
+#include <bit>
+#include <ranges>
 
 #include "base/input_error.h"
 #include "rundir/hash.h"
@@ -15,12 +16,7 @@ using Kind = Operand::Kind;
 
 constexpr size_t longest_text = 1000;
 
-// The fields of a key that are a few bits each.
-uint64_t rest_of(const Record& record, uint32_t programs_id, uint8_t marks) {
-  return record.bits.value_or(0) | uint64_t{record.size} << 32 |
-         uint64_t{record.bits ? 1U : 0U} << 40 | uint64_t{std::to_underlying(record.writes)} << 41 |
-         uint64_t{marks} << 43 | uint64_t{programs_id} << 48;
-}
+constexpr size_t most_program_sets = 1 << 16;
 
 uint32_t count_message(Builder::Track& track, const Operand& operand) {
   const uint64_t link = uint64_t{operand.peer.y} << 33 | uint64_t{operand.peer.x} << 1 |
@@ -35,6 +31,27 @@ uint32_t count_message(Builder::Track& track, const Operand& operand) {
 // A disassembler has no text for an instruction that a chip adds of its own.
 bool is_unknown(std::string_view text) {
   return text.empty() || text.starts_with('<') || text.starts_with('.');
+}
+
+// Completes the site, the place and the bits from the first program that has the instruction.
+void look_up(std::span<Program* const> programs, Site& site, SourcePlace& place,
+             std::optional<uint32_t>& bits) {
+  for (Program* program : programs) {
+    const debuginfo::Instruction* known = program->find(site.address);
+    if (known == nullptr || !place.frames.empty()) {
+      continue;
+    }
+    place = program->place_of(*known);
+    if (site.text.empty() || !is_unknown(known->assembly)) {
+      site.text = known->assembly;
+    }
+    if (site.size == 0 && program->isa() != Isa::unknown) {
+      site.size = known->size;
+    }
+    if (!bits && !known->bytes.empty() && known->bytes.size() <= sizeof(uint32_t)) {
+      bits = Cursor(known->bytes, ByteOrder::little).sized(known->bytes.size());
+    }
+  }
 }
 
 int rank_of(const Slot& slot) {
@@ -64,6 +81,9 @@ RegisterId Builder::register_called(std::string_view name) {
 
 Builder::Track Builder::start_track(TileId tile, std::vector<Program*> programs) {
   const uint32_t id = programs_ids_.try_emplace(programs, programs_ids_.size()).first->second;
+  if (id >= most_program_sets) {
+    throw InputError("the tiles have more than the limit of 65536 different programs");
+  }
   return {.lane = &writer_.lane_of(tile), .programs = std::move(programs), .programs_id = id};
 }
 
@@ -89,7 +109,12 @@ bool Builder::matches(const Shape* shape, const Record& record, uint64_t rest) c
 
 // Nearly every record has one of the shapes that last followed the one before it.
 Builder::Shape& Builder::find_shape(Track& track, const Record& record, uint8_t marks) {
-  const uint64_t rest = rest_of(record, track.programs_id, marks);
+  const auto rest = std::bit_cast<uint64_t>(SmallFields{.bits = record.bits.value_or(0),
+                                                        .has_bits = record.bits ? 1U : 0U,
+                                                        .size = record.size,
+                                                        .writes = std::to_underlying(record.writes),
+                                                        .marks = marks,
+                                                        .programs_id = track.programs_id});
   if (track.last != nullptr) {
     for (Shape* follower : track.last->followers) {
       if (matches(follower, record, rest)) {
@@ -124,6 +149,46 @@ Slot Builder::slot_of(const Operand& operand) const {
           .name = operand.is_register() ? operand.name : zero_register};
 }
 
+void Builder::add_meaning(Site& site, const Record& record, std::optional<uint32_t> bits) {
+  for (const Operand& operand : record.operands) {
+    site.slots.push_back(slot_of(operand));
+  }
+  const bool knows_writes = is_riscv(properties().isa) && bits
+                                ? add_riscv_meaning(site, *bits, record.writes, writer_.catalog())
+                                : add_meaning_of_text(site, record.writes, writer_.catalog());
+  if (record.writes == Record::Writes::all) {
+    site.marks |= Site::lists_all_results;
+  } else if (!knows_writes || site.has(Site::is_system_call)) {
+    site.marks |=
+        record.writes == Record::Writes::none ? Site::hides_writes : Site::hides_equal_writes;
+  }
+}
+
+// The first slots are still the record's operands, so their indexes say where values are.
+std::vector<Builder::Pick> Builder::order_slots(Site& site) {
+  const std::vector<Slot> slots = std::exchange(site.slots, {});
+  const auto indexes = std::views::iota(uint16_t{0}, static_cast<uint16_t>(slots.size()));
+  std::vector<uint16_t> order(indexes.begin(), indexes.end());
+  std::ranges::sort(order, {},
+                    [&](uint16_t index) { return std::pair(rank_of(slots[index]), index); });
+  std::vector<Pick> picks;
+  for (const uint16_t index : order) {
+    const Slot& slot = slots[index];
+    if (slot.is_register() && slot.name == zero_register) {
+      continue;
+    }
+    site.slots.push_back(slot);
+    if (slot.stores_address()) {
+      picks.push_back(
+          {.operand = index, .part = slot.is_memory() ? Pick::Part::address : Pick::Part::message});
+    }
+    if (slot.source == Slot::Source::stored) {
+      picks.push_back({.operand = index, .size = slot.size});
+    }
+  }
+  return picks;
+}
+
 Builder::Shape Builder::make_shape(const Track& track, const Record& record, uint8_t marks) {
   if (record.operands.size() > max_operands) {
     throw InputError("an instruction has more than the limit of 4096 operands");
@@ -136,63 +201,45 @@ Builder::Shape Builder::make_shape(const Track& track, const Record& record, uin
             .size = record.size,
             .address_size = static_cast<uint8_t>(isa == Isa::riscv32 || isa == Isa::arm ? 4 : 8),
             .marks = marks,
+            .bits = record.bits,
             .text = record.text.substr(0, longest_text)};
   SourcePlace place;
   std::optional<uint32_t> bits = record.bits;
-  for (Program* program : track.programs) {
-    const debuginfo::Instruction* known = program->find(record.address);
-    if (known != nullptr && place.frames.empty()) {
-      place = program->place_of(*known);
-      site.text = is_unknown(known->assembly) && !site.text.empty() ? site.text : known->assembly;
-      site.size = site.size != 0 || isa == Isa::unknown ? site.size : known->size;
-      if (!bits && !known->bytes.empty() && known->bytes.size() <= sizeof(uint32_t)) {
-        bits = Cursor(known->bytes, ByteOrder::little).sized(known->bytes.size());
-      }
-    }
-  }
+  look_up(track.programs, site, place, bits);
   if (place.frames.empty() && !record.function.empty()) {
     place.frames.push_back({.function = record.function.substr(0, longest_text)});
   }
-  for (const Operand& operand : record.operands) {
-    site.slots.push_back(slot_of(operand));
+  if (!place.frames.empty()) {
+    const std::pair function(track.programs_id, std::string(place.frames.back().function));
+    const Address start = function_starts_.try_emplace(function, site.address).first->second;
+    site.marks |= start == site.address ? Site::starts_function : 0;
   }
-  if (is_riscv(isa) && bits) {
-    add_riscv_meaning(site, *bits, record.writes, writer_.catalog());
-  } else {
-    add_meaning_of_text(site, writer_.catalog());
-  }
-
-  // The first slots are still the record's operands, so their indexes say where values are.
-  std::vector<uint16_t> order(site.slots.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {},
-                    [&](uint16_t index) { return std::pair(rank_of(site.slots[index]), index); });
-  Shape shape;
-  const std::vector<Slot> slots = std::exchange(site.slots, {});
-  for (const uint16_t index : order) {
-    const Slot& slot = slots[index];
-    if (slot.is_register() && slot.name == zero_register) {
-      continue;
-    }
-    site.slots.push_back(slot);
-    if (slot.stores_address()) {
-      shape.picks.push_back(
-          {.operand = index, .part = slot.is_memory() ? Pick::Part::address : Pick::Part::message});
-    }
-    if (slot.source == Slot::Source::stored) {
-      shape.picks.push_back({.operand = index, .size = slot.size});
-    }
-  }
+  add_meaning(site, record, bits);
+  Shape shape{.picks = order_slots(site)};
   shape.site = &writer_.catalog().add_site(site, place);
   shape.is_wanted = !options_.wants || options_.wants(*shape.site);
   return shape;
 }
 
+// QEMU gives the number of a thread that has made its last system call to the next thread, which
+// starts where that one did.
+bool Builder::starts_thread(const Track& track, const Record& record) {
+  if (record.address != track.first_address || track.last == nullptr) {
+    return false;
+  }
+  const Site& last = *track.last->site;
+  return last.has(Site::is_system_call) && last.address + last.size != record.address;
+}
+
 void Builder::add(Track& track, const Record& record, const Extras& extras) {
+  if (track.last == nullptr) {
+    track.first_address = record.address;
+  }
   const bool starts_task = record.task && record.task != track.task;
   const uint8_t marks = (record.follows_trap ? Site::follows_trap : 0) |
                         (starts_task ? Site::starts_task : 0) |
-                        (extras.has_faulted ? Site::has_faulted : 0);
+                        (extras.has_faulted ? Site::has_faulted : 0) |
+                        (starts_thread(track, record) ? Site::starts_thread : 0);
   Shape& shape = find_shape(track, record, marks);
   track.last = &shape;
   std::vector<uint64_t>& values = track.lane->steps.values;

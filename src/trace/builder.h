@@ -24,6 +24,7 @@ class Builder {
     std::vector<Program*> programs;
     uint32_t programs_id = 0;  // The same for tracks with the same programs.
     Shape* last = nullptr;
+    Address first_address = 0;
     std::optional<uint64_t> task;
     std::vector<std::pair<uint64_t, uint32_t>> message_counts;
   };
@@ -67,10 +68,20 @@ class Builder {
     uint8_t size = 0;
   };
 
+  // The parts of a key that are a few bits each, so that they are compared at once.
+  struct SmallFields {
+    uint64_t bits : 32;
+    uint64_t has_bits : 1;
+    uint64_t size : 8;
+    uint64_t writes : 2;
+    uint64_t marks : 5;
+    uint64_t programs_id : 16;
+  };
+
   // All of a record but its values.
   struct Key {
     Address address = 0;
-    uint64_t rest = 0;
+    uint64_t rest = 0;  // Its `SmallFields`.
     std::vector<uint32_t> operands;
     std::string text;
 
@@ -94,13 +105,17 @@ class Builder {
   bool matches(const Shape* shape, const Record& record, uint64_t rest) const;
   Shape& find_shape(Track& track, const Record& record, uint8_t marks);
   Shape make_shape(const Track& track, const Record& record, uint8_t marks);
+  void add_meaning(Site& site, const Record& record, std::optional<uint32_t> bits);
   Slot slot_of(const Operand& operand) const;
+  static std::vector<Pick> order_slots(Site& site);
+  static bool starts_thread(const Track& track, const Record& record);
 
   Writer writer_;
   Options options_;
   std::vector<uint8_t> is_float_;  // By register.
   std::map<std::vector<Program*>, uint32_t> programs_ids_;
   std::unordered_map<Key, Shape, KeyHash> shapes_;
+  std::map<std::pair<uint32_t, std::string>, Address> function_starts_;  // By programs and name.
   Key scratch_;
 };
 

@@ -31,24 +31,54 @@ bool pop_through(CallStack& stack, Matches matches) {
   return true;
 }
 
-// A return to somewhere else is a `longjmp` or an exception, which lands in one of the callers; or
-// it leaves a function that unknown code had called.
+// Code that neither the log nor a program describes, such as a shared library's.
+bool is_opaque(const Site& site) {
+  return site.flow == Flow::unknown && site.function().empty() && site.text.empty();
+}
+
+// A `longjmp` or an exception lands in the middle of one of the callers. Returns whether this did.
+bool land(CallStack& stack, const Site& to) {
+  return !to.function().empty() && !to.has(Site::starts_function) &&
+         pop_through(stack,
+                     [&](const Call& call) { return call.site->function() == to.function(); });
+}
+
 void leave(CallStack& stack, const Site& to) {
-  const auto is_in_caller = [&](const Call& call) {
-    return !to.function().empty() && call.site->function() == to.function();
-  };
   if (pop_through(stack, [&](const Call& call) { return resumes_at(call, to.address); }) ||
-      pop_through(stack, is_in_caller)) {
+      land(stack, to) || stack.empty() || stack.back().is_trap) {
     return;
   }
-  if (to.flow != Flow::unknown && !stack.empty() && !stack.back().is_trap) {
+  if (to.flow != Flow::unknown || is_opaque(*stack.back().site)) {
     stack.pop_back();
+  }
+}
+
+void jump(CallStack& stack, const Site& from, const Site& to) {
+  if (from.function().data() != to.function().data()) {
+    land(stack, to);
+  }
+}
+
+void follow_unknown(CallStack& stack, const Site& from, uint64_t step, const Site& to) {
+  if (stack.empty()) {
+    return;
+  }
+  if (!is_opaque(*stack.back().site) && resumes_at(stack.back(), to.address)) {
+    stack.pop_back();
+  } else if (is_opaque(from) && to.has(Site::starts_function) && to.flow != Flow::unknown) {
+    push(stack, {.site = &from, .step = step});
+  } else {
+    jump(stack, from, to);
   }
 }
 
 }  // namespace
 
 void follow_jump(CallStack& stack, const Site& from, uint64_t step, const Site& to) {
+  if (to.has(Site::starts_thread)) {
+    stack.clear();
+    return;
+  }
   const bool is_marked = to.has(Site::follows_trap);
   const bool resumes = !stack.empty() && resumes_at(stack.back(), to.address);
   bool is_trap = is_marked;
@@ -64,7 +94,9 @@ void follow_jump(CallStack& stack, const Site& from, uint64_t step, const Site& 
       pop_through(stack, std::mem_fn(&Call::is_trap));
       break;
     case Flow::unknown:
-      stack.resize(stack.size() - (resumes && !is_marked ? 1 : 0));
+      if (!is_marked) {
+        follow_unknown(stack, from, step, to);
+      }
       break;
     case Flow::plain:
       // Linux returns from a signal by a system call. x86 repeats a string instruction in place.
@@ -75,6 +107,9 @@ void follow_jump(CallStack& stack, const Site& from, uint64_t step, const Site& 
       }
       break;
     case Flow::branch:
+      if (!is_marked) {
+        jump(stack, from, to);
+      }
       break;
   }
   if (is_trap) {

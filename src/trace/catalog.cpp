@@ -25,6 +25,11 @@ bool read_flag(Cursor& cursor) {
   return read_number(cursor, 1) != 0;
 }
 
+std::optional<uint32_t> read_bits(Cursor& cursor) {
+  const uint64_t number = read_number(cursor, uint64_t{UINT32_MAX} + 1);
+  return number != 0 ? std::optional<uint32_t>(number - 1) : std::nullopt;
+}
+
 std::vector<uint8_t> columns_of(const Site& site) {
   std::vector<uint8_t> columns(site.has(Site::starts_task) ? 1 : 0);
   for (const Slot& slot : site.slots) {
@@ -102,7 +107,8 @@ uint32_t Catalog::add_place(const SourcePlace& place) {
 const Site& Catalog::add_site(const Site& site, const SourcePlace& place) {
   std::string fields =
       numbers({site.address, site.size, site.address_size, std::to_underlying(site.flow),
-               site.marks, add_text(site.text), add_place(place), site.slots.size()});
+               site.marks, site.bits ? uint64_t{*site.bits} + 1 : 0, add_text(site.text),
+               add_place(place), site.slots.size()});
   for (const Slot& slot : site.slots) {
     fields += numbers({std::to_underlying(slot.kind), std::to_underlying(slot.source), slot.size,
                        slot.float_size, slot.is_address ? 1U : 0U, slot.name,
@@ -150,7 +156,8 @@ Site Catalog::read_site(Cursor& cursor) const {
             .size = static_cast<uint8_t>(cursor.uleb()),
             .address_size = static_cast<uint8_t>(cursor.uleb()),
             .flow = read_enum(cursor, Flow::leave_trap),
-            .marks = static_cast<uint8_t>(cursor.uleb()),
+            .marks = static_cast<uint16_t>(cursor.uleb()),
+            .bits = read_bits(cursor),
             .text = read_text(cursor),
             .place = &places_[read_number(cursor, places_.size() - 1)]};
   for (uint64_t left = read_number(cursor, cursor.remaining()); left > 0; --left) {

@@ -81,8 +81,8 @@ void ChunkEncoder::summarize(const Step& step, bool is_hidden, Seen& seen, Chunk
     } else if (use.kind() == Kind::load && use.has_address && !is_hidden) {
       widen(seen.loads, use.range());
     }
-    if (use.slot->float_size != 0 && may_be_non_finite(use) && use.kind() > Kind::read &&
-        !is_hidden && use.is_non_finite()) {
+    if (use.slot->float_size != 0 && may_be_non_finite(use) && use.slot->goes_out() && !is_hidden &&
+        use.is_non_finite()) {
       (use.is_nan() ? summary.has_nan : summary.has_infinity) = true;
     }
   }

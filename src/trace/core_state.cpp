@@ -74,7 +74,7 @@ Step& CoreState::enter(const Site& site, const uint64_t* values) {
       use->value = as_seen_by(slot, value);
       has_arrivals = has_arrivals || slot.comes_in();
     }
-    if (slot.kind <= Kind::read && slot.source != Source::replayed) {
+    if (slot.is_register() && slot.kind != Kind::write && slot.source != Source::replayed) {
       set(slot.name, as_register(*use));
     }
     ++use;
@@ -99,6 +99,9 @@ void CoreState::replay_arrivals() {
 }
 
 void CoreState::retire() {
+  if (step_.site != nullptr && std::exchange(step_.site, nullptr)->has(Site::hides_writes)) {
+    registers_.resize(zero_register + 1);
+  }
   for (; !step_.uses.empty() && step_.uses.back().kind() == Kind::write;
        step_.uses = step_.uses.first(step_.uses.size() - 1)) {
     if (const Use& use = step_.uses.back(); use.slot->source != Source::replayed) {
@@ -128,12 +131,13 @@ void CoreState::append_changes(std::string& out, const CoreState& earlier) const
     append_number(out, next_number_ - call.step);
     append_number(out, call.is_trap ? 1 : 0);
   }
-  for (size_t name = 1; name < registers_.size(); ++name) {
+  for (size_t name = 1; name < std::max(registers_.size(), earlier.registers_.size()); ++name) {
     const RegisterValue before = earlier.value_of(name);
-    if (registers_[name].size != before.size || (before.size != 0 && registers_[name] != before)) {
+    const RegisterValue now = value_of(name);
+    if (now.size != before.size || (before.size != 0 && now != before)) {
       append_number(out, name);
-      append_number(out, registers_[name].size);
-      append_number(out, registers_[name].bits);
+      append_number(out, now.size);
+      append_number(out, now.bits);
     }
   }
   append_number(out, zero_register);

@@ -14,8 +14,6 @@
 namespace limn::trace {
 namespace {
 
-using Kind = Operand::Kind;
-
 // It tells imports apart well enough, without reading the logs twice.
 std::string identify(const ImportOptions& options) {
   std::string text;
@@ -53,11 +51,12 @@ class Importer final : RecordSink {
       read(log, on_progress);
     }
     if (result_.instructions == 0) {
-      throw InputError(
-          options_.logs[0].path +
-          (record_count_ == 0
-               ? ": has no instructions"
-               : ": none of its instructions is on the tiles and in the cycles that were chosen"));
+      throw InputError(options_.logs[0].path + ": " + explain_emptiness());
+    }
+    if (!bare_tiles_.empty()) {
+      result_.warnings.push_back("no program is given for " + counted(bare_tiles_.size(), "tile") +
+                                 ", such as " + bare_tiles_[0].rect().describe() +
+                                 "; --offset and --width move the cores");
     }
     if (off_grid_count_ != 0) {
       result_.warnings.push_back(counted(off_grid_count_, "core") +
@@ -79,6 +78,16 @@ class Importer final : RecordSink {
     uint64_t count = 0;
     uint64_t time = 0;
   };
+
+  std::string explain_emptiness() const {
+    if (record_count_ == 0) {
+      return "has no instructions";
+    }
+    if (tiles_.empty() && off_grid_count_ != 0 && options_.tiles.empty()) {
+      return "--offset puts all its cores off the grid";
+    }
+    return "none of its instructions is on the tiles and in the cycles that were chosen";
+  }
 
   void read(const LogChoice& log, const ImportListener& on_progress) {
     log_ = &log;
@@ -151,7 +160,11 @@ class Importer final : RecordSink {
                        "; move the cores with --offset");
     }
     const auto number = core.is_on_grid ? std::nullopt : std::optional(core.x);
-    return {.track = builder_.start_track(*tile, programs_.assign(number, *tile))};
+    std::vector<Program*> programs = programs_.assign(number, *tile);
+    if (programs.empty() && !programs_.empty()) {
+      bare_tiles_.push_back(*tile);
+    }
+    return {.track = builder_.start_track(*tile, std::move(programs))};
   }
 
   Track& track_of(const Core& core) {
@@ -166,13 +179,13 @@ class Importer final : RecordSink {
   }
 
   // Peers are put on the grid. Some simulators widen a 32-bit address by its sign.
-  const Record& adapted(const Record& record) {
+  void add_adapted(Builder::Track& track, const Record& record, const Builder::Extras& extras) {
     const Isa isa = builder_.properties().isa;
     const bool is_too_wide =
         record.address > UINT32_MAX && (isa == Isa::riscv32 || isa == Isa::arm);
-    const auto is_message = [](const Operand& operand) { return operand.kind >= Kind::send; };
-    if (!is_too_wide && std::ranges::none_of(record.operands, is_message)) {
-      return record;
+    if (!is_too_wide && std::ranges::none_of(record.operands, is_message, &Operand::kind)) {
+      builder_.add(track, record, extras);
+      return;
     }
     copy_ = record;
     copy_.address = is_too_wide ? low_bytes(record.address, 4) : record.address;
@@ -180,7 +193,7 @@ class Importer final : RecordSink {
       const TileId peer = place_of(operand.peer).value_or(TileId{.y = UINT16_MAX, .x = UINT16_MAX});
       operand.peer = {.x = peer.x, .y = peer.y, .is_on_grid = true};
     }
-    return copy_;
+    builder_.add(track, copy_, extras);
   }
 
   void add(const Record& record) override {
@@ -201,7 +214,7 @@ class Importer final : RecordSink {
     // What comes before the chosen cycles still gives the registers and the calls.
     const bool is_hidden = options_.cycles && own.time < options_.cycles->begin;
     result_.instructions += is_hidden ? 0 : 1;
-    builder_.add(*own.track, adapted(record), {.time = own.time, .is_hidden = is_hidden});
+    add_adapted(*own.track, record, {.time = own.time, .is_hidden = is_hidden});
   }
 
   void make_manifest() {
@@ -235,6 +248,7 @@ class Importer final : RecordSink {
 
   std::set<uint32_t> numbers_;
   std::set<TileId> tiles_;
+  std::vector<TileId> bare_tiles_;  // Without a program, where others have one.
   TileRect bounds_;
   uint64_t record_count_ = 0;
   uint64_t off_grid_count_ = 0;

@@ -24,9 +24,20 @@ bool LogLines::read_more() {
   }
   buffer_.resize(std::max(buffer_.size(), kept + read_size));
   const size_t size = bytes_->read(std::span(buffer_).subspan(kept, read_size));
+  if (has_lone_returns_) {
+    std::ranges::replace(std::span(buffer_).subspan(kept, size), '\r', '\n');
+  }
   rest_ = {buffer_.data(), kept + size};
   has_ended_ = size == 0;
   return !has_ended_;
+}
+
+void LogLines::detect_line_ends() {
+  const std::string_view start = peek(read_size);
+  has_lone_returns_ = start.contains('\r') && !start.contains('\n');
+  if (has_lone_returns_) {
+    std::ranges::replace(buffer_, '\r', '\n');
+  }
 }
 
 size_t LogLines::read_to_line_end() {

@@ -13,17 +13,20 @@ namespace limn::trace {
 
 constexpr size_t max_line_size = 1 << 20;
 
-// A log's lines, without their LF or CRLF. Any text that it gives lasts until it is next read from.
+// A log's lines, without their ends. Any text that it gives lasts until it is next read from.
 class LogLines {
  public:
   // It counts skipped lines in `summary`.
   LogLines(std::unique_ptr<LogBytes> bytes, std::string path, LogSummary& summary)
       : bytes_(std::move(bytes)), path_(std::move(path)), summary_(summary) {}
 
+  // Lines end with LF or CRLF; after this, with CR if the first are seen to.
+  void detect_line_ends();
+
   // Lines that are too long are skipped. A last line with no end is left for `take_cut_line`.
   std::optional<std::string_view> next() {
     size_t end = rest_.find('\n');
-    if (end == std::string_view::npos || end > max_line_size) [[unlikely]] {
+    if (end > max_line_size) [[unlikely]] {  // Also if there is none.
       end = read_to_line_end();
       if (end == std::string_view::npos) {
         return std::nullopt;
@@ -80,6 +83,7 @@ class LogLines {
   std::string_view rest_;  // Within `buffer_`.
   uint64_t number_ = 0;
   bool has_ended_ = false;
+  bool has_lone_returns_ = false;
 };
 
 }  // namespace limn::trace

@@ -114,6 +114,7 @@ void ProgramSet::add_to(rundir::Manifest& manifest, const rundir::Update& update
       continue;
     }
     std::vector<uint32_t> tiles;
+    tiles.reserve(file.tiles.size());
     for (const TileId tile : file.tiles) {
       tiles.push_back(manifest.grid.index_of(tile.x, tile.y));
     }

@@ -95,6 +95,7 @@ LogSummary read_bytes(std::unique_ptr<LogBytes> bytes, const std::string& path,
                       std::string_view format_name, RecordSink& sink) {
   LogSummary summary;
   LogLines lines(decoded(std::move(bytes), path, summary.warnings), path, summary);
+  lines.detect_line_ends();
   const Format& format =
       format_name.empty() ? recognise(lines, path) : format_called(format_name, path);
   summary.format = format.name;

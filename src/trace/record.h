@@ -47,8 +47,21 @@ struct Operand {
   Core peer;              // Of a send or a receive.
   uint64_t value = 0;
 
-  bool is_register() const { return kind <= Kind::write; }
+  bool is_register() const;
 };
+
+constexpr bool is_register(Operand::Kind kind) {
+  using enum Operand::Kind;
+  return kind == state || kind == read || kind == write;
+}
+
+constexpr bool is_message(Operand::Kind kind) {
+  return kind == Operand::Kind::send || kind == Operand::Kind::receive;
+}
+
+inline bool Operand::is_register() const {
+  return trace::is_register(kind);
+}
 
 struct Record {
   // Which of an instruction's writes to registers the log has.

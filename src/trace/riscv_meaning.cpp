@@ -12,6 +12,8 @@ using riscv::Opcode;
 using Kind = Operand::Kind;
 using Source = Slot::Source;
 
+constexpr uint32_t ecall = 0x73;
+
 // The ISA names `t0` as a second link register, which millicode uses.
 bool is_link(uint32_t number) {
   constexpr uint32_t t0 = 5;
@@ -143,7 +145,7 @@ void add_accesses(Completion& completion, const Instruction& instruction,
 
 }  // namespace
 
-void add_riscv_meaning(Site& site, uint32_t bits, Record::Writes writes, Catalog& catalog) {
+bool add_riscv_meaning(Site& site, uint32_t bits, Record::Writes writes, Catalog& catalog) {
   const bool is_narrow = catalog.properties().isa == Isa::riscv32;
   const Instruction instruction =
       riscv::decode(bits, is_narrow ? riscv::Width::rv32 : riscv::Width::rv64);
@@ -152,10 +154,11 @@ void add_riscv_meaning(Site& site, uint32_t bits, Record::Writes writes, Catalog
   // A custom instruction may be a jump, or the end of a hardware loop.
   site.flow = operands ? flow_of(instruction) : Flow::branch;
   if (!operands) {
-    return;
+    return false;
   }
   site.marks |= (is_copy(instruction) ? Site::is_copy : 0) |
-                (reads_counter(instruction) ? Site::reads_counter : 0);
+                (reads_counter(instruction) ? Site::reads_counter : 0) |
+                (bits == ecall ? Site::is_system_call : 0);
   Completion completion(site, catalog);
   for (const RiscvOperands::Register& read : operands->reads) {
     completion.add_register(Kind::read, read, Source::replayed);
@@ -164,13 +167,14 @@ void add_riscv_meaning(Site& site, uint32_t bits, Record::Writes writes, Catalog
   // A log that has all writes, and not this one, shows an instruction that trapped.
   if (site.has(Site::has_faulted) ||
       (operands->write && writes == Record::Writes::all && !has_write)) {
-    return;
+    return true;
   }
   add_accesses(completion, instruction, *operands);
   if (operands->write) {
     completion.add_register(Kind::write, *operands->write,
                             writes == Record::Writes::changes ? Source::replayed : Source::unknown);
   }
+  return true;
 }
 
 }  // namespace limn::trace

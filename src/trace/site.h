@@ -57,10 +57,14 @@ struct Slot {
   std::optional<RegisterId> base;
   int32_t offset = 0;
 
-  bool is_register() const { return kind <= Operand::Kind::write; }
+  bool is_register() const { return trace::is_register(kind); }
   bool is_memory() const { return kind == Operand::Kind::load || kind == Operand::Kind::store; }
-  bool is_message() const { return kind >= Operand::Kind::send; }
+  bool is_message() const { return trace::is_message(kind); }
   bool comes_in() const { return kind == Operand::Kind::load || kind == Operand::Kind::receive; }
+  bool goes_out() const {
+    using enum Operand::Kind;
+    return kind == write || kind == store || kind == send;
+  }
   bool stores_address() const { return !is_register() && !base; }
 };
 
@@ -88,12 +92,18 @@ struct SourcePlace {
 
 struct Site {
   // Bits of `marks`.
-  enum Mark : uint8_t {
-    follows_trap = 1,
-    starts_task = 2,  // Its first stored value is the task.
-    is_copy = 4,      // It moves a value from one register to another.
-    reads_counter = 8,
-    has_faulted = 16,  // It did not complete.
+  enum Mark : uint16_t {
+    follows_trap = 1 << 0,
+    starts_task = 1 << 1,    // Its first stored value is the task.
+    has_faulted = 1 << 2,    // It did not complete.
+    starts_thread = 1 << 3,  // The core's last thread has ended.
+    is_copy = 1 << 4,        // It moves a value from one register to another.
+    reads_counter = 1 << 5,
+    is_system_call = 1 << 6,
+    starts_function = 1 << 7,     // It was the first of its function to run.
+    hides_writes = 1 << 8,        // It may write any register.
+    hides_equal_writes = 1 << 9,  // It may write any register with the value that it has.
+    lists_all_results = 1 << 10,  // The log itself names all that it writes.
   };
 
   uint32_t id = 0;
@@ -101,7 +111,8 @@ struct Site {
   uint8_t size = 0;  // 0 if unknown.
   uint8_t address_size = 8;
   Flow flow = Flow::unknown;
-  uint8_t marks = 0;
+  uint16_t marks = 0;
+  std::optional<uint32_t> bits;  // As the log has them.
   std::string_view text;
   const SourcePlace* place = nullptr;
   std::vector<Slot> slots;  // States, then reads, then accesses and messages, then writes.

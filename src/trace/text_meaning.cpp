@@ -4,6 +4,7 @@
 #include <cctype>
 
 #include "base/text.h"
+#include "symbolize/query.h"
 #include "trace/meaning.h"
 #include "trace/register_names.h"
 
@@ -39,6 +40,11 @@ struct Assembly {
            std::ranges::find(conditions, std::string_view(mnemonic).substr(word.size())) !=
                conditions.end();
   }
+  // Whether it ends like a condition. `movs` only looks so.
+  bool may_be_skipped() const {
+    return mnemonic.size() > 2 && mnemonic != "movs" &&
+           is_conditional(std::string_view(mnemonic).substr(0, mnemonic.size() - 2));
+  }
   bool is_form_of(std::string_view word) const { return mnemonic == word || is_conditional(word); }
 };
 
@@ -49,10 +55,11 @@ bool is_word_character(unsigned char character) {
 // Spells out the `r4-r7` of a list.
 void add_run(Assembly& assembly, Mention last) {
   const std::string& first = assembly.mentions.back().name;
-  const int from = std::atoi(first.c_str() + 1);
-  const int to = std::min(std::atoi(last.name.c_str() + 1), 31);
+  constexpr uint64_t highest = 31;
+  const uint64_t from = symbolize::parse_decimal(first.substr(1)).value_or(highest);
+  const uint64_t to = symbolize::parse_decimal(last.name.substr(1)).value_or(0);
   const char letter = first[0];
-  for (int number = std::max(from, 0) + 1; number <= to; ++number) {
+  for (uint64_t number = std::min(from, highest) + 1; number <= std::min(to, highest); ++number) {
     last.name = letter + std::to_string(number);
     assembly.mentions.push_back(last);
   }
@@ -155,24 +162,33 @@ Flow riscv_flow(const Assembly& assembly) {
   return assembly.is_one_of({"mret", "sret"}) ? Flow::leave_trap : Flow::unknown;
 }
 
+enum class Role : uint8_t { read, written, updated };
+
 // Arm puts what an instruction writes first.
-bool is_only_written(const Assembly& assembly, const Mention& mention, Isa isa) {
+Role role_of(const Assembly& assembly, const Mention& mention, Isa isa) {
   const bool writes_none = assembly.starts_with(
       {"st",    "vst",  "push", "vpush", "cmp", "cmn", "tst", "teq", "ccm", "fcmp",
        "fccmp", "vcmp", "msr",  "cb",    "tb",  "br",  "bl",  "bx",  "ret", "prfm"});
-  const bool updates = assembly.starts_with({"movk", "movt", "bf", "fml", "vml", "vfm", "ins"}) ||
-                       (isa == Isa::arm && assembly.operand_count == 2 &&
-                        assembly.starts_with({"add", "adc", "sub", "sbc", "and", "orr", "eor",
-                                              "bic", "lsl", "lsr", "asr", "ror", "mul"}));
-  if (writes_none || updates || mention.is_in_brackets) {
-    return false;
+  if (writes_none || mention.is_in_brackets) {
+    return Role::read;
   }
   if (assembly.starts_with({"ldm", "vldm", "pop", "vpop"}) || mention.is_in_braces) {
-    return mention.is_in_braces;
+    return mention.is_in_braces ? Role::written : Role::read;
+  }
+  if (assembly.starts_with({"ldadd", "ldclr", "ldeor", "ldset", "ldsm", "ldum", "swp"})) {
+    return mention.position == 1 ? Role::written : Role::read;
   }
   const bool writes_two = assembly.starts_with({"ldp", "ldnp", "ldxp", "ldaxp", "ldrd"}) ||
                           (isa == Isa::arm && assembly.starts_with({"umull", "smull"}));
-  return mention.position < (writes_two ? 2U : 1U);
+  if (mention.position >= (writes_two ? 2U : 1U)) {
+    return Role::read;
+  }
+  const bool updates =
+      assembly.starts_with({"movk", "movt", "bf", "fml", "vml", "vfm", "ins", "cas"}) ||
+      (isa == Isa::arm && assembly.operand_count == 2 &&
+       assembly.starts_with({"add", "adc", "sub", "sbc", "and", "orr", "eor", "bic", "lsl", "lsr",
+                             "asr", "ror", "mul"}));
+  return updates ? Role::updated : Role::written;
 }
 
 // The slots that reading a register of this name takes; none if it is not one.
@@ -201,26 +217,78 @@ std::vector<Slot> slots_for(const std::string& name, Isa isa, Catalog& catalog) 
   return is_general ? std::vector{slot(usual, word_size)} : std::vector<Slot>();
 }
 
-void add_arm_reads(Site& site, Assembly assembly, Isa isa, Catalog& catalog) {
+// Tells the log's own slot for the operand what kind of float it has. Returns whether there is one.
+bool complete(Site& site, const Slot& slot) {
+  const auto found = std::ranges::find_if(site.slots, [&](const Slot& other) {
+    return other.kind == slot.kind && other.name == slot.name;
+  });
+  if (found != site.slots.end()) {
+    found->float_size = std::min(slot.float_size, found->size);
+  }
+  return found != site.slots.end();
+}
+
+// With `adds_writes`, a register that the log does not show to change is written with its value.
+void add_arm_operands(Site& site, Assembly assembly, bool adds_writes, Catalog& catalog) {
+  const Isa isa = catalog.properties().isa;
   if (assembly.starts_with({"push", "pop", "vpush", "vpop"})) {
     assembly.mentions.push_back({.name = "sp", .is_in_brackets = true});
   } else if (assembly.mnemonic == "ret" && assembly.mentions.empty()) {
-    assembly.mentions.push_back({.name = "x30"});
+    assembly.mentions.push_back({.name = "x30", .is_in_brackets = true});
   }
   for (const Mention& mention : assembly.mentions) {
+    const Role role = role_of(assembly, mention, isa);
     for (Slot slot : slots_for(mention.name, isa, catalog)) {
-      slot.kind = is_only_written(assembly, mention, isa) ? Kind::write : Kind::read;
       slot.is_address =
           mention.is_in_brackets || (assembly.starts_with({"ldm", "stm"}) && !mention.is_in_braces);
-      bool is_there = false;
-      for (Slot& other : site.slots) {
-        if (other.is_register() && other.kind != Kind::state && other.name == slot.name) {
-          other.float_size = std::min(slot.float_size, other.size);
-          is_there = is_there || other.kind == slot.kind;
-        }
-      }
-      if (!is_there && slot.kind == Kind::read) {
+      if (role != Role::written && !complete(site, slot)) {
         site.slots.push_back(slot);
+      }
+      slot.kind = Kind::write;
+      if (role != Role::read && !complete(site, slot) && adds_writes) {
+        site.slots.push_back(slot);
+      }
+    }
+  }
+}
+
+// The bytes of AArch32's float registers that `s5`, `d2` or `q1.0` takes; empty for any other.
+Range place_in_float_bank(std::string_view name) {
+  const size_t dot = std::min(name.find('.'), name.size());
+  const size_t kind = dot < 2 ? std::string_view::npos : std::string_view("sdq").find(name[0]);
+  const auto number = kind != std::string_view::npos
+                          ? symbolize::parse_decimal(name.substr(1, dot - 1))
+                          : std::nullopt;
+  if (!number || *number >= 32) {
+    return {};
+  }
+  const uint64_t size = 4 << kind;
+  const uint64_t begin = (*number * size) + (name.ends_with(".1") ? 8 : 0);
+  return {.begin = begin, .end = begin + std::min<uint64_t>(size, 8)};
+}
+
+// A log that names one of the registers that share some bytes leaves the others unknown.
+void add_overlapping_writes(Site& site, Catalog& catalog) {
+  const auto add_unknown = [&](const std::string& name, uint8_t size) {
+    const Slot slot{.kind = Kind::write,
+                    .source = Slot::Source::unknown,
+                    .size = size,
+                    .name = catalog.add_register(name, /*is_float=*/true)};
+    const auto is_it = [&](const Slot& other) {
+      return other.kind == Kind::write && other.name == slot.name;
+    };
+    if (std::ranges::none_of(site.slots, is_it)) {
+      site.slots.push_back(slot);
+    }
+  };
+  for (const Slot& slot : std::vector(site.slots)) {
+    const Range bytes = slot.kind == Kind::write
+                            ? place_in_float_bank(catalog.registers()[slot.name].name)
+                            : Range();
+    for (uint64_t at = bytes.begin; at < bytes.end; at += 4) {
+      add_unknown("d" + std::to_string(at / 8), 8);
+      if (at / 4 < 32) {
+        add_unknown("s" + std::to_string(at / 4), 4);
       }
     }
   }
@@ -228,10 +296,10 @@ void add_arm_reads(Site& site, Assembly assembly, Isa isa, Catalog& catalog) {
 
 }  // namespace
 
-void add_meaning_of_text(Site& site, Catalog& catalog) {
+bool add_meaning_of_text(Site& site, Record::Writes writes, Catalog& catalog) {
   const Assembly assembly = parse(site.text);
   if (assembly.mnemonic.empty()) {
-    return;
+    return false;
   }
   const Isa isa = catalog.properties().isa;
   const bool is_move = assembly.mnemonic.contains("mov") || assembly.is_one_of({"mv", "fmv"});
@@ -239,15 +307,24 @@ void add_meaning_of_text(Site& site, Catalog& catalog) {
       assembly.starts_with({"rdtsc", "rdcycle", "rdtime", "rdinstret"}) ||
       (assembly.mnemonic == "mrs" &&
        (assembly.operands.contains("cnt") || assembly.operands.contains("pmevcntr")));
-  site.marks |= (is_move ? Site::is_copy : 0) | (reads_counter ? Site::reads_counter : 0);
-  if (isa == Isa::arm || isa == Isa::aarch64) {
-    site.flow = isa == Isa::arm ? arm_flow(assembly) : aarch64_flow(assembly);
-    add_arm_reads(site, assembly, isa, catalog);
-  } else if (isa == Isa::x86_64) {
+  site.marks |= (is_move ? Site::is_copy : 0) | (reads_counter ? Site::reads_counter : 0) |
+                (assembly.is_one_of({"svc", "syscall", "ecall"}) ? Site::is_system_call : 0);
+  if (isa == Isa::x86_64) {
     site.flow = x86_flow(assembly);
   } else if (is_riscv(isa)) {
     site.flow = riscv_flow(assembly);
   }
+  if (isa != Isa::arm && isa != Isa::aarch64) {
+    return false;
+  }
+  site.flow = isa == Isa::arm ? arm_flow(assembly) : aarch64_flow(assembly);
+  const bool adds_writes =
+      writes == Record::Writes::changes && (isa == Isa::aarch64 || !assembly.may_be_skipped());
+  add_arm_operands(site, assembly, adds_writes, catalog);
+  if (isa == Isa::arm && writes == Record::Writes::all) {
+    add_overlapping_writes(site, catalog);
+  }
+  return adds_writes || (writes == Record::Writes::changes && site.flow == Flow::branch);
 }
 
 }  // namespace limn::trace

@@ -2,11 +2,11 @@
 
 #include "base/input_error.h"
 #include "base/text.h"
+#include "cli/backtrace_line.h"
 #include "cli/llvm_options.h"
 #include "cli/options.h"
 #include "cli/pasted.h"
 #include "cli/process_maps.h"
-#include "cli/trace_line.h"
 #include "harness.h"
 
 using namespace limn;
@@ -23,7 +23,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   std::vector<std::string_view> queries;
   while (!text.empty()) {
     const std::string_view line = take_line(text);
-    cli::parse_trace_line(line);
+    cli::parse_backtrace_line(line);
     cli::split_queries(line, queries);
     for (const std::string_view query : queries) {
       cli::parse_llvm_number(query);

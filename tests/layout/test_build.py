@@ -90,7 +90,9 @@ def test_kernels_are_compiled_in_parallel(work):
 def test_parameters_and_paths_reach_the_compiler_as_they_are(work):
     folder = "a b/$(touch hit) #1;'x'"
     text = '"$(touch hit); `touch hit` \\"q\\""'
-    source = '#include "h.h"\nchar text[] = TEXT; T real = REAL / 4; int flags = YES + H + F;\nint main(void) {}'
+    source = """#include "h.h"
+    char text[] = TEXT; T real = REAL / 4; int flags = YES + H + F;
+    int main(void) {}"""
     rest = f"set = {{ TEXT = '{text}', REAL = 1.0, YES = true, T = 'double' }}\nflags = ['-DF=4']"
     layout = layout_text(source="-o @x.c", grid="[compiler]\nflags = ['-Imy headers']", rest=rest)
     work.write(

@@ -160,7 +160,8 @@ enum Colour { RED = -1, BLUE = 2 };
 struct Point { short x; double y; };
 struct Body { char tag; struct Point path[2]; enum Colour colour; };
 struct Body bodies[2] = {{1, {{2, 2.5}, {3, 3.5}}, RED}, {4, {{5, 5.5}, {6, 6.5}}, (enum Colour)9}};
-struct Flags { unsigned low : 3; int middle : 7; unsigned long long high : 40; } flags = {5, -3, 1ULL << 39};
+struct Flags { unsigned low : 3; int middle : 7; unsigned long long high : 40; }
+  flags = {5, -3, 1ULL << 39};
 union Bits { float real; unsigned word; } bits = {1.0f};
 double total;
 int main(void) {
@@ -202,7 +203,8 @@ def test_a_symbol_spans_the_tiles_that_have_it(work):
             "float sized[SIZE]; int main(void) {}",
             "k.toml": "[grid]\nwidth = 5\nheight = 4\n"
             + "".join(
-                f"[[kernel]]\nsource = 'k.c'\nrect = [{rect}]\nset = {{OWN = '{own}', SIZE = {size}}}\n"
+                f"[[kernel]]\nsource = 'k.c'\nrect = [{rect}]\n"
+                f"set = {{OWN = '{own}', SIZE = {size}}}\n"
                 for rect, own, size in kernels
             ),
         }

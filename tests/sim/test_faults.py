@@ -217,7 +217,8 @@ def test_a_terminal_shows_progress_and_an_interrupted_run_is_kept(work, number):
 
 
 def test_a_status_other_than_0_fails_the_run(work):
-    source = "#include <stdlib.h>\nint main(void) { if (limn_tile_x()) exit(limn_tile_x() - 1); return 3; }"
+    source = """#include <stdlib.h>
+    int main(void) { if (limn_tile_x()) exit(limn_tile_x() - 1); return 3; }"""
     build(work, source, 3)
     groups = run(work).report["groups"]
     assert [(each["reason"], each["rects"]) for each in groups] == [

@@ -144,7 +144,8 @@ int main(void) {
   memcpy(copy, text, length);
   strtol("99999999999", 0, 10);
   error = errno == ERANGE;
-  __asm__ volatile("lw t0, 0(%0); addi t0, t0, 1; sw t0, 0(%0)" : : "r"((char*)&odd + 1) : "t0", "memory");
+  __asm__ volatile("lw t0, 0(%0); addi t0, t0, 1; sw t0, 0(%0)"
+                   : : "r"((char*)&odd + 1) : "t0", "memory");
 }
 """
 
@@ -177,14 +178,18 @@ def test_cxx_has_constructors_virtual_calls_and_the_librarys_headers(work, level
     #include <cstdint>
     #include <numeric>
     struct Shape { virtual ~Shape() = default; virtual float area() const = 0; };
-    struct Square : Shape { float side = limn_tile_x() + 2; float area() const override { return side * side; } };
+    struct Square : Shape {
+      float side = limn_tile_x() + 2;
+      float area() const override { return side * side; }
+    };
     Square square;
     const Shape* shape = &square;
     namespace data { std::array<std::array<float, 2>, 2> rows = {{{3, 1}, {4, -1}}}; }
     int main() {
       static std::int64_t total = std::lround(shape->area());
       for (auto& row : data::rows) std::sort(row.begin(), row.end());
-      LIMN_PRINT(limn_tile_output(), " total: ", std::accumulate(data::rows[0].begin(), data::rows[0].end(), total));
+      LIMN_PRINT(limn_tile_output(), " total: ",
+                 std::accumulate(data::rows[0].begin(), data::rows[0].end(), total));
     }
     """
     build(work, source, 2, name="k.cpp", options=[f"--flag={level}"])
@@ -197,7 +202,8 @@ def test_variables_in_sections_of_their_own_have_their_values(work):
     __attribute__((section(".fast"))) int fast[100] = {1, 2};
     __attribute__((section(".table"))) const int table[2] = {30, 40};
     int plain = 500, place = 1;
-    __attribute__((section(".hot"), noinline)) int sum(void) { return fast[place] + table[place] + plain; }
+    __attribute__((section(".hot"), noinline))
+    int sum(void) { return fast[place] + table[place] + plain; }
     int main(void) { plain = sum(); }
     """
     build(work, source)
@@ -228,8 +234,8 @@ def test_instructions_are_counted_as_qemu_counts_them(work):
 
 
 PRINTER = """
-int main(void) {
-  for (int i = 0; i < (limn_tile_x() == 2 ? 100 : 1); ++i) LIMN_PRINT(limn_tile_output(), " y: ", limn_tile_y());
+int main(void) { const int count = limn_tile_x() == 2 ? 100 : 1;
+  for (int i = 0; i < count; ++i) LIMN_PRINT(limn_tile_output(), " y: ", limn_tile_y());
 }
 """
 

@@ -69,6 +69,7 @@ std::optional<size_t> check_tile(const Store& store, uint16_t tile, std::span<co
 
 std::vector<Plan> long_plans() {
   std::vector<Plan> plans;
+  plans.reserve(5 * max_chunk_steps);
   for (uint64_t number = 0; number < 5 * max_chunk_steps; ++number) {
     plans.push_back({.tile = static_cast<uint16_t>(number % 2),
                      .site = static_cast<uint8_t>(number % 7),

@@ -147,11 +147,14 @@ def test_packed_and_damaged_logs_give_the_same_steps(work):
             work.limn("trace", "import", source, "-o", "out", "--json", stdin=stdin)
         )
         assert ask(work, "show") == whole and counts["skipped_lines"] == 3
+    work.limn("trace", "import", "-", "-o", "out", stdin=text.replace("\n", "\r").encode())
+    assert ask(work, "show") == whole
 
 
 def cerebras_log(*steps):
     return "".join(
-        f"@{cycle} P{x}.{y}: Id: 1, Instr: {cycle}, Seq: 0, Pipe: {pipe}, Msg: [{stage} OP] {text}\n"
+        f"@{cycle} P{x}.{y}: Id: 1, Instr: {cycle}, Seq: 0, Pipe: {pipe}, "
+        f"Msg: [{stage} OP] {text}\n"
         for cycle, x, y, address, opcode, named, values in steps
         for pipe, stage, text in (
             (3, "IS", f"{address}: T03 {opcode} {named}"),
@@ -172,6 +175,8 @@ def test_a_tungsten_layout_and_a_cerebras_log_give_lines_and_a_profile(work):
     ]
     work.write({"sim.log": cerebras_log(*steps), "bench-debuginfo.json": json.dumps(layout())})
     words = ["trace", "import", "sim.log", "--program", "bench-debuginfo.json", "-o", "out"]
+    assert "no program is given for 2 tiles" in work.run("limn", *words).stderr
+    assert "puts all its cores off" in work.refusal("limn", *words, "--offset=-9,0")
     assert "1 core left out" in work.run("limn", *words, "--offset=-4,-1").stderr
     assert work.limn("trace", "show", "out", "--tile", "1,1") == (
         "tile (1,1)\n  task 3\n"
@@ -255,6 +260,80 @@ def test_call_stacks_survive_traps_and_custom_opcodes_keep_the_logs_text(work):
     stacks = [ask_one(work, "state", "--step", number)["stack"] for number in range(len(path))]
     assert [len(stack) for stack in stacks] == [1, 2, 2, 3, 4, 3, 2, 2, 2, 3, 2, 1]
     assert [frame.get("interrupted") for frame in stacks[4]] == [None, None, True, None]
+
+
+UNWINDING = """
+#include <csetjmp>
+#include <cstdlib>
+#include <pthread.h>
+std::jmp_buf place;
+volatile int sink;
+extern "C" {
+[[gnu::noinline]] void mark_jump() { sink = 1; }
+[[gnu::noinline]] void mark_catch() { sink = 2; }
+[[gnu::noinline]] void mark_thread() { sink = 3; }
+[[gnu::noinline]] void jump() { if (sink != 9) std::longjmp(place, 1); }
+[[gnu::noinline]] void fail() { if (sink != 9) throw 1; }
+int compare(const void*, const void*) { return sink; }
+void* start(void*) { mark_thread(); return nullptr; }
+}
+int main() {
+  if (setjmp(place) == 0) jump();
+  mark_jump();
+  try { fail(); } catch (int) { mark_catch(); }
+  int pair[2] = {};
+  std::qsort(pair, 2, sizeof(int), compare);
+  for (int i = 0; i < 3; ++i) {
+    pthread_t thread;
+    pthread_create(&thread, nullptr, start, nullptr);
+    pthread_join(thread, nullptr);
+    for (sink = 0; sink < 20000;) sink = sink + 1;
+  }
+}
+"""
+
+
+def stacks_at_starts_of(work, function):
+    steps = ask(work, "show", "--function", function)
+    return [
+        functions_of(
+            ask_one(work, "state", "--tile=%d,%d" % tuple(step["tile"]), "--step", step["step"])
+        )
+        for step in steps
+        if step["addr"] == steps[0]["addr"]
+    ]
+
+
+@pytest.mark.parametrize("processor", ["aarch64", "x86_64"])
+def test_call_stacks_survive_long_jumps_exceptions_and_ended_threads(work, processor):
+    work.write({"app.cpp": UNWINDING})
+    work.shell(f"{processor}-linux-gnu-g++ -O1 -g -static -pthread app.cpp -o app")
+    work.shell(f"qemu-{processor} {QEMU} -D log ./app")
+    work.limn("trace", "import", "log", "--program", "app", "-o", "out")
+    for mark in ("mark_jump", "mark_catch"):
+        [stack] = stacks_at_starts_of(work, mark)
+        assert stack[:2] == [mark, "main"]
+    first, *others = stacks_at_starts_of(work, "mark_thread")
+    assert first[:3] == ["mark_thread", "start", "start_thread"] and others == [first] * 2
+
+
+def test_a_library_that_calls_back_is_a_frame_without_a_name(work):
+    work.write({"app.cpp": UNWINDING})
+    work.shell(f"g++ -O1 -g -no-pie app.cpp -o app && qemu-x86_64 {QEMU} -D log ./app")
+    work.limn("trace", "import", "log", "--program", "app", "-o", "out")
+    assert stacks_at_starts_of(work, "compare") == [["compare", None, "main", None, "_start"]]
+    assert stacks_at_starts_of(work, "mark_catch") == [["mark_catch", "main", None, "_start"]]
+
+
+def test_arm_float_registers_that_overlap_a_written_one_become_unknown(work):
+    records = [
+        {"addr": 0, "asm": "vmov s1, r0", "writes": {"s1": 1}},
+        {"addr": 4, "asm": "vmov s2, r0", "writes": {"s2": 1}},
+        {"addr": 8, "asm": "vldr d0, [r1]", "writes": {"d0": {"value": 0, "size": 8}}},
+        {"addr": 12, "asm": "vadd.f32 s4, s1, s2", "writes": {}},
+    ]
+    import_records(work, records, header={"isa": "arm"})
+    assert ask(work, "show", "--steps=3")[0]["reads"] == {"s1": None, "s2": "0x1"}
 
 
 def test_an_import_never_replaces_a_build_and_cannot_be_run(work):

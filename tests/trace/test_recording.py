@@ -28,7 +28,8 @@ def test_qemu_and_the_runner_have_the_same_addresses_and_written_values(work, ma
         assert [step[keys] for step in ours] == [step[keys] for step in theirs], keys
     diff = ask_one(work, "diff", "qemu")
     assert (diff["difference"], diff["equal_steps"]) == ("none", len(ours))
-    assert diff["compared_values"] == sum(len(step["writes"]) for step in ours)
+    stores = [each for step in ours for each in step["memory"] if each["op"] == "store"]
+    assert diff["compared_values"] == sum(len(step["writes"]) for step in ours) + len(stores)
 
 
 def test_a_step_has_what_it_reads_and_writes_and_its_source(work):
@@ -36,7 +37,8 @@ def test_a_step_has_what_it_reads_and_writes_and_its_source(work):
     int word = 42; float real = 1.5f; short half;
     static inline __attribute__((always_inline)) void body(void) {
       __asm__ volatile("la a1, word; lw a0, 0(a1); la a1, half; sh a0, 0(a1);"  // here
-                       "la a1, real; flw fa0, 0(a1); fadd.s fa1, fa0, fa0" ::: "a0", "a1", "fa0", "fa1");
+                       "la a1, real; flw fa0, 0(a1); fadd.s fa1, fa0, fa0"
+                       ::: "a0", "a1", "fa0", "fa1");
     }
     int main(void) { body(); }  // call
     """
@@ -60,7 +62,7 @@ def test_a_step_has_what_it_reads_and_writes_and_its_source(work):
     text = work.limn("trace", "show", "out", "--line", f"k.c:{line_of(source, '// here')}")
     assert "fa0=1.5 -> fa1=3.0\n" in text and f"[{symbols['word']}]=42 -> a0=42\n" in text
     assert text.startswith(
-        "tile (0,0)\n  task 0\n  body at k.c:4 in main at k.c:7:  __asm__ volatile("
+        "tile (0,0)\n  task 0\n  body at k.c:4 in main at k.c:8:  __asm__ volatile("
     )
     assert ask(work, "show", "--steps", load["step"]) == [load]
 

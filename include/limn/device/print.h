@@ -200,7 +200,7 @@ typedef LIMN_GLOBAL limn_print_buffer* limn_detail_buffer;
 typedef LIMN_GLOBAL limn_word* limn_detail_words;
 
 /* The memory that a buffer takes if it has `record_bytes` for records. */
-#define LIMN_PRINT_BUFFER_BYTES(record_bytes) ((record_bytes) + 4 * LIMN_DETAIL_OVERHEAD)
+#define LIMN_PRINT_BUFFER_BYTES(record_bytes) ((record_bytes) + (4 * LIMN_DETAIL_OVERHEAD))
 
 LIMN_DETAIL_FUNCTION limn_word
 limn_detail_header_check(const LIMN_GLOBAL limn_print_buffer* buffer) {

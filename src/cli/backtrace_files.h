@@ -5,19 +5,20 @@
 #include <span>
 
 #include "cli/answer_format.h"
+#include "cli/backtrace_line.h"
 #include "cli/binary_cache.h"
-#include "cli/trace_line.h"
 
 namespace limn::cli {
 
 // Finds the binaries that a saved trace went through. A file counts only if it has the build id
 // that the trace gives. Any thread may ask.
-class TraceFiles {
+class BacktraceFiles {
  public:
   // `paths` are tried first, and must all open. A module's own path is looked for under `root`.
-  TraceFiles(std::span<const std::string> paths, std::string root, const BinaryOptions& options);
+  BacktraceFiles(std::span<const std::string> paths, std::string root,
+                 const BinaryOptions& options);
 
-  Target find(const TraceLine& line);
+  Target find(const BacktraceLine& line);
 
  private:
   using Found = std::expected<const Binary*, std::string>;

@@ -1,4 +1,4 @@
-#include "cli/trace_line.h"
+#include "cli/backtrace_line.h"
 
 #include <algorithm>
 
@@ -50,7 +50,7 @@ std::string_view take_build_id(std::string_view& rest) {
 
 }  // namespace
 
-std::optional<TraceLine> parse_trace_line(std::string_view line) {
+std::optional<BacktraceLine> parse_backtrace_line(std::string_view line) {
   const size_t plus = line.rfind("+0x");
   const size_t close = plus == nowhere ? nowhere : line.find_first_not_of(any_hex_digits, plus + 3);
   if (close == nowhere || line[close] != ')') {
@@ -66,10 +66,10 @@ std::optional<TraceLine> parse_trace_line(std::string_view line) {
       (open != 0 && line[open - 1] != ' ' && line[open - 1] != '\t')) {
     return std::nullopt;
   }
-  TraceLine found{.prefix = line.substr(0, end_of_number(line.substr(0, open))),
-                  .module = before.substr(open + 1),
-                  .offset = *offset,
-                  .suffix = line.substr(close + 1)};
+  BacktraceLine found{.prefix = line.substr(0, end_of_number(line.substr(0, open))),
+                      .module = before.substr(open + 1),
+                      .offset = *offset,
+                      .suffix = line.substr(close + 1)};
   found.build_id = take_build_id(found.suffix);
   const bool is_resolved =
       line.substr(found.prefix.size(), open - found.prefix.size()).contains(" at ");

@@ -9,7 +9,7 @@ namespace limn::cli {
 
 // A line of a log that has a frame yet to be resolved, as Limn's backtraces and the sanitizers
 // write it: `  3: ?? (/srv/app+0x1139) (BuildId: 3f2a)`.
-struct TraceLine {
+struct BacktraceLine {
   std::string_view prefix;  // Up to the end of the frame's number.
   std::string_view module;
   Address offset = 0;
@@ -17,6 +17,6 @@ struct TraceLine {
   std::string_view suffix;
 };
 
-std::optional<TraceLine> parse_trace_line(std::string_view line);
+std::optional<BacktraceLine> parse_backtrace_line(std::string_view line);
 
 }  // namespace limn::cli

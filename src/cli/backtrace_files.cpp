@@ -1,4 +1,4 @@
-#include "cli/trace_files.h"
+#include "cli/backtrace_files.h"
 
 #include <algorithm>
 #include <cctype>
@@ -31,8 +31,8 @@ std::string fetch([[maybe_unused]] const std::string& build_id) {
 
 }  // namespace
 
-TraceFiles::TraceFiles(std::span<const std::string> paths, std::string root,
-                       const BinaryOptions& options)
+BacktraceFiles::BacktraceFiles(std::span<const std::string> paths, std::string root,
+                               const BinaryOptions& options)
     : options_(options), root_(std::move(root)), binaries_(options) {
   for (const std::string& path : paths) {
     const auto binary = binaries_.get(path);
@@ -43,12 +43,12 @@ TraceFiles::TraceFiles(std::span<const std::string> paths, std::string root,
   }
 }
 
-const Binary* TraceFiles::open_if_right(const std::string& path, const std::string& build_id) {
+const Binary* BacktraceFiles::open_if_right(const std::string& path, const std::string& build_id) {
   const auto binary = binaries_.get(path);
   return binary && (build_id.empty() || build_id_of(**binary) == build_id) ? *binary : nullptr;
 }
 
-std::vector<std::string> TraceFiles::debug_file_paths(const std::string& build_id) const {
+std::vector<std::string> BacktraceFiles::debug_file_paths(const std::string& build_id) const {
   std::vector<std::string> paths = options_.debug_folders;
   paths.emplace_back(object::system_debug_folder);
   for (std::string& path : paths) {
@@ -58,7 +58,8 @@ std::vector<std::string> TraceFiles::debug_file_paths(const std::string& build_i
 }
 
 // A stripped file comes last, since it may be the very one that the trace was written from.
-TraceFiles::Found TraceFiles::search(const std::string& module, const std::string& build_id) {
+BacktraceFiles::Found BacktraceFiles::search(const std::string& module,
+                                             const std::string& build_id) {
   std::vector<std::string> paths;
   std::string mismatch;
   for (const Binary* binary : named_) {
@@ -91,7 +92,7 @@ TraceFiles::Found TraceFiles::search(const std::string& module, const std::strin
                          "; name its unstripped build or its debug file, or use --debug-dir");
 }
 
-Target TraceFiles::find(const TraceLine& line) {
+Target BacktraceFiles::find(const BacktraceLine& line) {
   std::pair<std::string, std::string> key(line.module, line.build_id);
   std::ranges::transform(key.second, key.second.begin(),
                          [](char digit) { return std::tolower(digit); });

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <algorithm>
+#include <string>
+
+#include "trace/step.h"
+
+// How values go through one step.
+namespace limn::query {
+
+template <typename Matches>
+const trace::Use* find_use(const trace::Step& step, Matches matches) {
+  const auto found = std::ranges::find_if(step.uses, matches);
+  return found != step.uses.end() ? &*found : nullptr;
+}
+
+// As far as the narrower goes. False if either is unknown.
+bool have_same_bits(const trace::Use& left, const trace::Use& right);
+
+// The operand from which `out` has its value; null if the instruction made it.
+const trace::Use* source_of(const trace::Step& step, const trace::Use& out);
+
+// What is known of an operand that has no source.
+std::string explain_making(const trace::Step& step, const trace::Use& out);
+
+}  // namespace limn::query
