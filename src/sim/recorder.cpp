@@ -122,7 +122,7 @@ void Recorder::note_receive(uint64_t step, uint32_t direction, uint32_t peer) {
   add_message(Kind::receive, peer);
 }
 
-const Recorder::Decoded& Recorder::decode(uint32_t pc) {
+inline const Recorder::Decoded& Recorder::decode(uint32_t pc) {
   Decoded& decoded = kernel_->code[(pc - program_->file().code.begin) / 2];
   if (decoded.size == 0) [[unlikely]] {
     decoded = {.bits = program_->instruction_at(pc), .size = sizeof(uint32_t)};

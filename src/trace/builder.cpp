@@ -94,13 +94,13 @@ uint8_t Builder::size_of(const Operand& operand) const {
   return is_boxed ? 4 : operand.size;
 }
 
-uint32_t Builder::code_of(const Operand& operand) const {
+inline uint32_t Builder::code_of(const Operand& operand) const {
   return uint32_t{operand.name} << 16 | uint32_t{size_of(operand)} << 8 |
          std::to_underlying(operand.kind) << 2 | (operand.has_value ? 2 : 0) |
          (operand.is_float ? 1 : 0);
 }
 
-bool Builder::matches(const Shape* shape, const Record& record, uint64_t rest) const {
+inline bool Builder::matches(const Shape* shape, const Record& record, uint64_t rest) const {
   return shape != nullptr && shape->key->address == record.address && shape->key->rest == rest &&
          shape->key->text == record.text &&
          std::ranges::equal(shape->key->operands, record.operands, {}, {},
@@ -108,7 +108,7 @@ bool Builder::matches(const Shape* shape, const Record& record, uint64_t rest) c
 }
 
 // Nearly every record has one of the shapes that last followed the one before it.
-Builder::Shape& Builder::find_shape(Track& track, const Record& record, uint8_t marks) {
+inline Builder::Shape& Builder::find_shape(Track& track, const Record& record, uint8_t marks) {
   const auto rest = std::bit_cast<uint64_t>(SmallFields{.bits = record.bits.value_or(0),
                                                         .has_bits = record.bits ? 1U : 0U,
                                                         .size = record.size,
@@ -122,6 +122,11 @@ Builder::Shape& Builder::find_shape(Track& track, const Record& record, uint8_t 
       }
     }
   }
+  return look_up_shape(track, record, marks, rest);
+}
+
+Builder::Shape& Builder::look_up_shape(Track& track, const Record& record, uint8_t marks,
+                                       uint64_t rest) {
   scratch_.address = record.address;
   scratch_.rest = rest;
   scratch_.text = record.text;

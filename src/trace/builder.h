@@ -104,6 +104,7 @@ class Builder {
   uint32_t code_of(const Operand& operand) const;
   bool matches(const Shape* shape, const Record& record, uint64_t rest) const;
   Shape& find_shape(Track& track, const Record& record, uint8_t marks);
+  Shape& look_up_shape(Track& track, const Record& record, uint8_t marks, uint64_t rest);
   Shape make_shape(const Track& track, const Record& record, uint8_t marks);
   void add_meaning(Site& site, const Record& record, std::optional<uint32_t> bits);
   Slot slot_of(const Operand& operand) const;

@@ -164,6 +164,10 @@ Site Catalog::read_site(Cursor& cursor) const {
     site.slots.push_back(read_slot(cursor));
   }
   site.columns = columns_of(site);
+  const auto is_plain_read = [](const Slot& slot) {
+    return slot.kind == Operand::Kind::read && slot.source == Slot::Source::replayed;
+  };
+  site.plain_reads = std::ranges::find_if_not(site.slots, is_plain_read) - site.slots.begin();
   return site;
 }
 

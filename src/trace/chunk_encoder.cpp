@@ -43,7 +43,7 @@ void ChunkEncoder::clear() {
   column_count_ = 0;
 }
 
-ChunkEncoder::Seen& ChunkEncoder::seen(const Site& site) {
+inline ChunkEncoder::Seen& ChunkEncoder::seen(const Site& site) {
   if (site.id >= seen_by_site_.size()) {
     seen_by_site_.resize(site.id + 1);
   }
@@ -55,7 +55,7 @@ ChunkEncoder::Seen& ChunkEncoder::seen(const Site& site) {
   return seen_[place - 1];
 }
 
-void ChunkEncoder::add_values(const Site& site, Seen& seen, const uint64_t* values) {
+inline void ChunkEncoder::add_values(const Site& site, Seen& seen, const uint64_t* values) {
   if (!seen.first_column) {
     seen.first_column = column_count_;
     column_count_ += site.columns.size();
@@ -73,18 +73,16 @@ void ChunkEncoder::add_values(const Site& site, Seen& seen, const uint64_t* valu
   }
 }
 
-void ChunkEncoder::summarize(const Step& step, bool is_hidden, Seen& seen, ChunkSummary& summary) {
-  for (const Use& use : step.uses) {
-    if (use.kind() == Kind::store) {
-      widen(is_hidden ? seen.hidden_stores : seen.stores,
-            use.has_address ? use.range() : everywhere);
-    } else if (use.kind() == Kind::load && use.has_address && !is_hidden) {
-      widen(seen.loads, use.range());
-    }
-    if (use.slot->float_size != 0 && may_be_non_finite(use) && use.slot->goes_out() && !is_hidden &&
-        use.is_non_finite()) {
-      (use.is_nan() ? summary.has_nan : summary.has_infinity) = true;
-    }
+inline void ChunkEncoder::summarize(const Use& use, bool is_hidden, Seen& seen,
+                                    ChunkSummary& summary) {
+  if (use.kind() == Kind::store) {
+    widen(is_hidden ? seen.hidden_stores : seen.stores, use.has_address ? use.range() : everywhere);
+  } else if (use.kind() == Kind::load && use.has_address && !is_hidden) {
+    widen(seen.loads, use.range());
+  }
+  if (use.slot->float_size != 0 && may_be_non_finite(use) && use.slot->goes_out() && !is_hidden &&
+      use.is_non_finite()) {
+    (use.is_nan() ? summary.has_nan : summary.has_infinity) = true;
   }
 }
 
@@ -120,9 +118,9 @@ ChunkSummary ChunkEncoder::encode(TileId tile, const RawSteps& steps, CoreState&
   // What a reader knows, while that is less than `state`.
   std::optional<CoreState> readers_state(std::in_place);
   const uint64_t* values = steps.values.data();
-  for (const auto& [site, time, is_hidden] : steps.entries) {
+  for (const RawSteps::Entry& entry : steps.entries) {
+    const auto [site, time, is_hidden] = entry;
     if (is_hidden != readers_state.has_value()) {
-      state.retire();
       if (is_hidden) {
         readers_state = state.copy();
       } else {
@@ -131,7 +129,8 @@ ChunkSummary ChunkEncoder::encode(TileId tile, const RawSteps& steps, CoreState&
       }
     }
     Seen& own = seen(*site);
-    summarize(state.enter(*site, values), is_hidden, own, summary);
+    state.pass(*site, values,
+               [&](const Use& use) { summarize(use, entry.is_hidden, own, summary); });
     summary.first_time = std::min(summary.first_time, time);
     summary.last_time = std::max(summary.last_time, time);
     if (!is_hidden) {

@@ -41,7 +41,7 @@ class ChunkEncoder {
   void clear();
   Seen& seen(const Site& site);
   void add_values(const Site& site, Seen& seen, const uint64_t* values);
-  static void summarize(const Step& step, bool is_hidden, Seen& seen, ChunkSummary& summary);
+  static void summarize(const Use& use, bool is_hidden, Seen& seen, ChunkSummary& summary);
   Footprint footprint(Range Seen::* kind) const;
   void join_columns(std::string& body) const;
 

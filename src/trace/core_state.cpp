@@ -10,16 +10,6 @@ namespace {
 using Kind = Operand::Kind;
 using Source = Slot::Source;
 
-RegisterValue as_register(const Use& use) {
-  return {.bits = use.value, .size = use.has_value ? use.slot->size : uint8_t{0}};
-}
-
-// RISC-V fills the rest of a wide float register with ones when it holds a narrow float.
-uint64_t as_seen_by(const Slot& slot, RegisterValue value) {
-  const bool is_boxed = slot.float_size == 8 && value.size == 4;
-  return low_bytes(value.bits, slot.size) | (is_boxed ? uint64_t{UINT32_MAX} << 32 : 0);
-}
-
 const Site* read_site(Cursor& cursor, const Catalog& catalog) {
   const uint64_t id = cursor.uleb();
   if (id >= catalog.sites().size()) {
@@ -31,55 +21,23 @@ const Site* read_site(Cursor& cursor, const Catalog& catalog) {
 
 }  // namespace
 
-void CoreState::set(RegisterId name, RegisterValue value) {
-  if (name >= registers_.size()) [[unlikely]] {
-    registers_.resize(name + 1);
-  }
-  if (name != zero_register) {
-    registers_[name] = value;
-  }
-}
-
-// This runs for every instruction that is written or read.
 Step& CoreState::enter(const Site& site, const uint64_t* values) {
   retire();
-  if (last_site_ != nullptr) {
-    follow(calls_, *last_site_, next_number_ - 1, site);
-  }
-  last_site_ = &site;
-  if (site.has(Site::starts_task)) {
-    task_ = *values++;
-  }
+  start_step(site, values);
   if (uses_.size() < site.slots.size()) {
     uses_.resize(site.slots.size());
   }
   bool has_arrivals = false;
   Use* use = uses_.data();
   for (const Slot& slot : site.slots) {
-    *use = {.slot = &slot};
-    if (slot.base) {
-      const RegisterValue base = value_of(*slot.base);
-      use->has_address = base.size != 0;
-      use->address = low_bytes(base.bits + slot.offset, site.address_size);
-    } else if (!slot.is_register()) {
-      use->has_address = true;
-      use->address = *values++;
-    }
-    if (slot.source == Source::stored) {
-      use->has_value = true;
-      use->value = *values++;
-    } else if (slot.source == Source::replayed) {
-      const RegisterValue value = value_of(slot.name);
-      use->has_value = value.size != 0;
-      use->value = as_seen_by(slot, value);
-      has_arrivals = has_arrivals || slot.comes_in();
-    }
-    if (slot.is_register() && slot.kind != Kind::write && slot.source != Source::replayed) {
-      set(slot.name, as_register(*use));
+    *use = take(site, slot, values);
+    has_arrivals = has_arrivals || slot.comes_in();
+    if (slot.is_register() && slot.kind != Kind::write) {
+      set(*use);
     }
     ++use;
   }
-  step_ = {.site = &site, .number = next_number_++, .task = task_, .uses = {uses_.data(), use}};
+  step_ = {.site = &site, .number = next_number_ - 1, .task = task_, .uses = {uses_.data(), use}};
   if (has_arrivals) {
     replay_arrivals();
   }
@@ -100,13 +58,11 @@ void CoreState::replay_arrivals() {
 
 void CoreState::retire() {
   if (step_.site != nullptr && std::exchange(step_.site, nullptr)->has(Site::hides_writes)) {
-    registers_.resize(zero_register + 1);
+    forget_registers();
   }
   for (; !step_.uses.empty() && step_.uses.back().kind() == Kind::write;
        step_.uses = step_.uses.first(step_.uses.size() - 1)) {
-    if (const Use& use = step_.uses.back(); use.slot->source != Source::replayed) {
-      set(use.slot->name, as_register(use));
-    }
+    set(step_.uses.back());
   }
 }
 

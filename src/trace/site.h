@@ -119,6 +119,7 @@ struct Site {
 
   // For each stored value: the size of a float, which is stored as it is, or else 0.
   std::vector<uint8_t> columns;
+  size_t plain_reads = 0;  // How many slots at the start only read what is known already.
 
   bool has(Mark mark) const { return (marks & mark) != 0; }
   std::string_view function() const {

@@ -20,7 +20,8 @@ class Writer {
   struct Lane {
     TileId tile;
     RawSteps steps;
-    CoreState state;  // The second thread's.
+    // The second thread's. In one cache line with `steps`, it would slow both threads.
+    alignas(128) CoreState state;
   };
 
   // The sink outlives it.
