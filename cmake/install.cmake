@@ -20,7 +20,8 @@ endif()
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/limn)
 install(EXPORT limn-targets NAMESPACE limn:: DESTINATION ${package_folder})
 write_basic_package_version_file(limn-config-version.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES cmake/limn-config.cmake ${PROJECT_BINARY_DIR}/limn-config-version.cmake
+install(FILES cmake/limn-config.cmake cmake/limn-summary.cmake
+              ${PROJECT_BINARY_DIR}/limn-config-version.cmake
         DESTINATION ${package_folder})
 
 # The libraries are static, so what they need is in Libs and not in Libs.private.

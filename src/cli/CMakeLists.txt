@@ -1,5 +1,7 @@
 limn_library(limn_cli
   answer_format.cpp
+  backtrace_files.cpp
+  backtrace_line.cpp
   binary.cpp
   binary_cache.cpp
   console.cpp
@@ -13,9 +15,7 @@ limn_library(limn_cli
   process_maps.cpp
   progress_line.cpp
   responder.cpp
-  run_request.cpp
-  backtrace_files.cpp
-  backtrace_line.cpp)
+  run_request.cpp)
 target_link_libraries(limn_cli PUBLIC limn_symbolize_llvm limn_base_hosted)
 target_compile_definitions(limn_cli PUBLIC LIMN_VERSION="${PROJECT_VERSION}")
 if(LIMN_HAVE_ISAL)
@@ -42,6 +42,12 @@ limn_program(limn
   print_filter.cpp
   print_findings.cpp
   run_command.cpp
+  summary_call_commands.cpp
+  summary_file_commands.cpp
+  summary_graph_command.cpp
+  summary_input.cpp
+  summary_offload_command.cpp
+  summary_uses_command.cpp
   symbol_input.cpp
   symbolize_command.cpp
   table_text.cpp
@@ -53,7 +59,7 @@ limn_program(limn
   trace_show_command.cpp
   trace_state_command.cpp
   trace_input.cpp)
-target_link_libraries(limn PRIVATE limn_cli limn_layout limn_query CLI11::CLI11)
+target_link_libraries(limn PRIVATE limn_cli limn_layout limn_query limn_summary CLI11::CLI11)
 
 if(LIMN_BUILD_SIMULATOR)
   limn_program(limn-sim report_text.cpp sim_main.cpp)

@@ -52,5 +52,13 @@ std::unique_ptr<Command> make_trace_profile_command();
 std::unique_ptr<Command> make_trace_origin_command();
 std::unique_ptr<Command> make_trace_diff_command();
 std::unique_ptr<Command> make_trace_export_command();
+std::unique_ptr<Command> make_summary_flags_command();
+std::unique_ptr<Command> make_summary_extract_command();
+std::unique_ptr<Command> make_summary_callers_command();
+std::unique_ptr<Command> make_summary_callees_command();
+std::unique_ptr<Command> make_summary_uses_command();
+std::unique_ptr<Command> make_summary_offload_command();
+std::unique_ptr<Command> make_summary_unused_command();
+std::unique_ptr<Command> make_summary_graph_command();
 
 }  // namespace limn::cli

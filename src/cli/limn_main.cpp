@@ -47,7 +47,7 @@ std::string describe_mistake(const CLI::App& app, const CLI::ParseError& error) 
 
 // Commands whose names have two words are in one of these.
 Usage family_called(const std::string& name) {
-  const std::array<Usage, 2> families = {{
+  const std::array<Usage, 3> families = {{
       {.name = "mem",
        .summary = "Read and change the memory of tiles, by symbol",
        .examples = "  limn mem list out\n  limn mem get out field -o field.npy"},
@@ -55,6 +55,9 @@ Usage family_called(const std::string& name) {
        .summary = "Import instruction traces, and ask about them",
        .examples = "  limn trace import spike.log --program app.elf -o out\n  limn trace origin "
                    "out --first-nan"},
+      {.name = "summary",
+       .summary = "Ask what calls what, and what touches which data, in a whole program",
+       .examples = "  gcc $(limn summary flags gcc) *.c -o app\n  limn summary offload app solve"},
   }};
   return *std::ranges::find(families, name, &Usage::name);
 }
@@ -79,13 +82,19 @@ CLI::App& add_command(CLI::App& app, const Usage& usage) {
 }
 
 void run_limn(int argc, char** argv) {
-  const std::array commands = {
-      make_symbolize_command(),   make_debuginfo_command(),     make_listing_command(),
-      make_print_command(),       make_build_command(),         make_run_command(),
-      make_mem_list_command(),    make_mem_show_command(),      make_mem_get_command(),
-      make_mem_set_command(),     make_trace_import_command(),  make_trace_show_command(),
-      make_trace_state_command(), make_trace_profile_command(), make_trace_origin_command(),
-      make_trace_diff_command(),  make_trace_export_command()};
+  const std::array commands = {make_symbolize_command(),       make_debuginfo_command(),
+                               make_listing_command(),         make_print_command(),
+                               make_build_command(),           make_run_command(),
+                               make_mem_list_command(),        make_mem_show_command(),
+                               make_mem_get_command(),         make_mem_set_command(),
+                               make_trace_import_command(),    make_trace_show_command(),
+                               make_trace_state_command(),     make_trace_profile_command(),
+                               make_trace_origin_command(),    make_trace_diff_command(),
+                               make_trace_export_command(),    make_summary_flags_command(),
+                               make_summary_extract_command(), make_summary_callers_command(),
+                               make_summary_callees_command(), make_summary_uses_command(),
+                               make_summary_offload_command(), make_summary_unused_command(),
+                               make_summary_graph_command()};
   CLI::App app("Limn shows compiled code as the source it came from.", "limn");
   app.set_version_flag("--version", "limn " LIMN_VERSION);
   app.require_subcommand(1);

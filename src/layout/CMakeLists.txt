@@ -8,7 +8,7 @@ limn_library(limn_layout
   toolchain.cpp)
 target_include_directories(limn_layout SYSTEM PRIVATE ${LIMN_TOML_INCLUDE_DIR})
 target_compile_definitions(limn_layout PRIVATE LIMN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(limn_layout PUBLIC limn_rundir)
+target_link_libraries(limn_layout PUBLIC limn_rundir limn_summary)
 
 # Kernels get a copy of the device headers, because the prefix's `include` may be the host's own.
 set(runtime ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_DATADIR}/limn/runtime)

@@ -138,6 +138,7 @@ bool Compiler::build(const std::filesystem::path& elf) {
   const std::string object = elf.string() + ".o";
   const std::string dependencies = elf.string() + ".d";
   Words words = compile_command();
+  append(words, toolchain_.summary_flags());
   append(words, Words{"-o", object, "-MD", "-MT", "kernel", "-MF", dependencies});
   if (!run(words)) {
     return false;

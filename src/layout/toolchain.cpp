@@ -8,6 +8,7 @@
 
 #include "base/input_error.h"
 #include "base/installation.h"
+#include "summary/plugins.h"
 
 namespace limn::layout {
 namespace {
@@ -82,6 +83,7 @@ fs::path find_libgcc() {
 
 Toolchain::Toolchain()
     : clang_(find_clang()),
+      summary_flags_(summary::clang_flags_if_possible(clang_)),
       runtime_(installed_path(Installed::data, "limn/runtime")),
       picolibc_(chosen("LIMN_PICOLIBC", "/usr/lib/picolibc/riscv64-unknown-elf")),
       libgcc_(chosen("LIMN_LIBGCC", find_libgcc())),

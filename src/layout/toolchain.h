@@ -17,6 +17,9 @@ class Toolchain {
   const std::string& clang() const { return clang_; }
   const std::filesystem::path& runtime() const { return runtime_; }
 
+  // They load the plugin for summaries, if it is there.
+  const std::vector<std::string>& summary_flags() const { return summary_flags_; }
+
   bool has_cxx_headers() const;
   std::vector<std::string> header_folders(bool is_cxx) const;
 
@@ -25,6 +28,7 @@ class Toolchain {
 
  private:
   std::string clang_;
+  std::vector<std::string> summary_flags_;
   std::filesystem::path runtime_;
   std::filesystem::path picolibc_;
   std::filesystem::path libgcc_;

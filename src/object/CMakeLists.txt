@@ -1,4 +1,5 @@
 limn_core_library(limn_object
+  archive.cpp
   debug_file.cpp
   decompressor.cpp
   elf.cpp

@@ -1,5 +1,6 @@
 """Usage: make_seeds.py FOLDER. Compiles the inputs that each fuzzer starts from."""
 import json
+import os
 import struct
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from elf_edit import contents  # noqa: E402
 from kernels import PROGRAMS as KERNELS  # noqa: E402
 from logs import SEEDS as LOGS  # noqa: E402
 from programs import SOURCES  # noqa: E402
+from summaries import with_plugin  # noqa: E402
 from tiles import EXAMPLES, layout_text  # noqa: E402
 from tungsten import kernel, layout  # noqa: E402
 from workspace import ROOT, Workspace  # noqa: E402
@@ -99,6 +101,20 @@ def layout_seeds(work):
     ]
 
 
+def summary_seeds(work):
+    fortran = """subroutine s(p, name); character(*) name; common /c/ a, b; external p
+        do i = 1, 2; call p(a); call s(p, 'x'); end do; end"""
+    cxx = """struct A { virtual int v(int* p) { return *p = n; } int n; } a;
+        int f(A& b) { static int k; return [&] { return b.v(&k); }(); }"""
+    work.write({"s.f90": fortran, "f.cpp": cxx})
+    work.shell(f"{with_plugin('gcc')} -frecursive -w -c s.f90 f.cpp && ar rcs both.a s.o f.o")
+    records = [contents(work / name, ".IPXPORT") for name in ("s.o", "f.o")]
+    return [record.split(b"\n", 1)[1][:-1] for record in records] + [
+        work.limn("summary", "extract", "both.a").encode(),
+        (work / "both.a").read_bytes(),
+    ]
+
+
 def make_seeds(work):
     work.write({**SOURCES, "types.cpp": CXX})
     seeds = {
@@ -137,6 +153,7 @@ def make_seeds(work):
     whole = (work / "dump").read_bytes()
     seeds["prints"] = [whole, b"LIMNDUMP" + struct.pack("<III", 1, 2, 0) + whole, whole[-1200:]]
     seeds["layouts"] = layout_seeds(work)
+    seeds["summaries"] = summary_seeds(work)
     seeds["package"] = [(work / name).read_bytes() for name in ("old", "new")]
     work.shell(f"gcc -O2 {LINK} step.c main.c -o plain && xz -k plain")
     work.write({"fat": fat_binary((work / "plain").read_bytes())})
@@ -147,6 +164,7 @@ def make_seeds(work):
 
 
 def main():
+    os.environ["PATH"] = f"{ROOT}/build/sanitize/bin{os.pathsep}{os.environ['PATH']}"
     with tempfile.TemporaryDirectory() as scratch:
         seeds = make_seeds(Workspace(Path(scratch)))
     Workspace(Path(sys.argv[1])).write(

@@ -1,0 +1,78 @@
+# Each plugin is a loader, which users name, and the summarizer that it loads. They run within a
+# compiler, which has neither a sanitizer's runtime nor RTTI.
+set_directory_properties(PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "" COMPILE_DEFINITIONS "")
+
+function(limn_plugin_part target standard)
+  limn_configure(${target})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+  # Optimising them further takes longer than all the time that it would ever save.
+  target_compile_options(${target} PRIVATE -fno-rtti -O1 -g0)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD ${standard} VISIBILITY_INLINES_HIDDEN ON)
+endfunction()
+
+function(limn_plugin compiler standard headers)
+  set(folder ${CMAKE_INSTALL_LIBDIR}/limn/${compiler})
+  set(parts loader summarizer)
+  set(names limn_summary summarizer)
+  add_library(limn_${compiler}_loader MODULE ${compiler}/loader.cpp)
+  add_library(limn_${compiler}_summarizer MODULE ${ARGN})
+  target_link_libraries(limn_${compiler}_loader PRIVATE ${CMAKE_DL_LIBS})
+  target_link_libraries(limn_${compiler}_summarizer PRIVATE limn_plugin_shared)
+  foreach(part name IN ZIP_LISTS parts names)
+    set(target limn_${compiler}_${part})
+    limn_plugin_part(${target} ${standard})
+    target_include_directories(${target} SYSTEM PRIVATE ${headers})
+    set_target_properties(${target} PROPERTIES
+      PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+    install(TARGETS ${target} DESTINATION ${folder})
+    add_dependencies(limn_plugins ${target})
+  endforeach()
+endfunction()
+
+add_custom_target(limn_plugins)
+add_library(limn_plugin_shared STATIC EXCLUDE_FROM_ALL
+  shared/body_builder.cpp shared/record_writer.cpp shared/unit_builder.cpp)
+limn_plugin_part(limn_plugin_shared 17)
+
+if(LIMN_BUILD_GCC_PLUGIN)
+  # GCC 12's headers are not C++20.
+  limn_plugin(gcc 17 ${LIMN_GCC_PLUGIN_INCLUDE_DIR}
+    gcc/c_family.cpp
+    gcc/constants.cpp
+    gcc/cxx.cpp
+    gcc/directives.cpp
+    gcc/embed.cpp
+    gcc/entities.cpp
+    gcc/fortran.cpp
+    gcc/fortran_source.cpp
+    gcc/fortran_walker.cpp
+    gcc/plugin.cpp
+    gcc/types.cpp
+    gcc/walker.cpp)
+endif()
+
+if(LIMN_BUILD_CLANG_PLUGIN)
+  limn_plugin(clang 20 ${LIMN_CLANG_INCLUDE_DIR}
+    clang/calls.cpp
+    clang/entities.cpp
+    clang/expressions.cpp
+    clang/plugin.cpp
+    clang/unit.cpp
+    clang/walker.cpp)
+  target_compile_definitions(limn_clang_loader PRIVATE LIMN_CLANG_VERSION="${LLVM_VERSION_MAJOR}")
+  # GCC sees a null pointer that is not there in Clang's headers.
+  target_compile_options(limn_clang_summarizer PRIVATE -Wno-nonnull)
+  # Most of the time goes into Clang's headers.
+  set_target_properties(limn_clang_summarizer PROPERTIES UNITY_BUILD ON)
+endif()
+
+# `limn summary flags` builds the plugin from these for any other GCC.
+set(sources ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_DATADIR}/limn/gcc-plugin)
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} gcc/* shared/*)
+foreach(file IN LISTS files)
+  configure_file(${file} ${sources}/${file} COPYONLY)
+endforeach()
+foreach(file summary/record.h summary/record_fields.h)
+  configure_file(${PROJECT_SOURCE_DIR}/src/${file} ${sources}/${file} COPYONLY)
+endforeach()
+install(DIRECTORY ${sources} DESTINATION ${CMAKE_INSTALL_DATADIR}/limn)

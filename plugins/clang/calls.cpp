@@ -1,0 +1,244 @@
+// The walker's part for calls, also those that C++ makes without their being written.
+
+#include "clang/walker.h"
+
+namespace limn::summary::clang_plugin {
+namespace {
+
+using clang::dyn_cast;
+using clang::Expr;
+using clang::isa;
+
+const char* const throw_name = "__cxa_throw";
+
+bool is_temporary_object(const Expr& expression) {
+  const Expr* bare = expression.IgnoreParenImpCasts();
+  const auto* name = dyn_cast<clang::DeclRefExpr>(bare);
+  const auto* variable = name != nullptr ? dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
+  return expression.isGLValue() &&
+         (!bare->isGLValue() || (variable != nullptr && Entities::is_temporary(*variable) &&
+                                 !variable->getType()->isReferenceType()));
+}
+
+const clang::FunctionProtoType* prototype_of(const clang::CallExpr& call) {
+  const clang::FunctionDecl* callee = call.getDirectCallee();
+  clang::QualType type = callee != nullptr ? callee->getType() : call.getCallee()->getType();
+  type = type->isPointerType() ? type->getPointeeType() : type;
+  return type->getAs<clang::FunctionProtoType>();
+}
+
+clang::QualType parameter_of(const clang::FunctionProtoType* prototype, size_t index) {
+  return prototype != nullptr && index < prototype->getNumParams() ? prototype->getParamType(index)
+                                                                   : clang::QualType();
+}
+
+// The object that a method is called on; null for a plain function.
+const Expr* object_of(const clang::CallExpr& call) {
+  if (const auto* member_call = dyn_cast<clang::CXXMemberCallExpr>(&call)) {
+    return member_call->getImplicitObjectArgument();
+  }
+  const auto* method = clang::dyn_cast_or_null<clang::CXXMethodDecl>(call.getDirectCallee());
+  return isa<clang::CXXOperatorCallExpr>(call) && method != nullptr ? call.getArg(0) : nullptr;
+}
+
+// Without the object.
+llvm::ArrayRef<const Expr*> arguments_of(const clang::CallExpr& call) {
+  const bool starts_with_object =
+      isa<clang::CXXOperatorCallExpr>(call) && object_of(call) != nullptr;
+  return llvm::ArrayRef(call.getArgs(), call.getNumArgs()).drop_front(starts_with_object ? 1 : 0);
+}
+
+// Null if that is known only when it runs.
+const clang::FunctionDecl* known_target_of(const clang::CallExpr& call,
+                                           const clang::FunctionDecl& callee) {
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(&callee);
+  const auto* member = dyn_cast<clang::MemberExpr>(call.getCallee()->IgnoreParens());
+  if (method == nullptr || !method->isVirtual() || (member != nullptr && member->hasQualifier())) {
+    return &callee;
+  }
+  return method->getDevirtualizedMethod(object_of(call), /*IsAppleKext=*/false);
+}
+
+// An initializer's result is made in the object itself, so no temporary is destroyed.
+const Expr& without_temporary(const Expr& initializer) {
+  const Expr* inner = nullptr;
+  if (const auto* cleanups = dyn_cast<clang::ExprWithCleanups>(&initializer)) {
+    inner = cleanups->getSubExpr();
+  } else if (const auto* temporary = dyn_cast<clang::CXXBindTemporaryExpr>(&initializer)) {
+    inner = temporary->getSubExpr();
+  } else if (const auto* conversion = dyn_cast<clang::CastExpr>(&initializer);
+             conversion != nullptr && conversion->isPRValue() &&
+             conversion->getSubExpr()->isPRValue() && conversion->getType()->isRecordType()) {
+    inner = conversion->getSubExpr();
+  }
+  return inner != nullptr ? without_temporary(*inner) : initializer;
+}
+
+}  // namespace
+
+void Walker::add_argument(Call& call, const Expr& argument, clang::QualType parameter) {
+  const bool is_to_constant = !parameter.isNull() && !parameter->getPointeeType().isNull() &&
+                              parameter->getPointeeType().isConstQualified();
+  call.arguments.push_back({evaluate(&argument), is_to_constant || is_temporary_object(argument)});
+}
+
+void Walker::add_call(const clang::FunctionDecl& callee, std::vector<Argument> arguments) {
+  Call added;
+  added.callee = entities_.function(callee);
+  added.arguments = std::move(arguments);
+  body_.add_call(std::move(added));
+}
+
+// What looks like a call, but calls nothing. Nothing if this is not such.
+std::optional<Value> Walker::pass_support_call(const clang::CallExpr& expression) {
+  const clang::FunctionDecl* callee = expression.getDirectCallee();
+  if (expression.isUnevaluatedBuiltinCall(entities_.context()) ||
+      isa<clang::CXXPseudoDestructorExpr>(expression.getCallee()->IgnoreParens())) {
+    return Value();
+  }
+  if (callee == nullptr) {
+    return std::nullopt;
+  }
+  if (is_language_support(callee->getNameAsString())) {
+    Value value;
+    for (const Expr* argument : expression.arguments()) {
+      value = combined(std::move(value), evaluate(argument));
+    }
+    return value;
+  }
+  const Expr* object = object_of(expression);
+  if (object != nullptr && converts_lambda(*callee)) {
+    evaluate(object);
+    const clang::CXXMethodDecl& body =
+        *clang::cast<clang::CXXMethodDecl>(callee)->getParent()->getLambdaCallOperator();
+    return body.isTemplated() ? Value() : address_of_function(body);
+  }
+  if (object == nullptr || !callee->isTrivial()) {
+    return std::nullopt;
+  }
+  // A plain structure is assigned or destroyed.
+  const llvm::ArrayRef<const Expr*> arguments = arguments_of(expression);
+  const Value value = arguments.empty() ? Value() : read(*arguments[0]);
+  const Place place = object->isGLValue() ? locate(*object) : dereference(evaluate(object));
+  if (!arguments.empty()) {
+    body_.store(place, value);
+  }
+  return body_.refer_to(place);
+}
+
+void Walker::add_arguments(Call& call, const clang::CallExpr& expression) {
+  const auto* method = clang::dyn_cast_or_null<clang::CXXMethodDecl>(expression.getDirectCallee());
+  const Expr* object = object_of(expression);
+  if (object != nullptr && (method == nullptr || has_this(*method))) {
+    add_argument(call, *object, method != nullptr ? method->getThisType() : clang::QualType());
+  } else {
+    walk(object);
+  }
+  const llvm::ArrayRef<const Expr*> arguments = arguments_of(expression);
+  for (size_t index = 0; index < arguments.size(); ++index) {
+    add_argument(call, *arguments[index], parameter_of(prototype_of(expression), index));
+  }
+}
+
+Value Walker::call(const clang::CallExpr& expression) {
+  if (std::optional<Value> value = pass_support_call(expression)) {
+    return std::move(*value);
+  }
+  const clang::FunctionDecl* callee = expression.getDirectCallee();
+  Call added;
+  if (callee == nullptr) {
+    const auto* through = dyn_cast<clang::BinaryOperator>(expression.getCallee()->IgnoreParens());
+    added.kind = Call::Kind::pointer;
+    added.pointer = evaluate(through != nullptr && through->isPtrMemOp() ? through->getRHS()
+                                                                         : expression.getCallee());
+  }
+  add_arguments(added, expression);
+  Result kind = Result::unrelated;
+  if (callee != nullptr) {
+    const clang::FunctionDecl* target = known_target_of(expression, *callee);
+    added.kind = target != nullptr ? Call::Kind::direct : Call::Kind::is_virtual;
+    added.callee = entities_.function(target != nullptr ? *target : *callee);
+    const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
+    kind = result_of({.name = callee->getNameAsString(),
+                      .is_method = method != nullptr && has_this(*method),
+                      .is_system = entities_.is_in_system_header(*callee),
+                      .returns_reference = callee->getReturnType()->isReferenceType(),
+                      .returns_pointer = callee->getReturnType()->isPointerType()});
+  }
+  Value result = result_value(kind, added.arguments);
+  body_.add_call(std::move(added));
+  return result;
+}
+
+// Gives the value that a trivial copy has.
+Value Walker::construct(const Expr* initializer, const Value& object) {
+  if (initializer == nullptr) {
+    return {};
+  }
+  initializer = &without_temporary(*initializer);
+  if (const auto* inherited = dyn_cast<clang::CXXInheritedCtorInitExpr>(initializer)) {
+    add_call(*inherited->getConstructor(), {{object}});
+    return {};
+  }
+  const auto* construction = dyn_cast<clang::CXXConstructExpr>(initializer);
+  if (construction == nullptr) {
+    return evaluate(initializer);
+  }
+  const clang::CXXConstructorDecl& constructor = *construction->getConstructor();
+  if (constructor.isTrivial() || construction->isElidable()) {
+    return construction->getNumArgs() != 0 ? read(*construction->getArg(0)) : Value();
+  }
+  Call added;
+  added.arguments.push_back({object});
+  for (unsigned index = 0; index < construction->getNumArgs(); ++index) {
+    add_argument(added, *construction->getArg(index),
+                 parameter_of(constructor.getType()->getAs<clang::FunctionProtoType>(), index));
+  }
+  add_call(constructor, std::move(added.arguments));
+  return {};
+}
+
+void Walker::destroy(clang::QualType type, const Value& object, bool may_be_derived) {
+  const clang::CXXDestructorDecl* destructor = destructor_of(type);
+  if (destructor == nullptr) {
+    return;
+  }
+  Call added;
+  added.kind =
+      may_be_derived && destructor->isVirtual() ? Call::Kind::is_virtual : Call::Kind::direct;
+  added.callee = entities_.function(*destructor);
+  added.arguments.push_back({object});
+  body_.add_call(std::move(added));
+}
+
+Value Walker::allocate(const clang::CXXNewExpr& expression) {
+  std::vector<Argument> arguments = {
+      {as_number(evaluate(expression.getArraySize().value_or(nullptr)))}};
+  Value object;
+  for (const Expr* placement : expression.placement_arguments()) {
+    object = evaluate(placement);
+    arguments.push_back({object});
+  }
+  add_call(*expression.getOperatorNew(), std::move(arguments));
+  if (expression.hasInitializer()) {
+    construct(expression.getInitializer(), object);
+  }
+  return object;
+}
+
+void Walker::deallocate(const clang::CXXDeleteExpr& expression) {
+  const Value object = evaluate(expression.getArgument());
+  destroy(expression.getDestroyedType(), object, /*may_be_derived=*/!expression.isArrayForm());
+  if (expression.getOperatorDelete() != nullptr) {
+    add_call(*expression.getOperatorDelete(), {{object}});
+  }
+}
+
+void Walker::add_throw(const clang::CXXThrowExpr& expression) {
+  evaluate(expression.getSubExpr());
+  Call added;
+  added.callee = entities_.runtime_function(throw_name);
+  body_.add_call(std::move(added));
+}
+
+}  // namespace limn::summary::clang_plugin

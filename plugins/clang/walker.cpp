@@ -1,0 +1,257 @@
+#include "clang/walker.h"
+
+#include <clang/AST/OpenMPClause.h>
+#include <clang/AST/StmtOpenACC.h>
+#include <clang/AST/StmtOpenMP.h>
+#include <clang/Basic/SourceManager.h>
+
+namespace limn::summary::clang_plugin {
+
+using clang::dyn_cast;
+using clang::Stmt;
+
+Walker::Walker(Entities& entities, Index function, ClassListener on_class)
+    : entities_(entities), body_(entities.unit(), function), on_class_(std::move(on_class)) {
+  if (function != none) {
+    path_ = entities.unit().path(entities.unit().function(function).path);
+  }
+}
+
+// What another file has counts as being where it is used.
+uint32_t Walker::line_of(clang::SourceLocation location) const {
+  const clang::PresumedLoc place = entities_.context().getSourceManager().getPresumedLoc(location);
+  return !keeps_line_ && place.isValid() && place.getFilename() == path_ ? place.getLine() : 0;
+}
+
+void Walker::walk_function(const clang::FunctionDecl& function) {
+  function_ = &function;
+  const auto* method = dyn_cast<clang::CXXMethodDecl>(&function);
+  if (method != nullptr && has_this(*method)) {
+    body_.add_parameter(entities_.this_of(*method));
+  }
+  for (const clang::ParmVarDecl* parameter : function.parameters()) {
+    body_.add_parameter(entities_.variable(*parameter));
+  }
+  if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&function)) {
+    walk_initializers(*constructor);
+  }
+  walk(function.getBody());
+  if (const auto* destructor = dyn_cast<clang::CXXDestructorDecl>(&function)) {
+    walk_members_destruction(*destructor);
+  }
+  std::move(body_).finish();
+}
+
+void Walker::walk_static_variable(const clang::VarDecl& variable) {
+  body_.move_to(path_.empty() ? entities_.unit().variable(entities_.variable(variable)).line
+                              : line_of(variable.getLocation()));
+  initialize(variable);
+  std::move(body_).finish();
+}
+
+void Walker::walk_initializers(const clang::CXXConstructorDecl& constructor) {
+  for (const clang::CXXCtorInitializer* initializer : constructor.inits()) {
+    const Nested nested(body_,
+                        initializer->isWritten() ? line_of(initializer->getSourceLocation()) : 0);
+    const Value object = this_value();
+    const Value value = construct(initializer->getInit(), object);
+    if (!clang::isa<clang::CXXConstructExpr>(initializer->getInit()) || !value.sources.empty()) {
+      body_.store(dereference(object), value);
+    }
+  }
+}
+
+void Walker::walk_members_destruction(const clang::CXXDestructorDecl& destructor) {
+  const clang::CXXRecordDecl& record = *destructor.getParent();
+  for (const clang::FieldDecl* field : record.fields()) {
+    if (!record.isUnion() && destructor_of(field->getType()) != nullptr) {
+      destroy(field->getType(), this_value());
+    }
+  }
+  for (const clang::CXXBaseSpecifier& base : record.bases()) {
+    if (destructor_of(base.getType()) != nullptr) {
+      destroy(base.getType(), this_value());
+    }
+  }
+}
+
+void Walker::initialize(const clang::VarDecl& variable) {
+  const clang::Expr* initializer = variable.getInit();
+  if (Entities::is_temporary(variable)) {
+    body_.bind({{}, &variable}, evaluate(initializer));
+    return;
+  }
+  const Index index = entities_.variable(variable);
+  const auto* construction = initializer != nullptr
+                                 ? dyn_cast<clang::CXXConstructExpr>(initializer->IgnoreImplicit())
+                                 : nullptr;
+  const bool is_object = !variable.getType()->isReferenceType();
+  const auto address = [&] { return body_.take_address(body_.place_of(index)); };
+  if (construction != nullptr && is_object && !construction->getConstructor()->isTrivial()) {
+    construct(construction, address());
+  } else if (initializer != nullptr &&
+             (construction == nullptr || construction->getNumArgs() != 0)) {
+    body_.initialize(index, construct(initializer, {}));
+  }
+  const clang::CXXDestructorDecl* destructor =
+      is_object ? destructor_of(variable.getType()) : nullptr;
+  if (destructor != nullptr && variable.hasGlobalStorage()) {
+    entities_.unit().function(entities_.function(*destructor)).attributes.add(Attribute::called);
+  } else if (destructor != nullptr) {
+    destroy(variable.getType(), address());
+  }
+}
+
+void Walker::declare(const clang::Decl& decl) {
+  if (const auto* record = dyn_cast<clang::CXXRecordDecl>(&decl)) {
+    on_class_(*record);
+  }
+  const auto* variable = dyn_cast<clang::VarDecl>(&decl);
+  if (variable == nullptr || variable->hasExternalStorage()) {
+    return;
+  }
+  const Nested nested(body_, line_of(variable->getLocation()));
+  for (const auto* array = entities_.context().getAsVariableArrayType(variable->getType());
+       array != nullptr;
+       array = entities_.context().getAsVariableArrayType(array->getElementType())) {
+    evaluate(array->getSizeExpr());
+  }
+  // A constant is given to a static variable before the program starts.
+  if (variable->hasGlobalStorage() && !Entities::is_temporary(*variable) &&
+      (!variable->hasInit() || variable->hasConstantInitialization())) {
+    entities_.variable(*variable);
+  } else {
+    initialize(*variable);
+  }
+}
+
+void Walker::walk(const Stmt* statement) {
+  if (statement == nullptr) {
+    return;
+  }
+  if (const auto* expression = dyn_cast<clang::Expr>(statement)) {
+    if (expression->isGLValue()) {
+      locate(*expression);
+    } else {
+      evaluate(expression);
+    }
+    return;
+  }
+  if (const Nested nested(body_, line_of(statement->getBeginLoc())); !nested.is_too_deep()) {
+    walk_node(*statement);
+  }
+}
+
+void Walker::walk_children(const Stmt& statement) {
+  for (const Stmt* child : statement.children()) {
+    walk(child);
+  }
+}
+
+void Walker::walk_node(const Stmt& statement) {
+  if (const auto* declarations = dyn_cast<clang::DeclStmt>(&statement)) {
+    for (const clang::Decl* decl : declarations->decls()) {
+      declare(*decl);
+    }
+  } else if (const auto* loop = dyn_cast<clang::ForStmt>(&statement)) {
+    walk(loop->getInit());
+    walk_loop(
+        {loop->getConditionVariableDeclStmt(), loop->getCond(), loop->getInc(), loop->getBody()});
+  } else if (const auto* loop = dyn_cast<clang::WhileStmt>(&statement)) {
+    walk_loop({loop->getConditionVariableDeclStmt(), loop->getCond(), loop->getBody()});
+  } else if (const auto* loop = dyn_cast<clang::DoStmt>(&statement)) {
+    walk_do_loop(*loop);
+  } else if (const auto* loop = dyn_cast<clang::CXXForRangeStmt>(&statement)) {
+    walk(loop->getInit());
+    walk(loop->getRangeStmt());
+    walk(loop->getBeginStmt());
+    walk(loop->getEndStmt());
+    walk_loop({loop->getCond(), loop->getInc(), loop->getLoopVarStmt(), loop->getBody()});
+  } else if (const auto* choice = dyn_cast<clang::IfStmt>(&statement)) {
+    walk_if(*choice);
+  } else if (const auto* exit = dyn_cast<clang::ReturnStmt>(&statement)) {
+    construct(exit->getRetValue(), {});
+  } else if (const auto* assembly = dyn_cast<clang::AsmStmt>(&statement)) {
+    walk_assembly(*assembly);
+  } else if (const auto* directive = dyn_cast<clang::OMPExecutableDirective>(&statement)) {
+    walk_directive(*directive);
+  } else if (const auto* captured = dyn_cast<clang::CapturedStmt>(&statement)) {
+    walk(captured->getCapturedStmt());
+  } else if (const auto* construct = dyn_cast<clang::OpenACCConstructStmt>(&statement)) {
+    std::string name;
+    llvm::raw_string_ostream(name) << construct->getDirectiveKind();
+    body_.open_region(/*is_acc=*/true, name);
+    walk_children(statement);
+    body_.close_region();
+  } else {
+    walk_children(statement);
+  }
+}
+
+void Walker::walk_loop(std::initializer_list<const Stmt*> parts) {
+  body_.open_loop();
+  for (const Stmt* part : parts) {
+    walk(part);
+  }
+  body_.close_loop();
+}
+
+// `do ... while (0)` only wraps a macro.
+void Walker::walk_do_loop(const clang::DoStmt& loop) {
+  const std::optional<Value> condition = constant_of(*loop.getCond());
+  if (condition && (condition->constant == "0" || condition->constant == "false")) {
+    walk(loop.getBody());
+  } else {
+    walk_loop({loop.getBody(), loop.getCond()});
+  }
+}
+
+void Walker::walk_if(const clang::IfStmt& choice) {
+  if (const auto chosen = choice.getNondiscardedCase(entities_.context())) {
+    walk(choice.getInit());
+    walk(*chosen);
+  } else {
+    walk_children(choice);
+  }
+}
+
+void Walker::walk_assembly(const clang::AsmStmt& statement) {
+  for (const clang::Expr* input : statement.inputs()) {
+    if (input->isGLValue()) {
+      read(*input);
+    } else {
+      evaluate(input);
+    }
+  }
+  for (unsigned index = 0; index < statement.getNumOutputs(); ++index) {
+    const Place place = locate(*statement.getOutputExpr(index));
+    if (statement.isOutputPlusConstraint(index)) {
+      body_.access(place, Access::Kind::read);
+    }
+    body_.store(place, {});
+  }
+}
+
+void Walker::walk_directive(const clang::OMPExecutableDirective& directive) {
+  body_.open_region(/*is_acc=*/false,
+                    llvm::omp::getOpenMPDirectiveName(directive.getDirectiveKind()).str());
+  for (const clang::OMPClause* clause : directive.clauses()) {
+    for (const Stmt* child : clause->children()) {
+      const auto* expression = clang::dyn_cast_or_null<clang::Expr>(child);
+      if (clause->isImplicit() || expression == nullptr) {
+        continue;
+      }
+      if (expression->isGLValue()) {
+        body_.refer_to(locate(*expression));
+      } else {
+        evaluate(expression);
+      }
+    }
+  }
+  if (directive.hasAssociatedStmt()) {
+    walk(directive.getRawStmt());
+  }
+  body_.close_region();
+}
+
+}  // namespace limn::summary::clang_plugin

@@ -1,0 +1,132 @@
+#include "gcc/constants.h"
+
+#include <real.h>
+#include <wide-int-print.h>
+
+namespace limn::summary::gcc {
+namespace {
+
+bool is_number(tree type) {
+  return type != nullptr && (INTEGRAL_TYPE_P(type) || SCALAR_FLOAT_TYPE_P(type));
+}
+
+tree initial_if_fixed(tree decl) {
+  const bool is_fixed =
+      TREE_CODE(decl) == CONST_DECL ||
+      (VAR_P(decl) && TREE_READONLY(decl) && !TREE_THIS_VOLATILE(decl) &&
+       (is_number(TREE_TYPE(decl)) || TREE_CODE(TREE_TYPE(decl)) == POINTER_TYPE));
+  return is_fixed && DECL_INITIAL(decl) != error_mark_node ? DECL_INITIAL(decl) : nullptr;
+}
+
+// It gives up after a few hundred nodes, since it is asked about each part of a long expression.
+class Folder {
+ public:
+  tree fold(tree node) {
+    if (node == nullptr || --budget_ < 0) {
+      return nullptr;
+    }
+    switch (TREE_CODE(node)) {
+      case INTEGER_CST:
+      case REAL_CST:
+      case COMPLEX_CST:
+      case STRING_CST:
+        return node;
+      case VAR_DECL:
+      case CONST_DECL:
+        return fold(initial_if_fixed(node));
+      case ADDR_EXPR:
+        return fold_address(TREE_OPERAND(node, 0));
+      case NOP_EXPR:
+      case CONVERT_EXPR:
+      case NON_LVALUE_EXPR:
+      case VIEW_CONVERT_EXPR:
+      case PAREN_EXPR:
+        return fold_conversion(node);
+      default:
+        return is_number(type_if_any(node)) ? fold_operation(node) : nullptr;
+    }
+  }
+
+ private:
+  static tree type_if_any(tree node) { return EXPR_P(node) ? TREE_TYPE(node) : nullptr; }
+
+  // Fortran passes a constant by its address.
+  tree fold_address(tree object) {
+    if (TREE_CODE(object) == ARRAY_REF) {
+      object = TREE_OPERAND(object, 0);
+    }
+    STRIP_ANY_LOCATION_WRAPPER(object);
+    return TREE_CODE(object) == STRING_CST || TREE_CODE(object) == CONST_DECL ? fold(object)
+                                                                              : nullptr;
+  }
+
+  tree fold_conversion(tree node) {
+    tree operand = fold(TREE_OPERAND(node, 0));
+    if (operand == nullptr || !is_number(TREE_TYPE(node)) || !is_number(TREE_TYPE(operand))) {
+      return operand;
+    }
+    return const_unop(NOP_EXPR, TREE_TYPE(node), operand);
+  }
+
+  tree fold_number(tree node) {
+    tree constant = is_number(TREE_TYPE(node)) ? fold(node) : nullptr;
+    return constant != nullptr && is_number(TREE_TYPE(constant)) ? constant : nullptr;
+  }
+
+  tree fold_operation(tree node) {
+    const bool is_binary = BINARY_CLASS_P(node) || COMPARISON_CLASS_P(node);
+    if (!is_binary && !UNARY_CLASS_P(node)) {
+      return nullptr;
+    }
+    tree left = fold_number(TREE_OPERAND(node, 0));
+    if (left == nullptr || !is_binary) {
+      return left != nullptr ? const_unop(TREE_CODE(node), TREE_TYPE(node), left) : nullptr;
+    }
+    tree right = fold_number(TREE_OPERAND(node, 1));
+    return right != nullptr && TREE_CODE(left) == TREE_CODE(right)
+               ? const_binop(TREE_CODE(node), TREE_TYPE(node), left, right)
+               : nullptr;
+  }
+
+  int budget_ = 256;
+};
+
+}  // namespace
+
+tree fixed_value_of(tree variable) {
+  tree initial = initial_if_fixed(variable);
+  return initial != nullptr && (TREE_CONSTANT(initial) || constant_of(initial) != nullptr)
+             ? initial
+             : nullptr;
+}
+
+tree constant_of(tree expression) {
+  return Folder().fold(expression);
+}
+
+std::string text_of_constant(tree constant) {
+  std::array<char, 256> digits{};
+  switch (TREE_CODE(constant)) {
+    case INTEGER_CST:
+      if (TREE_CODE(TREE_TYPE(constant)) == BOOLEAN_TYPE) {
+        return integer_zerop(constant) ? "false" : "true";
+      }
+      if (tree_fits_shwi_p(constant)) {
+        return std::to_string(tree_to_shwi(constant));
+      }
+      print_dec(wi::to_wide(constant), digits.data(), TYPE_SIGN(TREE_TYPE(constant)));
+      return digits.data();
+    case REAL_CST:
+      real_to_hexadecimal(digits.data(), TREE_REAL_CST_PTR(constant), digits.size(), 0, 1);
+      return float_text(std::strtod(digits.data(), nullptr),
+                        TYPE_PRECISION(TREE_TYPE(constant)) <= 32);
+    case COMPLEX_CST:
+      return "(" + text_of_constant(TREE_REALPART(constant)) + ", " +
+             text_of_constant(TREE_IMAGPART(constant)) + ")";
+    default:
+      return string_text(
+          {TREE_STRING_POINTER(constant), static_cast<size_t>(TREE_STRING_LENGTH(constant))});
+  }
+}
+
+}  // namespace limn::summary::gcc

@@ -1,0 +1,164 @@
+#include "gcc/cxx.h"
+
+#include <cp/cp-tree.h>
+
+namespace limn::summary::gcc {
+namespace {
+
+bool is_cxx() {
+  return starts_with(lang_hooks.name, "GNU C++");
+}
+
+bool is_clone(tree function) {
+  return is_one_of(name_of(function),
+                   {"__ct_comp ", "__ct_base ", "__dt_comp ", "__dt_base ", "__dt_del "});
+}
+
+// The first parameter is `this`, of which only the qualifiers count.
+bool have_same_parameters(tree left, tree right) {
+  tree one = TYPE_ARG_TYPES(TREE_TYPE(left));
+  tree other = TYPE_ARG_TYPES(TREE_TYPE(right));
+  if (TYPE_QUALS(TREE_TYPE(TREE_VALUE(one))) != TYPE_QUALS(TREE_TYPE(TREE_VALUE(other)))) {
+    return false;
+  }
+  for (one = TREE_CHAIN(one), other = TREE_CHAIN(other); one != nullptr && other != nullptr;
+       one = TREE_CHAIN(one), other = TREE_CHAIN(other)) {
+    if (lang_hooks.types_compatible_p(TREE_VALUE(one), TREE_VALUE(other)) == 0) {
+      return false;
+    }
+  }
+  return one == other;
+}
+
+bool overrides(tree method, tree member) {
+  if (TREE_CODE(member) != FUNCTION_DECL || !DECL_VIRTUAL_P(member) || is_clone(member)) {
+    return false;
+  }
+  return DECL_NAME(member) == DECL_NAME(method) &&
+         (is_destructor(method) || have_same_parameters(method, member));
+}
+
+void find_overridden(tree method, tree type, std::vector<tree>& found) {
+  tree base = nullptr;
+  for (unsigned index = 0;
+       TYPE_BINFO(type) != nullptr && BINFO_BASE_ITERATE(TYPE_BINFO(type), index, base); ++index) {
+    const size_t count = found.size();
+    for (tree member = TYPE_FIELDS(BINFO_TYPE(base)); member != nullptr;
+         member = DECL_CHAIN(member)) {
+      if (overrides(method, member)) {
+        found.push_back(member);
+      }
+    }
+    if (found.size() == count) {
+      find_overridden(method, BINFO_TYPE(base), found);
+    }
+  }
+}
+
+}  // namespace
+
+tree original_of(tree function) {
+  return is_clone(function) && DECL_ABSTRACT_ORIGIN(function) != nullptr
+             ? DECL_ABSTRACT_ORIGIN(function)
+             : function;
+}
+
+tree whole_object_clone_of(tree function) {
+  if (!is_constructor(function) && !is_destructor(function)) {
+    return function;
+  }
+  for (tree next = DECL_CHAIN(function); next != nullptr && is_clone(next);
+       next = DECL_CHAIN(next)) {
+    if (ends_with(name_of(next), "_comp ")) {
+      return next;
+    }
+  }
+  return function;
+}
+
+bool is_constructor(tree function) {
+  return name_of(original_of(function)) == "__ct ";
+}
+
+bool is_destructor(tree function) {
+  return name_of(original_of(function)) == "__dt ";
+}
+
+bool is_pure_virtual(tree function) {
+  return is_cxx() && DECL_VIRTUAL_P(function) && DECL_LANG_SPECIFIC(function) != nullptr &&
+         DECL_PURE_VIRTUAL_P(function);
+}
+
+bool is_lambda(tree type) {
+  return is_cxx() && TREE_CODE(type) == RECORD_TYPE && TYPE_NAME(type) != nullptr &&
+         LAMBDA_TYPE_P(type);
+}
+
+tree lambda_converted_by(tree function) {
+  tree type = DECL_CONTEXT(function);
+  if (type == nullptr || !is_lambda(type) ||
+      (name_of(function) != "_FUN" && !starts_with(name_of(function), "__conv_op"))) {
+    return nullptr;
+  }
+  for (tree member = TYPE_FIELDS(type); member != nullptr; member = DECL_CHAIN(member)) {
+    if (TREE_CODE(member) == FUNCTION_DECL && name_of(member) == "operator()") {
+      return member;
+    }
+  }
+  return nullptr;
+}
+
+bool is_instantiated_elsewhere(tree function) {
+  return is_cxx() && DECL_LANG_SPECIFIC(function) != nullptr &&
+         DECL_EXPLICIT_INSTANTIATION(function) && DECL_REALLY_EXTERN(function);
+}
+
+tree captured_variable_of(tree variable) {
+  const auto is_capture = [](tree decl) {
+    return VAR_P(decl) && DECL_HAS_VALUE_EXPR_P(decl) && DECL_LANG_SPECIFIC(decl) != nullptr &&
+           DECL_CONTEXT(decl) != nullptr && TREE_CODE(DECL_CONTEXT(decl)) == FUNCTION_DECL &&
+           DECL_CONTEXT(DECL_CONTEXT(decl)) != nullptr &&
+           is_lambda(DECL_CONTEXT(DECL_CONTEXT(decl))) && !DECL_DECOMPOSITION_P(decl) &&
+           DECL_CAPTURED_VARIABLE(decl) != nullptr && DECL_P(DECL_CAPTURED_VARIABLE(decl));
+  };
+  while (is_cxx() && is_capture(variable)) {
+    variable = DECL_CAPTURED_VARIABLE(variable);
+  }
+  return variable;
+}
+
+tree thread_variable_of(tree function) {
+  return is_cxx() && DECL_ARTIFICIAL(function) && starts_with(name_of(function), "_ZTW")
+             ? DECL_BEFRIENDING_CLASSES(function)
+             : nullptr;
+}
+
+tree member_pointed_to_by(tree constant) {
+  return PTRMEM_CST_MEMBER(constant);
+}
+
+tree method_called_by(tree reference) {
+  tree type = TREE_TYPE(TREE_TYPE(reference));
+  if (TREE_CODE(type) != METHOD_TYPE) {
+    return nullptr;
+  }
+  for (tree member = TYPE_FIELDS(TYPE_METHOD_BASETYPE(type)); member != nullptr;
+       member = DECL_CHAIN(member)) {
+    if (TREE_CODE(member) == FUNCTION_DECL && DECL_VINDEX(member) != nullptr &&
+        TREE_CODE(DECL_VINDEX(member)) == INTEGER_CST &&
+        tree_int_cst_equal(DECL_VINDEX(member), OBJ_TYPE_REF_TOKEN(reference)) != 0) {
+      return member;
+    }
+  }
+  return nullptr;
+}
+
+std::vector<tree> methods_overridden_by(tree method) {
+  std::vector<tree> found;
+  if (DECL_VIRTUAL_P(method) && TREE_CODE(TREE_TYPE(method)) == METHOD_TYPE) {
+    find_overridden(method, DECL_CONTEXT(method), found);
+  }
+  return found;
+}
+
+}  // namespace limn::summary::gcc

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "gcc/gcc.h"
+
+// What only the C++ front end's trees have. They are safe to ask of any language's.
+namespace limn::summary::gcc {
+
+// GCC clones a constructor or a destructor for whole objects and for bases. This gives the one that
+// the source has.
+tree original_of(tree function);
+
+// The clone for whole objects, whose linkage name stands for all.
+tree whole_object_clone_of(tree function);
+
+bool is_constructor(tree function);
+bool is_destructor(tree function);
+bool is_pure_virtual(tree function);
+bool is_lambda(tree type);
+
+// A lambda without captures has two more functions, which turn it into a pointer. This gives its
+// body for those, and null for any other.
+tree lambda_converted_by(tree function);
+
+// An `extern template`, which is instantiated only when GCC optimises.
+bool is_instantiated_elsewhere(tree function);
+
+// The variable that a lambda's stands for; any other is itself.
+tree captured_variable_of(tree variable);
+
+// A `thread_local` variable is reached through a function. Null for any other function.
+tree thread_variable_of(tree function);
+
+// Of a PTRMEM_CST.
+tree member_pointed_to_by(tree constant);
+
+// Of an OBJ_TYPE_REF: the method as the object's static type has it. Null if it is not found.
+tree method_called_by(tree reference);
+
+std::vector<tree> methods_overridden_by(tree method);
+
+}  // namespace limn::summary::gcc

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "gcc/types.h"
+
+namespace limn::summary::gcc {
+
+// The unit's functions and variables, from GCC's declarations.
+class Entities {
+ public:
+  explicit Entities(Language language);
+
+  UnitBuilder& unit() { return unit_; }
+  Types& types() { return types_; }
+  bool is_fortran() const { return unit_.language() == Language::fortran; }
+
+  Index variable(tree decl);
+  Index function(tree decl);
+
+  // The same, but its place is now that of its definition.
+  Index define(tree decl);
+
+  // The compiler's own variables are not entities.
+  bool is_temporary(tree decl) const;
+
+  // What has been added so far, with its index.
+  const std::vector<std::pair<tree, Index>>& static_variables() const { return static_variables_; }
+  const std::vector<std::pair<tree, Index>>& functions() const { return functions_; }
+
+  // Keeps the collector from a tree that is needed later.
+  void keep(tree node) { kept_.push_back(node); }
+  void mark_trees() const;
+
+  // Linkage is settled only at the end of the unit.
+  Unit finish() &&;
+
+ private:
+  void set_place(Entity& entity, tree decl);
+  void describe(Entity& entity, tree decl);
+  void describe_fortran_variable(Variable& variable, tree decl);
+  void settle_function(Function& function, tree decl);
+  void settle_variable(Variable& variable, tree decl);
+
+  UnitBuilder unit_;
+  Types types_;
+  std::vector<std::pair<tree, Index>> static_variables_;
+  std::vector<std::pair<tree, Index>> functions_;
+  std::vector<tree> kept_;
+};
+
+// The common block or equivalence that a Fortran variable is a field of; null if there is none.
+tree block_of(tree variable);
+
+}  // namespace limn::summary::gcc

@@ -1,0 +1,188 @@
+// When it optimises, gfortran rewrites the source before there are any trees: it joins equal calls
+// and turns `matmul` into loops. So a copy of the process parses the file without optimising, and
+// the real one then compiles it just as it would have.
+
+#include "gcc/fortran.h"
+
+#include <debug.h>
+#include <diagnostic-core.h>
+#include <output.h>
+#include <sys/wait.h>
+
+#include "gcc/fortran_source.h"
+#include "gcc/fortran_walker.h"
+
+namespace limn::summary::gcc {
+namespace {
+
+// What the hooks for debug info hear, since no tree has it.
+struct Findings {
+  Entities entities{Language::fortran};
+  std::vector<tree> constants;
+  std::unordered_map<tree, std::vector<std::string>> uses;  // By procedure.
+};
+
+std::unique_ptr<Findings> findings;
+
+void note_constant(tree decl) {
+  findings->entities.keep(decl);
+  if ((VAR_P(decl) || TREE_CODE(decl) == CONST_DECL) && DECL_INITIAL(decl) != nullptr) {
+    findings->constants.push_back(decl);
+  }
+}
+
+void note_use(tree decl, tree /*name*/, tree user, bool /*is_child*/, bool /*is_implicit*/) {
+  if (TREE_CODE(decl) == NAMESPACE_DECL) {
+    findings->entities.keep(user);
+    findings->uses[user].emplace_back(name_of(decl));
+  }
+}
+
+// gfortran adds a C `main`, and procedures that copy and free each polymorphic type.
+bool is_added(tree function) {
+  const std::string_view name = name_of(function);
+  return (name == "main" && DECL_ASSEMBLER_NAME(function) == DECL_NAME(function) &&
+          DECL_ARGUMENTS(function) != nullptr) ||
+         starts_with(name, "__copy_") || starts_with(name, "__deallocate_");
+}
+
+void add_procedures(Entities& entities) {
+  std::vector<tree> procedures;
+  cgraph_node* node = nullptr;
+  FOR_EACH_FUNCTION(node) {
+    if (DECL_SAVED_TREE(node->decl) != nullptr && !is_added(node->decl)) {
+      procedures.push_back(node->decl);
+    }
+  }
+  const auto order_of = [](tree decl) {
+    return std::pair(DECL_SOURCE_LOCATION(decl), DECL_UID(decl));
+  };
+  std::sort(procedures.begin(), procedures.end(),
+            [&](tree left, tree right) { return order_of(left) < order_of(right); });
+  for (tree procedure : procedures) {
+    FortranWalker walker(entities, entities.function(procedure));
+    for (const std::string& module : findings->uses[procedure]) {
+      walker.body().use_module(module);
+    }
+    for (const std::string& module : modules_used_in_part(procedure)) {
+      walker.body().use_module(module);
+    }
+    walker.walk_function(procedure);
+  }
+}
+
+// A member of a common block has its part of the block's.
+tree initial_value_of(tree variable) {
+  tree block = block_of(variable);
+  if (block == nullptr) {
+    return DECL_INITIAL(variable);
+  }
+  tree all = DECL_INITIAL(block);
+  for (unsigned index = 0;
+       all != nullptr && TREE_CODE(all) == CONSTRUCTOR && index < CONSTRUCTOR_NELTS(all); ++index) {
+    if (CONSTRUCTOR_ELT(all, index)->index == TREE_OPERAND(DECL_VALUE_EXPR(variable), 1)) {
+      return CONSTRUCTOR_ELT(all, index)->value;
+    }
+  }
+  return nullptr;
+}
+
+void add_variables(Entities& entities) {
+  std::vector<tree> variables = findings->constants;
+  varpool_node* node = nullptr;
+  FOR_EACH_VARIABLE(node) {
+    variables.push_back(node->decl);
+  }
+  std::sort(variables.begin(), variables.end(),
+            [](tree left, tree right) { return DECL_UID(left) < DECL_UID(right); });
+  for (tree variable : variables) {
+    add_bindings(entities, variable);
+    const bool is_block = DECL_CONTEXT(variable) == nullptr ||
+                          TREE_CODE(DECL_CONTEXT(variable)) == TRANSLATION_UNIT_DECL;
+    if (!entities.is_temporary(variable) && !DECL_EXTERNAL(variable) && !is_block) {
+      entities.variable(variable);
+    }
+  }
+  for (size_t done = 0; done < entities.static_variables().size();) {
+    const auto [decl, index] = entities.static_variables()[done++];
+    tree initial = initial_value_of(decl);
+    if (initial != nullptr && !is_descriptor(TREE_TYPE(decl)) &&
+        !is_class_container(TREE_TYPE(decl))) {
+      FortranWalker(entities, none).walk_initial_value(index, initial);
+    }
+  }
+}
+
+void stop_optimising() {
+  optimize = 0;
+  optimize_size = 0;
+  flag_frontend_optimize = 0;
+  flag_frontend_loop_interchange = 0;
+  flag_inline_arg_packing = 0;
+  flag_stack_arrays = 0;
+  flag_protect_parens = 1;
+}
+
+[[noreturn]] void run_copy(void (*parse_file)(), int pipe) {
+  const int nowhere = open("/dev/null", O_WRONLY);
+  for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO, fileno(asm_out_file)}) {
+    dup2(nowhere, descriptor);
+  }
+  stop_optimising();
+  static gcc_debug_hooks hooks = do_nothing_debug_hooks;
+  hooks.early_global_decl = note_constant;
+  hooks.imported_module_or_decl = note_use;
+  debug_hooks = &hooks;
+  debug_info_level = DINFO_LEVEL_NONE;
+  findings = std::make_unique<Findings>();
+  parse_file();
+  if (seen_error()) {
+    _exit(EXIT_FAILURE);
+  }
+  add_procedures(findings->entities);
+  add_variables(findings->entities);
+  const std::string record = write_record(std::move(findings->entities).finish());
+  FILE* out = fdopen(pipe, "w");
+  const bool is_written = fwrite(record.data(), record.size(), 1, out) == 1 && fclose(out) == 0;
+  _exit(is_written ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+std::string read_to_end(int descriptor) {
+  std::string text;
+  std::array<char, 1 << 16> piece{};
+  ssize_t size = 0;
+  while ((size = ::read(descriptor, piece.data(), piece.size())) > 0 ||
+         (size < 0 && errno == EINTR)) {
+    text.append(piece.data(), std::max<ssize_t>(size, 0));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::optional<std::string> summarize_fortran(void (*parse_file)()) {
+  std::array<int, 2> ends{};
+  if (pipe(ends.data()) != 0) {
+    return std::nullopt;
+  }
+  fflush(nullptr);
+  const pid_t copy = fork();
+  if (copy == 0) {
+    run_copy(parse_file, ends[1]);
+  }
+  close(ends[1]);
+  std::string record = read_to_end(ends[0]);
+  close(ends[0]);
+  int status = EXIT_FAILURE;
+  while (copy > 0 && waitpid(copy, &status, 0) < 0 && errno == EINTR) {
+  }
+  return status == 0 ? std::optional(std::move(record)) : std::nullopt;
+}
+
+void mark_fortran_trees() {
+  if (findings != nullptr) {
+    findings->entities.mark_trees();
+  }
+}
+
+}  // namespace limn::summary::gcc

@@ -1,0 +1,120 @@
+#include "gcc/fortran_source.h"
+
+// The start of gfortran's entry for a module. A `use` of it makes the declaration.
+struct FortranModule {
+  const char* name;
+  tree declaration;
+};
+
+// It is weak because only the Fortran compiler has it.
+[[gnu::weak, gnu::visibility("default")]] FortranModule* gfc_find_module(const char* name);
+
+namespace limn::summary::gcc {
+namespace {
+
+// The names in a line, in lower case, up to a comment.
+std::vector<std::string> words_of(std::string_view line) {
+  std::vector<std::string> words(1);
+  for (const char character : line.substr(0, line.find('!'))) {
+    if (ISIDNUM(character)) {
+      words.back() += TOLOWER(character);
+    } else if (!words.back().empty()) {
+      words.emplace_back();
+    }
+  }
+  words.emplace_back();
+  return words;
+}
+
+// `use` comes before all else, so any of these is past it.
+bool ends_uses(std::string_view word) {
+  return is_one_of(word, {"implicit", "interface", "abstract", "contains", "block", "call"}) ||
+         starts_with(word, "end");
+}
+
+constexpr uint32_t most_lines_searched = 200;
+
+std::string_view line_at(const std::string& path, uint32_t number) {
+  const char_span line = location_get_source_line(path.c_str(), static_cast<int>(number));
+  return line ? std::string_view(line.get_buffer(), line.length()) : "";
+}
+
+// What follows `!$omp` or `!$acc`; in fixed form they may start with `c` or `*`.
+std::optional<std::string> directive_at(const std::string& path, uint32_t number) {
+  std::string_view line = line_at(path, number);
+  line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+  const std::string sentinel =
+      line.size() > 5 && line[1] == '$' ? words_of(line.substr(2, 3))[0] : "";
+  return sentinel == "omp" || sentinel == "acc" ? std::optional<std::string>(line.substr(5))
+                                                : std::nullopt;
+}
+
+bool is_continuation(const std::string& path, uint32_t number) {
+  const std::optional<std::string> own = directive_at(path, number);
+  const std::optional<std::string> before = directive_at(path, number - 1);
+  return own && before &&
+         (before->find('&', 1) != std::string::npos || (!ISSPACE((*own)[0]) && (*own)[0] != '0'));
+}
+
+}  // namespace
+
+uint32_t find_directive(const std::string& path, uint32_t line, std::string_view name) {
+  const std::string_view keyword = name.substr(0, name.find(' '));
+  for (uint32_t number = line; number != 0 && line - number < most_lines_searched; --number) {
+    const std::vector<std::string> words = words_of(directive_at(path, number).value_or(""));
+    if (words[0] != "end" && std::find(words.begin(), words.end(), keyword) != words.end()) {
+      while (is_continuation(path, number)) {
+        --number;
+      }
+      return number;
+    }
+  }
+  return 0;
+}
+
+uint32_t find_next_loop(const std::string& path, uint32_t line) {
+  for (uint32_t number = line + 1; number - line < most_lines_searched; ++number) {
+    // A label or a name may come first.
+    const std::vector<std::string> words = words_of(line_at(path, number));
+    if (!directive_at(path, number) && words[0] != "c" && (words[0] == "do" || words[1] == "do")) {
+      return number;
+    }
+  }
+  return 0;
+}
+
+uint32_t find_concurrent_loop(const std::string& path, uint32_t line) {
+  for (uint32_t number = line; number != 0 && line - number < most_lines_searched; --number) {
+    for (const std::string& word : words_of(line_at(path, number))) {
+      if (word == "concurrent" || word == "forall") {
+        return number;
+      }
+    }
+  }
+  return 0;
+}
+
+std::vector<std::string> modules_used_in_part(tree procedure) {
+  const expanded_location start = expand_location(DECL_SOURCE_LOCATION(procedure));
+  std::vector<std::string> modules;
+  for (int number = start.line + 1; start.file != nullptr && gfc_find_module != nullptr; ++number) {
+    const char_span line = location_get_source_line(start.file, number);
+    if (!line) {
+      break;
+    }
+    const std::vector<std::string> words = words_of({line.get_buffer(), line.length()});
+    if (ends_uses(words[0])) {
+      break;
+    }
+    const auto only = std::find(words.begin(), words.end(), "only");
+    // The preprocessor may have left the line out.
+    if (words[0] == "use" && only != words.end() &&
+        gfc_find_module(IDENTIFIER_POINTER(get_identifier(only[-1].c_str())))->declaration !=
+            nullptr) {
+      modules.push_back(only[-1]);
+    }
+  }
+  return modules;
+}
+
+}  // namespace limn::summary::gcc

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "gcc/walker.h"
+
+namespace limn::summary::gcc {
+
+// Sees through what gfortran has added to the source by the time that there are trees: the pointers
+// and descriptors of arguments and arrays, the loops of array syntax, and the run-time library.
+class FortranWalker final : public Walker {
+ public:
+  using Walker::Walker;
+
+ protected:
+  Place locate_variable(tree decl) override;
+  Value read(tree node) override;
+  Value take_address(tree object) override;
+  Value assign(tree node) override;
+  Value call(tree node) override;
+  void walk_statements(tree list) override;
+  void walk_endless_loop(tree loop) override;
+  uint32_t line_of_directive_loop(tree condition, uint32_t outer_line) override;
+  uint32_t line_of_directive(tree directive, std::string_view name) override;
+
+ private:
+  uint32_t first_line_within(tree node);
+  Value associate(tree object, const Value& target);
+  void set_io_parameter(tree field, const Value& value);
+  std::optional<Value> pass_runtime_call(std::string_view name, const std::vector<tree>& arguments);
+  void access_arguments(const Call& call);
+  Index binding_called_by(tree address);
+
+  // The internal unit and the namelist of the coming `read` or `write`.
+  Place io_buffer_;
+  Place io_namelist_;
+};
+
+// Notes which procedures a derived type's table binds, if the variable is such a table.
+void add_bindings(Entities& entities, tree table);
+
+}  // namespace limn::summary::gcc

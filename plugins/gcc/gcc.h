@@ -1,0 +1,59 @@
+#pragma once
+
+// GCC's headers forbid names that the standard ones use, so those come first. Each of GCC's needs
+// those before it.
+#include <algorithm>
+#include <array>
+#include <cstdio>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_set>
+
+#include "shared/body_builder.h"
+#include "shared/record_writer.h"
+
+// clang-format off
+#include <gcc-plugin.h>
+#include <tree.h>
+#include <function.h>
+#include <stringpool.h>
+#include <attribs.h>
+#include <cgraph.h>
+#include <fold-const.h>
+#include <langhooks.h>
+#include <tree-iterator.h>
+// clang-format on
+
+// One plugin loads in the compilers of C, C++ and Fortran and in the linker's, so it calls none of
+// a front end's own functions.
+namespace limn::summary::gcc {
+
+inline std::string_view name_of(tree decl) {
+  return DECL_NAME(decl) != nullptr ? IDENTIFIER_POINTER(DECL_NAME(decl)) : "";
+}
+
+inline bool starts_with(std::string_view text, std::string_view start) {
+  return text.substr(0, start.size()) == start;
+}
+
+inline bool ends_with(std::string_view text, std::string_view end) {
+  return text.size() >= end.size() && text.substr(text.size() - end.size()) == end;
+}
+
+inline bool is_one_of(std::string_view text, std::initializer_list<std::string_view> words) {
+  return std::find(words.begin(), words.end(), text) != words.end();
+}
+
+inline bool has_attribute(tree decl, const char* name) {
+  return lookup_attribute(name, DECL_ATTRIBUTES(decl)) != nullptr;
+}
+
+// A system header's macro may declare what is the user's, so it is where it is expanded that
+// counts.
+inline bool is_in_system_header(location_t location) {
+  return location == BUILTINS_LOCATION || expand_location(location).sysp;
+}
+
+}  // namespace limn::summary::gcc

@@ -1,0 +1,499 @@
+#include "gcc/walker.h"
+
+#include "gcc/constants.h"
+#include "gcc/cxx.h"
+
+namespace limn::summary::gcc {
+namespace {
+
+tree operand(tree node, int index) {
+  return TREE_OPERAND(node, index);
+}
+
+tree without_conversions(tree node) {
+  while (CONVERT_EXPR_P(node) || TREE_CODE(node) == NON_LVALUE_EXPR || location_wrapper_p(node)) {
+    node = operand(node, 0);
+  }
+  return node;
+}
+
+bool is_address_of_temporary(tree node, const Entities& entities) {
+  node = without_conversions(node);
+  tree object = TREE_CODE(node) == ADDR_EXPR ? without_conversions(operand(node, 0)) : nullptr;
+  return object != nullptr &&
+         (TREE_CODE(object) == TARGET_EXPR || (VAR_P(object) && entities.is_temporary(object)));
+}
+
+CalleeShape shape_of(tree callee) {
+  tree result = TREE_TYPE(TREE_TYPE(callee));
+  return {name_of(callee),
+          TREE_CODE(TREE_TYPE(callee)) == METHOD_TYPE && !is_lambda(DECL_CONTEXT(callee)),
+          is_in_system_header(DECL_SOURCE_LOCATION(callee)), TREE_CODE(result) == REFERENCE_TYPE,
+          TREE_CODE(result) == POINTER_TYPE};
+}
+
+}  // namespace
+
+Walker::Walker(Entities& entities, Index function)
+    : entities_(entities), body_(entities.unit(), function) {
+  if (function != none) {
+    const Function& described = entities.unit().function(function);
+    path_ = entities.unit().path(described.path);
+    skips_system_code_ = described.line == 0;
+  }
+}
+
+void Walker::walk_function(tree function) {
+  for (tree each = DECL_ARGUMENTS(function); each != nullptr; each = DECL_CHAIN(each)) {
+    if (!entities_.is_temporary(each)) {
+      body_.add_parameter(entities_.variable(each));
+    }
+  }
+  evaluate(DECL_SAVED_TREE(function));
+  std::move(body_).finish();
+}
+
+void Walker::walk_initial_value(Index variable, tree value) {
+  body_.move_to(entities_.unit().variable(variable).line);
+  body_.initialize(variable, evaluate(value));
+}
+
+// What another file has, such as a default argument, counts as being where it is used.
+uint32_t Walker::line_of(tree node) const {
+  const location_t location = DECL_P(node) ? DECL_SOURCE_LOCATION(node) : EXPR_LOCATION(node);
+  if (location == UNKNOWN_LOCATION || keeps_line_) {
+    return 0;
+  }
+  const expanded_location place = expand_location(location);
+  return place.file != nullptr && place.file == path_ ? place.line : 0;
+}
+
+Value Walker::evaluate(tree node) {
+  if (node == nullptr || node == error_mark_node) {
+    return {};
+  }
+  if (tree constant = constant_of(node)) {
+    return constant_value(text_of_constant(constant));
+  }
+  if (skips_system_code_ && EXPR_HAS_LOCATION(node) && TREE_CODE(node) == CALL_EXPR &&
+      is_in_system_header(EXPR_LOCATION(node))) {
+    return {};
+  }
+  const Nested nested(body_, DECL_P(node) ? 0 : line_of(node));
+  return nested.is_too_deep() ? Value() : evaluate_node(node);
+}
+
+Value Walker::evaluate_node(tree node) {
+  switch (TREE_CODE(node)) {
+    case VAR_DECL:
+      if (tree fixed = fixed_value_of(node)) {
+        return evaluate(fixed);
+      }
+      return read(node);
+    case PARM_DECL:
+    case COMPONENT_REF:
+    case ARRAY_REF:
+    case ARRAY_RANGE_REF:
+    case BIT_FIELD_REF:
+    case INDIRECT_REF:
+    case MEM_REF:
+    case REALPART_EXPR:
+    case IMAGPART_EXPR:
+      return read(node);
+    case PTRMEM_CST:
+      return evaluate(member_pointed_to_by(node));
+    case FUNCTION_DECL: {
+      tree lambda = lambda_converted_by(node);
+      const Index function = entities_.function(lambda != nullptr ? lambda : node);
+      entities_.unit().function(function).attributes.add(Attribute::address_taken);
+      return function_value(function);
+    }
+    case ADDR_EXPR:
+      return TREE_CODE(operand(node, 0)) == FUNCTION_DECL ? evaluate(operand(node, 0))
+                                                          : take_address(operand(node, 0));
+    case MODIFY_EXPR:
+    case INIT_EXPR:
+      return assign(node);
+    case PREINCREMENT_EXPR:
+    case PREDECREMENT_EXPR:
+    case POSTINCREMENT_EXPR:
+    case POSTDECREMENT_EXPR:
+      return update(operand(node, 0));
+    case CALL_EXPR:
+    case AGGR_INIT_EXPR:
+    case SAVE_EXPR:
+    case TARGET_EXPR:
+      return evaluate_once(node);
+    case COND_EXPR:
+    case TRUTH_ANDIF_EXPR:
+    case TRUTH_ORIF_EXPR:
+    case IF_STMT:
+      return evaluate_choice(node);
+    case COMPOUND_EXPR:
+      evaluate(operand(node, 0));
+      return evaluate(operand(node, 1));
+    case CONSTRUCTOR:
+      return evaluate_list(node);
+    case COMPOUND_LITERAL_EXPR:
+      return evaluate(DECL_INITIAL(COMPOUND_LITERAL_EXPR_DECL(node)));
+    case BIND_EXPR:
+      for (tree each = BIND_EXPR_VARS(node); each != nullptr; each = DECL_CHAIN(each)) {
+        if (!entities_.is_temporary(each) && !DECL_EXTERNAL(each) &&
+            (entities_.is_fortran() || !DECL_HAS_VALUE_EXPR_P(each))) {
+          entities_.variable(each);
+        }
+      }
+      return evaluate(BIND_EXPR_BODY(node));
+    case DECL_EXPR:
+      declare(DECL_EXPR_DECL(node));
+      return {};
+    case STATEMENT_LIST:
+      walk_statements(node);
+      return {};
+    case CLEANUP_STMT:  // Its operands are what follows, the destructor's call and the variable.
+      walk_cleanup(node, operand(node, 1), operand(node, 2));
+      return evaluate(operand(node, 0));
+    case FOR_STMT:
+      evaluate(operand(node, 0));
+      walk_loop(operand(node, 1), operand(node, 2), operand(node, 3));
+      return {};
+    case WHILE_STMT:
+      walk_loop(operand(node, 0), nullptr, operand(node, 1));
+      return {};
+    case DO_STMT:
+      walk_do_loop(operand(node, 1), operand(node, 0));
+      return {};
+    case LOOP_EXPR:
+      walk_endless_loop(node);
+      return {};
+    case ASM_EXPR:
+      walk_assembly(node);
+      return {};
+    case SIZEOF_EXPR:
+    case ALIGNOF_EXPR:
+    case NOEXCEPT_EXPR:
+    case USING_STMT:
+    case STATIC_ASSERT:
+      return {};
+    default:
+      return EXPR_P(node) && !walk_directive(node) ? evaluate_operands(node) : Value();
+  }
+}
+
+Value Walker::evaluate_operands(tree node) {
+  const bool is_transparent = CONVERT_EXPR_P(node) || TREE_CODE(node) == NON_LVALUE_EXPR ||
+                              TREE_CODE(node) == VIEW_CONVERT_EXPR ||
+                              TREE_CODE(node) == FLOAT_EXPR || TREE_CODE(node) == FIX_TRUNC_EXPR ||
+                              TREE_CODE(node) == CLEANUP_POINT_EXPR || TREE_CODE(node) == EXPR_STMT;
+  Value value;
+  for (int index = 0; index < TREE_OPERAND_LENGTH(node); ++index) {
+    Value part = evaluate(operand(node, index));
+    value = is_transparent && index == 0 ? std::move(part) : combined(std::move(value), part);
+  }
+  return entities_.types().holds_pointers(TREE_TYPE(node)) ? value : as_number(std::move(value));
+}
+
+Value Walker::evaluate_once(tree node) {
+  if (const auto found = evaluated_.find(node); found != evaluated_.end()) {
+    return found->second;
+  }
+  Value value;
+  if (TREE_CODE(node) == SAVE_EXPR) {
+    value = evaluate(operand(node, 0));
+  } else if (TREE_CODE(node) == TARGET_EXPR) {
+    value = evaluate(TARGET_EXPR_INITIAL(node));
+    body_.bind({{}, TARGET_EXPR_SLOT(node)}, value);
+    walk_cleanup(node, TARGET_EXPR_CLEANUP(node), nullptr);
+  } else {
+    value = call(node);
+  }
+  return evaluated_[node] = value;
+}
+
+Value Walker::evaluate_list(tree constructor) {
+  std::optional<Value> list;
+  for (unsigned index = 0; index < CONSTRUCTOR_NELTS(constructor); ++index) {
+    tree element = CONSTRUCTOR_ELT(constructor, index)->value;
+    const bool adds_nothing = list && list->constant.size() > longest_constant &&
+                              (TREE_CODE(element) == INTEGER_CST || TREE_CODE(element) == REAL_CST);
+    if (!adds_nothing) {
+      body_.add_element(list, evaluate(element));
+    }
+  }
+  // What a lambda does with its captures is in its own summary.
+  return is_lambda(TREE_TYPE(constructor)) ? Value() : list.value_or(constant_value("{}"));
+}
+
+// GCC drops the part of an expression that a constant rules out, but keeps that of an `if`.
+Value Walker::evaluate_choice(tree node) {
+  const tree_code code = TREE_CODE(node);
+  const bool is_statement =
+      code == IF_STMT ? !TREE_LANG_FLAG_0(node) : code == COND_EXPR && VOID_TYPE_P(TREE_TYPE(node));
+  tree constant = is_statement ? nullptr : constant_of(operand(node, 0));
+  if (constant == nullptr || TREE_CODE(constant) != INTEGER_CST) {
+    if (code != COND_EXPR) {
+      return evaluate_operands(node);
+    }
+    evaluate(operand(node, 0));
+    Value first = evaluate(operand(node, 1));
+    return combined(std::move(first), evaluate(operand(node, 2)));
+  }
+  const bool is_true = !integer_zerop(constant);
+  if (code == COND_EXPR || code == IF_STMT) {
+    return evaluate(operand(node, is_true ? 1 : 2));
+  }
+  return is_true == (code == TRUTH_ANDIF_EXPR) ? combined({}, evaluate(operand(node, 1)))
+                                               : constant_value(is_true ? "1" : "0");
+}
+
+Place Walker::locate(tree node) {
+  const Nested nested(body_, DECL_P(node) ? 0 : line_of(node));
+  if (nested.is_too_deep()) {
+    return {};
+  }
+  switch (TREE_CODE(node)) {
+    case VAR_DECL:
+    case PARM_DECL:
+    case RESULT_DECL:
+      return locate_variable(node);
+    case ARRAY_REF:
+    case ARRAY_RANGE_REF: {
+      Place place = locate(operand(node, 0));
+      evaluate(operand(node, 1));
+      return place;
+    }
+    case COMPONENT_REF:
+    case BIT_FIELD_REF:
+    case REALPART_EXPR:
+    case IMAGPART_EXPR:
+    case VIEW_CONVERT_EXPR:
+    case NON_LVALUE_EXPR:
+    case NOP_EXPR:
+    case PAREN_EXPR:
+      return locate(operand(node, 0));
+    case INDIRECT_REF:
+    case MEM_REF:
+      return dereference(evaluate(operand(node, 0)));
+    case COMPOUND_EXPR:
+      evaluate(operand(node, 0));
+      return locate(operand(node, 1));
+    case COND_EXPR: {
+      evaluate(operand(node, 0));
+      Place first = locate(operand(node, 1));
+      return joined(std::move(first), locate(operand(node, 2)));
+    }
+    default:
+      body_.bind({{}, node}, evaluate(node));
+      return {{}, node};
+  }
+}
+
+Place Walker::locate_variable(tree decl) {
+  if (tree captured = captured_variable_of(decl);
+      captured != decl && !entities_.is_temporary(captured)) {
+    return body_.place_of(entities_.variable(captured));
+  }
+  if (entities_.is_temporary(decl)) {
+    return {{}, decl};
+  }
+  // A structured binding, or a member of an unnamed union.
+  if (VAR_P(decl) && DECL_HAS_VALUE_EXPR_P(decl)) {
+    return locate(DECL_VALUE_EXPR(decl));
+  }
+  return {{{entities_.variable(decl), 0}}};
+}
+
+Value Walker::read(tree node) {
+  if (TREE_CODE(TREE_TYPE(node)) == REFERENCE_TYPE && captured_variable_of(node) != node) {
+    return body_.refer_to(locate(node));
+  }
+  return body_.load(locate(node), entities_.types().holds_pointers(TREE_TYPE(node)));
+}
+
+Value Walker::take_address(tree object) {
+  return body_.take_address(locate(object));
+}
+
+Value Walker::assign(tree node) {
+  tree object = operand(node, 0);
+  const bool is_table =
+      TREE_CODE(object) == COMPONENT_REF && starts_with(name_of(operand(object, 1)), "_vptr.");
+  if (TREE_CLOBBER_P(operand(node, 1)) || is_table) {
+    return {};
+  }
+  Value value = evaluate(operand(node, 1));
+  if (TREE_CODE(node) == INIT_EXPR && VAR_P(object) && !entities_.is_temporary(object)) {
+    body_.initialize(entities_.variable(object), value);
+  } else {
+    body_.store(locate(object), value);
+  }
+  return value;
+}
+
+Value Walker::update(tree object) {
+  const Place place = locate(object);
+  Value value = combined({}, body_.load(place, POINTER_TYPE_P(TREE_TYPE(object))));
+  body_.store(place, value);
+  return value;
+}
+
+void Walker::declare(tree decl) {
+  if (!VAR_P(decl) || is_global_var(decl) || DECL_INITIAL(decl) == nullptr) {
+    return;
+  }
+  const Nested nested(body_, line_of(decl));
+  const Value value = evaluate(DECL_INITIAL(decl));
+  if (entities_.is_temporary(decl)) {
+    body_.bind({{}, decl}, value);
+  } else {
+    body_.initialize(entities_.variable(decl), value);
+  }
+}
+
+void Walker::walk_statements(tree list) {
+  for (tree_stmt_iterator each = tsi_start(list); !tsi_end_p(each); tsi_next(&each)) {
+    evaluate(tsi_stmt(each));
+  }
+}
+
+// A destructor's call gets the variable's line. One that only an exception makes is left out.
+void Walker::walk_cleanup(tree owner, tree cleanup, tree variable) {
+  if (CLEANUP_EH_ONLY(owner)) {
+    return;
+  }
+  const Nested nested(body_, variable != nullptr && DECL_P(variable) ? line_of(variable) : 0);
+  const bool kept_line = std::exchange(keeps_line_, true);
+  evaluate(cleanup);
+  keeps_line_ = kept_line;
+}
+
+void Walker::walk_loop(tree condition, tree step, tree body) {
+  body_.open_loop();
+  evaluate(condition);
+  evaluate(step);
+  evaluate(body);
+  body_.close_loop();
+}
+
+// `do ... while (0)` only wraps a macro.
+void Walker::walk_do_loop(tree body, tree condition) {
+  tree constant = constant_of(condition);
+  if (constant != nullptr && integer_zerop(constant)) {
+    evaluate(body);
+    return;
+  }
+  body_.open_loop();
+  evaluate(body);
+  evaluate(condition);
+  body_.close_loop();
+}
+
+void Walker::walk_assembly(tree statement) {
+  for (tree each = ASM_INPUTS(statement); each != nullptr; each = TREE_CHAIN(each)) {
+    evaluate(TREE_VALUE(each));
+  }
+  for (tree each = ASM_OUTPUTS(statement); each != nullptr; each = TREE_CHAIN(each)) {
+    const Place place = locate(TREE_VALUE(each));
+    if (starts_with(TREE_STRING_POINTER(TREE_VALUE(TREE_PURPOSE(each))), "+")) {
+      body_.access(place, Access::Kind::read);
+    }
+    body_.store(place, {});
+  }
+}
+
+std::vector<tree> Walker::arguments_of(tree call) {
+  constexpr int first_argument = 3;
+  std::vector<tree> arguments;
+  for (int index = first_argument; index < TREE_OPERAND_LENGTH(call); ++index) {
+    arguments.push_back(operand(call, index));
+  }
+  return arguments;
+}
+
+tree Walker::callee_of(tree call) {
+  tree address = operand(call, 1) != nullptr ? without_conversions(operand(call, 1)) : nullptr;
+  const bool is_direct = address != nullptr && TREE_CODE(address) == ADDR_EXPR &&
+                         TREE_CODE(operand(address, 0)) == FUNCTION_DECL;
+  return is_direct ? operand(address, 0) : nullptr;
+}
+
+std::vector<Argument> Walker::evaluate_arguments(tree call, tree callee) {
+  tree parameter = callee != nullptr ? DECL_ARGUMENTS(callee) : nullptr;
+  tree types = TYPE_ARG_TYPES(TREE_TYPE(TREE_TYPE(operand(call, 1))));
+  std::vector<Argument> arguments;
+  for (tree each : arguments_of(call)) {
+    tree type = types != nullptr ? TREE_VALUE(types) : void_type_node;
+    const bool is_to_constant = POINTER_TYPE_P(type) && TYPE_READONLY(TREE_TYPE(type));
+    const bool is_yet_to_be_made = TREE_CODE(call) == AGGR_INIT_EXPR && arguments.empty() &&
+                                   callee != nullptr && is_constructor(callee);
+    if (parameter == nullptr || !entities_.is_temporary(parameter)) {
+      arguments.push_back({is_yet_to_be_made ? Value() : evaluate(each),
+                           is_to_constant || is_address_of_temporary(each, entities_)});
+    } else if (TREE_SIDE_EFFECTS(each)) {
+      evaluate(each);
+    }
+    parameter = parameter != nullptr ? DECL_CHAIN(parameter) : nullptr;
+    types = types != nullptr ? TREE_CHAIN(types) : nullptr;
+  }
+  return arguments;
+}
+
+// The calls that GCC has added, and those that are only hints. Nothing if this is not one.
+std::optional<Value> Walker::pass_support_call(tree call, tree callee) {
+  const std::string_view name = name_of(callee);
+  if (is_one_of(name, {"__cxa_atexit", "__cxa_thread_atexit"}) && !arguments_of(call).empty()) {
+    tree destructor = without_conversions(arguments_of(call)[0]);
+    if (TREE_CODE(destructor) == ADDR_EXPR && TREE_CODE(operand(destructor, 0)) == FUNCTION_DECL) {
+      const Index function = entities_.function(operand(destructor, 0));
+      entities_.unit().function(function).attributes.add(Attribute::called);
+    }
+    return Value();
+  }
+  if (is_language_support(name)) {
+    return evaluate_all(arguments_of(call));
+  }
+  if (tree variable = thread_variable_of(callee)) {
+    return body_.refer_to(locate(variable));
+  }
+  if (lambda_converted_by(callee) != nullptr) {
+    return evaluate(callee);
+  }
+  return add_runtime_directive(name) ? std::optional(Value()) : std::nullopt;
+}
+
+Value Walker::evaluate_all(const std::vector<tree>& nodes) {
+  Value value;
+  for (tree node : nodes) {
+    value = combined(std::move(value), evaluate(node));
+  }
+  return value;
+}
+
+Value Walker::call(tree node) {
+  tree callee = callee_of(node);
+  tree address = operand(node, 1);
+  if (address == nullptr) {
+    return evaluate_all(arguments_of(node));
+  }
+  if (std::optional<Value> value =
+          callee != nullptr ? pass_support_call(node, callee) : std::nullopt) {
+    return std::move(*value);
+  }
+  Call added;
+  if (TREE_CODE(address) == OBJ_TYPE_REF) {
+    callee = method_called_by(address);
+    added.kind = Call::Kind::is_virtual;
+  }
+  if (callee == nullptr) {
+    added.kind = Call::Kind::pointer;
+    added.pointer = evaluate(address);
+  }
+  added.arguments = evaluate_arguments(node, callee);
+  added.callee = callee != nullptr ? entities_.function(callee) : none;
+  Value result = result_value(callee != nullptr ? result_of(shape_of(callee)) : Result::unrelated,
+                              added.arguments);
+  body_.add_call(std::move(added));
+  return result;
+}
+
+}  // namespace limn::summary::gcc

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "gcc/entities.h"
+
+namespace limn::summary::gcc {
+
+// Goes through the GENERIC trees of one function, or of a static variable's initial value.
+class Walker {
+ public:
+  Walker(Entities& entities, Index function);
+  virtual ~Walker() = default;
+  Walker(const Walker&) = delete;
+  Walker& operator=(const Walker&) = delete;
+
+  void walk_function(tree function);
+  void walk_initial_value(Index variable, tree value);
+
+  BodyBuilder& body() { return body_; }
+
+ protected:
+  Value evaluate(tree node);
+  Place locate(tree node);
+  uint32_t line_of(tree node) const;
+  Entities& entities() { return entities_; }
+  const std::string& path() const { return path_; }
+
+  // The arguments of a CALL_EXPR, or of C++'s AGGR_INIT_EXPR.
+  static std::vector<tree> arguments_of(tree call);
+  static tree callee_of(tree call);
+
+  // These are C's and C++'s.
+  virtual Place locate_variable(tree decl);
+  virtual Value read(tree node);
+  virtual Value take_address(tree object);
+  virtual Value assign(tree node);
+  virtual Value call(tree node);
+  virtual void walk_statements(tree list);
+  virtual void walk_endless_loop(tree loop) { walk_loop(nullptr, nullptr, LOOP_EXPR_BODY(loop)); }
+  virtual uint32_t line_of_directive_loop(tree condition, uint32_t /*outer_line*/) {
+    return line_of(condition);
+  }
+  virtual uint32_t line_of_directive(tree /*directive*/, std::string_view /*name*/) { return 0; }
+
+  // In directives.cpp. They return whether it was OpenMP's or OpenACC's.
+  bool walk_directive(tree node);
+  bool add_runtime_directive(std::string_view function);
+
+ private:
+  Value evaluate_node(tree node);
+  Value evaluate_once(tree node);
+  Value evaluate_operands(tree node);
+  Value evaluate_list(tree constructor);
+  Value evaluate_choice(tree node);
+  Value evaluate_all(const std::vector<tree>& nodes);
+  std::optional<Value> pass_support_call(tree call, tree callee);
+  Value update(tree object);
+  void declare(tree decl);
+  void walk_cleanup(tree owner, tree cleanup, tree variable);
+  void walk_do_loop(tree body, tree condition);
+  void walk_loop(tree condition, tree step, tree body);
+  void walk_assembly(tree statement);
+  void walk_clauses(tree clauses);
+  void walk_directive_loops(tree directive);
+  std::vector<Argument> evaluate_arguments(tree call, tree callee);
+
+  Entities& entities_;
+  BodyBuilder body_;
+  std::string path_;
+  bool keeps_line_ = false;
+  bool skips_system_code_ = false;
+  std::unordered_map<tree, Value> evaluated_;  // Nodes that a tree may have several times.
+};
+
+}  // namespace limn::summary::gcc

@@ -1,0 +1,310 @@
+#include "shared/body_builder.h"
+
+#include <algorithm>
+
+namespace limn::summary {
+namespace {
+
+// Beyond this many, a list is not searched for repeats.
+constexpr size_t most_searched = 64;
+
+uint8_t deeper(uint8_t depth) {
+  return std::min<uint8_t>(depth + 1, deepest);
+}
+
+template <typename Element, typename Same>
+void append_new(std::vector<Element>& elements, const std::vector<Element>& more, Same same) {
+  for (const Element& element : more) {
+    const auto is_it = [&](const Element& other) { return same(element, other); };
+    if (elements.size() > most_searched || std::none_of(elements.begin(), elements.end(), is_it)) {
+      elements.push_back(element);
+    }
+  }
+}
+
+}  // namespace
+
+Value constant_value(std::string text) {
+  Value value;
+  value.kind = Value::Kind::constant;
+  value.constant = std::move(text);
+  return value;
+}
+
+Value function_value(Index function) {
+  Value value;
+  value.kind = Value::Kind::function;
+  value.functions = {function};
+  return value;
+}
+
+Value combined(Value left, const Value& right) {
+  left.kind = Value::Kind::expression;
+  left.constant.clear();
+  append_new(left.sources, right.sources, [](const Source& one, const Source& other) {
+    return one.variable == other.variable && one.is_pointer == other.is_pointer &&
+           one.depth == other.depth;
+  });
+  append_new(left.functions, right.functions, std::equal_to<>());
+  return left;
+}
+
+Value as_number(Value value) {
+  for (Source& source : value.sources) {
+    source.is_pointer = false;
+    source.depth = 0;
+  }
+  return value;
+}
+
+Value result_value(Result result, const std::vector<Argument>& arguments) {
+  Value value;
+  if (result == Result::unrelated || arguments.empty()) {
+    for (const Argument& argument : arguments) {
+      value = combined(std::move(value), as_number(argument.value));
+    }
+    value.functions.clear();
+    return value;
+  }
+  value = arguments[0].value;
+  for (Source& source : value.sources) {
+    source.depth =
+        result == Result::contents && source.is_pointer ? deeper(source.depth) : source.depth;
+  }
+  return result == Result::same ? value : combined(std::move(value), {});
+}
+
+Place joined(Place left, const Place& right) {
+  append_new(left.targets, right.targets, [](const Place::Target& one, const Place::Target& other) {
+    return one.variable == other.variable && one.depth == other.depth;
+  });
+  return left;
+}
+
+Place dereference(const Value& pointer) {
+  Place place;
+  for (const Source& source : pointer.sources) {
+    if (source.is_pointer) {
+      place.targets.push_back({source.variable, source.depth});
+    }
+  }
+  return place;
+}
+
+BodyBuilder::BodyBuilder(UnitBuilder& unit, Index function) : unit_(unit), function_(function) {
+  if (function != none) {
+    body_ = std::move(unit.function(function).body);
+    line_ = unit.function(function).line;
+  }
+}
+
+bool BodyBuilder::enter() {
+  if (nesting_ < max_nesting) {
+    ++nesting_;
+    return true;
+  }
+  if (function_ != none) {
+    unit_.function(function_).attributes.add(Attribute::partial);
+  }
+  return false;
+}
+
+void BodyBuilder::use_module(const std::string& name) {
+  append_new(body_.modules_used, {name}, std::equal_to<>());
+}
+
+void BodyBuilder::note_line() {
+  lines_.insert(line_);
+  if (loop_ != none) {
+    body_.loops[loop_].last_line = std::max(body_.loops[loop_].last_line, line_);
+  }
+  for (const OpenRegion& open : open_regions_) {
+    body_.regions[open.index].last_line = std::max(body_.regions[open.index].last_line, line_);
+  }
+}
+
+Place BodyBuilder::place_of(Index variable) {
+  return {{{variable, unit_.variable(variable).own_depth()}}};
+}
+
+void BodyBuilder::access(const Place& place, Access::Kind kind) {
+  for (const Place::Target& target : place.targets) {
+    if (accesses_.emplace(line_, target.variable, kind, target.depth, loop_).second) {
+      body_.accesses.push_back({target.variable, kind, target.depth, line_, loop_});
+      note_line();
+    }
+  }
+}
+
+Value BodyBuilder::load(const Place& place, bool holds_pointers) {
+  if (place.temporary != nullptr) {
+    const Value value = refer_to(place);
+    return holds_pointers ? value : as_number(value);
+  }
+  // A reference is not read, but what it refers to.
+  const auto is_reference_itself = [&](const Place::Target& target) {
+    return target.depth < unit_.variable(target.variable).own_depth();
+  };
+  if (std::none_of(place.targets.begin(), place.targets.end(), is_reference_itself)) {
+    access(place, Access::Kind::read);
+  }
+  Value value;
+  for (const Place::Target& target : place.targets) {
+    const uint8_t depth = holds_pointers ? deeper(target.depth) : 0;
+    value.sources.push_back({target.variable, holds_pointers, depth});
+  }
+  if (place.targets.size() == 1 &&
+      place.targets[0].depth <= unit_.variable(place.targets[0].variable).own_depth()) {
+    value.kind = Value::Kind::variable;
+  }
+  return value;
+}
+
+void BodyBuilder::bind(const Place& place, const Value& value) {
+  if (place.temporary != nullptr) {
+    const auto [found, is_new] = temporaries_.try_emplace(place.temporary, value);
+    if (!is_new) {
+      found->second = combined(std::move(found->second), value);
+    }
+  }
+  for (const Place::Target& target : place.targets) {
+    Assignment assignment{target.variable, target.depth, line_, value};
+    if (function_ == none) {
+      unit_.add_initializer(std::move(assignment));
+    } else {
+      body_.assignments.push_back(std::move(assignment));
+    }
+  }
+}
+
+void BodyBuilder::store(const Place& place, const Value& value) {
+  access(place, Access::Kind::write);
+  bind(place, value);
+}
+
+void BodyBuilder::initialize(Index variable, const Value& value) {
+  const Place itself{{{variable, 0}}};
+  Variable& described = unit_.variable(variable);
+  if (function_ != none && described.has(Attribute::saved) &&
+      !described.has(Attribute::reference)) {
+    store(itself, value);
+    return;
+  }
+  if (function_ == none || value.kind == Value::Kind::constant) {
+    described.initial = constant_text(value);
+  }
+  bind(itself, value);
+}
+
+std::string BodyBuilder::constant_text(const Value& value) {
+  if (value.kind == Value::Kind::function) {
+    return unit_.function(value.functions[0]).name;
+  }
+  if (value.kind == Value::Kind::variable) {
+    const Variable& variable = unit_.variable(value.sources[0].variable);
+    const bool is_address = value.sources[0].is_pointer && value.sources[0].depth == 0;
+    return is_address && variable.has(Attribute::saved) ? "&" + variable.name : "";
+  }
+  return value.constant;
+}
+
+void BodyBuilder::add_element(std::optional<Value>& list, const Value& element) {
+  const std::string piece = constant_text(element);
+  const bool is_constant = !piece.empty() && (!list || list->kind == Value::Kind::constant);
+  std::string text = list ? list->constant : "";
+  list = combined(std::move(list).value_or(Value()), element);
+  if (!is_constant) {
+    return;
+  }
+  if (text.empty()) {
+    text = "{" + piece + "}";
+  } else if (text.size() <= longest_constant) {
+    text.insert(text.size() - 1, ", " + piece);
+  }
+  list->kind = Value::Kind::constant;
+  list->constant = shortened(std::move(text));
+}
+
+Value BodyBuilder::refer_to(const Place& place) {
+  if (place.temporary != nullptr) {
+    const auto found = temporaries_.find(place.temporary);
+    return found != temporaries_.end() ? found->second : Value();
+  }
+  Value value;
+  value.kind = place.targets.size() == 1 ? Value::Kind::variable : Value::Kind::expression;
+  for (const Place::Target& target : place.targets) {
+    value.sources.push_back({target.variable, true, target.depth});
+    if (unit_.variable(target.variable).has(Attribute::saved)) {
+      access({{target}}, Access::Kind::mention);
+    }
+  }
+  return value;
+}
+
+Value BodyBuilder::take_address(const Place& place) {
+  for (const Place::Target& target : place.targets) {
+    unit_.variable(target.variable).attributes.add(Attribute::address_taken, target.depth == 0);
+  }
+  return refer_to(place);
+}
+
+void BodyBuilder::add_call(Call call) {
+  call.line = line_;
+  call.loop = loop_;
+  for (const OpenRegion& open : open_regions_) {
+    call.attributes.add(body_.regions[open.index].is_acc ? Attribute::acc : Attribute::omp);
+  }
+  body_.calls.push_back(std::move(call));
+  note_line();
+}
+
+void BodyBuilder::open_loop() {
+  note_line();
+  body_.loops.push_back({line_, line_, loop_});
+  loop_ = static_cast<Index>(body_.loops.size() - 1);
+}
+
+void BodyBuilder::close_loop() {
+  const Loop& closed = body_.loops[loop_];
+  loop_ = closed.parent;
+  if (loop_ != none) {
+    body_.loops[loop_].last_line = std::max(body_.loops[loop_].last_line, closed.last_line);
+  }
+}
+
+void BodyBuilder::open_region(bool is_acc, const std::string& directive) {
+  note_line();
+  if (!open_regions_.empty()) {
+    Region& outer = body_.regions[open_regions_.back().index];
+    if (outer.line == line_ && outer.is_acc == is_acc) {
+      outer.directive += " " + directive;
+      ++open_regions_.back().parts;
+      return;
+    }
+  }
+  open_regions_.push_back({body_.regions.size()});
+  body_.regions.push_back({is_acc, directive, line_, line_});
+}
+
+void BodyBuilder::close_region() {
+  if (--open_regions_.back().parts == 0) {
+    open_regions_.pop_back();
+  }
+}
+
+void BodyBuilder::finish() && {
+  if (function_ != none) {
+    body_.size += static_cast<uint32_t>(lines_.size());
+    unit_.function(function_).body = std::move(body_);
+    unit_.function(function_).attributes.add(Attribute::defined);
+  }
+}
+
+Nested::~Nested() {
+  body_.move_to(outer_line_);
+  if (has_entered_) {
+    body_.leave();
+  }
+}
+
+}  // namespace limn::summary

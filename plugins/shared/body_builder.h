@@ -1,0 +1,124 @@
+#pragma once
+
+#include <optional>
+#include <tuple>
+#include <utility>
+
+#include "shared/unit_builder.h"
+
+namespace limn::summary {
+
+// How deep a plugin follows statements and expressions within each other.
+constexpr size_t max_nesting = 2000;
+
+// The memory that an expression may name.
+struct Place {
+  struct Target {
+    Index variable = none;
+    uint8_t depth = 0;
+  };
+
+  std::vector<Target> targets;
+  Handle temporary = nullptr;  // A compiler's own variable, which stands for what it was given.
+};
+
+Value constant_value(std::string text);
+Value function_value(Index function);
+
+// The result of an operation on both.
+Value combined(Value left, const Value& right);
+
+// What is left of it in a type that holds no pointers.
+Value as_number(Value value);
+
+// What a call gives: it is derived from all its arguments, and may point into the first.
+Value result_value(Result result, const std::vector<Argument>& arguments);
+
+Place joined(Place left, const Place& right);
+Place dereference(const Value& pointer);
+
+// Gathers what a function does, as a plugin walks it in the order of evaluation.
+class BodyBuilder {
+ public:
+  // With no function, it is for the initial values of static variables, and keeps no accesses.
+  BodyBuilder(UnitBuilder& unit, Index function);
+
+  // What follows is on this line. Returns the line before.
+  uint32_t move_to(uint32_t line) { return std::exchange(line_, line != 0 ? line : line_); }
+  uint32_t line() const { return line_; }
+
+  // Returns false if the nesting is too deep, and then `leave` is not to be called.
+  bool enter();
+  void leave() { --nesting_; }
+
+  void add_parameter(Index variable) { body_.parameters.push_back(variable); }
+  void use_module(const std::string& name);
+
+  // What the variable's name stands for.
+  Place place_of(Index variable);
+
+  Value load(const Place& place, bool holds_pointers);
+  void store(const Place& place, const Value& value);
+
+  // These note the address as taken, or do not.
+  Value take_address(const Place& place);
+  Value refer_to(const Place& place);
+
+  // Gives a variable its first value, or a reference its target.
+  void initialize(Index variable, const Value& value);
+
+  // A list in braces is a constant for as long as its elements are.
+  void add_element(std::optional<Value>& list, const Value& element);
+  void bind(const Place& place, const Value& value);
+  void access(const Place& place, Access::Kind kind);
+  void add_call(Call call);
+
+  void open_loop();
+  void close_loop();
+
+  // A directive within one of the same line is a part of it, as the `for` of `parallel for`.
+  void open_region(bool is_acc, const std::string& directive);
+  void close_region();
+
+  // Adds to what the function has, since its initializers may come in several parts.
+  void finish() &&;
+
+ private:
+  struct OpenRegion {
+    size_t index = 0;
+    size_t parts = 1;
+  };
+
+  void note_line();
+  std::string constant_text(const Value& value);
+
+  UnitBuilder& unit_;
+  Index function_;
+  Body body_;
+  uint32_t line_ = 0;
+  size_t nesting_ = 0;
+  Index loop_ = none;
+  std::vector<OpenRegion> open_regions_;
+  std::set<uint32_t> lines_;
+  std::set<std::tuple<uint32_t, Index, Access::Kind, uint8_t, Index>> accesses_;
+  std::unordered_map<Handle, Value> temporaries_;
+};
+
+// Keeps a builder on a line, and one level deeper, for as long as it lives.
+class Nested {
+ public:
+  Nested(BodyBuilder& body, uint32_t line)
+      : body_(body), has_entered_(body.enter()), outer_line_(body.move_to(line)) {}
+  ~Nested();
+  Nested(const Nested&) = delete;
+  Nested& operator=(const Nested&) = delete;
+
+  bool is_too_deep() const { return !has_entered_; }
+
+ private:
+  BodyBuilder& body_;
+  bool has_entered_;
+  uint32_t outer_line_;
+};
+
+}  // namespace limn::summary

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "summary/record.h"
+
+namespace limn::summary {
+
+// One record of the section, as docs/summary-format.md describes it.
+std::string write_record(Unit unit);
+
+// Directives that add the record to an ELF object, on any processor.
+std::string as_assembly(const std::string& record);
+
+}  // namespace limn::summary

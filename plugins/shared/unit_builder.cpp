@@ -1,0 +1,144 @@
+#include "shared/unit_builder.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+namespace limn::summary {
+namespace {
+
+template <typename Entities>
+std::pair<Index, bool> add_entity(Handle handle, std::unordered_map<Handle, Index>& indexes,
+                                  Entities& entities) {
+  const auto [found, is_new] = indexes.try_emplace(handle, static_cast<Index>(entities.size()));
+  if (is_new) {
+    entities.emplace_back();
+  }
+  return {found->second, is_new};
+}
+
+template <typename Element>
+void add_once(std::vector<Element>& elements, const Element& element) {
+  if (std::find(elements.begin(), elements.end(), element) == elements.end()) {
+    elements.push_back(element);
+  }
+}
+
+bool starts_with(std::string_view text, std::string_view start) {
+  return text.substr(0, start.size()) == start;
+}
+
+}  // namespace
+
+UnitBuilder::UnitBuilder(Language language, std::string compiler, const std::string& source) {
+  unit_.language = language;
+  unit_.compiler = std::move(compiler);
+  add_path(source);
+}
+
+std::pair<Index, bool> UnitBuilder::add_variable(Handle handle) {
+  return add_entity(handle, variable_indexes_, variables_);
+}
+
+std::pair<Index, bool> UnitBuilder::add_function(Handle handle) {
+  return add_entity(handle, function_indexes_, functions_);
+}
+
+Index UnitBuilder::add_initializers_function() {
+  const auto [index, is_new] = add_function(&unit_);
+  if (is_new) {
+    Function& added = function(index);
+    added.name = added.linkage_name = "(initializers)";
+    added.type = "(void)()";
+    added.path = 0;
+    added.linkage = Linkage::internal;
+    added.attributes.add(Attribute::global_init);
+  }
+  return index;
+}
+
+Index UnitBuilder::add_path(const std::string& path) {
+  const auto [found, is_new] =
+      path_indexes_.try_emplace(path, static_cast<Index>(unit_.paths.size()));
+  if (is_new) {
+    unit_.paths.push_back(path);
+  }
+  return found->second;
+}
+
+void UnitBuilder::add_type(DataType type) {
+  unit_.types.push_back(std::move(type));
+}
+
+void UnitBuilder::add_module(const std::string& name) {
+  add_once(unit_.modules, name);
+}
+
+void UnitBuilder::add_initializer(Assignment assignment) {
+  unit_.initializers.push_back(std::move(assignment));
+}
+
+void UnitBuilder::add_overrider(Index base, Index overrider) {
+  add_once(functions_[base].overriders, overrider);
+}
+
+Unit UnitBuilder::finish() && {
+  const auto initializers = function_indexes_.find(&unit_);
+  if (initializers != function_indexes_.end()) {
+    Function& added = function(initializers->second);
+    added.attributes.add(Attribute::hidden, added.body.size == 0);
+  }
+  std::move(variables_.begin(), variables_.end(), std::back_inserter(unit_.variables));
+  std::move(functions_.begin(), functions_.end(), std::back_inserter(unit_.functions));
+  return std::move(unit_);
+}
+
+std::string float_text(double number, bool is_single) {
+  std::array<char, 32> buffer{};
+  char* const end = buffer.data() + buffer.size();
+  const std::to_chars_result result =
+      is_single ? std::to_chars(buffer.data(), end, static_cast<float>(number))
+                : std::to_chars(buffer.data(), end, number);
+  const std::string text(buffer.data(), result.ptr);
+  return text.find_first_not_of("-0123456789") == std::string::npos ? text + ".0" : text;
+}
+
+std::string string_text(std::string_view bytes) {
+  bytes = bytes.substr(0, bytes.find_last_not_of('\0') + 1).substr(0, longest_constant);
+  return shortened('"' + std::string(bytes) + '"');
+}
+
+std::string shortened(std::string text) {
+  if (text.size() > longest_constant) {
+    text.resize(longest_constant);
+    text += "...";
+  }
+  return text;
+}
+
+Result result_of(const CalleeShape& callee) {
+  const bool is_iterator = callee.name == "begin" || callee.name == "end";
+  if (callee.is_method) {
+    const bool leads_inside = callee.returns_reference || callee.returns_pointer || is_iterator;
+    return leads_inside ? Result::contents : Result::unrelated;
+  }
+  if (callee.is_system && is_iterator) {
+    return Result::contents;
+  }
+  return callee.is_system && callee.returns_reference ? Result::same : Result::unrelated;
+}
+
+bool is_language_support(std::string_view name) {
+  for (const std::string_view start :
+       {"__builtin_va_", "__builtin_expect", "__builtin_constant_p", "__builtin_unreachable",
+        "__builtin_assume", "__builtin_object_size", "__builtin_dynamic_object_size",
+        "__builtin_classify_type", "__builtin_eh_", "__builtin_is_constant_evaluated",
+        "__builtin_launder", "__builtin_addressof", "__dynamic_cast"}) {
+    if (starts_with(name, start)) {
+      return true;
+    }
+  }
+  return starts_with(name, "__cxa_") && name != "__cxa_throw" && name != "__cxa_rethrow";
+}
+
+}  // namespace limn::summary

@@ -1,0 +1,170 @@
+#include "summary/inputs.h"
+
+#include <filesystem>
+
+#include "base/input_error.h"
+#include "base/path.h"
+#include "base/stream_input.h"
+#include "base/text.h"
+#include "object/archive.h"
+#include "object/elf.h"
+#include "object/symbols.h"
+#include "summary/record_fields.h"
+#include "summary/record_reader.h"
+
+namespace limn::summary {
+namespace {
+
+constexpr std::string_view cure =
+    "; compile with `$(limn summary flags gcc)` or `$(limn summary flags clang)`, which add "
+    "-fplugin, and do not strip with llvm-strip";
+
+bool has_main(const object::ObjectFile& file) {
+  const auto symbols = object::SymbolList::best_of(file);
+  for (uint64_t index = 0; index < symbols.size(); ++index) {
+    if (const object::Symbol symbol = symbols.at(index); symbol.name == "main") {
+      return symbol.section != nullptr;
+    }
+  }
+  return false;
+}
+
+bool has_main(const Unit& unit) {
+  return std::ranges::any_of(unit.functions, [](const Function& function) {
+    return function.has(Attribute::main) && function.has(Attribute::defined);
+  });
+}
+
+class InputReader {
+ public:
+  void read(const std::string& path) {
+    Arena arena;
+    const Bytes bytes = map_input(arena, path);
+    if (object::is_archive(bytes)) {
+      read_archive(arena, path, bytes);
+    } else if (const std::string problem = read_object(arena, bytes, path, ""); !problem.empty()) {
+      note_omission(path, problem);
+    }
+    ++input_;
+  }
+
+  Inputs finish() && {
+    if (inputs_.units.empty()) {
+      throw InputError(!inputs_.damage.empty() ? inputs_.damage[0] : first_omission_);
+    }
+    return std::move(inputs_);
+  }
+
+ private:
+  void note_omission(const std::string& name, const std::string& problem) {
+    inputs_.omissions.push_back(name + ": " + problem);
+    if (first_omission_.empty()) {
+      first_omission_ = inputs_.omissions.back() + std::string(problem == no_section ? cure : "");
+    }
+  }
+
+  void read_archive(Arena& arena, const std::string& path, Bytes bytes) {
+    object::ArchiveReader archive(bytes);
+    bool has_members = false;
+    while (const std::optional<object::ArchiveMember> member = archive.next()) {
+      has_members = true;
+      const std::string name = path + "(" + std::string(member->name) + ")";
+      try {
+        const Bytes contents =
+            archive.is_thin()
+                ? map_input(arena, std::filesystem::path(path).parent_path() / member->name)
+                : member->contents;
+        if (const std::string problem = read_object(arena, contents, name, path, member->name);
+            !problem.empty()) {
+          note_omission(name, problem);
+        }
+      } catch (const InputError& error) {
+        inputs_.damage.emplace_back(error.what());
+      }
+    }
+    if (!archive.fault().empty()) {
+      inputs_.damage.push_back(path + ": " + std::string(archive.fault()));
+    } else if (!has_members) {
+      note_omission(path, "the archive is empty");
+    }
+  }
+
+  // Returns why it has no summary, if it has none.
+  std::string read_object(Arena& arena, Bytes bytes, const std::string& name,
+                          const std::string& archive, std::string_view member = "") {
+    if (as_text(bytes).starts_with("BC\xc0\xde")) {
+      return "is LLVM bitcode, whose summary can be read once it is linked";
+    }
+    const auto opened = object::read_object(arena, bytes, arena.copy(name));
+    if (!opened) {
+      throw InputError(name + ": " + std::string(opened.error().view()));
+    }
+    const object::ObjectFile& file = **opened;
+    const object::Section* section = file.find_section(section_name);
+    if (section == nullptr) {
+      return std::string(no_section);
+    }
+    SectionContents contents = read_records(as_text(section->stored));
+    if (contents.is_foreign) {
+      return "its .IPXPORT section is foreign: it is not Limn's but another compiler's, such as "
+             "PGI's, which `pgextract` reads";
+    }
+    for (const std::string& problem : contents.problems) {
+      inputs_.damage.push_back((name + ": ").append(problem));
+    }
+    const bool is_program = has_main(file) || file.find_section(".interp") != nullptr;
+    if (is_program && has_main(file) && contents.problems.empty() &&
+        std::ranges::none_of(contents.units, [](const Unit& unit) { return has_main(unit); })) {
+      inputs_.omissions.push_back(name + ": its `main` has no summary");
+    }
+    const bool is_shared = !is_program && file.find_section(".dynamic") != nullptr;
+    const bool is_own_object = file.is_relocatable && contents.units.size() == 1;
+    for (Unit& unit : contents.units) {
+      std::string object(base_name(member.empty() ? name : member));
+      if (!is_own_object) {
+        object = std::filesystem::path(unit.paths[0]).stem().string() + ".o";
+      }
+      inputs_.units.push_back({.unit = std::move(unit),
+                               .object = std::move(object),
+                               .library = is_shared ? name : archive,
+                               .input = input_,
+                               .is_shared = is_shared});
+    }
+    add_imports(file);
+    return "";
+  }
+
+  void add_imports(const object::ObjectFile& file) {
+    for (const object::Section& section : file.sections) {
+      if (section.type != object::elf::section_type::dynsym) {
+        continue;
+      }
+      const object::SymbolList symbols(file, section);
+      for (uint64_t index = 0; index < symbols.size(); ++index) {
+        // A library's variable may be copied into the program, and then it has a place there.
+        const object::Symbol symbol = symbols.at(index);
+        if (symbol.section == nullptr || symbol.kind == object::SymbolKind::data) {
+          inputs_.imports.emplace(symbol.name);
+        }
+      }
+    }
+  }
+
+  static constexpr std::string_view no_section = "has no .IPXPORT section";
+
+  Inputs inputs_;
+  size_t input_ = 0;
+  std::string first_omission_;
+};
+
+}  // namespace
+
+Inputs read_inputs(std::span<const std::string> paths) {
+  InputReader reader;
+  for (const std::string& path : paths) {
+    reader.read(path);
+  }
+  return std::move(reader).finish();
+}
+
+}  // namespace limn::summary

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "summary/program.h"
+
+// Finds what a user has named: by its source name with any of its scopes, or by its linkage name,
+// and with `FILE:` before it if need be. Fortran's match in any letter case. All matches are given,
+// in the order of their places. These throw `InputError` if there is none.
+namespace limn::summary {
+
+std::vector<Index> find_functions(const Program& program, std::string_view name);
+
+// `/NAME/` is all of a common block.
+std::vector<Index> find_variables(const Program& program, std::string_view name);
+
+// A function, or one of its loops.
+struct Code {
+  Index function = none;
+  Index loop = none;
+};
+
+// A function's name, or `FILE:LINE` for the loop that starts there or else the innermost around it.
+std::vector<Code> find_code(const Program& program, std::string_view name);
+
+// `Grid<int>::at` is also `Grid::at`. An operator's own brackets stay.
+std::string without_template_arguments(std::string_view name);
+
+// Sorts by file, line and name.
+void sort_functions(const Program& program, std::vector<Index>& functions);
+void sort_variables(const Program& program, std::vector<Index>& variables);
+
+}  // namespace limn::summary

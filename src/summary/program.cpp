@@ -1,0 +1,72 @@
+#include "summary/program.h"
+
+#include <array>
+#include <utility>
+
+namespace limn::summary {
+
+std::string Program::full_name_of(const Entity& entity) const {
+  // A C++ function's name has its scopes already.
+  if (entity.host != none && !entity.name.contains("::")) {
+    return full_name_of(functions[entity.host]) + "::" + entity.name;
+  }
+  return entity.module.empty() ? entity.name : entity.module + "::" + entity.name;
+}
+
+bool Program::modifies(const Access& access) const {
+  return access.kind == Access::Kind::write &&
+         (access.depth == 0 || !variables[access.variable].has(Attribute::plain_pointer));
+}
+
+bool Program::is_nonlocal(Index variable, Index function) const {
+  return variables[variable].host != function;
+}
+
+bool Program::overlap(Index left, Index right) const {
+  const ProgramVariable& one = variables[left];
+  const ProgramVariable& other = variables[right];
+  const bool is_one_block =
+      one.linkage_name == other.linkage_name && one.block == other.block && one.host == other.host;
+  return is_one_block && one.offset < other.offset + other.size &&
+         other.offset < one.offset + one.size;
+}
+
+bool is_within(const Body& body, Index loop, Index outer) {
+  while (loop != outer && loop != none) {
+    loop = body.loops[loop].parent;
+  }
+  return loop == outer;
+}
+
+std::vector<std::vector<Index>> list_callers(const Program& program) {
+  std::vector<std::vector<Index>> callers(program.functions.size());
+  for (Index caller = 0; caller < program.functions.size(); ++caller) {
+    for (const Call& call : program.functions[caller].body.calls) {
+      for_each_target(call, [&](Index target) {
+        if (callers[target].empty() || callers[target].back() != caller) {
+          callers[target].push_back(caller);
+        }
+      });
+    }
+  }
+  return callers;
+}
+
+std::string_view name_of(Language language) {
+  constexpr std::array names = {"c", "c++", "fortran"};
+  return names[std::to_underlying(language)];
+}
+
+std::string_view name_of(Attribute attribute) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"addrtkn", "alias",      "assigned",   "called",   "canrecompile", "common",
+       "const",   "constvar",   "dummy",      "extern",   "f90pointer",   "fileglobal",
+       "fromlib", "globalinit", "haveinfo",   "inline",   "inlineable",   "inmodule",
+       "intrin",  "main",       "not-called", "acc",      "omp",          "device",
+       "saved",   "system",     "virtual",    "abstract", "reference",    "partial"});
+  static_assert(names.size() == shown_attribute_count);
+  const size_t index = std::to_underlying(attribute);
+  return index < names.size() ? names[index] : "";
+}
+
+}  // namespace limn::summary

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <string_view>
+
+#include "summary/record.h"
+
+// The units of a program, merged. Every index is now into the program's own tables.
+namespace limn::summary {
+
+struct File {
+  std::string name;  // The object's.
+  std::string source;
+  std::string library;
+  std::string compiler;
+  Language language = Language::c;
+  std::vector<std::string> modules;
+};
+
+// Where an entity is in the JSON.
+struct Listed {
+  Index file = none;  // None if no summary defines it.
+  std::string key;
+};
+
+struct ProgramVariable : Variable, Listed {};
+
+struct ProgramFunction : Function, Listed {
+  std::vector<Index> locals;  // Without the parameters.
+
+  bool has_summary() const { return has(Attribute::defined) && !has(Attribute::alias); }
+};
+
+// After `merge`, an access has the depth 1 if it is through a pointer that the source follows, and
+// else 0. A direct call's candidates are what a callee without a summary may call back.
+struct Program {
+  std::vector<File> files;
+  std::vector<std::string> paths;
+  std::vector<DataType> types;
+  std::vector<ProgramVariable> variables;
+  std::vector<ProgramFunction> functions;
+  std::vector<Assignment> initializers;
+  std::vector<std::string> gaps;  // What is known to be missing from it.
+
+  std::string_view path_of(const Entity& entity) const {
+    return entity.path != none ? std::string_view(paths[entity.path]) : "";
+  }
+
+  // With its module, its Fortran host or its function before it.
+  std::string full_name_of(const Entity& entity) const;
+
+  bool is_fortran(const Listed& entity) const {
+    return entity.file != none && files[entity.file].language == Language::fortran;
+  }
+
+  // Whether the access changes the variable, as opposed to what a plain pointer points to.
+  bool modifies(const Access& access) const;
+
+  // Whether a function reaches it without a parameter, though it is not its own.
+  bool is_nonlocal(Index variable, Index function) const;
+
+  // Whether both are in one common block or equivalence, and share bytes.
+  bool overlap(Index left, Index right) const;
+};
+
+// Whether `loop` is `outer` or within it. Everything is within no loop.
+bool is_within(const Body& body, Index loop, Index outer);
+
+// Each function that the call may reach.
+template <typename Visit>
+void for_each_target(const Call& call, Visit visit) {
+  if (call.kind == Call::Kind::direct) {
+    visit(call.callee);
+  }
+  for (const Index candidate : call.candidates) {
+    visit(candidate);
+  }
+}
+
+// For each function, those that may call it, once each and in order.
+std::vector<std::vector<Index>> list_callers(const Program& program);
+
+std::string_view name_of(Language language);
+
+// In the JSON. Those that are not shown have none.
+std::string_view name_of(Attribute attribute);
+constexpr size_t shown_attribute_count = static_cast<size_t>(Attribute::defined);
+
+}  // namespace limn::summary

@@ -1,0 +1,210 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+// What a compiler says about one translation unit. The plugins are built from this as C++17.
+//
+// Memory is known only by the variable that leads to it. A *depth* counts the pointers on the way:
+// 0 is the variable itself or a part of it, 1 what it points to, and 2 anything further.
+namespace limn::summary {
+
+using Index = uint32_t;
+constexpr Index none = UINT32_MAX;
+
+constexpr uint8_t deepest = 2;
+
+// The numbers of all these enumerations are stored.
+enum class Language : uint8_t { c, cxx, fortran };
+
+enum class Linkage : uint8_t { local, internal, weak, external };
+
+enum class Attribute : uint8_t {
+  // PASO's.
+  address_taken,
+  alias,
+  assigned,
+  called,
+  can_recompile,
+  common,
+  constant,
+  never_changed,
+  dummy,
+  external,
+  fortran_pointer,
+  file_global,
+  from_library,
+  global_init,
+  has_info,
+  declared_inline,
+  inlineable,
+  in_module,
+  intrinsic,
+  main,
+  not_called,
+  acc,
+  omp,
+  // Limn's own.
+  on_device,
+  saved,  // It has static storage.
+  system,
+  is_virtual,
+  abstract,
+  reference,  // Its name stands for what it points to.
+  partial,
+  // These are not shown.
+  defined,
+  hidden,  // The compiler has added it.
+  plain_pointer,
+  never_inlined,
+};
+
+struct Attributes {
+  uint64_t bits = 0;
+
+  bool has(Attribute attribute) const { return (bits & mask_of(attribute)) != 0; }
+  void add(Attribute attribute, bool is_so = true) { bits |= is_so ? mask_of(attribute) : 0; }
+  void remove(Attribute attribute) { bits &= ~mask_of(attribute); }
+
+ private:
+  static uint64_t mask_of(Attribute attribute) {
+    return uint64_t{1} << static_cast<uint8_t>(attribute);
+  }
+};
+
+// A variable that a value comes from.
+struct Source {
+  Index variable = none;
+  bool is_pointer = false;
+  uint8_t depth = 0;  // Of what the value points to; 0 for the variable's own address.
+};
+
+struct Value {
+  enum class Kind : uint8_t { expression, constant, variable, function };
+
+  Kind kind = Kind::expression;
+  std::string constant;
+  std::vector<Source> sources;   // Of the kind `variable`, just one.
+  std::vector<Index> functions;  // Those whose addresses it has.
+};
+
+struct Assignment {
+  Index variable = none;
+  uint8_t depth = 0;
+  uint32_t line = 0;
+  Value value;
+};
+
+struct Access {
+  // A mention takes the address, or asks for an array's bounds.
+  enum class Kind : uint8_t { read, write, mention };
+
+  Index variable = none;
+  Kind kind = Kind::read;
+  uint8_t depth = 0;
+  uint32_t line = 0;
+  Index loop = none;  // The innermost.
+
+  // Merging sets these. They are not stored.
+  Index callee = none;   // It is this function's work, on an argument.
+  Index pointer = none;  // It is made through this variable.
+  bool is_certain = true;
+};
+
+struct Argument {
+  Value value;
+  bool is_read_only = false;  // By the prototype.
+};
+
+struct Call {
+  enum class Kind : uint8_t { direct, is_virtual, pointer };
+
+  Kind kind = Kind::direct;
+  Index callee = none;  // None for a pointer.
+  Value pointer;
+  uint32_t line = 0;
+  Index loop = none;
+  Attributes attributes;
+  std::vector<Argument> arguments;
+
+  std::vector<Index> candidates;  // Of an indirect call, from merging. They are not stored.
+};
+
+struct Loop {
+  uint32_t line = 0;
+  uint32_t last_line = 0;
+  Index parent = none;
+};
+
+struct Region {
+  bool is_acc = false;
+  std::string directive;
+  uint32_t line = 0;
+  uint32_t last_line = 0;
+};
+
+struct Body {
+  uint32_t size = 0;
+  std::vector<Index> parameters;
+  std::vector<Call> calls;
+  std::vector<Access> accesses;
+  std::vector<Assignment> assignments;
+  std::vector<Loop> loops;
+  std::vector<Region> regions;
+  std::vector<std::string> modules_used;
+};
+
+// What functions and variables have in common.
+struct Entity {
+  std::string name;          // The source's, with C++'s scopes.
+  std::string linkage_name;  // Empty for a local variable.
+  std::string alias_of;      // A linkage name.
+  std::string module;
+  std::string type;
+  Index path = none;
+  uint32_t line = 0;
+  Index host = none;  // The function that it is in.
+  Linkage linkage = Linkage::local;
+  Attributes attributes;
+
+  bool has(Attribute attribute) const { return attributes.has(attribute); }
+};
+
+struct Variable : Entity {
+  std::string initial;  // The text of its default value.
+  // Of a member of a common block or an equivalence, whose linkage name is the block's.
+  std::string block;
+  uint64_t offset = 0;
+  uint64_t size = 0;
+
+  // That of what its name stands for.
+  uint8_t own_depth() const {
+    return has(Attribute::reference) || has(Attribute::fortran_pointer) ? 1 : 0;
+  }
+};
+
+struct Function : Entity {
+  Body body;
+  std::vector<Index> overriders;
+  std::vector<Index> calls_back;  // Of a system header's: the user's functions that it reaches.
+};
+
+struct DataType {
+  std::string name;
+  uint64_t size = 0;
+  std::string structure;
+};
+
+struct Unit {
+  Language language = Language::c;
+  std::string compiler;
+  std::vector<std::string> paths;  // The first is the main source.
+  std::vector<DataType> types;
+  std::vector<std::string> modules;
+  std::vector<Variable> variables;
+  std::vector<Function> functions;  // Also those that are only declared, if they are used.
+  std::vector<Assignment> initializers;
+};
+
+}  // namespace limn::summary
