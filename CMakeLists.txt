@@ -10,6 +10,8 @@ option(LIMN_BUILD_SIMULATOR "Build limn-sim, which `limn run` starts; needs Unic
 option(LIMN_BUILD_GCC_PLUGIN "Build the plugin for summaries, for the GCC that LIMN_GCC names"
        ${LIMN_BUILD_COMMANDS})
 option(LIMN_BUILD_CLANG_PLUGIN "Build the plugin for summaries, for Clang 19" ${LIMN_BUILD_COMMANDS})
+option(LIMN_BUILD_VIEWER "Build the viewer's page and its HTTP module; needs npm and cpp-httplib"
+       ${LIMN_BUILD_COMMANDS})
 option(LIMN_BUILD_PRELOAD "Build liblimn-preload.so" ${PROJECT_IS_TOP_LEVEL})
 option(LIMN_BUILD_TESTS "Build the tests" OFF)
 option(LIMN_BUILD_FUZZERS "Build the libFuzzer targets; needs Clang" OFF)
@@ -52,8 +54,12 @@ if(LIMN_BUILD_COMMANDS)
     add_subdirectory(src/sim)
   endif()
   add_subdirectory(src/query)
+  add_subdirectory(src/view)
   add_subdirectory(src/cli)
   add_subdirectory(plugins)
+  if(LIMN_BUILD_VIEWER)
+    add_subdirectory(web)
+  endif()
 endif()
 include(cmake/install.cmake)
 

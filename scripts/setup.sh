@@ -20,6 +20,10 @@ is_debian_12() {
 }
 
 is_installed() {
+  # Debian's npm conflicts with the Node.js packages of others, which bring their own.
+  if [[ $1 == npm ]] && command -v npm >/dev/null; then
+    return
+  fi
   dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
 }
 
@@ -50,6 +54,13 @@ install_groups() {
     as_root apt-get update -qq >&2 </dev/null || say "Some package lists could not be updated."
     as_root env DEBIAN_FRONTEND=noninteractive \
       apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+  fi
+}
+
+# Installs what tests and checks the viewer's page, into web/node_modules.
+install_page_tools() {
+  if [[ $root/web/package-lock.json -nt $root/web/node_modules/.package-lock.json ]]; then
+    (cd "$root/web" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2 </dev/null)
   fi
 }
 

@@ -59,3 +59,9 @@ endif()
 add_test(NAME commands COMMAND ${LIMN_PYTHON} -B -m pytest -q -n auto ${selection}
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(commands PROPERTIES ENVIRONMENT LIMN_BUILD_DIR=${PROJECT_BINARY_DIR})
+
+# Playwright drives the viewer's page in Chromium. The server's answers are among the commands' tests.
+if(LIMN_BUILD_VIEWER AND NOT LIMN_SANITIZERS)
+  add_test(NAME page COMMAND npm run --silent test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web)
+  set_tests_properties(page PROPERTIES ENVIRONMENT LIMN_BUILD_DIR=${PROJECT_BINARY_DIR})
+endif()

@@ -24,6 +24,10 @@ std::expected<Finished, std::string> run_process(std::vector<std::string> words,
 std::expected<std::string, std::string> run_on_bytes(std::vector<std::string> words,
                                                      Bytes contents);
 
+// Starts a program from PATH that goes on by itself: it has no terminal, and outlives this one.
+// Returns whether it started.
+bool start_process(std::vector<std::string> words);
+
 // Replaces this program by the one whose path is the first word. If it returns, it says why.
 std::string become_process(std::vector<std::string> words);
 

@@ -49,6 +49,14 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& each : lower) {
+    each = each >= 'A' && each <= 'Z' ? static_cast<char>(each - 'A' + 'a') : each;
+  }
+  return lower;
+}
+
 bool is_utf16(std::string_view contents) {
   return contents.starts_with("\xff\xfe") || contents.starts_with("\xfe\xff");
 }

@@ -42,6 +42,9 @@ std::string_view from_working_folder(std::string_view path);
 
 std::string_view trimmed(std::string_view text);
 
+// Of ASCII's letters.
+std::string lower_case(std::string_view text);
+
 // Windows PowerShell writes UTF-16 when output is redirected to a file.
 bool is_utf16(std::string_view contents);
 

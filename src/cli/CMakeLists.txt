@@ -58,8 +58,9 @@ limn_program(limn
   trace_profile_command.cpp
   trace_show_command.cpp
   trace_state_command.cpp
-  trace_input.cpp)
-target_link_libraries(limn PRIVATE limn_cli limn_layout limn_query limn_summary CLI11::CLI11)
+  trace_input.cpp
+  view_command.cpp)
+target_link_libraries(limn PRIVATE limn_cli limn_layout limn_view CLI11::CLI11)
 
 if(LIMN_BUILD_SIMULATOR)
   limn_program(limn-sim report_text.cpp sim_main.cpp)

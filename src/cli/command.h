@@ -60,5 +60,6 @@ std::unique_ptr<Command> make_summary_uses_command();
 std::unique_ptr<Command> make_summary_offload_command();
 std::unique_ptr<Command> make_summary_unused_command();
 std::unique_ptr<Command> make_summary_graph_command();
+std::unique_ptr<Command> make_view_command();
 
 }  // namespace limn::cli

@@ -59,19 +59,24 @@ void KernelInput::add_to(Usage& usage) {
                                .value_name = "OUT",
                                .help = "Write here, not to standard output",
                                .target = &output_path_},
-                              {.names = "--function",
-                               .value_name = "NAME",
-                               .help = "Only this function; may be repeated",
-                               .target = &functions_},
-                              {.names = "--remap",
-                               .value_name = "OLD=NEW",
-                               .help = "Replace the start of source paths; may be repeated",
-                               .target = &remaps_},
                           });
+  add_choices_to(usage);
+}
+
+void KernelInput::add_choices_to(Usage& usage) {
+  usage.parameters.push_back({.names = "--function",
+                              .value_name = "NAME",
+                              .help = "Only this function; may be repeated",
+                              .target = &functions_});
+  usage.parameters.push_back({.names = "--remap",
+                              .value_name = "OLD=NEW",
+                              .help = "Replace the start of source paths; may be repeated",
+                              .target = &remaps_});
   binary_options_.add_to(usage);
 }
 
-debuginfo::Document& KernelInput::read(Product product) {
+debuginfo::Document& KernelInput::read_file(const std::string& path) {
+  path_ = path;
   const debuginfo::Selection selection{.functions = functions_, .paths = read_remaps(remaps_)};
   Arena arena;
   std::string storage;
@@ -84,6 +89,11 @@ debuginfo::Document& KernelInput::read(Product product) {
   } else {
     read_binary(selection);
   }
+  return document_;
+}
+
+debuginfo::Document& KernelInput::read(Product product) {
+  read_file(path_);
   check_output(product);
   sources_ = std::make_unique<debuginfo::SourceFiles>(path_);
   output_ = std::make_unique<Output>(output_path_);

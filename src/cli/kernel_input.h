@@ -20,6 +20,11 @@ class KernelInput {
 
   void add_to(Usage& usage);
 
+  // Only the options that choose what is read, for a command that has the file from elsewhere.
+  void add_choices_to(Usage& usage);
+  bool has_choices() const { return !functions_.empty() || !remaps_.empty(); }
+  debuginfo::Document& read_file(const std::string& path);
+
   bool is_narrowed() const { return !functions_.empty(); }
   bool is_binary() const { return binary_ != nullptr; }
 

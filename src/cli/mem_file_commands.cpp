@@ -75,7 +75,7 @@ class MemGetCommand final : public Command {
   // A file has no way to say that a value is unknown.
   void check_known(const SymbolArray& array, const query::KnownBytes& known) const {
     for (size_t index = 0; index < known.is_known.size() / array.type().size; ++index) {
-      if (!knows_element(known, array.type(), index) && !array.is_in_gap(index)) {
+      if (!known.knows_value(array.type(), index * array.type().size) && !array.is_in_gap(index)) {
         throw InputError(input_.path() + ": the trace does not tell all of " + array.name() + " " +
                          input_.describe_moment() + "; `limn mem show` has what it does tell");
       }

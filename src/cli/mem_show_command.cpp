@@ -62,7 +62,7 @@ class MemShowCommand final : public Command {
     append_array(text, array.shape(), 2, is_full_, [&](std::string& out, size_t index) {
       if (array.is_in_gap(index)) {
         out += '-';
-      } else if (!knows_element(elements, array.type(), index)) {
+      } else if (!elements.knows_value(array.type(), index * array.type().size)) {
         out += '?';
       } else {
         append_value(out, array.type(), Bytes(elements.bytes).subspan(index * array.type().size),
@@ -84,7 +84,8 @@ class MemShowCommand final : public Command {
     write_strings(json.key("axes"), array.axes());
     write_numbers(json.key("shape"), array.shape());
     write_array(json.key("values"), array.shape(), [&](size_t index) {
-      if (array.is_in_gap(index) || !knows_element(elements, array.type(), index)) {
+      if (array.is_in_gap(index) ||
+          !elements.knows_value(array.type(), index * array.type().size)) {
         json.null();
       } else {
         write_value(json, array.type(), Bytes(elements.bytes).subspan(index * array.type().size));

@@ -8,29 +8,6 @@
 
 namespace limn::cli {
 
-namespace {
-
-bool knows_value(const query::KnownBytes& bytes, const debuginfo::ValueType& type, size_t offset) {
-  if (type.kind != debuginfo::ValueType::Kind::structure || bytes.is_known.empty()) {
-    return bytes.knows(offset, type.size);
-  }
-  return std::ranges::all_of(type.members, [&](const debuginfo::Member& member) {
-    for (size_t inner = 0; inner < member.type.whole_size(); inner += member.type.size) {
-      if (!knows_value(bytes, member.type, offset + member.offset + inner)) {
-        return false;
-      }
-    }
-    return true;
-  });
-}
-
-}  // namespace
-
-bool knows_element(const query::KnownBytes& elements, const debuginfo::ValueType& type,
-                   size_t index) {
-  return knows_value(elements, type, index * type.size);
-}
-
 void SymbolInput::add_to(Usage& usage) {
   usage.parameters.insert(
       usage.parameters.begin(),

@@ -8,10 +8,6 @@
 
 namespace limn::cli {
 
-// A structure's padding need not be.
-bool knows_element(const query::KnownBytes& elements, const debuginfo::ValueType& type,
-                   size_t index);
-
 // The arguments with which `limn mem` names a symbol's array.
 class SymbolInput {
  public:

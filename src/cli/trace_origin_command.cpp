@@ -98,9 +98,7 @@ class TraceOriginCommand final : public Command {
  private:
   query::Origin find_nan(query::Run& run) const {
     return query::origin_of_first_nan(run, input_.tiles())
-        .value_or(query::Origin{
-            .ending = "no step makes a NaN or an infinity, as far as the trace knows; floats in "
-                      "vector and integer registers are not seen"});
+        .value_or(query::Origin{.ending = std::string(query::no_nan_ending)});
   }
 
   Address find_address(query::Run& run, query::TileId tile) const {

@@ -30,20 +30,6 @@ Range parse_memory(std::string_view text) {
   return {.begin = start, .end = start + size};
 }
 
-// Calls `visit(name, use)` for each that is known.
-template <typename Visit>
-void for_each_register(const trace::Catalog& catalog, const trace::CoreState& core, Visit visit) {
-  for (size_t id = 1; id < catalog.registers().size(); ++id) {
-    const trace::RegisterValue value = core.value_of(id);
-    const trace::Register& about = catalog.registers()[id];
-    const trace::Slot slot{.size = value.size,
-                           .float_size = about.is_float ? value.size : uint8_t{0}};
-    if (value.size != 0) {
-      visit(about.name, trace::Use{.slot = &slot, .value = value.bits, .has_value = true});
-    }
-  }
-}
-
 void append_local(std::string& out, const debuginfo::Local& local, const Palette& palette) {
   using State = debuginfo::Local::State;
   append_printable(out, "       " + local.name + " = ");
@@ -60,7 +46,7 @@ void append_registers(std::string& out, const trace::Catalog& catalog,
   constexpr size_t column_width = 24;
   constexpr size_t line_width = 100;
   std::string line;
-  for_each_register(catalog, core, [&](std::string_view name, const trace::Use& use) {
+  query::for_each_register(catalog, core, [&](std::string_view name, const trace::Use& use) {
     const std::string item = printable(name) + "=" + query::describe_value(use);
     if (align_up(line.size() + 1, column_width) + item.size() > line_width - 2) {
       out += "  " + std::exchange(line, "") + "\n";
@@ -148,9 +134,9 @@ class TraceStateCommand final : public Command {
                               state.step.step());
     query::write_stack(json.key("stack"), run.catalog(), frames_);
     json.key("registers").begin_object();
-    for_each_register(run.catalog(), state.core, [&](std::string_view name, const trace::Use& use) {
-      json.key(name).hex(use.value);
-    });
+    query::for_each_register(
+        run.catalog(), state.core,
+        [&](std::string_view name, const trace::Use& use) { json.key(name).hex(use.value); });
     json.end_object();
     if (!range_.empty()) {
       json.key("bytes").begin_array();

@@ -27,7 +27,7 @@ class RowMaker {
     }
   }
 
-  void add(const Instruction& instruction) {
+  void add(const Instruction& instruction, size_t batch) {
     add_function(instruction);
     if (instruction.block != block_) {
       block_ = instruction.block;
@@ -36,7 +36,9 @@ class RowMaker {
       }
     }
     add_sources(instruction);
-    visit_({.instruction = &instruction, .depth = instruction.chain.inline_stack().size()});
+    visit_({.instruction = &instruction,
+            .depth = instruction.chain.inline_stack().size(),
+            .batch = batch});
   }
 
  private:
@@ -133,7 +135,7 @@ void visit_listing_rows(const Kernel& kernel, SourceFiles& disk,
   for (size_t index = 0; index < kernel.instructions->batch_count(); ++index) {
     kernel.instructions->read(index, batch);
     for (const Instruction& instruction : batch.instructions) {
-      maker.add(instruction);
+      maker.add(instruction, index);
     }
   }
 }

@@ -19,6 +19,7 @@ struct ListingRow {
   std::string_view role;                 // Of a function: `task 0` or `handler`.
   const Frame* frame = nullptr;          // Of a source row; null where there is no source.
   std::optional<std::string_view> text;  // Of a source row, if its file is at hand.
+  size_t batch = 0;  // That has the instruction. Only an instruction's own row says it.
 };
 
 // Calls `visit` for each row in order. A source row comes wherever a frame's line changes.

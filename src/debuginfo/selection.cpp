@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/input_error.h"
+#include "base/text.h"
 #include "debuginfo/stored_instructions.h"
 #include "debuginfo/text_pool.h"
 #include "symbolize/name_match.h"
@@ -18,14 +19,6 @@ constexpr size_t most_suggestions = 5;
 bool selects(std::string_view wanted, std::string_view name, std::string_view linkage_name) {
   return (!linkage_name.empty() && wanted == linkage_name) ||
          symbolize::match_name(wanted, name) != symbolize::NameMatch::none;
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& character : lower) {
-    character = static_cast<char>(std::tolower(static_cast<unsigned char>(character)));
-  }
-  return lower;
 }
 
 std::string suggestions_for(std::string_view wanted, std::span<const Function> all) {

@@ -46,7 +46,7 @@ class TextWriter final : public EntryWriter {
   void write(const PrintRecord& record, Numbers lanes) override {
     append_lanes(lanes);
     out_ += label(record);
-    append_values(record);
+    append_values(out_, record, format_.full, palette_);
     if (out_.size() >= piece_size) {
       flush();
     }
@@ -90,38 +90,6 @@ class TextWriter final : public EntryWriter {
       last_label_ = &found->second;
     }
     return *last_label_;
-  }
-
-  void append_values(const PrintRecord& record) {
-    switch (record.kind()) {
-      case Kind::value:
-        out_ += ElementText(record[0], record.is_hex()).view();
-        out_ += '\n';
-        return;
-      case Kind::tensor:
-        append_whole_tensor(record);
-        return;
-      case Kind::format:
-        append_formatted(out_, record, /*is_for_terminal=*/true);
-        break;
-      case Kind::non_finite:
-        palette_.append(out_, Ink::error, ElementText(record[0], /*is_hex=*/false).view());
-        break;
-      case Kind::failed_assert:
-        append_assert(out_, record, palette_);
-        break;
-    }
-    if (const std::optional<uint64_t> index = record.index()) {
-      out_ += " at index ";
-      append_decimal(out_, *index);
-    }
-    out_ += '\n';
-  }
-
-  void append_whole_tensor(const PrintRecord& record) {
-    palette_.append(out_, Ink::faint, describe_tensor(record));
-    out_ += std::ranges::min(record.shape()) < 0 ? " has a negative length\n" : "\n";
-    append_tensor(out_, record, tensor_indent, format_.full);
   }
 
   const PrintFormat& format_;
@@ -177,6 +145,35 @@ void append_formatted(std::string& out, const PrintRecord& record, bool is_for_t
   for (; used < record.size(); ++used) {
     out.append(" ").append(ElementText(record[used], /*is_hex=*/false).view());
   }
+}
+
+void append_values(std::string& out, const PrintRecord& record, bool is_full,
+                   const Palette& palette) {
+  switch (record.kind()) {
+    case Kind::value:
+      out += ElementText(record[0], record.is_hex()).view();
+      out += '\n';
+      return;
+    case Kind::tensor:
+      palette.append(out, Ink::faint, describe_tensor(record));
+      out += std::ranges::min(record.shape()) < 0 ? " has a negative length\n" : "\n";
+      append_tensor(out, record, tensor_indent, is_full);
+      return;
+    case Kind::format:
+      append_formatted(out, record, /*is_for_terminal=*/true);
+      break;
+    case Kind::non_finite:
+      palette.append(out, Ink::error, ElementText(record[0], /*is_hex=*/false).view());
+      break;
+    case Kind::failed_assert:
+      append_assert(out, record, palette);
+      break;
+  }
+  if (const std::optional<uint64_t> index = record.index()) {
+    out += " at index ";
+    append_decimal(out, *index);
+  }
+  out += '\n';
 }
 
 void write_text(Records records, const PrintFormat& format, Sink& out, CoreNames names) {

@@ -18,6 +18,10 @@ std::string label_of(const PrintRecord& record, const Palette& palette);
 // A format with its values filled in, with control characters spelled out or as they are.
 void append_formatted(std::string& out, const PrintRecord& record, bool is_for_terminal);
 
+// What follows the label, with a newline.
+void append_values(std::string& out, const PrintRecord& record, bool is_full,
+                   const Palette& palette);
+
 void write_text(Records records, const PrintFormat& format, Sink& out, CoreNames names = {});
 
 }  // namespace limn::print

@@ -6,8 +6,10 @@ limn_library(limn_query
   origin.cpp
   profile.cpp
   run.cpp
+  site_index.cpp
   step_comparison.cpp
   step_json.cpp
   step_text.cpp
+  stepping.cpp
   timeline.cpp)
 target_link_libraries(limn_query PUBLIC limn_trace)

@@ -25,11 +25,7 @@ class FrameMoment final : public debuginfo::Moment {
  public:
   FrameMoment(Run& run, MemoryHistory& memory, const query::Moment& now,
               const trace::CoreState& registers)
-      : run_(run),
-        memory_(memory),
-        now_(now),
-        registers_(registers),
-        offset_(run.program_of(now.tile).load_offset) {}
+      : run_(run), memory_(memory), now_(now), registers_(registers) {}
 
   std::optional<uint64_t> read_register(uint64_t number) override {
     const trace::Catalog& catalog = run_.catalog();
@@ -39,11 +35,8 @@ class FrameMoment final : public debuginfo::Moment {
     return value.size != 0 ? std::optional(value.bits) : std::nullopt;
   }
 
-  // An address from a register is already where the program was loaded; one of the file's is not.
   bool read_memory(Address address, std::span<uint8_t> out) override {
-    const bool is_in_file =
-        run_.program_of(now_.tile).module->program().loaded_section_at(address) != nullptr;
-    address += is_in_file ? offset_ : 0;
+    address = loaded_address(run_, now_.tile, address);
     if (address + out.size() < address) {
       return false;
     }
@@ -57,7 +50,6 @@ class FrameMoment final : public debuginfo::Moment {
   MemoryHistory& memory_;
   query::Moment now_;
   const trace::CoreState& registers_;
-  Address offset_;
 };
 
 // Nothing known, if the step was left out of the trace.
@@ -102,6 +94,25 @@ bool add_locals(Run& run, const TileState& state, size_t most, std::vector<Stack
     first = end;
   }
   return true;
+}
+
+Address loaded_address(Run& run, TileId tile, Address address) {
+  const TileProgram program = run.program_of(tile);
+  const bool is_in_file = program.module->program().loaded_section_at(address) != nullptr;
+  return address + (is_in_file ? program.load_offset : 0);
+}
+
+void for_each_register(const trace::Catalog& catalog, const trace::CoreState& core,
+                       FunctionRef<void(std::string_view name, const trace::Use& use)> visit) {
+  for (size_t id = 1; id < catalog.registers().size(); ++id) {
+    const trace::RegisterValue value = core.value_of(id);
+    const trace::Register& about = catalog.registers()[id];
+    const trace::Slot slot{.size = value.size,
+                           .float_size = about.is_float ? value.size : uint8_t{0}};
+    if (value.size != 0) {
+      visit(about.name, trace::Use{.slot = &slot, .value = value.bits, .has_value = true});
+    }
+  }
 }
 
 }  // namespace limn::query

@@ -20,4 +20,12 @@ std::vector<StackFrame> stack_of(const Step& step, const trace::CallStack& calls
 // Gives the first `most` frames their variables. Returns false if the tile has no ELF file.
 bool add_locals(Run& run, const TileState& state, size_t most, std::vector<StackFrame>& frames);
 
+// Of a variable's address. One from a register is already where the program was loaded; one of the
+// file's is not. The tile has an ELF file.
+Address loaded_address(Run& run, TileId tile, Address address);
+
+// Visits those that are known.
+void for_each_register(const trace::Catalog& catalog, const trace::CoreState& core,
+                       FunctionRef<void(std::string_view name, const trace::Use& use)> visit);
+
 }  // namespace limn::query

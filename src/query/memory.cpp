@@ -84,6 +84,20 @@ bool KnownBytes::knows(size_t offset, size_t size) const {
   return is_known.empty() || std::ranges::count(std::span(is_known).subspan(offset, size), 0) == 0;
 }
 
+bool KnownBytes::knows_value(const debuginfo::ValueType& type, size_t offset) const {
+  if (type.kind != debuginfo::ValueType::Kind::structure || is_known.empty()) {
+    return knows(offset, type.size);
+  }
+  return std::ranges::all_of(type.members, [&](const debuginfo::Member& member) {
+    for (size_t inner = 0; inner < member.type.whole_size(); inner += member.type.size) {
+      if (!knows_value(member.type, offset + member.offset + inner)) {
+        return false;
+      }
+    }
+    return true;
+  });
+}
+
 std::vector<Moment> MemoryHistory::moments_of_others(const Moment& moment, Range range,
                                                      bool counts_loads) {
   const trace::Properties& properties = run_.catalog().properties();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "debuginfo/value_type.h"
 #include "query/run.h"
 #include "rundir/image.h"
 
@@ -11,6 +12,9 @@ struct KnownBytes {
 
   bool knows(size_t offset, size_t size) const;
   bool is_whole() const { return knows(0, bytes.size()); }
+
+  // One element of the type. A structure's padding need not be known.
+  bool knows_value(const debuginfo::ValueType& type, size_t offset) const;
 };
 
 // What memory held at any step. It goes back to each byte's last access, and passes over the chunks

@@ -77,8 +77,15 @@ class Tracer {
     const auto writes = [&](const Use& use) {
       return use.kind() == Kind::write && use.slot->name == wanted.slot->name;
     };
+    const auto may_write = [&](const trace::ChunkSummary& chunk) {
+      return run_.has_site(chunk, [&](const trace::Site& site) {
+        return site.has(trace::Site::hides_writes) || site.has(trace::Site::hides_equal_writes) ||
+               std::ranges::any_of(
+                   site.slots, [&](const trace::Slot& slot) { return writes({.slot = &slot}); });
+      });
+    };
     bool may_miss_write = false;
-    auto found = run_.search_back(moment.tile, moment.step, accepts_any, [&](const Step& step) {
+    auto found = run_.search_back(moment.tile, moment.step, may_write, [&](const Step& step) {
       if (find_use(step, writes) != nullptr || step.site->has(trace::Site::hides_writes)) {
         return true;
       }
@@ -240,6 +247,15 @@ Origin origin_of_memory(Run& run, const Moment& moment, Range range) {
                              .address = range.begin,
                              .has_value = known.is_whole(),
                              .has_address = true});
+}
+
+Origin origin_of_operand(Run& run, const KeptStep& kept, size_t index) {
+  const Step step = kept.step();
+  const Use& use = step.uses[index];
+  return use.slot->goes_out()
+             ? Tracer(run).follow_from(Hop{.step = kept, .use = index})
+             : Tracer(run).follow({.tile = kept.tile(), .step = step.number, .time = step.time},
+                                  use);
 }
 
 std::optional<Origin> origin_of_first_nan(Run& run, std::span<const TileId> tiles) {

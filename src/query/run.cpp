@@ -10,11 +10,6 @@ namespace {
 
 constexpr size_t most_decoded_chunks = 12;
 
-bool has_steps(const trace::TileTrace& trace) {
-  return std::ranges::any_of(trace.chunks,
-                             [](const trace::Chunk& chunk) { return chunk.summary.count != 0; });
-}
-
 }  // namespace
 
 Run::Run(const std::string& path)
@@ -29,7 +24,7 @@ std::vector<TileId> Run::choose_tiles(const std::optional<TileRect>& rect) const
   std::vector<TileId> tiles;
   std::vector<uint32_t> all;
   for (const auto& [tile, trace] : store_.tiles()) {
-    if (has_steps(trace) && directory_.grid().settings().holds(tile.rect())) {
+    if (trace.step_count() != 0 && directory_.grid().settings().holds(tile.rect())) {
       all.push_back(directory_.grid().index_of(tile.x, tile.y));
       if (within.contains(tile.x, tile.y)) {
         tiles.push_back(tile);
@@ -164,6 +159,15 @@ std::optional<KeptStep> Run::search_back(TileId tile, uint64_t end,
     }
   }
   return std::nullopt;
+}
+
+bool Run::has_site(const trace::ChunkSummary& chunk, FunctionRef<bool(const trace::Site&)> wants) {
+  const trace::TileTrace& trace = *trace_of(chunk.tile);
+  const size_t index = trace.chunk_of(chunk.first_step);
+  return index < trace.chunks.size() &&
+         std::ranges::any_of(
+             site_index_.of(trace.chunks[index]),
+             [&](const SiteCount& each) { return wants(*each.site); });
 }
 
 bool Run::has_gap(TileId tile, uint64_t first, uint64_t end) {

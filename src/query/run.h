@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "base/function_ref.h"
+#include "query/site_index.h"
 #include "rundir/directory.h"
 #include "symbolize/session.h"
 #include "trace/chunk_reader.h"
@@ -59,6 +60,7 @@ class Run {
   const rundir::Directory& directory() const { return directory_; }
   const trace::Store& store() const { return store_; }
   const trace::Catalog& catalog() const { return store_.catalog(); }
+  SiteIndex& site_index() { return site_index_; }
 
   // Those in the rectangle that have steps, row by row. It is an error if none has.
   std::vector<TileId> choose_tiles(const std::optional<TileRect>& rect) const;
@@ -90,6 +92,9 @@ class Run {
                                       FunctionRef<bool(const trace::ChunkSummary&)> wants,
                                       FunctionRef<bool(const Step&)> visit);
 
+  // Whether the chunk has a step of such a site. It is much faster than decoding the chunk.
+  bool has_site(const trace::ChunkSummary& chunk, FunctionRef<bool(const trace::Site&)> wants);
+
   // Whether any of the tile's steps from `first` up to `end` was left out.
   bool has_gap(TileId tile, uint64_t first, uint64_t end);
 
@@ -99,6 +104,7 @@ class Run {
  private:
   rundir::Directory directory_;
   trace::Store store_;
+  SiteIndex site_index_{store_};
   std::map<uint16_t, std::unique_ptr<symbolize::Session>> sessions_;
   std::list<std::pair<const trace::Chunk*, std::shared_ptr<const trace::DecodedChunk>>> decoded_;
 };

@@ -31,15 +31,18 @@ std::string describe_value(const trace::Use& use) {
                                                                : to_hex(use.value);
 }
 
-std::string describe_use(const trace::Catalog& catalog, const trace::Use& use) {
+std::string describe_operand(const trace::Catalog& catalog, const trace::Use& use) {
   if (use.slot->is_register()) {
-    return std::string(catalog.registers()[use.slot->name].name) + "=" + describe_value(use);
+    return std::string(catalog.registers()[use.slot->name].name);
   }
   if (use.slot->is_memory()) {
-    return "[" + (use.has_address ? to_hex(use.address) : "?") + "]=" + describe_value(use);
+    return "[" + (use.has_address ? to_hex(use.address) : "?") + "]";
   }
-  return (use.kind() == Kind::send ? "to" : "from") +
-         trace::peer_of(use.address).rect().describe() + "=" + describe_value(use);
+  return (use.kind() == Kind::send ? "to" : "from") + trace::peer_of(use.address).rect().describe();
+}
+
+std::string describe_use(const trace::Catalog& catalog, const trace::Use& use) {
+  return describe_operand(catalog, use) + "=" + describe_value(use);
 }
 
 std::string describe_operands(const trace::Catalog& catalog, const Step& step) {

@@ -9,7 +9,10 @@ namespace limn::query {
 // A float as a float, a small number in decimal, any other in hex; `?` if it is unknown.
 std::string describe_value(const trace::Use& use);
 
-// `a1=0x2000`, `[0x2000]=42`, `to (1,0): 42`
+// `a1`, `[0x2000]`, `to(1,0)`
+std::string describe_operand(const trace::Catalog& catalog, const trace::Use& use);
+
+// The same with its value: `a1=0x2000`.
 std::string describe_use(const trace::Catalog& catalog, const trace::Use& use);
 
 // What it reads, and after an arrow what it writes: `a1=0x2000 [0x2000]=42 -> a0=42`.

@@ -7,6 +7,7 @@ limn_library(limn_rundir
   manifest.cpp
   memory_map.cpp
   npy_layout.cpp
+  read_report.cpp
   report.cpp
   symbol_array.cpp
   type_json.cpp

@@ -134,11 +134,15 @@ void Directory::check_is_built() const {
   }
 }
 
-void Directory::load_prints(print::Snapshot& snapshot) const {
+void Directory::check_has_run() const {
   check_is_built();
   if (!has_run()) {
     throw InputError(path_ + ": nothing has run yet; `limn run` runs it");
   }
+}
+
+void Directory::load_prints(print::Snapshot& snapshot) const {
+  check_has_run();
   print::read_dump(read(prints_name), path_of(prints_name), snapshot);
   snapshot.names.grid_width = grid().width();
 }

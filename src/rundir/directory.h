@@ -47,6 +47,9 @@ class Directory {
   // Throws if it is an import's.
   void check_is_built() const;
 
+  // Throws that too, or if nothing has run.
+  void check_has_run() const;
+
   // What the last run printed.
   void load_prints(print::Snapshot& snapshot) const;
 

@@ -28,7 +28,7 @@ void write_frame(JsonWriter& json, const ReportFrame& frame) {
 }
 
 void write_group(JsonWriter& json, const TileGroup& group, uint32_t grid_width) {
-  json.begin_object().key("state").string(state_names[static_cast<size_t>(group.state)]);
+  json.begin_object().key("state").string(name_of(group.state));
   json.key("reason").string(group.reason).key("tile_count").number(group.tiles.size());
   write_rects(json.key("rects"), rects_of_tiles(group.tiles, grid_width));
   json.key("frames").begin_array();
@@ -47,11 +47,19 @@ void write_wait(JsonWriter& json, const Wait& wait, uint32_t grid_width) {
 
 }  // namespace
 
+std::string_view name_of(Ending ending) {
+  return ending_names[static_cast<size_t>(ending)];
+}
+
+std::string_view name_of(TileState state) {
+  return state_names[static_cast<size_t>(state)];
+}
+
 std::string report_json(const Report& report) {
   std::string text;
   JsonWriter json(text);
   json.begin_object().key("kind").string("report").key("version").number(format_version);
-  json.key("ending").string(ending_names[static_cast<size_t>(report.ending)]);
+  json.key("ending").string(name_of(report.ending));
   json.key("summary").string(report.summary).key("groups").begin_array();
   for (const TileGroup& group : report.groups) {
     write_group(json, group, report.grid_width);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/json_writer.h"
+#include "rundir/grid.h"
 
 // `report.json`: how a run ended. docs/run-directory.md describes it.
 namespace limn::rundir {
@@ -53,7 +54,13 @@ struct Report {
   std::vector<uint64_t> instructions;  // By tile.
 };
 
+std::string_view name_of(Ending ending);
+std::string_view name_of(TileState state);
+
 // One line.
 std::string report_json(const Report& report);
+
+// Throws `InputError`. A wait's `other_state` is not stored.
+Report read_report(std::string_view contents, const std::string& path, const GridSettings& grid);
 
 }  // namespace limn::rundir

@@ -13,13 +13,6 @@ namespace {
 
 constexpr size_t most_suggestions = 5;
 
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(),
-                         [](unsigned char each) { return std::tolower(each); });
-  return lower;
-}
-
 bool ends_with_part(std::string_view text, std::string_view end, std::string_view separator) {
   return text.ends_with(end) && text.substr(0, text.size() - end.size()).ends_with(separator);
 }

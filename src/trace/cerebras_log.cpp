@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/text.h"
 #include "trace/log_words.h"
 
 namespace limn::trace {

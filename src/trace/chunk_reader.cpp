@@ -29,7 +29,13 @@ ChunkReader::ChunkReader(const Store& store, const Chunk& chunk)
   columns_taken_ = fixed_columns;
 }
 
-const Site& ChunkReader::site_of(uint64_t code) {
+inline const Site& ChunkReader::read_site() {
+  --left_;
+  uint64_t code = sites_.cursor.uleb();
+  if (code == gap_code) [[unlikely]] {
+    state_.read_changes(gaps_, store_.catalog());
+    code = sites_.cursor.uleb();
+  }
   sites_.last += unfold_sign(code - 1);
   if (sites_.last >= first_columns_.size() || sites_.cursor.failed()) {
     store_.refuse(chunk_);
@@ -62,13 +68,7 @@ const Step* ChunkReader::next() {
   if (left_ == 0) {
     return nullptr;
   }
-  --left_;
-  uint64_t code = sites_.cursor.uleb();
-  if (code == gap_code) {
-    state_.read_changes(gaps_, store_.catalog());
-    code = sites_.cursor.uleb();
-  }
-  const Site& site = site_of(code);
+  const Site& site = read_site();
   read_values(site);
   Step& step = state_.enter(site, values_.data());
   step.time = times_.last += unfold_sign(times_.cursor.uleb());
@@ -84,9 +84,9 @@ const Site* ChunkReader::next_site() {
   if (left_ == 0) {
     return nullptr;
   }
-  --left_;
-  const uint64_t code = sites_.cursor.uleb();
-  return &site_of(code != gap_code ? code : sites_.cursor.uleb());
+  const Site& site = read_site();
+  state_.skip(site);
+  return &site;
 }
 
 DecodedChunk::DecodedChunk(const Store& store, const Chunk& chunk) {

@@ -18,7 +18,7 @@ class ChunkReader {
   // As the last step found it.
   const CoreState& state() const { return state_; }
 
-  // In the place of `next`, for counting: it skips the values and the state.
+  // In the place of `next`, and much faster. Of the state it keeps only the calls and the number.
   const Site* next_site();
 
  private:
@@ -27,7 +27,7 @@ class ChunkReader {
     uint64_t last = 0;
   };
 
-  const Site& site_of(uint64_t code);
+  const Site& read_site();
   void read_values(const Site& site);
 
   const Store& store_;

@@ -38,6 +38,9 @@ class CoreState {
   template <typename Visit>
   void pass(const Site& site, const uint64_t* values, Visit visit);
 
+  // Follows the calls and the step's number, and leaves the rest behind.
+  void skip(const Site& site);
+
   // Applies the writes of the step that was entered, if that is still to do.
   void retire();
 
@@ -95,12 +98,16 @@ inline void CoreState::set(const Use& use) {
   }
 }
 
-inline void CoreState::start_step(const Site& site, const uint64_t*& values) {
+inline void CoreState::skip(const Site& site) {
   if (last_site_ != nullptr) {
     follow(calls_, *last_site_, next_number_ - 1, site);
   }
   last_site_ = &site;
   ++next_number_;
+}
+
+inline void CoreState::start_step(const Site& site, const uint64_t*& values) {
+  skip(site);
   if (site.has(Site::starts_task)) {
     task_ = *values++;
   }

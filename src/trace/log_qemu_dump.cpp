@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "base/text.h"
 #include "trace/log_words.h"
 #include "trace/register_names.h"
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/text.h"
 #include "trace/log_words.h"
 #include "trace/site.h"
 

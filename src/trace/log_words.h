@@ -124,14 +124,6 @@ constexpr uint8_t size_of_digits(size_t count) {
   return count > digits_in_32_bits ? sizeof(uint64_t) : std::bit_ceil((count + 1) / 2);
 }
 
-inline std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& each : lower) {
-    each = each >= 'A' && each <= 'Z' ? static_cast<char>(each - 'A' + 'a') : each;
-  }
-  return lower;
-}
-
 // Logs pad their disassembly into columns; this leaves one space between words.
 inline void assign_words(std::string& out, std::string_view text) {
   out.clear();

@@ -8,6 +8,14 @@
 
 namespace limn::trace {
 
+uint64_t TileTrace::step_count() const {
+  uint64_t count = 0;
+  for (const Chunk& chunk : chunks) {
+    count += chunk.summary.count;
+  }
+  return count;
+}
+
 size_t TileTrace::chunk_of(uint64_t step) const {
   const auto end_of = [](const Chunk& chunk) { return chunk.summary.end_step; };
   return std::ranges::upper_bound(chunks, step, {}, end_of) - chunks.begin();

@@ -20,6 +20,9 @@ struct TileTrace {
 
   uint64_t end_step() const { return chunks.back().summary.end_step; }
 
+  // Without those that were left out.
+  uint64_t step_count() const;
+
   // The index of the one that takes in `step`; their count if it is beyond the end.
   size_t chunk_of(uint64_t step) const;
 };

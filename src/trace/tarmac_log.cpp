@@ -10,6 +10,7 @@
 #include <set>
 #include <utility>
 
+#include "base/text.h"
 #include "trace/log_tarmac_memory.h"
 #include "trace/log_tarmac_registers.h"
 #include "trace/log_words.h"

@@ -6,7 +6,7 @@ import pytest
 from workspace import BUILD, ROOT
 
 FOLDERS = ["base", "object", "dwarf", "symbolize", "debug", "debuginfo", "print"]
-FOLDERS += ["summary", "rundir", "layout", "trace", "sim", "query", "cli"]
+FOLDERS += ["summary", "rundir", "layout", "trace", "sim", "query", "view", "cli"]
 
 
 def test_a_folder_includes_only_from_those_before_it():

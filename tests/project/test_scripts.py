@@ -1,7 +1,7 @@
 """scripts/run, against stand-ins for the package manager and the build."""
 import pytest
 
-from workspace import ROOT
+from workspace import ROOT, line_of
 
 pytestmark = pytest.mark.release_only
 
@@ -57,8 +57,22 @@ def test_another_system_gets_the_list(run):
     assert "not Debian 12" in done.stderr and "llvm-19-dev" in done.stderr and "apt-get" not in log
 
 
-def test_the_demonstration_shows_inlined_frames_and_a_listing(work):
-    output = work.shell(f"{ROOT}/scripts/demo /usr/bin/python3.11")
-    assert (
-        "(inlined)" in output and "PyList_Append at listobject.c:" in output and " entry:" in output
-    )
+def test_the_viewer_brings_its_page(run):
+    _, log = run("view out")
+    assert log.endswith(" limn_http limn_page\n") and "limn-sim" not in log
+
+
+def test_without_a_terminal_the_demonstration_shows_the_failure_exports_it_and_ends(work):
+    output = work.shell(f"{ROOT}/scripts/demo out 2>&1")
+    source = (ROOT / "examples/tiles/camera.c").read_text()
+    assert "edge: nan" in output and "not a brightness" in output
+    assert f"camera.c:{line_of(source, 'publish(picture')}" in output
+    assert (work / "out.html").read_text().startswith("<!doctype html>")
+
+
+def test_on_a_terminal_the_demonstration_opens_the_browser(work):
+    work.write({"browser": '#!/bin/sh\necho "$1" > address && kill $PPID\n'})
+    (work / "browser").chmod(0o755)
+    demo = f"{ROOT}/scripts/demo out"
+    work.run("script", "-qc", demo, "/dev/null", env={"BROWSER": str(work / "browser")})
+    assert (work / "address").read_text().startswith("http://127.0.0.1:")

@@ -1,0 +1,63 @@
+#include "query/site_index.h"
+
+#include <algorithm>
+
+#include "base/parallel.h"
+#include "trace/chunk_reader.h"
+
+namespace limn::query {
+namespace {
+
+std::vector<SiteCount> count_sites(const trace::Store& store, const trace::Chunk& chunk) {
+  std::vector<SiteCount> counts;
+  std::vector<uint32_t> places(store.catalog().sites().size());  // In `counts`, plus 1.
+  trace::ChunkReader reader(store, chunk);
+  while (const trace::Site* site = reader.next_site()) {
+    const auto depth = static_cast<uint32_t>(reader.state().calls().size());
+    if (places[site->id] == 0) {
+      counts.push_back({.site = site, .least_depth = depth});
+      places[site->id] = counts.size();
+    }
+    SiteCount& own = counts[places[site->id] - 1];
+    ++own.count;
+    own.least_depth = std::min(own.least_depth, depth);
+  }
+  return counts;
+}
+
+}  // namespace
+
+std::span<const SiteCount> SiteIndex::of(const trace::Chunk& chunk) {
+  const auto found = chunks_.find(&chunk);
+  return found != chunks_.end() ? found->second
+                                : chunks_.emplace(&chunk, count_sites(store_, chunk)).first->second;
+}
+
+void SiteIndex::prepare(const trace::TileTrace& tile) {
+  std::vector<const trace::Chunk*> missing;
+  for (const trace::Chunk& chunk : tile.chunks) {
+    if (!chunks_.contains(&chunk)) {
+      missing.push_back(&chunk);
+    }
+  }
+  std::vector<std::vector<SiteCount>> counts(missing.size());
+  run_in_parallel(missing.size(), [&](size_t index, size_t /*worker*/) {
+    counts[index] = count_sites(store_, *missing[index]);
+  });
+  for (size_t index = 0; index < missing.size(); ++index) {
+    chunks_.emplace(missing[index], std::move(counts[index]));
+  }
+}
+
+std::vector<uint64_t> SiteIndex::counts_of(const trace::TileTrace& tile) {
+  prepare(tile);
+  std::vector<uint64_t> counts(store_.catalog().sites().size());
+  for (const trace::Chunk& chunk : tile.chunks) {
+    for (const SiteCount& each : of(chunk)) {
+      counts[each.site->id] += each.count;
+    }
+  }
+  return counts;
+}
+
+}  // namespace limn::query

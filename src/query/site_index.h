@@ -1,0 +1,35 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "trace/store.h"
+
+namespace limn::query {
+
+struct SiteCount {
+  const trace::Site* site = nullptr;
+  uint32_t count = 0;
+  uint32_t least_depth = 0;  // The fewest calls that were open at any of those steps.
+};
+
+// Which instructions each chunk has, so that a search can pass over the chunks without the one that
+// it wants. It is made as it is asked for. Its calls throw `InputError`.
+class SiteIndex {
+ public:
+  // The store outlives it.
+  explicit SiteIndex(const trace::Store& store) : store_(store) {}
+
+  std::span<const SiteCount> of(const trace::Chunk& chunk);
+
+  // Reads those of the tile's chunks that are still to be read, on all cores.
+  void prepare(const trace::TileTrace& tile);
+
+  // How often the tile has run each site, by its id.
+  std::vector<uint64_t> counts_of(const trace::TileTrace& tile);
+
+ private:
+  const trace::Store& store_;
+  std::unordered_map<const trace::Chunk*, std::vector<SiteCount>> chunks_;
+};
+
+}  // namespace limn::query

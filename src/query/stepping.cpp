@@ -1,0 +1,314 @@
+#include "query/stepping.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/input_error.h"
+
+namespace limn::query {
+namespace {
+
+using trace::Site;
+using trace::SourceFrame;
+using Frames = std::span<const SourceFrame>;
+
+bool is_limns(const SourceFrame& frame) {
+  return frame.file.contains("/limn/device/");
+}
+
+Frames own_frames(const Site& site) {
+  const Frames all = site.place->frames;
+  return {std::ranges::find_if_not(all, is_limns), all.end()};
+}
+
+bool has_line(const Site& site) {
+  const Frames frames = own_frames(site);
+  return !frames.empty() && frames[0].line != 0;
+}
+
+bool same_line(const SourceFrame& left, const SourceFrame& right) {
+  return left.line == right.line && left.function == right.function && left.file == right.file;
+}
+
+// How many of the outermost frames are on the same lines.
+size_t count_common(Frames left, Frames right) {
+  const auto ends =
+      std::ranges::mismatch(std::views::reverse(left), std::views::reverse(right), same_line);
+  return ends.in1 - left.rbegin();
+}
+
+// Where a step is. Its depth counts the real calls that are open.
+struct Position {
+  const Site* site = nullptr;
+  size_t depth = 0;
+  uint64_t step = 0;
+};
+
+// The steps that belong to one line or one call: those that are deeper, and those at this depth
+// whose outermost frames are these.
+struct Scope {
+  size_t depth = 0;
+  Frames frames;
+  bool needs_inlined_call = false;
+
+  bool holds(const Site& site, size_t own_depth) const {
+    const Frames own = site.place->frames;
+    return own_depth > depth || (own_depth == depth && count_common(own, frames) == frames.size() &&
+                                 (!needs_inlined_call || own.size() > frames.size()));
+  }
+};
+
+// If it holds for a site at some depth, it must hold at any lesser depth too.
+using Test = FunctionRef<bool(const Site& site, size_t depth)>;
+
+class Searcher {
+ public:
+  Searcher(Run& run, TileId tile) : run_(run), trace_(*run.trace_of(tile)) {}
+
+  // The nearest step beyond `from` that passes. Without `from`, the search starts at the first.
+  std::optional<Position> find(std::optional<uint64_t> from, Direction direction, Test test) {
+    const bool is_forward = direction == Direction::forward;
+    const Range steps = is_forward ? Range{from ? *from + 1 : 0, UINT64_MAX} : Range{0, *from};
+    const size_t first = trace_.chunk_of(from.value_or(0));
+    for (size_t distance = 0;; ++distance) {
+      // Going back from the first chunk wraps around.
+      const size_t index = is_forward ? first + distance : first - distance;
+      if (index >= trace_.chunks.size()) {
+        return std::nullopt;
+      }
+      if (distance == near_chunks) {
+        run_.site_index().prepare(trace_);
+      }
+      if (const auto found = find_in(trace_.chunks[index], steps, is_forward, test)) {
+        return found;
+      }
+    }
+  }
+
+  // The first step with a line, of the unbroken run of steps that `last` is in.
+  uint64_t start_of_run(const Position& last, Test is_outside) {
+    const auto before = find(last.step, Direction::backward, is_outside);
+    const auto is_start = [&](const Site& site, size_t depth) {
+      return depth <= last.depth && has_line(site);
+    };
+    const auto from = before ? std::optional(before->step) : std::nullopt;
+    return find(from, Direction::forward, is_start).value_or(last).step;
+  }
+
+ private:
+  // A search that goes further is worth all cores.
+  static constexpr size_t near_chunks = 16;
+
+  std::optional<Position> find_in(const trace::Chunk& chunk, Range steps, bool is_forward,
+                                  Test test) {
+    std::vector<bool> may_pass;
+    for (const SiteCount& each : run_.site_index().of(chunk)) {
+      if (test(*each.site, each.least_depth)) {
+        may_pass.resize(run_.catalog().sites().size());
+        may_pass[each.site->id] = true;
+      }
+    }
+    if (may_pass.empty()) {
+      return std::nullopt;
+    }
+    std::vector<Position> candidates;
+    trace::ChunkReader reader(run_.store(), chunk);
+    while (const Site* site = reader.next_site()) {
+      const Position here{site, reader.state().calls().size(), reader.state().next_number() - 1};
+      if (here.step >= steps.end) {
+        break;
+      }
+      if (here.step < steps.begin || !may_pass[site->id]) {
+        continue;
+      }
+      if (!is_forward) {
+        candidates.push_back(here);
+      } else if (test(*site, here.depth)) {
+        return here;
+      }
+    }
+    const auto last = std::ranges::find_if(std::views::reverse(candidates), [&](const auto& each) {
+      return test(*each.site, each.depth);
+    });
+    return last != candidates.rend() ? std::optional(*last) : std::nullopt;
+  }
+
+  Run& run_;
+  const trace::TileTrace& trace_;
+};
+
+// That of the line that one of the stack's frames is on.
+Scope scope_of_frame(const TileState& state, size_t frame) {
+  const trace::CallStack& calls = state.core.calls();
+  const Site* site = state.step.step().site;
+  for (size_t depth = calls.size();; site = calls[--depth].site) {
+    const Frames frames = site->place->frames;
+    const size_t count = std::max<size_t>(frames.size(), 1);
+    if (frame < count) {
+      return {.depth = depth, .frames = frames.subspan(frame)};
+    }
+    if (depth == 0) {
+      throw InputError("the stack has no such frame");
+    }
+    frame -= count;
+  }
+}
+
+std::optional<uint64_t> step_of(const std::optional<Position>& position) {
+  return position ? std::optional(position->step) : std::nullopt;
+}
+
+std::optional<uint64_t> move_by_line(Searcher& searcher, Position here, Direction direction) {
+  const auto is_other_line = [&](const Site& site, size_t depth) {
+    return has_line(site) &&
+           (depth < here.depth ||
+            !std::ranges::equal(own_frames(site), own_frames(*here.site), same_line));
+  };
+  if (direction == Direction::forward) {
+    return step_of(searcher.find(here.step, direction, is_other_line));
+  }
+  const auto last = searcher.find(
+      here.step, direction, [](const Site& site, size_t /*depth*/) { return has_line(site); });
+  if (!last) {
+    return std::nullopt;
+  }
+  here = *last;
+  return searcher.start_of_run(here, is_other_line);
+}
+
+std::optional<uint64_t> move_over(Searcher& searcher, uint64_t from, Scope scope,
+                                  Direction direction) {
+  if (scope.frames.empty() || scope.frames[0].line == 0) {
+    return step_of(searcher.find(
+        from, direction, [&](const Site& /*site*/, size_t depth) { return depth <= scope.depth; }));
+  }
+  const auto is_outside = [&](const Site& site, size_t depth) {
+    return has_line(site) && !scope.holds(site, depth);
+  };
+  if (direction == Direction::forward) {
+    return step_of(searcher.find(from, direction, is_outside));
+  }
+  const auto last = searcher.find(from, direction, [&](const Site& site, size_t depth) {
+    return has_line(site) && depth <= scope.depth;
+  });
+  if (!last) {
+    return std::nullopt;
+  }
+  Frames frames = own_frames(*last->site);
+  if (last->depth == scope.depth) {
+    const size_t wanted = std::min(count_common(frames, scope.frames) + 1, scope.frames.size());
+    frames = frames.last(std::min(frames.size(), wanted));
+  }
+  scope = {.depth = last->depth, .frames = frames};
+  return searcher.start_of_run(*last, is_outside);
+}
+
+std::optional<uint64_t> move_out(Searcher& searcher, uint64_t from, const Scope& line,
+                                 Direction direction) {
+  const bool is_inlined = line.frames.size() > 1;
+  const Scope call{.depth = line.depth,
+                   .frames = is_inlined ? line.frames.subspan(1) : Frames(),
+                   .needs_inlined_call = is_inlined};
+  return step_of(searcher.find(from, direction, [&](const Site& site, size_t depth) {
+    return depth < call.depth || (has_line(site) && !call.holds(site, depth));
+  }));
+}
+
+std::vector<StackFrame> stack_in(const TileState& state) {
+  return stack_of(state.step.step(), state.core.calls());
+}
+
+// Having come from a frame that had `callers` around it, a move stays as far out, though the step
+// may be within an inlined call.
+size_t frame_after(std::span<const StackFrame> before, std::span<const StackFrame> after,
+                   size_t callers) {
+  const auto ends = std::ranges::mismatch(std::views::reverse(before), std::views::reverse(after),
+                                          same_line, &StackFrame::source, &StackFrame::source);
+  const size_t level =
+      std::min({callers, static_cast<size_t>(ends.in1 - before.rbegin()), after.size() - 1});
+  const size_t real = std::ranges::find_if_not(after, &StackFrame::inlined) - after.begin();
+  return std::min(real, std::max(after.size() - 1 - level, first_own_frame(after)));
+}
+
+}  // namespace
+
+size_t first_own_frame(std::span<const StackFrame> stack) {
+  const auto found = std::ranges::find_if(stack, [](const StackFrame& frame) {
+    return !frame.source.file.empty() && !is_limns(frame.source);
+  });
+  return found != stack.end() ? found - stack.begin() : 0;
+}
+
+std::optional<Stop> move_by(Run& run, TileId tile, Stop from, Stride stride, Direction direction) {
+  const TileState state = run.state_at(tile, from.step);
+  Searcher searcher(run, tile);
+  std::optional<uint64_t> step;
+  switch (stride) {
+    case Stride::instruction:
+      step = step_of(searcher.find(from.step, direction,
+                                   [](const Site& /*site*/, size_t /*depth*/) { return true; }));
+      return step ? std::optional(Stop{.step = *step}) : std::nullopt;
+    case Stride::line:
+      step = move_by_line(searcher, {state.step.step().site, state.core.calls().size(), from.step},
+                          direction);
+      break;
+    case Stride::over:
+      step = move_over(searcher, from.step, scope_of_frame(state, from.frame), direction);
+      break;
+    case Stride::out:
+      step = move_out(searcher, from.step, scope_of_frame(state, from.frame), direction);
+      break;
+  }
+  if (!step) {
+    return std::nullopt;
+  }
+  const std::vector<StackFrame> before = stack_in(state);
+  const std::vector<StackFrame> after = stack_in(run.state_at(tile, *step));
+  if (stride == Stride::line) {
+    return Stop{.step = *step, .frame = first_own_frame(after)};
+  }
+  const size_t callers = before.size() - 1 - from.frame;
+  const size_t level = stride == Stride::out && callers != 0 ? callers - 1 : callers;
+  return Stop{.step = *step, .frame = frame_after(before, after, level)};
+}
+
+std::optional<Stop> find_execution(Run& run, TileId tile, uint64_t from, std::string_view file,
+                                   uint32_t line, Direction direction) {
+  const auto is_wanted = [&](const SourceFrame& frame) {
+    return frame.line == line && frame.file == file;
+  };
+  const auto is_on_line = [&](const Site& site, size_t /*depth*/ = 0) {
+    return std::ranges::any_of(site.place->frames, is_wanted);
+  };
+  const TileState state = run.state_at(tile, from);
+  size_t own_depth = state.core.calls().size();
+  const auto is_elsewhere = [&](const Site& site, size_t depth) {
+    return depth <= own_depth && has_line(site) && !is_on_line(site);
+  };
+  Searcher searcher(run, tile);
+  std::optional<uint64_t> step = from;
+  if (direction == Direction::forward && is_on_line(*state.step.step().site)) {
+    step = step_of(searcher.find(from, direction, is_elsewhere));
+  }
+  const std::optional<Position> found =
+      step ? searcher.find(step, direction, is_on_line) : std::nullopt;
+  if (!found) {
+    return std::nullopt;
+  }
+  own_depth = found->depth;
+  const uint64_t start =
+      direction == Direction::forward ? found->step : searcher.start_of_run(*found, is_elsewhere);
+  const std::vector<StackFrame> stack = stack_in(run.state_at(tile, start));
+  const auto frame = std::ranges::find_if(stack, is_wanted, &StackFrame::source);
+  return Stop{.step = start,
+              .frame = frame != stack.end() ? static_cast<size_t>(frame - stack.begin()) : 0};
+}
+
+uint64_t first_step_with_line(Run& run, TileId tile) {
+  const bool has_any = std::ranges::any_of(run.catalog().sites(), has_line);
+  const auto test = [&](const Site& site, size_t /*depth*/) { return !has_any || has_line(site); };
+  const auto found = Searcher(run, tile).find(std::nullopt, Direction::forward, test);
+  return found ? found->step : StepStream(run, tile).next()->number;
+}
+
+}  // namespace limn::query

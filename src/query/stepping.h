@@ -1,0 +1,37 @@
+#pragma once
+
+#include "query/frames.h"
+
+// Moves through one tile's steps as a debugger does, in both directions. The code of Limn's own
+// device headers counts as the line that uses it. These throw `InputError`.
+namespace limn::query {
+
+enum class Direction : uint8_t { forward, backward };
+
+enum class Stride : uint8_t {
+  instruction,
+  line,  // Into calls.
+  over,  // To another line of the frame, or out of it.
+  out,   // Of the frame; backwards, to before it was called.
+};
+
+// A step, and which of its stack's frames is looked at. The innermost is 0.
+struct Stop {
+  uint64_t step = 0;
+  size_t frame = 0;
+};
+
+// The innermost that has a line and is not Limn's own; 0 if there is none.
+size_t first_own_frame(std::span<const StackFrame> stack);
+
+// Nothing if the trace ends first.
+std::optional<Stop> move_by(Run& run, TileId tile, Stop from, Stride stride, Direction direction);
+
+// The start of the next, or the last, execution of a line.
+std::optional<Stop> find_execution(Run& run, TileId tile, uint64_t from, std::string_view file,
+                                   uint32_t line, Direction direction);
+
+// The tile's first step that has a line, or else its first. It must have one.
+uint64_t first_step_with_line(Run& run, TileId tile);
+
+}  // namespace limn::query

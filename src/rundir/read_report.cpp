@@ -1,0 +1,142 @@
+#include <algorithm>
+#include <utility>
+
+#include "base/input_error.h"
+#include "rundir/manifest.h"
+#include "rundir/report.h"
+
+namespace limn::rundir {
+namespace {
+
+using debuginfo::JsonField;
+using debuginfo::JsonNode;
+
+template <typename Enumeration>
+Enumeration read_name(const JsonField& field, Enumeration last) {
+  for (uint8_t number = 0; number <= std::to_underlying(last); ++number) {
+    if (name_of(static_cast<Enumeration>(number)) == field.string()) {
+      return static_cast<Enumeration>(number);
+    }
+  }
+  field.refuse("is not known");
+}
+
+std::string read_text(const JsonField& object, std::string_view key) {
+  const std::optional<JsonField> field = object.optional(key);
+  return field ? std::string(field->string()) : "";
+}
+
+ReportFrame read_frame(const JsonField& frame) {
+  return {.function = read_text(frame, "function"),
+          .file = read_text(frame, "file"),
+          .line = static_cast<uint32_t>(frame.required("line").count(UINT32_MAX)),
+          .column = static_cast<uint32_t>(frame.required("column").count(UINT32_MAX)),
+          .inlined = frame.required("inlined").boolean(),
+          .address = frame.required("addr").address(),
+          .omitted_after = frame.added_count("omitted_after", UINT64_MAX).value_or(0)};
+}
+
+class ReportReader {
+ public:
+  explicit ReportReader(const GridSettings& grid) : grid_(grid) { report_.grid_width = grid.width; }
+
+  // The arrays with an entry for each tile are read as they come, and never held as a tree.
+  bool take(std::span<const JsonNode> around, const JsonNode& element) {
+    const std::string_view key = around.size() >= 2 ? std::string_view(around[1].key) : "";
+    if (key == "instructions_by_tile" && around.size() == 3) {
+      report_.instructions.push_back(JsonField(element, pool_, key).count(UINT64_MAX));
+      return true;
+    }
+    if (key == "waits" && around.size() == 2) {
+      const JsonField wait(element, pool_, key);
+      report_.waits.push_back({.tile = read_tile(wait.required("tile")),
+                               .other = read_tile(wait.required("for")),
+                               .is_sending = wait.required("to").string() == "send"});
+      return true;
+    }
+    return false;
+  }
+
+  Report finish(const JsonNode& tree) {
+    const JsonField root(tree, pool_);
+    check_format_version(root.required("version"));
+    report_.ending = read_name(root.required("ending"), Ending::interrupted);
+    report_.summary = read_text(root, "summary");
+    const JsonField groups = root.required("groups");
+    for (const JsonField& group : groups.elements()) {
+      report_.groups.push_back(read_group(group));
+    }
+    const JsonField warnings = root.required("warnings");
+    for (const JsonField& warning : warnings.elements()) {
+      report_.warnings.emplace_back(warning.string());
+    }
+    if (report_.instructions.size() != grid_.whole().area()) {
+      root.refuse("its counts do not fit the grid");
+    }
+    std::ranges::sort(report_.waits, {}, &Wait::tile);
+    return std::move(report_);
+  }
+
+ private:
+  // `[x, y]`, or with a width and a height.
+  TileRect read_rect(const JsonField& field) const {
+    std::array<uint32_t, 4> numbers = {0, 0, 1, 1};
+    const std::vector<JsonField> elements = field.elements();
+    for (size_t index = 0; index < std::min(elements.size(), numbers.size()); ++index) {
+      numbers[index] = elements[index].count(UINT32_MAX);
+    }
+    const TileRect rect{numbers[0], numbers[1], numbers[2], numbers[3]};
+    if (rect.area() == 0 || !grid_.holds(rect)) {
+      field.refuse("is not on the grid");
+    }
+    return rect;
+  }
+
+  uint32_t read_tile(const JsonField& field) const {
+    const TileRect rect = read_rect(field);
+    return (rect.y * grid_.width) + rect.x;
+  }
+
+  TileGroup read_group(const JsonField& field) {
+    TileGroup group{.state = read_name(field.required("state"), TileState::running),
+                    .reason = read_text(field, "reason")};
+    const JsonField rects = field.required("rects");
+    for (const JsonField& each : rects.elements()) {
+      const TileRect rect = read_rect(each);
+      if ((grouped_tiles_ += rect.area()) > grid_.whole().area()) {
+        each.refuse("overlaps another");
+      }
+      for (uint32_t offset = 0; offset < rect.area(); ++offset) {
+        group.tiles.push_back(((rect.y + (offset / rect.width)) * grid_.width) + rect.x +
+                              (offset % rect.width));
+      }
+    }
+    if (group.tiles.empty()) {
+      rects.refuse("is empty");
+    }
+    std::ranges::sort(group.tiles);
+    const JsonField frames = field.required("frames");
+    std::ranges::transform(frames.elements(), std::back_inserter(group.frames), read_frame);
+    return group;
+  }
+
+  const GridSettings& grid_;
+  debuginfo::TextPool pool_;
+  Report report_;
+  uint64_t grouped_tiles_ = 0;
+};
+
+}  // namespace
+
+Report read_report(std::string_view contents, const std::string& path, const GridSettings& grid) {
+  ReportReader reader(grid);
+  try {
+    return reader.finish(debuginfo::parse_json(contents, [&](auto around, const JsonNode& element) {
+      return reader.take(around, element);
+    }));
+  } catch (const debuginfo::JsonFault& fault) {
+    throw InputError(fault.describe(contents, path));
+  }
+}
+
+}  // namespace limn::rundir

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+// The module that speaks HTTP, which only `limn view` loads.
+namespace limn::view {
+
+struct HttpRequest {
+  std::string host;
+  std::string path;
+  std::map<std::string, std::string, std::less<>> parameters;
+};
+
+struct HttpResponse {
+  int status = 200;
+  std::string type;
+  std::string body;
+};
+
+struct HttpService {
+  std::vector<uint16_t> ports;  // The first that is free counts; 0 is any.
+  std::multimap<std::string, std::string> headers;
+  std::function<void(uint16_t port)> on_listening;
+  std::function<HttpResponse(const HttpRequest&)> respond;  // From any thread.
+};
+
+// Answers GET on 127.0.0.1 for as long as the program runs. It returns only an `errno`.
+using Serve = int(const HttpService& service);
+constexpr const char* serve_symbol = "limn_serve";
+
+}  // namespace limn::view

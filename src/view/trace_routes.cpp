@@ -1,0 +1,250 @@
+// A tile's steps, its state at one, moves between them, and where a value came from.
+
+#include <algorithm>
+#include <ranges>
+
+#include "debuginfo/value_text.h"
+#include "query/step_text.h"
+#include "trace/register_names.h"
+#include "view/routes.h"
+
+namespace limn::view {
+namespace {
+
+using query::StackFrame;
+using query::Step;
+
+constexpr size_t most_frames = 64;
+constexpr size_t most_hops = 1000;
+
+void write_value_members(JsonWriter& json, std::string_view name, const trace::Use& use) {
+  json.key("name").string(name).key("value").string(query::describe_value(use));
+  if (use.has_value) {
+    json.key("bits").hex(use.value);
+  }
+  if (use.is_non_finite()) {
+    json.key("is_non_finite").boolean(true);
+  }
+}
+
+void write_step_members(JsonWriter& json, Subject& subject, const query::KeptStep& kept) {
+  const trace::Catalog& catalog = subject.run().get().catalog();
+  const Step step = kept.step();
+  const trace::Site& site = *step.site;
+  write_tile_name(json.key("tile"), kept.tile());
+  json.key("step").number(step.number).key("time").number(step.time);
+  json.key("addr").hex(site.address, debuginfo::least_address_digits).key("asm").string(site.text);
+  json.key("task").string(step.task ? query::describe_task(*step.task) : "");
+  json.key("is_trap").boolean(site.has(trace::Site::follows_trap));
+  json.key("is_fault").boolean(site.has(trace::Site::has_faulted));
+  json.key("follows_gap").boolean(step.follows_gap);
+  write_frames(json, site.place->frames);
+  json.key("text").string(site.place->line_text).key("operands").begin_array();
+  for (size_t index = 0; index < step.uses.size(); ++index) {
+    const trace::Use& use = step.uses[index];
+    if (use.kind() != trace::Operand::Kind::state) {
+      json.begin_object().key("index").number(index).key("is_result").boolean(use.slot->goes_out());
+      write_value_members(json, query::describe_operand(catalog, use), use);
+      json.end_object();
+    }
+  }
+  json.end_array();
+}
+
+bool can_be_followed(const debuginfo::Local& local) {
+  return local.state == debuginfo::Local::State::known &&
+         (local.register_number || local.address) && !local.bytes.empty() &&
+         local.bytes.size() <= sizeof(uint64_t);
+}
+
+void write_local(JsonWriter& json, const debuginfo::Local& local) {
+  using State = debuginfo::Local::State;
+  std::string value = local.state == State::unknown ? "?" : "optimised away";
+  if (local.state == State::known) {
+    value.clear();
+    debuginfo::append_whole_value(value, local.type, local.bytes);
+  }
+  json.begin_object().key("name").string(local.name).key("type").string(local.type.describe());
+  json.key("value").string(value).key("is_known").boolean(local.state == State::known);
+  json.key("has_origin").boolean(can_be_followed(local)).end_object();
+}
+
+void write_stack(JsonWriter& json, Subject& subject, const query::TileState& state) {
+  query::Run& run = subject.run().get();
+  std::vector<StackFrame> frames = query::stack_of(state.step.step(), state.core.calls());
+  json.key("has_locals").boolean(query::add_locals(run, state, most_frames, frames));
+  json.key("own_frame").number(std::min(query::first_own_frame(frames), most_frames - 1));
+  json.key("depth").number(frames.size()).key("stack").begin_array();
+  const trace::Site* site = state.step.step().site;
+  auto call = state.core.calls().rbegin();
+  for (const StackFrame& frame : frames | std::views::take(most_frames)) {
+    write_frame_members(json.begin_object(), frame.source);
+    json.key("addr").hex(frame.address, debuginfo::least_address_digits);
+    json.key("is_inlined").boolean(frame.inlined).key("step").number(frame.step);
+    if (const std::optional<CodePlace> place = subject.find_code(state.step.tile(), *site)) {
+      json.key("kernel").number(place->kernel).key("instruction").number(place->instruction);
+    }
+    json.key("locals").begin_array();
+    for (const debuginfo::Local& local : frame.locals) {
+      write_local(json, local);
+    }
+    json.end_array().end_object();
+    if (!frame.inlined && call != state.core.calls().rend()) {
+      site = call++->site;
+    }
+  }
+  json.end_array();
+}
+
+query::Direction direction_of(const Request& request) {
+  return static_cast<query::Direction>(request.choice("direction", {"forward", "backward"}));
+}
+
+// A caller's register is as it was at the call.
+query::Origin origin_of_local(query::Run& run, const query::TileState& state,
+                              const Request& request) {
+  const Step step = state.step.step();
+  std::vector<StackFrame> frames = query::stack_of(step, state.core.calls());
+  query::add_locals(run, state, most_frames, frames);
+  const StackFrame& frame = frames[request.index("frame", frames.size())];
+  const debuginfo::Local& local = frame.locals[request.index("local", frame.locals.size())];
+  if (!can_be_followed(local)) {
+    throw InputError(local.name + " is not in one register or one word of memory");
+  }
+  const TileId tile = state.step.tile();
+  if (local.register_number) {
+    return query::origin_of_register(
+        run, run.moment_at_step(tile, frame.step),
+        register_with_dwarf_number(run.catalog().properties().isa, *local.register_number));
+  }
+  const Address address = query::loaded_address(run, tile, local.address.value_or(0));
+  return query::origin_of_memory(run, {.tile = tile, .step = step.number, .time = step.time},
+                                 {.begin = address, .end = address + local.bytes.size()});
+}
+
+query::Origin origin_of_first_nan(query::Run& run) {
+  return query::origin_of_first_nan(run, run.choose_tiles(std::nullopt))
+      .value_or(query::Origin{.ending = std::string(query::no_nan_ending)});
+}
+
+}  // namespace
+
+uint64_t row_of_step(query::Run& run, TileId tile, uint64_t step) {
+  uint64_t row = 0;
+  for (const trace::Chunk& chunk : run.trace_of(tile)->chunks) {
+    const trace::ChunkSummary& summary = chunk.summary;
+    if (summary.end_step <= step) {
+      row += summary.count;
+    } else if (summary.count == summary.end_step - summary.first_step) {
+      return row + (step - summary.first_step);
+    } else {
+      const auto decoded = run.decode(chunk);
+      return row + (std::ranges::lower_bound(decoded->steps(), step, {}, &Step::number) -
+                    decoded->steps().begin());
+    }
+  }
+  return row;
+}
+
+std::vector<query::KeptStep> steps_at(query::Run& run, TileId tile, Range rows) {
+  std::vector<query::KeptStep> steps;
+  uint64_t first = 0;
+  for (const trace::Chunk& chunk : run.trace_of(tile)->chunks) {
+    const uint64_t end = first + chunk.summary.count;
+    if (first < rows.end && rows.begin < end) {
+      const auto decoded = run.decode(chunk);
+      for (uint64_t row = std::max(first, rows.begin); row < std::min(end, rows.end); ++row) {
+        steps.emplace_back(tile, decoded->steps()[row - first]);
+      }
+    }
+    first = end;
+  }
+  return steps;
+}
+
+query::Origin find_origin(Subject& subject, const Request& request) {
+  query::Run& run = subject.run().get();
+  if (request.has("nan")) {
+    return origin_of_first_nan(run);
+  }
+  if (request.has("print")) {
+    return origin_of_print(subject, request.index("print", subject.prints().get()->records.size()));
+  }
+  if (request.has("element")) {
+    return origin_of_element(subject, request);
+  }
+  const query::TileState state = run.state_at(request.traced_tile(subject), request.number("step"));
+  const Step step = state.step.step();
+  if (request.has("operand")) {
+    return query::origin_of_operand(run, state.step, request.index("operand", step.uses.size()));
+  }
+  if (request.has("local")) {
+    return origin_of_local(run, state, request);
+  }
+  return query::origin_of_register(
+      run, {.tile = state.step.tile(), .step = step.number, .time = step.time},
+      request.text("register"));
+}
+
+void answer_steps(Subject& subject, const Request& request, JsonWriter& json) {
+  const TileId tile = request.traced_tile(subject);
+  const Range rows = request.page(subject.trace_of(tile)->step_count(), step_page_size);
+  json.key("rows").begin_array();
+  for (const query::KeptStep& step : steps_at(subject.run().get(), tile, rows)) {
+    write_step_members(json.begin_object(), subject, step);
+    json.end_object();
+  }
+  json.end_array();
+}
+
+// A step that was left out stands for the next that is there.
+void answer_state(Subject& subject, const Request& request, JsonWriter& json) {
+  const TileId tile = request.traced_tile(subject);
+  query::Run& run = subject.run().get();
+  const uint64_t row = row_of_step(run, tile, request.number("step"));
+  const bool has_gaps = subject.trace_of(tile)->step_count() != subject.trace_of(tile)->end_step();
+  const auto found =
+      has_gaps ? steps_at(run, tile, {row, row + 1}) : std::vector<query::KeptStep>();
+  const query::TileState state =
+      run.state_at(tile, found.empty() ? request.number("step") : found[0].step().number);
+  write_step_members(json.key("row").number(row), subject, state.step);
+  write_stack(json, subject, state);
+  json.key("registers").begin_array();
+  query::for_each_register(run.catalog(), state.core,
+                           [&](std::string_view name, const trace::Use& use) {
+                             write_value_members(json.begin_object(), name, use);
+                             json.end_object();
+                           });
+  json.end_array();
+}
+
+void answer_move(Subject& subject, const Request& request, JsonWriter& json) {
+  const TileId tile = request.traced_tile(subject);
+  const query::Stop from{.step = request.number("step"),
+                         .frame = request.has("frame") ? request.number("frame") : 0};
+  const auto stride =
+      static_cast<query::Stride>(request.choice("by", {"instruction", "line", "over", "out"}));
+  write_stop(json, query::move_by(subject.run().get(), tile, from, stride, direction_of(request)));
+}
+
+void answer_execution(Subject& subject, const Request& request, JsonWriter& json) {
+  const TileId tile = request.traced_tile(subject);
+  write_stop(json, query::find_execution(subject.run().get(), tile, request.number("step"),
+                                         request.text("file"), request.index("line", UINT32_MAX),
+                                         direction_of(request)));
+}
+
+void answer_origin(Subject& subject, const Request& request, JsonWriter& json) {
+  const query::Origin origin = find_origin(subject, request);
+  // Of a very long way, the end says the most.
+  const size_t skipped = origin.hops.size() - std::min(origin.hops.size(), most_hops);
+  json.key("ending").string(origin.ending).key("skipped").number(skipped).key("hops").begin_array();
+  for (const query::Hop& hop : origin.hops | std::views::drop(skipped)) {
+    write_step_members(json.begin_object(), subject, hop.step);
+    json.key("operand").number(hop.use).key("omitted").number(hop.omitted);
+    json.key("caveat").string(hop.caveat).end_object();
+  }
+  json.end_array();
+}
+
+}  // namespace limn::view

@@ -1,0 +1,48 @@
+"""`limn view --export`. The page's own tests open such files in a browser."""
+import json
+import urllib.parse
+
+import tungsten
+from tiles import EXAMPLES, run
+from traces import record
+from viewer import exported_answers, viewing
+
+SHORT = "float x = 2;\nint main(void) { x *= 3; return 0; }"
+
+
+def test_an_export_has_the_answers_of_the_server(work):
+    record(work, SHORT)
+    done = work.run("limn", "view", "out", "--export=page.html")
+    answers = exported_answers(work / "page.html")
+    assert done.returncode == 0 and " steps" not in done.stderr
+    with viewing(work, "out") as viewer:
+        last = viewer.ask("tile", tile="0,0")["trace"]["last"]
+        for key, answer in answers.items():
+            route, _, query = key.partition("?")
+            assert viewer.attempt(route, **dict(urllib.parse.parse_qsl(query))) == answer
+    assert all(f"state?step={step}&tile=0,0" in answers for step in range(last + 1))
+
+
+def test_a_small_limit_holds_keeps_the_fault_and_says_what_is_left_out(work):
+    run(work, "--trace", "-o", "out", directory=EXAMPLES / "camera.toml")
+    done = work.run("limn", "view", "out", "--export=page.html", "--limit=0.4")
+    assert done.returncode == 0 and (work / "page.html").stat().st_size <= 400_000
+    answers = exported_answers(work / "page.html")
+    last = answers["tile?tile=7,2"]["trace"]["last"]
+    assert answers[f"state?step={last}&tile=7,2"]["stack"] and answers["prints?page=0"]["rows"]
+    assert "left out: " in done.stderr and " steps" in done.stderr
+
+
+def test_a_limit_without_room_is_refused_and_the_old_page_stays(work):
+    work.write({"debuginfo.json": json.dumps(tungsten.kernel()), "page.html": "old"})
+    assert "raise --limit" in work.refusal("limn", "view", "--export=page.html", "--limit=0.01")
+    assert (work / "page.html").read_text() == "old"
+
+
+def test_an_export_does_not_replace_an_input(work):
+    work.write({"a.c": "int main(void) { return 0; }\n"})
+    work.shell("gcc -g a.c -o app")
+    for name in ("app", "a.c"):
+        before = (work / name).read_bytes()
+        assert "replace an input" in work.refusal("limn", "view", "app", f"--export={name}")
+        assert (work / name).read_bytes() == before

@@ -1,0 +1,115 @@
+"""What the viewer tells of a run: its grid, its failure, its prints, memory and summary."""
+import base64
+
+import numpy
+import pytest
+
+from tiles import EXAMPLES, build, get, run
+from traces import import_records, record
+from viewer import FIRST_SHADE, NON_FINITE, cells_of, names_of, viewing
+from workspace import Workspace, line_of
+
+CAMERA = (EXAMPLES / "camera.c").read_text()
+RING = "int main(void) { return limn_receive_i32(limn_tile_x() ? LIMN_WEST : LIMN_EAST); }"
+
+
+@pytest.fixture(scope="module")
+def camera(tmp_path_factory):
+    work = Workspace(tmp_path_factory.mktemp("camera"))
+    run(work, "--trace", "-o", "out", directory=EXAMPLES / "camera.toml")
+    with viewing(work, "out") as viewer:
+        viewer.work = work
+        yield viewer
+
+
+def test_a_failed_run_opens_on_its_fault(camera):
+    assert camera.ask("overview")["grid"] == {"width": 8, "height": 6, "start": "7,2"}
+    trace = camera.ask("tile", tile="7,2")["trace"]
+    state = camera.ask("state", tile="7,2", step=trace["start"])
+    assert trace["start"] == trace["last"]
+    assert state["stack"][state["own_frame"]]["line"] == line_of(CAMERA, "LIMN_DEVICE_ASSERT")
+    states = names_of(camera.ask("grid", by="state"))
+    assert states == ["faulted" if tile == 2 * 8 + 7 else "finished" for tile in range(48)]
+
+
+def test_the_printed_nan_goes_back_across_tiles_to_the_division(camera):
+    [record] = [row for row in camera.ask("prints", page=0)["rows"] if row["text"] == "nan"]
+    hops = camera.ask("origin", print=record["index"])["hops"]
+    assert (hops[0]["tile"], hops[-1]["tile"]) == ("7,2", "3,2")
+    assert hops[-1]["frames"][0]["line"] == line_of(CAMERA, "gain = 1 /")
+
+
+def test_a_table_has_what_mem_get_gives(camera):
+    question = {"tile": "1,1", "symbol": "picture", "down": 0, "across": 1}
+    cells = camera.ask("table", **question, scope="grid")["cells"]
+    whole = get(camera.work, "picture", "--order=y*n0,x*n1")
+    numpy.testing.assert_array_equal(numpy.array(cells, "float32"), whole[:32, 16:32])
+
+
+def test_the_whole_grid_is_shown_at_the_time_of_the_step(camera):
+    question = {"tile": "3,2", "symbol": "picture", "scope": "tiles"}
+    bad = [
+        tile
+        for tile, code in enumerate(cells_of(camera.ask("heat", **question)))
+        if code == NON_FINITE
+    ]
+    assert bad == [2 * 8 + x for x in range(3, 8)]
+    assert cells_of(camera.ask("heat", **question, step=0)) == [FIRST_SHADE] * 48
+
+
+def test_a_function_has_its_callers_callees_and_globals(camera):
+    def names(function, relation):
+        [own] = camera.ask("summary", kernel=0, function=function, file="camera.c")["functions"]
+        return [row["name"] for row in own[relation]["rows"]]
+
+    assert names("sense", "callers") == ["capture"] and "sense" in names("capture", "callees")
+    assert (names("capture", "reads"), names("capture", "writes")) == ([], ["picture"])
+
+
+def test_search_finds_inlined_functions_variables_and_files(camera):
+    def found(text):
+        names = camera.ask("search", kernel=0, text=text)["names"]
+        return [(each["kind"], each["name"]) for each in names]
+
+    assert found("STRET") == [("function", "stretch")]
+    assert found("pictu") == [("variable", "picture")]
+    assert [kind for kind, _ in found("camera")] == ["file"] and found("nothing like it") == []
+
+
+def test_a_deadlock_shows_who_waits_for_whom(work):
+    build(work, RING, 3, 1)
+    run(work)
+    east, west = 2, 4
+    with viewing(work, "out") as viewer:
+        [cause] = viewer.ask("overview")["report"]["causes"]
+        assert list(base64.b64decode(viewer.ask("waits")["directions"])) == [east, west, west]
+    pairs = [(wait["tile"], wait["other"]) for wait in cause["waits"]]
+    assert (pairs, cause["behind"]) == ([("0,0", "1,0"), ("1,0", "0,0")], 1)
+
+
+def test_a_build_that_has_not_run_has_its_code_and_says_what_it_lacks(work):
+    build(work, "int seed = 7;\nint main(void) { return seed - 7; }", options=["--dump-ir"])
+    with viewing(work, "out") as viewer:
+        assert "limn run" in viewer.ask("overview")["why_no_report"]
+        assert "limn run" in viewer.refusal("prints", page=0)
+        table = viewer.ask("table", tile="0,0", symbol="seed", scope="tile", down=0, across=0)
+        assert table["cells"] == [["7"]]
+        last = len(viewer.ask("kernel", kernel=0)["passes"]) - 1
+        assert "main" in "".join(viewer.ask("ir", kernel=0, page=0, **{"pass": last})["lines"])
+
+
+def test_a_damaged_trace_costs_only_the_panes_that_need_it(work):
+    record(work, 'int main(void) { LIMN_PRINT(limn_tile_output(), " n: ", 5); return 0; }')
+    (work / "out/trace.limntrace").write_bytes(b"not a trace")
+    with viewing(work, "out") as viewer:
+        assert "trace.limntrace" in viewer.ask("overview")["why_no_trace"]
+        assert [row["text"] for row in viewer.ask("prints", page=0)["rows"]] == ["5"]
+
+
+def test_an_imported_log_without_a_program_shows_its_own_instructions(work):
+    texts = ["li a0, 1", "addi a0, a0, 1"]
+    import_records(work, [{"addr": hex(0x100 + 4 * n), "asm": t} for n, t in enumerate(texts * 3)])
+    with viewing(work, "out") as viewer:
+        assert viewer.ask("tile", tile="0,0")["trace"]["rows"] == 6
+        rows = viewer.ask("code", kernel=0, layout="plain", page=0)["rows"]
+    assert [row["asm"] for row in rows if row["kind"] == "instruction"] == texts * 3

@@ -1,0 +1,32 @@
+import type { JSX } from "preact";
+import { useRef, useState } from "preact/hooks";
+
+import { Loading, Notice } from "../parts/notice";
+import { Split } from "../parts/split";
+import { useFocus } from "../state/focus";
+import { InstructionsPane } from "./instructions";
+import { SourcePane } from "./source";
+
+/** The source and the instructions, which are linked. */
+export function Code(): JSX.Element {
+  const { selection, tile, kernel, chosen } = useFocus();
+  const [hovered, hover] = useState<number>();
+  // An instruction without a source leaves the last file in view.
+  const file = useRef(0);
+  if (kernel.value === undefined) {
+    const why = kernel.error ?? tile.error ?? `tile (${tile.value?.tile}) has no kernel`;
+    return kernel.isStale ? <Loading /> : <Notice title="No code" why={why} />;
+  }
+  file.current =
+    chosen.place?.file ?? (file.current < kernel.value.files.length ? file.current : 0);
+  const link = { file: file.current, hovered, hover };
+  const instructions = <InstructionsPane kernel={kernel.value} link={link} />;
+  return selection.layout === "interleaved" && selection.pass === undefined ? (
+    instructions
+  ) : (
+    <Split way="across" share={0.55}>
+      <SourcePane kernel={kernel.value} link={link} />
+      {instructions}
+    </Split>
+  );
+}

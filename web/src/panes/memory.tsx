@@ -1,0 +1,117 @@
+import type { JSX } from "preact";
+
+import type { Variable } from "../answers";
+import { Menu, Switch } from "../parts/controls";
+import { Loading, Notice, Remark } from "../parts/notice";
+import { useFocus } from "../state/focus";
+import { useMemoryChoice } from "../state/memory";
+import { select } from "../state/selection";
+import { classes } from "../text";
+import { HeatMap, MemoryTable } from "./memory_values";
+
+function Declarations({
+  variables,
+  chosen,
+}: {
+  variables: Variable[];
+  chosen?: string;
+}): JSX.Element {
+  return (
+    <div class="scroller">
+      <table class="declarations">
+        {variables.map(({ name, type, addr }) => (
+          <tr
+            class={classes(name === chosen && "chosen")}
+            ref={(row) => {
+              if (name === chosen) {
+                row?.scrollIntoView({ block: "nearest" });
+              }
+            }}
+          >
+            <td class="name">{name}</td>
+            <td>{type}</td>
+            <td class="faint">{addr}</td>
+          </tr>
+        ))}
+      </table>
+    </div>
+  );
+}
+
+export function MemoryPane(): JSX.Element {
+  const { overview, selection, kernel } = useFocus();
+  const memory = useMemoryChoice();
+  const { symbols, name, variable } = memory;
+  if (symbols.value === undefined) {
+    const why = symbols.error ?? "this tile has no kernel";
+    return symbols.isStale || kernel.isStale ? <Loading /> : <Notice title="No memory" why={why} />;
+  }
+  const { rows, count, why_no_values: whyNoValues } = symbols.value;
+  if (name === undefined) {
+    return (
+      <Notice
+        title="No variables"
+        why={whyNoValues ?? "this kernel has no global or static variable"}
+      />
+    );
+  }
+  if (whyNoValues !== null) {
+    const which =
+      count > rows.length ? `the first ${rows.length} declarations` : "the declarations";
+    return (
+      <>
+        <Remark text={`only ${which} are known, without values: ${whyNoValues}`} />
+        <Declarations variables={rows} chosen={selection.symbol} />
+      </>
+    );
+  }
+  const scope = selection.scope ?? "tile";
+  const show = selection.show ?? "table";
+  const end = overview.report || overview.why_no_trace === null ? "At the end" : "Before a run";
+  return (
+    <>
+      <div class="options">
+        <Menu label="Variable" value={name} onChange={(symbol) => select({ symbol })}>
+          {variable === undefined && <option value={name}>{name}</option>}
+          {rows.map((each) => (
+            <option value={each.name}>
+              {each.name}: {each.type}
+            </option>
+          ))}
+        </Menu>
+        <Switch
+          label="Whose memory"
+          value={scope}
+          choices={[
+            { value: "tile", title: "This tile" },
+            { value: "grid", title: "Whole grid" },
+          ]}
+          onChange={(value) => select({ scope: value })}
+        />
+        <Switch
+          label="Shown as"
+          value={show}
+          choices={[
+            { value: "table", title: "Table" },
+            { value: "heat", title: "Heat map" },
+          ]}
+          onChange={(value) => select({ show: value })}
+        />
+        <Switch
+          label="When"
+          value={memory.step === undefined ? "end" : "step"}
+          choices={[
+            { value: "step", title: "At this step", whyNot: memory.whyNoStep },
+            { value: "end", title: end },
+          ]}
+          onChange={(moment) => select({ moment })}
+        />
+      </div>
+      {show === "table" ? (
+        <MemoryTable key={`${name} ${scope}`} question={memory.ask(scope)} />
+      ) : (
+        <HeatMap question={memory.ask(scope)} />
+      )}
+    </>
+  );
+}

@@ -1,0 +1,182 @@
+// A variable's values, as a table or as a heat map.
+
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+
+import type { Matrix } from "../answers";
+import { useAnswer } from "../data/hooks";
+import type { Question } from "../data/question";
+import { Pager } from "../parts/controls";
+import { Loading, Notice } from "../parts/notice";
+import { ValueButton } from "../parts/values";
+import { PictureView } from "../picture/picture_view";
+import { useFocus } from "../state/focus";
+import { atStep, jump } from "../state/selection";
+import { showOrigin } from "../state/stepper";
+import { classes, parseTile } from "../text";
+
+/** `[2][3]` */
+function subscripts(shape: number[], element: number): string {
+  let rest = element;
+  const indexes = shape.toReversed().map((length) => {
+    const index = rest % length;
+    rest = Math.floor(rest / length);
+    return `[${index}]`;
+  });
+  return indexes.reverse().join("");
+}
+
+interface Element {
+  tile: string;
+  name: string;
+  origin: Question;
+}
+
+function elementAt(question: Question, matrix: Matrix, row: number, column: number): Element {
+  const { scope, ...rest } = question;
+  const tile =
+    scope === "tile"
+      ? String(question.tile)
+      : `${Math.floor(column / matrix.tile_columns)},${Math.floor(row / matrix.tile_rows)}`;
+  const element = (row % matrix.tile_rows) * matrix.tile_columns + (column % matrix.tile_columns);
+  const name = `${question.symbol}${subscripts(matrix.shape, element)}`;
+  return {
+    tile,
+    name: scope === "tile" ? name : `(${tile}) ${name}`,
+    origin: { ...rest, of: tile, element },
+  };
+}
+
+/** A vector's rows are numbered by their first elements. */
+function rowHeading(matrix: Matrix, row: number, isOfGrid: boolean): string {
+  const own = row % matrix.tile_rows;
+  const index =
+    matrix.shape.length > 1
+      ? subscripts(matrix.shape.slice(0, -1), own)
+      : `[${own * matrix.tile_columns}]`;
+  const parts = [
+    isOfGrid && `y=${Math.floor(row / matrix.tile_rows)}`,
+    matrix.tile_rows > 1 && index,
+  ];
+  return parts.filter(Boolean).join(" ");
+}
+
+function columnHeading(matrix: Matrix, column: number, isOfGrid: boolean): string {
+  const own = column % matrix.tile_columns;
+  const index = matrix.shape.length === 1 && matrix.tile_rows > 1 ? `+${own}` : `[${own}]`;
+  const parts = [
+    isOfGrid && own === 0 && `x=${column / matrix.tile_columns}`,
+    matrix.shape.length > 0 && index,
+  ];
+  return parts.filter(Boolean).join(" ");
+}
+
+export function MemoryTable({ question }: { question?: Question }): JSX.Element {
+  const { overview } = useFocus();
+  const [{ down, across }, setPart] = useState({ down: 0, across: 0 });
+  const table = useAnswer("table", question && { ...question, down, across });
+  const matrix = table.value;
+  if (matrix === undefined) {
+    return table.isStale ? <Loading /> : <Notice title="No values" why={table.error} />;
+  }
+  const { table_rows: height, table_columns: width } = overview.page_sizes;
+  const isOfGrid = question?.scope === "grid";
+  const isEdge = (place: number, size: number): boolean =>
+    isOfGrid && size > 1 && place % size === 0;
+  const drawCell = (text: string, row: number, column: number): JSX.Element => {
+    const element = question && text !== "" ? elementAt(question, matrix, row, column) : undefined;
+    return (
+      <td class={classes(isEdge(column, matrix.tile_columns) && "edge")}>
+        <ValueButton
+          label={element?.name ?? ""}
+          text={text}
+          origin={overview.why_no_trace === null ? element?.origin : undefined}
+        />
+      </td>
+    );
+  };
+  return (
+    <>
+      <div class="scroller">
+        <table class="values">
+          <thead>
+            <tr>
+              <th />
+              {matrix.cells[0]?.map((_, offset) => (
+                <th>{columnHeading(matrix, across * width + offset, isOfGrid)}</th>
+              ))}
+            </tr>
+          </thead>
+          <tbody>
+            {matrix.cells.map((cells, offset) => {
+              const row = down * height + offset;
+              return (
+                <tr class={classes(isEdge(row, matrix.tile_rows) && "edge")}>
+                  <th>{rowHeading(matrix, row, isOfGrid)}</th>
+                  {cells.map((text, index) => drawCell(text, row, across * width + index))}
+                </tr>
+              );
+            })}
+          </tbody>
+        </table>
+      </div>
+      <div class="options">
+        <Pager
+          noun="rows"
+          page={down}
+          size={height}
+          count={matrix.rows}
+          onChange={(page) => setPart({ down: page, across })}
+        />
+        <Pager
+          noun="columns"
+          page={across}
+          size={width}
+          count={matrix.columns}
+          onChange={(page) => setPart({ down, across: page })}
+        />
+      </div>
+    </>
+  );
+}
+
+export function HeatMap({ question }: { question?: Question }): JSX.Element {
+  const { overview, tile } = useFocus();
+  const heat = useAnswer("heat", question);
+  const picture = heat.value;
+  if (picture === undefined) {
+    return heat.isStale ? <Loading /> : <Notice title="No heat map" why={heat.error} />;
+  }
+  const isOfGrid = question?.scope === "grid";
+  const isBlock = picture.block_rows * picture.block_columns > 1;
+  const block = {
+    x: picture.tile_columns / picture.block_columns,
+    y: picture.tile_rows / picture.block_rows,
+  };
+  const own = parseTile(tile.value?.tile ?? "");
+  const elementOf = ({ x, y }: { x: number; y: number }): Element =>
+    elementAt(question ?? {}, picture, y * picture.block_rows, x * picture.block_columns);
+  return (
+    <PictureView
+      label="The heat map"
+      picture={picture}
+      marks={
+        isOfGrid
+          ? {
+              block,
+              chosen: { x: own.x * block.x, y: own.y * block.y, width: block.x, height: block.y },
+            }
+          : {}
+      }
+      nameOf={(cell) => `${isBlock ? "the mean from " : ""}${elementOf(cell).name}`}
+      onPick={(cell) => {
+        const element = elementOf(cell);
+        if (overview.why_no_trace === null && !isBlock) {
+          showOrigin(element.name, element.origin);
+        } else {
+          jump(atStep(element.tile));
+        }
+      }}
+    />
+  );
+}

@@ -1,0 +1,102 @@
+// The way of a value, from where it was seen back to the instruction that made it.
+
+import type { JSX } from "preact";
+
+import type { Hop } from "../answers";
+import { useAnswer } from "../data/hooks";
+import { Loading, Notice, Remark, Sentence } from "../parts/notice";
+import { Assembly } from "../parts/syntax";
+import { Operands } from "../parts/values";
+import { useFocus } from "../state/focus";
+import { atStep, jump } from "../state/selection";
+import { parseOrigin, showFirstNan } from "../state/stepper";
+import { classes, counted, ownFrame, placeText } from "../text";
+
+function placeOf(hop: Hop): string {
+  const frame = ownFrame(hop.frames);
+  return frame?.file ? placeText(frame) : hop.addr;
+}
+
+function HopRow({ hop, isNewTile }: { hop: Hop; isNewTile: boolean }): JSX.Element {
+  const { state } = useFocus();
+  const isCurrent = state.value?.tile === hop.tile && state.value.step === hop.step;
+  return (
+    <>
+      <div
+        class={classes("row step hop", isCurrent && "running chosen", isNewTile && "new-line")}
+        onClick={() => jump(atStep(hop.tile, hop.step))}
+      >
+        <span class="tile">({hop.tile})</span>
+        <span class="number">{hop.step}</span>
+        <span class="place cut" title={hop.text}>
+          {placeOf(hop)}
+        </span>
+        <Assembly text={hop.asm} />
+        <Operands step={hop} marked={hop.operand} />
+      </div>
+      <Remark text={hop.caveat} />
+      {hop.omitted > 0 && (
+        <div class="row omitted">
+          ⋮ {counted(hop.omitted, "more step")} through the same instructions
+        </div>
+      )}
+    </>
+  );
+}
+
+export function OriginPane(): JSX.Element {
+  const { overview, selection } = useFocus();
+  const { label, question } = parseOrigin(selection.origin);
+  const origin = useAnswer("origin", question);
+  if (overview.why_no_trace !== null) {
+    return <Notice title="No trace to follow values in" why={overview.why_no_trace} />;
+  }
+  if (question === null) {
+    return (
+      <Notice
+        title="Where did a value come from?"
+        why="click an operand, a variable, a register, a printed value or a cell of memory"
+      >
+        <button class="action" onClick={showFirstNan}>
+          Follow the first NaN
+        </button>
+      </Notice>
+    );
+  }
+  if (origin.isStale || origin.value === undefined) {
+    return origin.isStale ? (
+      <Loading />
+    ) : (
+      <Notice title={`Cannot follow ${label}`} why={origin.error} />
+    );
+  }
+  const { hops, ending, skipped } = origin.value;
+  const last = hops.at(-1);
+  return (
+    <>
+      <p class="verdict">
+        <code>{label}</code>
+        {last ? (
+          <>
+            {" goes back to "}
+            <button class="link" onClick={() => jump(atStep(last.tile, last.step))}>
+              {placeOf(last)} on tile ({last.tile}), step {last.step}
+            </button>
+            {". "}
+          </>
+        ) : (
+          ": "
+        )}
+        <Sentence text={ending} />
+      </p>
+      <div class="scroller">
+        <div class="rows">
+          {skipped > 0 && <div class="row omitted">⋮ {counted(skipped, "later hop")}</div>}
+          {hops.map((hop, index) => (
+            <HopRow hop={hop} isNewTile={hop.tile !== hops[index - 1]?.tile} />
+          ))}
+        </div>
+      </div>
+    </>
+  );
+}

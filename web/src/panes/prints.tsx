@@ -1,0 +1,97 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+
+import type { Print } from "../answers";
+import { useAnswer } from "../data/hooks";
+import { Pager, Switch } from "../parts/controls";
+import { Loading, Notice, Remark } from "../parts/notice";
+import { ValueButton } from "../parts/values";
+import { useStepper } from "../state/commands";
+import { useFocus } from "../state/focus";
+import { classes, placeText } from "../text";
+
+function PrintRow({ print }: { print: Print }): JSX.Element {
+  const { overview, tile } = useFocus();
+  const stepper = useStepper();
+  const canFollow = print.has_origin && overview.why_no_trace === null;
+  const prefix = print.prefix.trim();
+  return (
+    <div
+      class={classes(
+        "row print",
+        print.is_bad && "bad",
+        print.tile === tile.value?.tile && "linked",
+      )}
+      onClick={() => stepper.goToPrint(print)}
+    >
+      <span class="tile">({print.tile})</span>
+      <button class="place link">{placeText(print)}</button>
+      <span class="printed">
+        {prefix !== "" && `${prefix} `}
+        <ValueButton
+          label={prefix === "" ? "the printed value" : prefix.replace(/\s*[:=]$/, "")}
+          text={print.text}
+          origin={canFollow ? { print: print.index } : undefined}
+        />
+      </span>
+    </div>
+  );
+}
+
+export function PrintsPane(): JSX.Element {
+  const { overview, tile } = useFocus();
+  const [scope, setScope] = useState<"all" | "own">("all");
+  const own = scope === "own" ? tile.value?.tile : undefined;
+  const [turned, setTurned] = useState({ own, page: 0 });
+  const page = turned.own === own ? turned.page : 0;
+  const prints = useAnswer("prints", { tile: own, page });
+  if (prints.value === undefined && scope === "all" && page === 0) {
+    return prints.isStale ? <Loading /> : <Notice title="No prints" why={prints.error} />;
+  }
+  const { count = 0, rows = [], warnings = [] } = prints.value ?? {};
+  return (
+    <>
+      <div class="options">
+        <Switch
+          label="Whose prints"
+          value={scope}
+          choices={[
+            { value: "all", title: "All tiles" },
+            { value: "own", title: "This tile" },
+          ]}
+          onChange={(value) => {
+            setScope(value);
+            setTurned({ own: undefined, page: 0 });
+          }}
+        />
+        <Pager
+          noun="prints"
+          page={page}
+          size={overview.page_sizes.prints}
+          count={count}
+          onChange={(next) => setTurned({ own, page: next })}
+        />
+      </div>
+      {warnings.map((warning) => (
+        <Remark text={warning} />
+      ))}
+      {rows.length === 0 ? (
+        <Notice
+          title="No prints"
+          why={
+            prints.error ??
+            `${own === undefined ? "no tile" : "this tile has not"} printed anything; a kernel prints with \`LIMN_PRINT\``
+          }
+        />
+      ) : (
+        <div class="scroller" key={page}>
+          <div class="rows">
+            {rows.map((print) => (
+              <PrintRow key={print.index} print={print} />
+            ))}
+          </div>
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,92 @@
+import type { JSX } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
+
+import type { Name } from "../answers";
+import { useAnswer } from "../data/hooks";
+import { Dialog, Icon } from "../parts/controls";
+import { Remark } from "../parts/notice";
+import { useFocus } from "../state/focus";
+import { atInstruction, atLine, jump } from "../state/selection";
+import { clamp, classes, grouped } from "../text";
+
+const KEY_STEPS: Partial<Record<string, number>> = { ArrowUp: -1, ArrowDown: 1 };
+
+export function Search({ onClose }: { onClose: () => void }): JSX.Element {
+  const { overview, kernel } = useFocus();
+  const [text, setText] = useState("");
+  const [marked, setMarked] = useState(0);
+  // Enter may come before the answer to what was typed.
+  const [isEntered, setEntered] = useState(false);
+  const found = useAnswer("search", kernel.value ? { kernel: kernel.value.id, text } : null);
+  const { names = [], count = 0 } = found.value ?? {};
+  const go = ({ kind, name, target }: Name): void => {
+    onClose();
+    if (kind === "variable") {
+      jump({ tab: "memory", symbol: name });
+    } else {
+      jump(kind === "file" ? atLine(kernel.value?.files[target] ?? "", 0) : atInstruction(target));
+    }
+  };
+  useLayoutEffect(() => {
+    const name = names[marked];
+    if (isEntered && !found.isStale) {
+      setEntered(false);
+      if (name) {
+        go(name);
+      }
+    }
+  });
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const step = KEY_STEPS[event.key];
+    if (step !== undefined || event.key === "Enter") {
+      event.preventDefault();
+      setMarked(clamp(marked + (step ?? 0), 0, names.length - 1));
+      setEntered(step === undefined);
+    }
+  };
+  return (
+    <Dialog name="Search" onClose={onClose}>
+      <label class="search-field">
+        <Icon name="search" />
+        <input
+          type="text"
+          aria-label="Name"
+          placeholder={`A function, variable or file of ${overview.kernels[kernel.value?.id ?? -1] ?? "a kernel"}`}
+          spellcheck={false}
+          value={text}
+          onInput={({ currentTarget }) => {
+            setText(currentTarget.value);
+            setMarked(0);
+          }}
+          onKeyDown={onKeyDown}
+        />
+      </label>
+      <div class="results" role="listbox">
+        {names.map((name, index) => (
+          <div
+            role="option"
+            aria-selected={index === marked}
+            class={classes("row fitted", index === marked && "chosen")}
+            ref={(row) => {
+              if (index === marked) {
+                row?.scrollIntoView({ block: "nearest" });
+              }
+            }}
+            onClick={() => go(name)}
+          >
+            <span class="tag">{name.kind}</span>
+            <span class="name cut">{name.name}</span>
+            <span class="faint cut end">{name.detail}</span>
+          </div>
+        ))}
+      </div>
+      <Remark text={kernel.value ? found.error : "choose a tile that has a kernel"} />
+      {found.value && count !== names.length && (
+        <p class="faint hint">
+          The best {names.length} of {grouped(count)}
+        </p>
+      )}
+      {found.value && count === 0 && <p class="faint hint">No name has that in it.</p>}
+    </Dialog>
+  );
+}

@@ -1,0 +1,174 @@
+// A source file, or the IR after a pass.
+
+import type { JSX } from "preact";
+import { useRef } from "preact/hooks";
+
+import type { Kernel, TextPage } from "../answers";
+import { useAnswer, usePages } from "../data/hooks";
+import { Menu, Pane } from "../parts/controls";
+import { Notice, Remark } from "../parts/notice";
+import { Scroller, useScrolling } from "../parts/scroller";
+import { tokenise, Tokens, type Token } from "../parts/syntax";
+import { Count } from "../parts/values";
+import { useStepper } from "../state/commands";
+import { useFocus } from "../state/focus";
+import { atLine, jump, select } from "../state/selection";
+import { baseName, classes, range } from "../text";
+import { bandOf, type Link } from "./link";
+
+const tokensByPage = new WeakMap<TextPage, Token[][]>();
+
+function tokensOf(page: TextPage, path: string): Token[][] {
+  let tokens = tokensByPage.get(page);
+  if (tokens === undefined) {
+    tokens = tokenise(
+      page.lines.map((line) => line ?? ""),
+      path,
+    );
+    tokensByPage.set(page, tokens);
+  }
+  return tokens;
+}
+
+function FileMenu({
+  kernel,
+  file,
+  pass,
+}: {
+  kernel: Kernel;
+  file: number;
+  pass?: number;
+}): JSX.Element {
+  const isTwice = (name: string): boolean =>
+    kernel.files.filter((path) => path.endsWith(`/${name}`)).length > 1;
+  const shown = (path: string): string =>
+    kernel.files.length < 200 && !isTwice(baseName(path)) ? baseName(path) : path;
+  return (
+    <Menu
+      label="File"
+      value={pass === undefined ? `file ${file}` : `pass ${pass}`}
+      onChange={(value) => {
+        const index = Number(value.split(" ")[1]);
+        jump(value.startsWith("pass") ? { pass: index } : atLine(kernel.files[index] ?? "", 0));
+      }}
+    >
+      {kernel.files.map((path, index) => (
+        <option value={`file ${index}`}>{shown(path)}</option>
+      ))}
+      {kernel.passes.length > 0 && (
+        <optgroup label="IR after each pass">
+          {kernel.passes.map(({ name }, index) => (
+            <option value={`pass ${index}`}>
+              {index}: {name}
+            </option>
+          ))}
+        </optgroup>
+      )}
+    </Menu>
+  );
+}
+
+export function SourcePane({ kernel, link }: { kernel: Kernel; link: Link }): JSX.Element {
+  const { overview, selection, tile, chosen, running, whyNoSteps } = useFocus();
+  const stepper = useStepper();
+  const { pass } = selection;
+  const { file } = link;
+  const isIr = pass !== undefined;
+  const path = (isIr ? kernel.passes[pass]?.file : kernel.files[file]) ?? "";
+  const route = isIr ? "ir" : "source";
+  const question = path === "" ? null : { kernel: kernel.id, ...(isIr ? { pass } : { file }) };
+  const size = overview.page_sizes.text;
+  const chosenLine = !isIr && chosen.place?.file === file ? chosen.place.line : undefined;
+
+  // Any page tells the length, and an export is sure to have the chosen line's.
+  const wanted = chosenLine === undefined ? undefined : Math.max(0, chosenLine - 1);
+  const headPage = useRef(0);
+  headPage.current = isIr ? 0 : wanted === undefined ? headPage.current : Math.floor(wanted / size);
+  const head = useAnswer(route, question && { ...question, page: headPage.current });
+  const count = head.value?.line_count ?? 0;
+  const scrolling = useScrolling(
+    count,
+    head.isStale ? undefined : isIr ? 0 : wanted,
+    `${kernel.id} ${path}`,
+  );
+  const pages = usePages(
+    route,
+    head.isStale && head.value === undefined ? null : question,
+    scrolling,
+    size,
+  );
+  const hasCounts = whyNoSteps === undefined && !isIr;
+  const counts = usePages(
+    "line_counts",
+    hasCounts && question && tile.value ? { ...question, tile: tile.value.tile } : null,
+    scrolling,
+    size,
+  );
+
+  // Each further click goes to the line's next run of instructions.
+  const choose = (line: number, starts: number[]): void => {
+    const next =
+      line === chosenLine ? starts.find((start) => start > (chosen.instruction ?? -1)) : undefined;
+    select({ ...atLine(path, line), instruction: next ?? starts[0] });
+  };
+  const drawLine = (index: number): JSX.Element => {
+    const line = index + 1;
+    const page = pages.at(index);
+    const place = (page?.context ?? 0) + (index % size);
+    const starts = page?.code[line];
+    const isRunning = !isIr && running.place?.file === file && running.place.line === line;
+    return (
+      <div
+        key={line}
+        data-line={line}
+        class={classes(
+          "row line",
+          starts && bandOf(line),
+          line === chosenLine && "chosen",
+          isRunning && "running",
+          !isIr && link.hovered === line && "hovered",
+        )}
+        onMouseEnter={() => link.hover(starts && line)}
+        onClick={() => !isIr && choose(line, starts ?? [])}
+        onDblClick={() => starts && hasCounts && stepper.findExecution("forward", { file, line })}
+      >
+        {hasCounts && (
+          <Count counts={counts.at(index)} index={line} noun="instructions ran for this line" />
+        )}
+        <span class="number" style={{ minWidth: `${String(count).length + 2}ch` }}>
+          {line}
+        </span>
+        <span class="text">
+          {page?.lines[place] === null ? (
+            <span class="faint">⋯</span>
+          ) : (
+            page && <Tokens tokens={tokensOf(page, path)[place]} />
+          )}
+        </span>
+      </div>
+    );
+  };
+
+  const hasFiles = kernel.files.length + kernel.passes.length > 0;
+  return (
+    <Pane
+      name="Source"
+      bar={
+        hasFiles && (
+          <>
+            <FileMenu kernel={kernel} file={file} pass={pass} />
+            <span class="faint cut path">{path}</span>
+          </>
+        )
+      }
+    >
+      <Remark text={head.value?.note ? head.value.note : (head.error ?? pages.error)} />
+      {path === "" && (
+        <Notice title="No source" why="the debug info names no source file; compile with `-g`" />
+      )}
+      <Scroller scrolling={scrolling} onLeave={() => link.hover(undefined)}>
+        {range(scrolling.first, scrolling.end).map(drawLine)}
+      </Scroller>
+    </Pane>
+  );
+}

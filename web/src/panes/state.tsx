@@ -1,0 +1,109 @@
+// The call stack, the local variables and the registers, just before the step.
+
+import type { JSX } from "preact";
+
+import type { State } from "../answers";
+import { Pane } from "../parts/controls";
+import { Loading, Notice, Remark } from "../parts/notice";
+import { Assembly } from "../parts/syntax";
+import { FrameText, Operands, ValueButton } from "../parts/values";
+import { useFocus } from "../state/focus";
+import { FOLLOW_STEP, select } from "../state/selection";
+import { classes, counted } from "../text";
+
+function Stack({ state, chosen }: { state: State; chosen: number }): JSX.Element {
+  return (
+    <section aria-label="Call stack">
+      <h3>Call stack</h3>
+      {state.stack.map((frame, index) => (
+        <button
+          class={classes("row fitted", index === chosen && "chosen")}
+          onClick={() => select({ ...FOLLOW_STEP, frame: index })}
+        >
+          <FrameText frame={frame} fallback={frame.addr} />
+          {frame.is_inlined && <span class="faint end">inlined</span>}
+        </button>
+      ))}
+      {state.depth > state.stack.length && (
+        <p class="faint">and {counted(state.depth - state.stack.length, "more frame")}</p>
+      )}
+    </section>
+  );
+}
+
+function Locals({ state, frame }: { state: State; frame: number }): JSX.Element {
+  const locals = state.stack[frame]?.locals ?? [];
+  const here = { tile: state.tile, step: state.step, frame };
+  return (
+    <section aria-label="Local variables">
+      <h3>Local variables</h3>
+      {!state.has_locals && (
+        <Remark text="they need the program's ELF file, which this run does not have" />
+      )}
+      {state.has_locals && locals.length === 0 && <p class="faint">None here</p>}
+      {locals.map(({ name, type, value, is_known, has_origin }, local) => (
+        <p class="local" title={type}>
+          <span>{name}</span>
+          {is_known ? (
+            <ValueButton
+              label={name}
+              text={value}
+              origin={has_origin ? { ...here, local } : undefined}
+            />
+          ) : (
+            <span class="faint">{value}</span>
+          )}
+        </p>
+      ))}
+    </section>
+  );
+}
+
+function Registers({ state }: { state: State }): JSX.Element {
+  const used = new Set(state.operands.map(({ name }) => name));
+  return (
+    <section class="wide" aria-label="Registers">
+      <h3>Registers</h3>
+      {state.registers.length === 0 && <p class="faint">The trace gives none here</p>}
+      <div class="registers">
+        {state.registers.map(({ name, value, bits }) => (
+          <p key={name} class={classes(used.has(name) && "linked")}>
+            <span class="faint">{name}</span>
+            <ValueButton
+              label={name}
+              text={value}
+              bits={bits}
+              origin={{ tile: state.tile, step: state.step, register: name }}
+            />
+          </p>
+        ))}
+      </div>
+    </section>
+  );
+}
+
+export function StatePane(): JSX.Element {
+  const { overview, state, frame, whyNoSteps } = useFocus();
+  const shown = state.value;
+  const notes = shown
+    ? [`before step ${shown.step}`, overview.has_time && `time ${shown.time}`, shown.task]
+    : [];
+  return (
+    <Pane name="State" bar={<span class="faint cut">{notes.filter(Boolean).join(" · ")}</span>}>
+      {shown ? (
+        <div class="scroller state">
+          <p class="wide current" aria-label="Operands">
+            <Assembly text={shown.asm === "" ? shown.addr : shown.asm} /> <Operands step={shown} />
+          </p>
+          <Stack state={shown} chosen={frame} />
+          <Locals state={shown} frame={frame} />
+          <Registers state={shown} />
+        </div>
+      ) : state.isStale ? (
+        <Loading />
+      ) : (
+        <Notice title="No state" why={whyNoSteps ?? state.error} />
+      )}
+    </Pane>
+  );
+}

@@ -1,0 +1,87 @@
+import type { JSX } from "preact";
+
+import type { Step, Tile } from "../answers";
+import { usePages } from "../data/hooks";
+import { Loading, Notice, Remark } from "../parts/notice";
+import { Scroller, useScrolling } from "../parts/scroller";
+import { Assembly } from "../parts/syntax";
+import { Operands } from "../parts/values";
+import { useFocus } from "../state/focus";
+import { atStep, select } from "../state/selection";
+import { classes, ownFrame, placeText, range } from "../text";
+
+function placeOf(step?: Step): string {
+  const frame = ownFrame(step?.frames ?? []);
+  return frame === undefined ? "" : frame.file === "" ? frame.function : placeText(frame);
+}
+
+function Steps({ tile, trace }: { tile: string; trace: NonNullable<Tile["trace"]> }): JSX.Element {
+  const { overview, state } = useFocus();
+  const size = overview.page_sizes.steps;
+  const current = state.value?.tile === tile ? state.value : undefined;
+  const scrolling = useScrolling(trace.rows, current?.row, tile);
+  const pages = usePages("steps", { tile }, scrolling, size);
+  const stepAt = (row: number): Step | undefined => pages.at(row)?.rows[row % size];
+  const drawRow = (row: number): JSX.Element => {
+    const step = stepAt(row);
+    if (step === undefined) {
+      return <div key={row} class="row" />;
+    }
+    const before = stepAt(row - 1);
+    const isNewTask = before !== undefined && before.task !== step.task;
+    const notes = [
+      step.follows_gap && "after a gap",
+      step.is_trap && "trap",
+      isNewTask && step.task,
+    ];
+    return (
+      <div
+        key={row}
+        data-step={step.step}
+        class={classes(
+          "row step",
+          step.step === current?.step && "running chosen",
+          placeOf(before) !== placeOf(step) && "new-line",
+        )}
+        onClick={() => select(atStep(tile, step.step))}
+      >
+        <span class="number" style={{ minWidth: `${String(trace.last).length + 3}ch` }}>
+          {step.step}
+        </span>
+        <span class="place cut" title={step.text}>
+          {placeOf(step)}
+        </span>
+        <Assembly text={step.asm === "" ? step.addr : step.asm} />
+        <Operands step={step} />
+        {notes.map((note) => note && <span class="tag">{note}</span>)}
+      </div>
+    );
+  };
+  return (
+    <>
+      <Remark
+        text={
+          overview.is_cut_short
+            ? "the trace was cut short, so the last steps are missing"
+            : undefined
+        }
+      />
+      <Scroller scrolling={scrolling}>
+        {range(scrolling.first, scrolling.end).map(drawRow)}
+      </Scroller>
+      <Remark text={pages.error && `some of these steps are missing: ${pages.error}`} />
+    </>
+  );
+}
+
+export function TracePane(): JSX.Element {
+  const { tile, whyNoSteps } = useFocus();
+  if (whyNoSteps !== undefined) {
+    return <Notice title="No trace" why={whyNoSteps} />;
+  }
+  return tile.value?.trace ? (
+    <Steps tile={tile.value.tile} trace={tile.value.trace} />
+  ) : (
+    <Loading />
+  );
+}

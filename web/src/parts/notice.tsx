@@ -1,0 +1,43 @@
+import type { ComponentChildren, JSX } from "preact";
+
+import { capitalised } from "../text";
+
+/** A message of the commands' kind, with its `code` set apart. One that starts with a name keeps its case. */
+export function Sentence({ text }: { text: string }): JSX.Element {
+  const sentence = /^[a-z]+,? (?!is not)/.test(text) ? capitalised(text) : text;
+  const parts = `${sentence}${/[.?]$/.test(text) ? "" : "."}`.split("`");
+  return <>{parts.map((part, index) => (index % 2 === 1 ? <code>{part}</code> : part))}</>;
+}
+
+/** Fills a pane that has nothing else to show, and says why. */
+export function Notice(props: {
+  title: string;
+  why?: string;
+  children?: ComponentChildren;
+}): JSX.Element {
+  return (
+    <div class="notice">
+      <strong>{props.title}</strong>
+      {props.why !== undefined && (
+        <p>
+          <Sentence text={props.why} />
+        </p>
+      )}
+      {props.children}
+    </div>
+  );
+}
+
+/** A line above or below what a pane shows. */
+export function Remark({ text }: { text?: string | null }): JSX.Element | null {
+  return text ? (
+    <p class="remark">
+      <Sentence text={text} />
+    </p>
+  ) : null;
+}
+
+/** It appears only if the wait is long enough to notice. */
+export function Loading(): JSX.Element {
+  return <div class="notice loading">Loading…</div>;
+}

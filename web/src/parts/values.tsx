@@ -1,0 +1,101 @@
+import type { JSX } from "preact";
+
+import type { Counts, Frame, Step } from "../answers";
+import type { Question } from "../data/question";
+import { showOrigin } from "../state/stepper";
+import { classes, compact, grouped, isNonFinite, placeText } from "../text";
+
+/** A click shows where it came from, if there is a question to ask. */
+export function ValueButton(props: {
+  label: string;
+  text: string;
+  bits?: string;
+  origin?: Question;
+  isMarked?: boolean;
+}): JSX.Element {
+  const { label, text, bits, origin } = props;
+  const style = classes("value", isNonFinite(text) && "bad", props.isMarked && "marked");
+  if (origin === undefined) {
+    return <span class={style}>{text}</span>;
+  }
+  return (
+    <button
+      class={style}
+      title={`${bits === undefined ? "" : `${bits}. `}Where did this come from?`}
+      onClick={(event) => {
+        event.stopPropagation();
+        showOrigin(`${label} = ${text}`, origin);
+      }}
+    >
+      {text}
+    </button>
+  );
+}
+
+/** What a step reads, and after an arrow what it writes. */
+export function Operands({ step, marked }: { step: Step; marked?: number }): JSX.Element {
+  const side = (isResult: boolean): JSX.Element[] =>
+    step.operands
+      .filter((operand) => operand.is_result === isResult)
+      .map(({ name, value, bits, index }) => (
+        <span class="operand" key={index}>
+          <span class="faint">{name}=</span>
+          <ValueButton
+            label={name}
+            text={value}
+            bits={bits}
+            isMarked={index === marked}
+            origin={{ tile: step.tile, step: step.step, operand: index }}
+          />{" "}
+        </span>
+      ));
+  const results = step.is_fault ? [<span class="tag faulted">fault</span>] : side(true);
+  return (
+    <span class="operands">
+      {side(false)}
+      {results.length > 0 && <span class="faint">→ </span>}
+      {results}
+    </span>
+  );
+}
+
+/** `add math.h:25` */
+export function FrameText({
+  frame,
+  fallback = "",
+}: {
+  frame?: Frame;
+  fallback?: string;
+}): JSX.Element {
+  return (
+    <span class="frame" title={frame && `${frame.function} ${frame.file}`}>
+      <span class="name">{frame?.function ? frame.function : fallback}</span>{" "}
+      <span class="place">{frame && placeText(frame)}</span>
+    </span>
+  );
+}
+
+/** How often something ran, on a bar that compares it with the most. */
+export function Count({
+  counts,
+  index,
+  noun,
+}: {
+  counts?: Counts;
+  index: number;
+  noun: string;
+}): JSX.Element {
+  const count = counts?.counts[index];
+  if (counts === undefined || count === undefined) {
+    return <span class="count" />;
+  }
+  return (
+    <span
+      class="count"
+      title={`${grouped(count)} ${noun}`}
+      style={{ "--share": count / counts.most }}
+    >
+      {compact(count)}
+    </span>
+  );
+}

@@ -1,0 +1,208 @@
+// A picture that pans, zooms and can be clicked.
+
+import type { JSX } from "preact";
+import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+
+import type { Picture } from "../answers";
+import { IconButton } from "../parts/controls";
+import { useSize, type Size } from "../parts/size";
+import { clamp, rounded } from "../text";
+import {
+  ALARM_COLOUR,
+  categoryColour,
+  describeCell,
+  FIRST_SHADE,
+  NON_FINITE,
+  SCALE,
+  UNKNOWN,
+  UNKNOWN_COLOUR,
+} from "./colours";
+import { decode, draw, type Camera, type Cells, type Marks, type Point } from "./draw";
+
+const PADDING = 8;
+const LARGEST_FITTED_CELL = 56;
+const LARGEST_CELL = 120;
+/** A press that moves further is a drag. */
+const CLICK_SLACK = 4;
+
+function fitted(picture: Picture, size: Size): Camera {
+  const room = (side: number): number => Math.max(1, side - 2 * PADDING);
+  const scale = Math.min(
+    room(size.width) / picture.width,
+    room(size.height) / picture.height,
+    LARGEST_FITTED_CELL,
+  );
+  return {
+    scale,
+    x: (size.width - picture.width * scale) / 2,
+    y: (size.height - picture.height * scale) / 2,
+  };
+}
+
+/** The picture always covers the middle, so it cannot get lost. */
+function kept({ x, y, scale }: Camera, picture: Picture, size: Size): Camera {
+  return {
+    scale,
+    x: clamp(x, size.width / 2 - picture.width * scale, size.width / 2),
+    y: clamp(y, size.height / 2 - picture.height * scale, size.height / 2),
+  };
+}
+
+function Swatch({ colour, name }: { colour: string; name: string }): JSX.Element {
+  return (
+    <span>
+      <i style={{ background: colour }} />
+      {name}
+    </span>
+  );
+}
+
+function Legend({ cells: { picture, codes } }: { cells: Cells }): JSX.Element {
+  const present = useMemo(() => {
+    const seen = new Array<boolean>(256).fill(false);
+    codes.forEach((code) => (seen[code] = true));
+    return seen;
+  }, [codes]);
+  return (
+    <div class="legend">
+      {picture.legend?.map(
+        (name, index) =>
+          present[FIRST_SHADE + index] && (
+            <Swatch colour={categoryColour(name, index)} name={name} />
+          ),
+      )}
+      {picture.range && picture.range[0] === picture.range[1] && (
+        <Swatch colour={SCALE[0] ?? ""} name={rounded(picture.range[0])} />
+      )}
+      {picture.range && picture.range[0] < picture.range[1] && (
+        <span>
+          {rounded(picture.range[0])}
+          <i class="scale" style={{ background: `linear-gradient(to right, ${SCALE.join()})` }} />
+          {rounded(picture.range[1])}
+        </span>
+      )}
+      {present[NON_FINITE] && <Swatch colour={ALARM_COLOUR} name="NaN, ∞" />}
+      {present[UNKNOWN] && <Swatch colour={UNKNOWN_COLOUR} name="not known" />}
+    </div>
+  );
+}
+
+export function PictureView(props: {
+  label: string;
+  picture: Picture;
+  marks: Marks;
+  nameOf: (cell: Point) => string;
+  onPick: (cell: Point) => void;
+}): JSX.Element {
+  const { picture, marks } = props;
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const size = useSize(canvas);
+  const cells = useMemo(() => decode(picture), [picture]);
+  // Until the user moves it, it fits the pane.
+  const [moved, setMoved] = useState<Camera & { shape: string }>();
+  const [hovered, setHovered] = useState<Point>();
+  const press = useRef<{ at: Point; camera: Camera; isDrag: boolean }>();
+  const shape = `${picture.width} ${picture.height}`;
+  const whole = fitted(picture, size);
+  const camera = moved?.shape === shape ? moved : whole;
+  const moveTo = (next: Camera): void => setMoved({ ...kept(next, picture, size), shape });
+
+  // A choice from elsewhere comes into view.
+  const lastChosen = useRef("");
+  useLayoutEffect(() => {
+    const chosen = marks.chosen;
+    const key = JSON.stringify(chosen ?? null);
+    if (chosen && key !== lastChosen.current && camera !== whole) {
+      const x = camera.x + (chosen.x + chosen.width / 2) * camera.scale;
+      const y = camera.y + (chosen.y + chosen.height / 2) * camera.scale;
+      if (x < 0 || y < 0 || x > size.width || y > size.height) {
+        moveTo({ ...camera, x: camera.x - x + size.width / 2, y: camera.y - y + size.height / 2 });
+      }
+    }
+    lastChosen.current = key;
+  });
+  useEffect(() => {
+    const paint = (): void => {
+      if (canvas.current) {
+        draw(canvas.current, cells, camera, marks);
+      }
+    };
+    paint();
+    addEventListener("themechange", paint);
+    return () => removeEventListener("themechange", paint);
+  });
+
+  const zoom = (factor: number, at: Point = { x: size.width / 2, y: size.height / 2 }): void => {
+    const scale = Math.min(camera.scale * factor, LARGEST_CELL);
+    const growth = scale / camera.scale;
+    if (scale <= whole.scale) {
+      setMoved(undefined);
+    } else {
+      moveTo({ scale, x: at.x - (at.x - camera.x) * growth, y: at.y - (at.y - camera.y) * growth });
+    }
+  };
+  const pointOf = (event: MouseEvent): Point => ({ x: event.offsetX, y: event.offsetY });
+  const cellAt = (at: Point): Point | undefined => {
+    const x = Math.floor((at.x - camera.x) / camera.scale);
+    const y = Math.floor((at.y - camera.y) / camera.scale);
+    return x >= 0 && y >= 0 && x < picture.width && y < picture.height ? { x, y } : undefined;
+  };
+  const onPointerMove = (event: PointerEvent): void => {
+    const at = pointOf(event);
+    const start = press.current;
+    setHovered(cellAt(at));
+    if (start && (start.isDrag || Math.hypot(at.x - start.at.x, at.y - start.at.y) > CLICK_SLACK)) {
+      start.isDrag = true;
+      moveTo({
+        ...start.camera,
+        x: start.camera.x + at.x - start.at.x,
+        y: start.camera.y + at.y - start.at.y,
+      });
+    }
+  };
+  const onPointerUp = (event: PointerEvent): void => {
+    const cell = cellAt(pointOf(event));
+    if (press.current?.isDrag === false && cell) {
+      props.onPick(cell);
+    }
+    press.current = undefined;
+  };
+  const describe = (cell: Point): string => {
+    const index = cell.y * picture.width + cell.x;
+    return `${props.nameOf(cell)}: ${describeCell(picture, index, cells.codes[index] ?? 0)}`;
+  };
+
+  return (
+    <div class="picture">
+      <div class="stage">
+        <canvas
+          ref={canvas}
+          role="img"
+          aria-label={props.label}
+          onWheel={(event) => {
+            event.preventDefault();
+            const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
+            zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.003)), pointOf(event));
+          }}
+          onPointerDown={(event) => {
+            if (event.button === 0) {
+              event.currentTarget.setPointerCapture(event.pointerId);
+              press.current = { at: pointOf(event), camera, isDrag: false };
+            }
+          }}
+          onPointerMove={onPointerMove}
+          onPointerUp={onPointerUp}
+          onPointerCancel={() => (press.current = undefined)}
+          onPointerLeave={() => setHovered(undefined)}
+        />
+        {hovered && <output>{describe(hovered)}</output>}
+      </div>
+      <footer>
+        <Legend cells={cells} />
+        <IconButton icon="minus" title="Zoom out" onClick={() => zoom(1 / 2)} />
+        <IconButton icon="plus" title="Zoom in" onClick={() => zoom(2)} />
+        <IconButton icon="fit" title="Show all" onClick={() => setMoved(undefined)} />
+      </footer>
+    </div>
+  );
+}

@@ -1,0 +1,34 @@
+import { useLayoutEffect } from "preact/hooks";
+
+import type { Command } from "./commands";
+import { isMoving } from "./stepper";
+
+/** Fields, dialogs and dividers have their own keys. */
+function isTaken(event: KeyboardEvent): boolean {
+  const owners = 'input:not([type="range"]), select, dialog, [role="separator"]';
+  return event.target instanceof Element && event.target.closest(owners) !== null;
+}
+
+export function useKeys(commands: Command[]): void {
+  useLayoutEffect(() => {
+    const listener = (event: KeyboardEvent): void => {
+      const hasAltGraph = event.getModifierState("AltGraph");
+      if (event.metaKey || ((event.ctrlKey || event.altKey) && !hasAltGraph) || isTaken(event)) {
+        return;
+      }
+      const key =
+        event.shiftKey && event.key.startsWith("Arrow") ? `Shift+${event.key}` : event.key;
+      const command = commands.find(({ keys }) => keys.includes(key));
+      if (command === undefined) {
+        return;
+      }
+      event.preventDefault();
+      // A key that is held down must not run on after it is let go.
+      if (!event.repeat || !isMoving()) {
+        command.run(command.keys.indexOf(key));
+      }
+    };
+    addEventListener("keydown", listener);
+    return () => removeEventListener("keydown", listener);
+  }, [commands]);
+}

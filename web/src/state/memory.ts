@@ -1,0 +1,45 @@
+// Which variable is looked at, and when. The grid and the memory pane share it.
+
+import { useContext } from "preact/hooks";
+
+import type { Answers, Variable } from "../answers";
+import { BackendContext, useAnswer, type Latest } from "../data/hooks";
+import type { Question } from "../data/question";
+import { useFocus } from "./focus";
+
+export interface MemoryChoice {
+  symbols: Latest<Answers["symbols"]>;
+  /** The chosen one may be another kernel's. */
+  name?: string;
+  variable?: Variable;
+  /** Undefined for the end of the run. */
+  step?: number;
+  whyNoStep?: string;
+  /** Undefined while the tile is not known. */
+  ask(scope: "tile" | "grid" | "tiles"): Question | undefined;
+}
+
+export function useMemoryChoice(): MemoryChoice {
+  const { overview, selection, kernel, tile, step, whyNoSteps } = useFocus();
+  const isExport = useContext(BackendContext).leftOut !== undefined;
+  const symbols = useAnswer("symbols", kernel.value ? { kernel: kernel.value.id } : null);
+  const variables = symbols.value?.rows ?? [];
+  const name =
+    selection.symbol ?? (variables.find(({ type }) => type.includes("[")) ?? variables[0])?.name;
+  const whyNoStep = isExport ? "an export has only the memory at the end" : whyNoSteps;
+  const moment = whyNoStep === undefined && selection.moment !== "end" ? step : undefined;
+  return {
+    symbols,
+    name,
+    variable: variables.find((each) => each.name === name),
+    step: moment,
+    whyNoStep,
+    ask: (scope) => {
+      // An export has the whole grid's memory as its first tile asks for it.
+      const asker = isExport && scope !== "tile" ? overview.grid?.start : tile.value?.tile;
+      return tile.isStale || name === undefined
+        ? undefined
+        : { tile: asker, symbol: name, step: moment, scope };
+    },
+  };
+}

@@ -1,0 +1,87 @@
+// Names, places and numbers, as the page shows them.
+
+import type { Frame, Quantity, TileName } from "./answers";
+
+export function baseName(path: string): string {
+  return path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
+}
+
+/** `heat.c:12` */
+export function placeText({ file, line }: { file: string; line: number }): string {
+  return line === 0 || file === "" ? baseName(file) : `${baseName(file)}:${line}`;
+}
+
+/** A print or a summary may spell a path otherwise than the debug info: the longest common end wins. */
+export function findFile(files: string[], path: string): number | undefined {
+  const exact = files.indexOf(path);
+  if (exact >= 0 || path === "") {
+    return exact >= 0 ? exact : undefined;
+  }
+  const parts = path.split("/");
+  for (let first = 0; first < parts.length; ++first) {
+    const end = `/${parts.slice(first).join("/")}`;
+    const found = files.findIndex((file) => `/${file}`.endsWith(end));
+    if (found >= 0) {
+      return found;
+    }
+  }
+  return undefined;
+}
+
+/** The innermost that is not in Limn's own device headers. */
+export function ownFrame<T extends Frame>(frames: T[]): T | undefined {
+  return frames.find(({ file }) => file !== "" && !file.includes("/limn/device/")) ?? frames[0];
+}
+
+export function parseTile(name: TileName): { x: number; y: number } {
+  const [x = 0, y = 0] = name.split(",").map(Number);
+  return { x, y };
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function grouped(count: number): string {
+  return count.toLocaleString("en-US");
+}
+
+export function counted(count: number, noun: string): string {
+  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+const COMPACT = new Intl.NumberFormat("en-US", {
+  notation: "compact",
+  maximumSignificantDigits: 3,
+});
+
+/** In at most five characters. */
+export function compact(count: number): string {
+  return count < 100_000 ? String(count) : COMPACT.format(count);
+}
+
+export function rounded(quantity: Quantity): string {
+  if (typeof quantity === "string" || (Number.isInteger(quantity) && Math.abs(quantity) < 1e12)) {
+    return String(quantity);
+  }
+  const size = Math.abs(quantity);
+  return size < 1e-3 || size >= 1e7
+    ? quantity.toExponential(2)
+    : String(Number(quantity.toPrecision(4)));
+}
+
+export function isNonFinite(text: string): boolean {
+  return /^-?(nan|inf)$/.test(text);
+}
+
+export function classes(...names: (string | false | undefined)[]): string {
+  return names.filter(Boolean).join(" ");
+}
+
+export function range(first: number, end: number): number[] {
+  return Array.from({ length: Math.max(0, end - first) }, (_, offset) => first + offset);
+}
+
+export function clamp(number: number, lowest: number, highest: number): number {
+  return Math.max(lowest, Math.min(number, highest));
+}
