@@ -16,6 +16,8 @@ from layouts import EXAMPLES, Bench, scale_row
 from measure import measure, output_of, race
 from table import SPEED_HEADINGS, Row, print_table, ratio_row
 
+LONG_COUNT = 100_000_000
+
 # Sorting, maths and soft doubles from the C library, for as many rounds as a log needs.
 WORKLOAD = """
 #include <math.h>
@@ -90,13 +92,16 @@ class TraceBench(Bench):
             cells = [f"The trace of {title}", f"{size:.2f} bytes an instruction", "3 bytes"]
             yield Row(cells, size <= 3)
 
-    def seeking(self) -> Iterator[Row]:
+    def long_trace(self) -> Path:
         directory = self.build("long", self.plate(1, 1), STEPS=20000)
         self.fill(directory, "field")
-        count = 100_000_000
-        stop = [f"--instruction-limit={count}", "--trace"]
+        stop = [f"--instruction-limit={LONG_COUNT}", "--trace"]
         subprocess.run([*self.run(directory), *stop], capture_output=True)
-        steps = [0, count - 1, *random.Random(0).sample(range(count), 20)]
+        return directory
+
+    def seeking(self) -> Iterator[Row]:
+        directory = self.long_trace()
+        steps = [0, LONG_COUNT - 1, *random.Random(0).sample(range(LONG_COUNT), 20)]
         for title, words in (
             ("`trace show`", ["trace", "show", str(directory)]),
             ("`trace state`", ["trace", "state", str(directory)]),

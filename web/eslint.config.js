@@ -5,7 +5,7 @@ import typescript from "typescript-eslint";
 export default typescript.config(
   js.configs.recommended,
   {
-    files: ["src/**"],
+    files: ["src/**/*.{ts,tsx}", "bench/*.ts"],
     extends: [typescript.configs.strictTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
     plugins: { "react-hooks": hooks },
@@ -17,7 +17,7 @@ export default typescript.config(
     },
   },
   {
-    files: ["tests/**", "playwright.config.ts"],
+    files: ["tests/*.ts", "playwright.config.ts"],
     extends: [typescript.configs.recommended],
     // Playwright reads a fixture's needs from its first parameter, even where there are none.
     rules: { "no-empty-pattern": "off" },

@@ -89,6 +89,7 @@ bool add_locals(Run& run, const TileState& state, size_t most, std::vector<Stack
         debuginfo::read_locals(*program.module, first->address - program.load_offset, moment);
     for (size_t index = 0; std::cmp_equal(locals.size(), end - first) && index < locals.size();
          ++index) {
+      std::erase_if(locals[index], [](const auto& local) { return is_device_detail(local.name); });
       first[index].locals = std::move(locals[index]);
     }
     first = end;

@@ -5,6 +5,15 @@
 
 namespace limn::query {
 
+// Limn's own device headers, and the private names that their macros bring into a kernel.
+inline bool is_device_header(std::string_view path) {
+  return path.contains("/limn/device/");
+}
+
+inline bool is_device_detail(std::string_view name) {
+  return name.starts_with("limn_detail_");
+}
+
 struct StackFrame {
   trace::SourceFrame source;  // Empty where it is not known.
   bool inlined = false;

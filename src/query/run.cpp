@@ -6,11 +6,7 @@
 #include "base/input_error.h"
 
 namespace limn::query {
-namespace {
-
-constexpr size_t most_decoded_chunks = 12;
-
-}  // namespace
+namespace {}  // namespace
 
 Run::Run(const std::string& path)
     : directory_(path), store_(directory_.read_trace(), directory_.path_of(rundir::trace_name)) {
@@ -73,7 +69,13 @@ TileProgram Run::program_of(TileId tile) {
           .load_offset = directory_.manifest().kernels[id].load_offset};
 }
 
-TileState Run::state_at(TileId tile, uint64_t step) const {
+TileState Run::state_at(TileId tile, uint64_t step) {
+  const auto state =
+      states_.get({tile, step}, [&] { return std::make_shared<TileState>(replay_to(tile, step)); });
+  return {.step = state->step, .core = state->core.copy()};
+}
+
+TileState Run::replay_to(TileId tile, uint64_t step) const {
   StepStream stream(*this, tile, step);
   const Step* found = stream.next();
   if (found != nullptr && found->number == step) {
@@ -124,16 +126,7 @@ Moment Run::moment_at_time(TileId tile, uint64_t time) {
 }
 
 std::shared_ptr<const trace::DecodedChunk> Run::decode(const trace::Chunk& chunk) {
-  const auto found = std::ranges::find(decoded_, &chunk, &decltype(decoded_)::value_type::first);
-  if (found != decoded_.end()) {
-    decoded_.splice(decoded_.begin(), decoded_, found);
-  } else {
-    if (decoded_.size() == most_decoded_chunks) {
-      decoded_.pop_back();
-    }
-    decoded_.emplace_front(&chunk, std::make_shared<trace::DecodedChunk>(store_, chunk));
-  }
-  return decoded_.front().second;
+  return decoded_.get(&chunk, [&] { return std::make_shared<trace::DecodedChunk>(store_, chunk); });
 }
 
 std::optional<KeptStep> Run::search_back(TileId tile, uint64_t end,

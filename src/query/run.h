@@ -1,6 +1,5 @@
 #pragma once
 
-#include <list>
 #include <memory>
 
 #include "base/function_ref.h"
@@ -73,7 +72,7 @@ class Run {
 
   TileProgram program_of(TileId tile);
 
-  TileState state_at(TileId tile, uint64_t step) const;
+  TileState state_at(TileId tile, uint64_t step);
   uint64_t last_step_of(TileId tile);
 
   // The first step whose time is at least `time`; the end if there is none.
@@ -102,11 +101,14 @@ class Run {
   [[noreturn]] void refuse_without_time(std::string_view need) const;
 
  private:
+  TileState replay_to(TileId tile, uint64_t step) const;
+
   rundir::Directory directory_;
   trace::Store store_;
   SiteIndex site_index_{store_};
   std::map<uint16_t, std::unique_ptr<symbolize::Session>> sessions_;
-  std::list<std::pair<const trace::Chunk*, std::shared_ptr<const trace::DecodedChunk>>> decoded_;
+  Recent<const trace::Chunk*, trace::DecodedChunk> decoded_{12};
+  Recent<std::pair<TileId, uint64_t>, TileState> states_{64};
 };
 
 // One tile's steps, in order.

@@ -33,6 +33,17 @@ std::span<const SiteCount> SiteIndex::of(const trace::Chunk& chunk) {
                                 : chunks_.emplace(&chunk, count_sites(store_, chunk)).first->second;
 }
 
+std::shared_ptr<const std::vector<Position>> SiteIndex::positions_of(const trace::Chunk& chunk) {
+  return positions_.get(&chunk, [&] {
+    auto positions = std::make_shared<std::vector<Position>>();
+    trace::ChunkReader reader(store_, chunk);
+    while (const trace::Site* site = reader.next_site()) {
+      positions->push_back({site, reader.state().calls().size(), reader.state().next_number() - 1});
+    }
+    return positions;
+  });
+}
+
 void SiteIndex::prepare(const trace::TileTrace& tile) {
   std::vector<const trace::Chunk*> missing;
   for (const trace::Chunk& chunk : tile.chunks) {

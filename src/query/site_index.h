@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "query/recent.h"
 #include "trace/store.h"
 
 namespace limn::query {
@@ -10,6 +11,13 @@ struct SiteCount {
   const trace::Site* site = nullptr;
   uint32_t count = 0;
   uint32_t least_depth = 0;  // The fewest calls that were open at any of those steps.
+};
+
+// Where a step is. Its depth counts the real calls that are open.
+struct Position {
+  const trace::Site* site = nullptr;
+  size_t depth = 0;
+  uint64_t step = 0;
 };
 
 // Which instructions each chunk has, so that a search can pass over the chunks without the one that
@@ -21,6 +29,9 @@ class SiteIndex {
 
   std::span<const SiteCount> of(const trace::Chunk& chunk);
 
+  // Of each of its steps, in order.
+  std::shared_ptr<const std::vector<Position>> positions_of(const trace::Chunk& chunk);
+
   // Reads those of the tile's chunks that are still to be read, on all cores.
   void prepare(const trace::TileTrace& tile);
 
@@ -30,6 +41,7 @@ class SiteIndex {
  private:
   const trace::Store& store_;
   std::unordered_map<const trace::Chunk*, std::vector<SiteCount>> chunks_;
+  Recent<const trace::Chunk*, std::vector<Position>> positions_{8};
 };
 
 }  // namespace limn::query

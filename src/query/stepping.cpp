@@ -13,7 +13,7 @@ using trace::SourceFrame;
 using Frames = std::span<const SourceFrame>;
 
 bool is_limns(const SourceFrame& frame) {
-  return frame.file.contains("/limn/device/");
+  return is_device_header(frame.file);
 }
 
 Frames own_frames(const Site& site) {
@@ -36,13 +36,6 @@ size_t count_common(Frames left, Frames right) {
       std::ranges::mismatch(std::views::reverse(left), std::views::reverse(right), same_line);
   return ends.in1 - left.rbegin();
 }
-
-// Where a step is. Its depth counts the real calls that are open.
-struct Position {
-  const Site* site = nullptr;
-  size_t depth = 0;
-  uint64_t step = 0;
-};
 
 // The steps that belong to one line or one call: those that are deeper, and those at this depth
 // whose outermost frames are these.
@@ -101,36 +94,21 @@ class Searcher {
 
   std::optional<Position> find_in(const trace::Chunk& chunk, Range steps, bool is_forward,
                                   Test test) {
-    std::vector<bool> may_pass;
-    for (const SiteCount& each : run_.site_index().of(chunk)) {
-      if (test(*each.site, each.least_depth)) {
-        may_pass.resize(run_.catalog().sites().size());
-        may_pass[each.site->id] = true;
-      }
-    }
-    if (may_pass.empty()) {
+    SiteIndex& index = run_.site_index();
+    const auto may_pass = [&](const SiteCount& each) { return test(*each.site, each.least_depth); };
+    if (std::ranges::none_of(index.of(chunk), may_pass)) {
       return std::nullopt;
     }
-    std::vector<Position> candidates;
-    trace::ChunkReader reader(run_.store(), chunk);
-    while (const Site* site = reader.next_site()) {
-      const Position here{site, reader.state().calls().size(), reader.state().next_number() - 1};
-      if (here.step >= steps.end) {
-        break;
-      }
-      if (here.step < steps.begin || !may_pass[site->id]) {
-        continue;
-      }
-      if (!is_forward) {
-        candidates.push_back(here);
-      } else if (test(*site, here.depth)) {
-        return here;
+    const auto all = index.positions_of(chunk);
+    const std::span wanted(std::ranges::lower_bound(*all, steps.begin, {}, &Position::step),
+                           std::ranges::lower_bound(*all, steps.end, {}, &Position::step));
+    for (size_t distance = 0; distance < wanted.size(); ++distance) {
+      const Position& each = wanted[is_forward ? distance : wanted.size() - 1 - distance];
+      if (test(*each.site, each.depth)) {
+        return each;
       }
     }
-    const auto last = std::ranges::find_if(std::views::reverse(candidates), [&](const auto& each) {
-      return test(*each.site, each.depth);
-    });
-    return last != candidates.rend() ? std::optional(*last) : std::nullopt;
+    return std::nullopt;
   }
 
   Run& run_;

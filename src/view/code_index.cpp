@@ -1,6 +1,9 @@
 #include "view/code_index.h"
 
 #include <algorithm>
+#include <set>
+
+#include "query/frames.h"
 
 namespace limn::view {
 namespace {
@@ -24,6 +27,32 @@ CodeIndex::CodeIndex(const debuginfo::Kernel& kernel, debuginfo::SourceFiles& di
     files_.push_back(std::move(file));
   }
   std::ranges::sort(by_address_);
+  make_outline();
+}
+
+void CodeIndex::make_outline() {
+  std::set<std::string_view> listed = {""};
+  for (const Function& function : functions_) {
+    if (!function.name.empty()) {
+      outline_.push_back(function);
+      listed.insert(function.name);
+    }
+  }
+  std::set<std::string_view> own;
+  for (const auto& [key, instruction] : names_) {
+    const auto& [name, file] = key;
+    if (file.empty() || query::is_device_header(file) || query::is_device_detail(name)) {
+      continue;
+    }
+    own.insert(name);
+    if (listed.insert(name).second) {
+      outline_.push_back({.name = name, .role = "inlined", .instruction = instruction});
+    }
+  }
+  // Of a function that is in parts, the largest comes first.
+  std::ranges::sort(outline_, {}, [&](const Function& each) {
+    return std::tuple(!own.contains(each.name), each.name, ~each.size, each.instruction);
+  });
 }
 
 void CodeIndex::add(const debuginfo::ListingRow& row, std::map<std::string_view, File>& files) {
@@ -31,6 +60,9 @@ void CodeIndex::add(const debuginfo::ListingRow& row, std::map<std::string_view,
   Row own{.instruction = id, .detail = static_cast<uint32_t>(row.depth), .kind = row.kind};
   if (row.kind == Kind::instruction) {
     by_address_.emplace_back(row.instruction->place.address, id);
+    if (!functions_.empty()) {
+      ++functions_.back().size;
+    }
     if (batches_.empty() || batches_.rbegin()->second != row.batch) {
       batches_.emplace(id, row.batch);
     }

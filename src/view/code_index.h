@@ -26,6 +26,7 @@ class CodeIndex {
     std::string_view name;
     std::string role;
     InstructionId instruction = 0;
+    uint32_t size = 0;  // In instructions; 0 for one that exists only inlined.
   };
 
   struct File {
@@ -42,9 +43,12 @@ class CodeIndex {
 
   size_t instruction_count() const { return by_address_.size(); }
   const std::vector<Row>& rows(Layout layout) const { return rows_[static_cast<size_t>(layout)]; }
-  const std::vector<Function>& functions() const { return functions_; }
-  const std::vector<File>& files() const { return files_; }  // By path.
+  const std::vector<Function>& functions() const { return functions_; }  // By address.
+  const std::vector<File>& files() const { return files_; }              // By path.
   const Names& names() const { return names_; }
+
+  // By name, with those that exist only inlined; but first those that have a source of the user's.
+  const std::vector<Function>& outline() const { return outline_; }
 
   // It lasts until the next call.
   const debuginfo::Instruction& instruction(InstructionId id);
@@ -54,10 +58,12 @@ class CodeIndex {
 
  private:
   void add(const debuginfo::ListingRow& row, std::map<std::string_view, File>& files);
+  void make_outline();
 
   const debuginfo::Kernel& kernel_;
   std::array<std::vector<Row>, 2> rows_;
   std::vector<Function> functions_;
+  std::vector<Function> outline_;
   std::vector<File> files_;
   Names names_;
   std::vector<std::pair<Address, InstructionId>> by_address_;

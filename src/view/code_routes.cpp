@@ -138,7 +138,7 @@ void answer_kernel(Subject& subject, const Request& request, JsonWriter& json) {
   }
   write_entries(json.end_array(), view);
   json.key("instruction_count").number(index.instruction_count());
-  json.key("function_count").number(index.functions().size());
+  json.key("function_count").number(index.outline().size());
   write_layout(json.key("plain"), index.rows(Layout::plain));
   write_layout(json.key("interleaved"), index.rows(Layout::interleaved));
 }
@@ -169,7 +169,7 @@ void answer_ir(Subject& subject, const Request& request, JsonWriter& json) {
 }
 
 void answer_functions(Subject& subject, const Request& request, JsonWriter& json) {
-  const std::span functions = request.kernel(subject).index().functions();
+  const std::span functions = request.kernel(subject).index().outline();
   const Range page = request.page(functions.size(), function_page_size);
   json.key("rows").begin_array();
   for (const CodeIndex::Function& function : functions.subspan(page.begin, page.size())) {

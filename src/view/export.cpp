@@ -241,7 +241,7 @@ class Exporter {
     add_counted("lists of names", 1, [&] {
       add_kernel_head(kernel);
       pack_.add(about_kernel("names", kernel));
-      for (size_t page = 0; page * function_page_size < index.functions().size(); ++page) {
+      for (size_t page = 0; page * function_page_size < index.outline().size(); ++page) {
         pack_.add(about_kernel("functions", kernel).with("page", page));
       }
     });

@@ -149,10 +149,11 @@ void answer_overview(Subject& subject, const Request& /*request*/, JsonWriter& j
     json.end_object();
   }
   const query::Run* run = subject.run().find();
-  json.key("why_no_trace").string_or_null(subject.run().reason());
+  json.key("why_no_trace").string_or_null(subject.reworded(subject.run().reason()));
   json.key("has_time").boolean(run != nullptr && run->catalog().properties().has_time);
   json.key("is_cut_short").boolean(run != nullptr && !run->store().is_complete());
-  json.key("why_no_report").string_or_null(subject.report().reason()).key("report");
+  const auto* prints = subject.prints().find();
+  json.key("has_prints").boolean(prints != nullptr && !(*prints)->records.empty()).key("report");
   if (const rundir::Report* report = subject.report().find()) {
     write_report(json, placement, *report);
   } else {

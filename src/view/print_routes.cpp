@@ -107,7 +107,10 @@ void answer_prints(Subject& subject, const Request& request, JsonWriter& json) {
                                        {}, &PrintRecord::core);
   }
   const Range page = request.page(records.size(), print_page_size);
-  write_strings(json.key("count").number(records.size()).key("warnings"), prints.warnings);
+  // The page already tells how the run ended.
+  std::vector<std::string> warnings = prints.warnings;
+  std::erase(warnings, prints.snapshot.ending);
+  write_strings(json.key("count").number(records.size()).key("warnings"), warnings);
   json.key("rows").begin_array();
   for (const PrintRecord& record : records.subspan(page.begin, page.size())) {
     write_record(json.begin_object().key("index").number(&record - prints.records.data()), subject,

@@ -49,7 +49,7 @@ Answer answer(Subject& subject, const Request& request) {
     json.end_object();
     return given;
   } catch (const InputError& error) {
-    return refusal(Answer::Status::refused, error.what());
+    return refusal(Answer::Status::refused, subject.reworded(error.what()));
   } catch (const std::bad_alloc&) {
     return refusal(Answer::Status::refused, "the viewer's server ran out of memory");
   }

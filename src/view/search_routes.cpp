@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <ranges>
-#include <set>
 
 #include "base/path.h"
 #include "base/text.h"
@@ -36,15 +35,10 @@ void add_variables(Subject& subject, size_t kernel, std::vector<Name>& names) {
 std::vector<Name> list_names(Subject& subject, const Request& request) {
   const CodeIndex& index = request.kernel(subject).index();
   std::vector<Name> names;
-  std::set<std::string_view> real;
-  for (const CodeIndex::Function& function : index.functions()) {
-    real.insert(function.name);
-    names.push_back({"function", function.name, function.role, function.instruction});
-  }
-  for (const auto& [key, instruction] : index.names()) {
-    if (!real.contains(key.first)) {
-      names.push_back({"function", key.first, "inlined", instruction});
-    }
+  for (const CodeIndex::Function& function : index.outline()) {
+    const std::string detail =
+        function.role.empty() ? counted(function.size, "instruction") : function.role;
+    names.push_back({"function", function.name, detail, function.instruction});
   }
   add_variables(subject, request.number("kernel"), names);
   for (size_t file = 0; file < index.files().size(); ++file) {

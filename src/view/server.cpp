@@ -18,7 +18,6 @@ namespace fs = std::filesystem;
 constexpr uint16_t usual_port = 5466;
 
 constexpr int ok = 200;
-constexpr int bad_request = 400;
 constexpr int forbidden = 403;
 constexpr int not_found = 404;
 
@@ -72,8 +71,9 @@ class Site {
       reopen_if_changed();
     }
     Answer given = answer(*subject_, request);
-    constexpr std::array statuses = {ok, bad_request, not_found};
-    return {statuses[static_cast<size_t>(given.status)], "application/json", std::move(given.json)};
+    // A refusal is an answer too: most tell a pane why it has nothing to show.
+    return {given.status == Answer::Status::no_route ? not_found : ok, "application/json",
+            std::move(given.json)};
   }
 
   const std::map<std::string, HttpResponse> files_ = {

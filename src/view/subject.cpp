@@ -267,6 +267,14 @@ std::optional<CodePlace> Subject::find_code(TileId tile, const trace::Site& site
   return std::nullopt;
 }
 
+std::string Subject::reworded(std::string_view message) const {
+  if (!message.starts_with(path_ + ": has ")) {
+    return std::string(message);
+  }
+  const std::string_view noun = why_no_directory_.empty() ? "this directory" : "this file";
+  return std::string(noun).append(message.substr(path_.size() + 1));
+}
+
 void Subject::check_is_not_own(const std::string& path) {
   if (const rundir::Directory* directory = directory_.find()) {
     directory->check_is_not_own(path);

@@ -64,6 +64,9 @@ class Subject {
   std::optional<InstructionId> find_in_kernel(size_t kernel, const trace::Site& site);
   std::optional<CodePlace> find_code(TileId tile, const trace::Site& site);
 
+  // The commands' messages start with the path, which the page has as its title.
+  std::string reworded(std::string_view message) const;
+
   // Throws if an output at `path` would replace one of its files.
   void check_is_not_own(const std::string& path);
 

@@ -37,6 +37,9 @@ void write_rows(JsonWriter& json, std::string_view key, const std::vector<Row>& 
 std::vector<Row> rows_of_calls(const summary::Program& program, const summary::CallAnswer& calls) {
   std::vector<Row> rows;
   for (const summary::Related& related : calls.functions) {
+    if (query::is_device_detail(program.functions[related.function].name)) {
+      continue;
+    }
     const summary::Edge& first = related.edges[0];
     Row& row =
         rows.emplace_back(Row{.name = program.full_name_of(program.functions[related.function]),
@@ -55,7 +58,7 @@ std::vector<Row> rows_of_globals(const summary::Program& program, Index index,
   std::map<Index, Row> by_variable;
   for (const summary::Access& access : function.body.accesses) {
     const summary::Variable& variable = program.variables[access.variable];
-    if (access.kind == kind &&
+    if (access.kind == kind && !query::is_device_detail(variable.name) &&
         (program.is_nonlocal(access.variable, index) || variable.has(summary::Attribute::saved))) {
       const Row first{.name = program.full_name_of(variable),
                       .file = program.path_of(function),

@@ -28,6 +28,7 @@ def test_a_failed_run_opens_on_its_fault(camera):
     state = camera.ask("state", tile="7,2", step=trace["start"])
     assert trace["start"] == trace["last"]
     assert state["stack"][state["own_frame"]]["line"] == line_of(CAMERA, "LIMN_DEVICE_ASSERT")
+    assert [local["name"] for local in state["stack"][state["own_frame"]]["locals"]] == ["edge"]
     states = names_of(camera.ask("grid", by="state"))
     assert states == ["faulted" if tile == 2 * 8 + 7 else "finished" for tile in range(48)]
 
@@ -66,6 +67,11 @@ def test_a_function_has_its_callers_callees_and_globals(camera):
     assert (names("capture", "reads"), names("capture", "writes")) == ([], ["picture"])
 
 
+def test_the_kernels_own_functions_are_listed_first(camera):
+    names = [row["name"] for row in camera.ask("functions", kernel=0, page=0)["rows"]]
+    assert sorted(names[:6]) == ["blur", "capture", "main", "publish", "sense", "stretch"]
+
+
 def test_search_finds_inlined_functions_variables_and_files(camera):
     def found(text):
         names = camera.ask("search", kernel=0, text=text)["names"]
@@ -90,7 +96,7 @@ def test_a_deadlock_shows_who_waits_for_whom(work):
 def test_a_build_that_has_not_run_has_its_code_and_says_what_it_lacks(work):
     build(work, "int seed = 7;\nint main(void) { return seed - 7; }", options=["--dump-ir"])
     with viewing(work, "out") as viewer:
-        assert "limn run" in viewer.ask("overview")["why_no_report"]
+        assert "limn run" in viewer.refusal("grid", by="state")
         assert "limn run" in viewer.refusal("prints", page=0)
         table = viewer.ask("table", tile="0,0", symbol="seed", scope="tile", down=0, across=0)
         assert table["cells"] == [["7"]]

@@ -117,7 +117,7 @@ def test_a_port_in_use_is_named(work):
 
 @pytest.mark.parametrize(
     "path, cause",
-    [(".", "has neither manifest.json nor"), ("gone", "No such file"), ("notes.txt", "notes.txt")],
+    [(".", "has neither manifest.json nor"), ("gone", "no such file"), ("notes.txt", "notes.txt")],
 )
 def test_what_cannot_be_shown_is_refused_before_listening(work, path, cause):
     work.write({"notes.txt": "hello"})

@@ -54,7 +54,7 @@ export interface Overview {
   why_no_trace: string | null;
   has_time: boolean;
   is_cut_short: boolean;
-  why_no_report: string | null;
+  has_prints: boolean;
   report: Report | null;
 }
 

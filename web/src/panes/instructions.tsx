@@ -80,7 +80,7 @@ function Heading({ row }: { row: Exclude<CodeRow, InstructionRow> }): JSX.Elemen
     >
       <span class="place" style={{ paddingLeft: `${row.depth * INDENT}ch` }}>
         {row.depth > 0 && `${row.function} `}
-        {placeText(row)}
+        {row.line === 0 ? "(no line)" : placeText(row)}
       </span>
       <span class="text">
         <Tokens tokens={tokenise([row.text], row.file)[0]} />

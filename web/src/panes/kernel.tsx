@@ -25,7 +25,7 @@ export function KernelPane(): JSX.Element {
   const entryAt = (row: number): Entry | undefined =>
     entries[row] ?? pages.at(row - entries.length)?.rows[(row - entries.length) % size];
   const kernels = tile.value?.kernels ?? [0];
-  const current = chosen.row?.frames.at(-1)?.function;
+  const current = chosen.function?.function;
 
   const name =
     kernels.length > 1 ? (
@@ -71,8 +71,10 @@ export function KernelPane(): JSX.Element {
               disabled={id === undefined}
               onClick={() => jump(atInstruction(id ?? 0))}
             >
-              <span class="name cut">{entry?.name === "" ? "(no function)" : entry?.name}</span>
-              {isEntry && <span class="faint end">{entry?.role}</span>}
+              <span class="name cut">{entry?.name}</span>
+              {(isEntry || entry?.role === "inlined") && (
+                <span class="faint end">{entry?.role}</span>
+              )}
             </button>
           );
         })}

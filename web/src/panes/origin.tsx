@@ -1,6 +1,7 @@
 // The way of a value, from where it was seen back to the instruction that made it.
 
 import type { JSX } from "preact";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import type { Hop } from "../answers";
 import { useAnswer } from "../data/hooks";
@@ -17,12 +18,34 @@ function placeOf(hop: Hop): string {
   return frame?.file ? placeText(frame) : hop.addr;
 }
 
+/** Hops in a row on one tile and one line, as an unrolled loop makes them. */
+function byLine(hops: Hop[]): Hop[][] {
+  const runs: Hop[][] = [];
+  for (const hop of hops) {
+    const run = runs.at(-1);
+    const before = run?.at(-1);
+    if (before?.tile === hop.tile && placeOf(before) === placeOf(hop) && before.caveat === "") {
+      run?.push(hop);
+    } else {
+      runs.push([hop]);
+    }
+  }
+  return runs;
+}
+
 function HopRow({ hop, isNewTile }: { hop: Hop; isNewTile: boolean }): JSX.Element {
   const { state } = useFocus();
   const isCurrent = state.value?.tile === hop.tile && state.value.step === hop.step;
+  const row = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (isCurrent) {
+      row.current?.scrollIntoView({ block: "nearest" });
+    }
+  }, [isCurrent]);
   return (
     <>
       <div
+        ref={row}
         class={classes("row step hop", isCurrent && "running chosen", isNewTile && "new-line")}
         onClick={() => jump(atStep(hop.tile, hop.step))}
       >
@@ -40,6 +63,26 @@ function HopRow({ hop, isNewTile }: { hop: Hop; isNewTile: boolean }): JSX.Eleme
           ⋮ {counted(hop.omitted, "more step")} through the same instructions
         </div>
       )}
+    </>
+  );
+}
+
+/** The middle of a long one is folded. */
+function HopRun({ hops, isNewTile }: { hops: Hop[]; isNewTile: boolean }): JSX.Element {
+  const [isOpen, setOpen] = useState(hops.length <= 3);
+  const rows = hops.map((hop, index) => (
+    <HopRow key={index} hop={hop} isNewTile={isNewTile && index === 0} />
+  ));
+  const hidden = hops.slice(1, -1).reduce((count, hop) => count + 1 + hop.omitted, 0);
+  return isOpen ? (
+    <>{rows}</>
+  ) : (
+    <>
+      {rows[0]}
+      <button class="row omitted" onClick={() => setOpen(true)}>
+        ⋮ show {counted(hidden, "more step")} on this line
+      </button>
+      {rows.at(-1)}
     </>
   );
 }
@@ -72,6 +115,7 @@ export function OriginPane(): JSX.Element {
   }
   const { hops, ending, skipped } = origin.value;
   const last = hops.at(-1);
+  const runs = byLine(hops);
   return (
     <>
       <p class="verdict">
@@ -89,11 +133,11 @@ export function OriginPane(): JSX.Element {
         )}
         <Sentence text={ending} />
       </p>
-      <div class="scroller">
+      <div class="scroller" key={selection.origin}>
         <div class="rows">
           {skipped > 0 && <div class="row omitted">⋮ {counted(skipped, "later hop")}</div>}
-          {hops.map((hop, index) => (
-            <HopRow hop={hop} isNewTile={hop.tile !== hops[index - 1]?.tile} />
+          {runs.map((run, index) => (
+            <HopRun hops={run} isNewTile={run[0]?.tile !== runs[index - 1]?.[0]?.tile} />
           ))}
         </div>
       </div>

@@ -29,11 +29,8 @@ export function Search({ onClose }: { onClose: () => void }): JSX.Element {
   };
   useLayoutEffect(() => {
     const name = names[marked];
-    if (isEntered && !found.isStale) {
-      setEntered(false);
-      if (name) {
-        go(name);
-      }
+    if (isEntered && !found.isStale && name) {
+      go(name);
     }
   });
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -57,6 +54,7 @@ export function Search({ onClose }: { onClose: () => void }): JSX.Element {
           onInput={({ currentTarget }) => {
             setText(currentTarget.value);
             setMarked(0);
+            setEntered(false);
           }}
           onKeyDown={onKeyDown}
         />

@@ -39,10 +39,12 @@ function FileMenu({
   file: number;
   pass?: number;
 }): JSX.Element {
-  const isTwice = (name: string): boolean =>
-    kernel.files.filter((path) => path.endsWith(`/${name}`)).length > 1;
+  const uses = new Map<string, number>();
+  for (const name of kernel.files.map(baseName)) {
+    uses.set(name, (uses.get(name) ?? 0) + 1);
+  }
   const shown = (path: string): string =>
-    kernel.files.length < 200 && !isTwice(baseName(path)) ? baseName(path) : path;
+    uses.get(baseName(path)) === 1 ? baseName(path) : `${baseName(path)} (${path})`;
   return (
     <Menu
       label="File"

@@ -21,7 +21,11 @@ function Stack({ state, chosen }: { state: State; chosen: number }): JSX.Element
           onClick={() => select({ ...FOLLOW_STEP, frame: index })}
         >
           <FrameText frame={frame} fallback={frame.addr} />
-          {frame.is_inlined && <span class="faint end">inlined</span>}
+          {frame.is_inlined && (
+            <span class="faint end" title="Inlined into the frame below">
+              ↴
+            </span>
+          )}
         </button>
       ))}
       {state.depth > state.stack.length && (
@@ -43,7 +47,7 @@ function Locals({ state, frame }: { state: State; frame: number }): JSX.Element 
       {state.has_locals && locals.length === 0 && <p class="faint">None here</p>}
       {locals.map(({ name, type, value, is_known, has_origin }, local) => (
         <p class="local" title={type}>
-          <span>{name}</span>
+          <span class="cut">{name}</span>
           {is_known ? (
             <ValueButton
               label={name}

@@ -1,4 +1,4 @@
-import type { ComponentChild, JSX } from "preact";
+import type { ComponentChild, JSX, TargetedPointerEvent } from "preact";
 import { useRef, useState } from "preact/hooks";
 
 import { clamp } from "../text";
@@ -20,7 +20,7 @@ export function Split(props: {
   const whole = useRef<HTMLDivElement>(null);
   const isAcross = props.way === "across";
   const resize = (wanted: number): void => setShare(clamp(wanted, 0.1, 0.9));
-  const drag = (event: JSX.TargetedPointerEvent<HTMLElement>): void => {
+  const drag = (event: TargetedPointerEvent<HTMLElement>): void => {
     const box = whole.current?.getBoundingClientRect();
     if (box && event.currentTarget.hasPointerCapture(event.pointerId)) {
       resize(

@@ -84,6 +84,18 @@ function explainNoSteps(overview: Overview, tile: Latest<Tile>): string | undefi
     : undefined;
 }
 
+/** The one that has the most to tell. */
+function usualTab({ report, has_prints, why_no_trace }: Overview): Tab {
+  const hasFailed = report !== null && report.groups.length > 0;
+  if (why_no_trace === null) {
+    return hasFailed && has_prints ? "prints" : "trace";
+  }
+  if (has_prints) {
+    return "prints";
+  }
+  return report ? "memory" : "summary";
+}
+
 export function useDerivedFocus(overview: Overview): Focus {
   const selection = useSelection();
   const { grid } = overview;
@@ -129,17 +141,10 @@ export function useDerivedFocus(overview: Overview): Focus {
   const isAtPlace = (each: Frame): boolean =>
     each.line === place?.line && each.file === kernel.value?.files[place.file];
 
-  const hasSteps = overview.why_no_trace === null;
   return {
     overview,
     selection,
-    tab:
-      selection.tab ??
-      (overview.report?.groups.length || (overview.report && !hasSteps)
-        ? "prints"
-        : hasSteps
-          ? "trace"
-          : "summary"),
+    tab: selection.tab ?? usualTab(overview),
     tile,
     whyNoSteps: explainNoSteps(overview, tile),
     step: state.isStale ? step : (state.value?.step ?? step),

@@ -10,9 +10,9 @@ function apply(): void {
 }
 
 /** A page from a file, or in a sandbox, may have no storage. */
-function withStorage(use: (storage: Storage) => void): void {
+function withStorage(work: (storage: Storage) => void): void {
   try {
-    use(localStorage);
+    work(localStorage);
   } catch {
     return;
   }

@@ -1,0 +1,90 @@
+// The browser's half of bench/viewer.py, which names the runs and reads the milliseconds.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { writeFileSync } from "node:fs";
+import process from "node:process";
+
+import { test, type Page } from "@playwright/test";
+
+const folder = process.env.LIMN_BENCH_FOLDER ?? ".";
+const STEPS = 100_000_000;
+
+async function withViewer<T>(run: string, work: (address: string) => Promise<T>): Promise<T> {
+  const server = spawn("limn", ["view", `${folder}/${run}`, "--no-open", "--port=0"]);
+  try {
+    return await work(String((await once(server.stdout, "data"))[0]).trim());
+  } finally {
+    server.kill();
+  }
+}
+
+/** Returns when all of them have been drawn, with the time since `fragment` was gone to. */
+function timeUntil(page: Page, selectors: string[], fragment?: string): Promise<number> {
+  return page.evaluate(
+    async (given) => {
+      const start = performance.now();
+      if (given.fragment !== undefined) {
+        location.hash = given.fragment;
+      }
+      while (!given.selectors.every((selector) => document.querySelector(selector))) {
+        await new Promise(requestAnimationFrame);
+      }
+      await new Promise(requestAnimationFrame);
+      return performance.now() - start;
+    },
+    { selectors, fragment },
+  );
+}
+
+const WHOLE_VIEW = [
+  '[aria-busy="false"]',
+  ".instruction.running .count[title]",
+  ".line .count[title]",
+  ".step.running",
+  ".registers p",
+  "canvas",
+];
+
+async function timeTrace(page: Page): Promise<Record<string, number[]>> {
+  const start = performance.now();
+  return withViewer("long", async (address) => {
+    await page.goto(address);
+    await timeUntil(page, WHOLE_VIEW);
+    const first = [performance.now() - start];
+    const jumps = [];
+    for (let turn = 1; turn <= 20; ++turn) {
+      const step = String(Math.floor(((turn * Math.SQRT2) % 1) * STEPS));
+      const arrived = [...WHOLE_VIEW, `.running[data-step="${step}"]`];
+      jumps.push(await timeUntil(page, arrived, `step=${step}`));
+    }
+    return { first, jumps };
+  });
+}
+
+/** Each frame zooms in or out, so the whole picture is drawn again. */
+function timeFrames(page: Page): Promise<number[]> {
+  return withViewer("wide", async (address) => {
+    await page.goto(address);
+    return page.locator("canvas").evaluate(async (canvas) => {
+      const box = canvas.getBoundingClientRect();
+      const times = [];
+      let last = await new Promise(requestAnimationFrame);
+      for (let frame = 0; frame < 200; ++frame) {
+        const place = { clientX: box.x + box.width / 2, clientY: box.y + box.height / 3 };
+        canvas.dispatchEvent(new WheelEvent("wheel", { ...place, deltaY: frame < 100 ? -20 : 20 }));
+        const now = await new Promise(requestAnimationFrame);
+        times.push(now - last);
+        last = now;
+      }
+      return times;
+    });
+  });
+}
+
+test.use({ viewport: { width: 1440, height: 900 }, deviceScaleFactor: 2 });
+
+test("timings", async ({ page }) => {
+  const timings = { ...(await timeTrace(page)), frames: await timeFrames(page) };
+  writeFileSync(`${folder}/timings.json`, JSON.stringify(timings));
+});
