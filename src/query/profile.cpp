@@ -10,13 +10,12 @@ namespace {
 
 using trace::SourceFrame;
 
-std::vector<uint64_t> count_sites(const Run& run, std::span<const trace::Chunk* const> chunks) {
+std::vector<uint64_t> sum_counts(const Run& run, std::span<const trace::Chunk* const> chunks) {
   std::vector<std::vector<uint64_t>> counts(worker_count(),
                                             std::vector<uint64_t>(run.catalog().sites().size()));
   run_in_parallel(chunks.size(), [&](size_t index, size_t worker) {
-    trace::ChunkReader reader(run.store(), *chunks[index]);
-    while (const trace::Site* site = reader.next_site()) {
-      ++counts[worker][site->id];
+    for (const SiteCount& each : count_sites(run.store(), *chunks[index])) {
+      counts[worker][each.site->id] += each.count;
     }
   });
   for (const std::vector<uint64_t>& more : std::span(counts).subspan(1)) {
@@ -88,7 +87,7 @@ Profile profile_of(const Run& run, std::span<const TileId> tiles) {
   Table functions;
   Table lines;
   Table calls;
-  const std::vector<uint64_t> counts = count_sites(run, chunks);
+  const std::vector<uint64_t> counts = sum_counts(run, chunks);
   const std::vector<SourceFrame> unknown(1);
   for (const trace::Site& site : run.catalog().sites()) {
     for (Table* table : {&functions, &lines, &calls}) {

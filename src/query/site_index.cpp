@@ -4,11 +4,28 @@
 
 #include "base/parallel.h"
 #include "trace/chunk_reader.h"
+#include "trace/numbers.h"
 
 namespace limn::query {
 namespace {
 
-std::vector<SiteCount> count_sites(const trace::Store& store, const trace::Chunk& chunk) {
+std::vector<SiteCount> read_counts(const trace::Store& store, const trace::Chunk& chunk) {
+  std::vector<SiteCount> counts;
+  Cursor cursor(as_bytes(chunk.summary.site_counts), ByteOrder::little);
+  uint64_t id = 0;
+  while (!cursor.at_end()) {
+    id += trace::unfold_sign(cursor.uleb());
+    const auto count = static_cast<uint32_t>(trace::read_number(cursor, chunk.summary.count));
+    const auto depth = static_cast<uint32_t>(trace::read_number(cursor, UINT32_MAX));
+    if (cursor.failed() || id >= store.catalog().sites().size()) {
+      store.refuse(chunk);
+    }
+    counts.push_back({.site = &store.catalog().sites()[id], .count = count, .least_depth = depth});
+  }
+  return counts;
+}
+
+std::vector<SiteCount> count_by_replaying(const trace::Store& store, const trace::Chunk& chunk) {
   std::vector<SiteCount> counts;
   std::vector<uint32_t> places(store.catalog().sites().size());  // In `counts`, plus 1.
   trace::ChunkReader reader(store, chunk);
@@ -26,6 +43,11 @@ std::vector<SiteCount> count_sites(const trace::Store& store, const trace::Chunk
 }
 
 }  // namespace
+
+std::vector<SiteCount> count_sites(const trace::Store& store, const trace::Chunk& chunk) {
+  return chunk.summary.site_counts.empty() ? count_by_replaying(store, chunk)
+                                           : read_counts(store, chunk);
+}
 
 std::span<const SiteCount> SiteIndex::of(const trace::Chunk& chunk) {
   const auto found = chunks_.find(&chunk);

@@ -13,6 +13,9 @@ struct SiteCount {
   uint32_t least_depth = 0;  // The fewest calls that were open at any of those steps.
 };
 
+// Those of the chunk's steps. Throws `InputError`.
+std::vector<SiteCount> count_sites(const trace::Store& store, const trace::Chunk& chunk);
+
 // Where a step is. Its depth counts the real calls that are open.
 struct Position {
   const trace::Site* site = nullptr;

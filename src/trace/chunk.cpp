@@ -74,6 +74,8 @@ void ChunkSummary::append_to(std::string& out) const {
   for (const Footprint* footprint : {&loads, &stores, &hidden_stores}) {
     footprint->append_to(out);
   }
+  append_number(out, site_counts.size());
+  out += site_counts;
 }
 
 ChunkSummary ChunkSummary::read(Cursor& cursor) {
@@ -91,6 +93,7 @@ ChunkSummary ChunkSummary::read(Cursor& cursor) {
   for (Footprint* footprint : {&summary.loads, &summary.stores, &summary.hidden_stores}) {
     *footprint = Footprint::read(cursor);
   }
+  summary.site_counts = as_text(cursor.bytes(cursor.uleb()));
   return summary;
 }
 

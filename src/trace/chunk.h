@@ -45,6 +45,10 @@ struct ChunkSummary {
   Footprint stores;         // One at an unknown address touches all.
   Footprint hidden_stores;  // By the steps that are left out.
 
+  // Each site with its count of steps and its least depth, in numbers as a file has them. Empty if
+  // the steps are so few that it would add much to their size.
+  std::string site_counts;
+
   void append_to(std::string& out) const;
   static ChunkSummary read(Cursor& cursor);
 };

@@ -9,6 +9,8 @@ namespace {
 
 using Kind = Operand::Kind;
 
+constexpr size_t least_steps_for_each_counted_site = 16;
+
 constexpr Range everywhere = {.begin = 0, .end = UINT64_MAX};
 
 void widen(Range& range, Range more) {
@@ -96,6 +98,19 @@ Footprint ChunkEncoder::footprint(Range Seen::* kind) const {
   return Footprint::around(std::move(ranges));
 }
 
+std::string ChunkEncoder::site_counts() const {
+  std::string out;
+  uint64_t last = 0;
+  for (const Seen& each : seen_) {
+    if (each.count != 0) {
+      append_number(out, fold_sign(each.site - std::exchange(last, each.site)));
+      append_number(out, each.count);
+      append_number(out, each.least_depth);
+    }
+  }
+  return out;
+}
+
 void ChunkEncoder::join_columns(std::string& body) const {
   std::vector<const std::string*> parts = {&gaps_, &sites_.bytes, &times_.bytes};
   for (const Column& column : std::span(columns_).first(column_count_)) {
@@ -135,6 +150,8 @@ ChunkSummary ChunkEncoder::encode(TileId tile, const RawSteps& steps, CoreState&
     summary.last_time = std::max(summary.last_time, time);
     if (!is_hidden) {
       ++summary.count;
+      ++own.count;
+      own.least_depth = std::min<uint32_t>(own.least_depth, state.calls().size());
       append_number(sites_.bytes, fold_sign(site->id - std::exchange(sites_.last, site->id)) + 1);
       append_number(times_.bytes, fold_sign(time - std::exchange(times_.last, time)));
       add_values(*site, own, values);
@@ -145,6 +162,9 @@ ChunkSummary ChunkEncoder::encode(TileId tile, const RawSteps& steps, CoreState&
   summary.loads = footprint(&Seen::loads);
   summary.stores = footprint(&Seen::stores);
   summary.hidden_stores = footprint(&Seen::hidden_stores);
+  if (seen_.size() * least_steps_for_each_counted_site <= summary.count) {
+    summary.site_counts = site_counts();
+  }
   join_columns(body);
   return summary;
 }

@@ -33,6 +33,8 @@ class ChunkEncoder {
   struct Seen {
     uint32_t site = 0;
     std::optional<size_t> first_column;
+    uint32_t count = 0;
+    uint32_t least_depth = UINT32_MAX;
     Range loads;
     Range stores;
     Range hidden_stores;
@@ -43,6 +45,7 @@ class ChunkEncoder {
   void add_values(const Site& site, Seen& seen, const uint64_t* values);
   static void summarize(const Use& use, bool is_hidden, Seen& seen, ChunkSummary& summary);
   Footprint footprint(Range Seen::* kind) const;
+  std::string site_counts() const;
   void join_columns(std::string& body) const;
 
   std::string gaps_;

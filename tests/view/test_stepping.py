@@ -144,6 +144,26 @@ def test_steps_and_registers_are_those_of_the_commands(recorded, walk):
     assert registers == ask_one(work, "state", f"--step={walk.stop['step']}")["registers"]
 
 
+def test_counts_and_far_moves_hold_over_many_chunks(work):
+    source = """volatile int n;
+__attribute__((noinline)) void spin(void) {
+  while (n < 100000)
+    ++n;
+}
+int main(void) {
+  spin();
+  n = 0;
+  return 0;
+}"""
+    record(work, source, rest='flags = ["-O0"]')
+    with viewing(work, "out") as viewer:
+        walk = Walk(viewer)
+        code = viewer.ask("source", kernel=0, file=viewer.file_number("k.c"), page=0)["code"]
+        assert viewer.ask("counts", kernel=0, tile=TILE, page=0)["counts"][str(code["4"][0])] == 1e5
+        walk.go("execution", file=walk.file, line=4, direction="forward")
+        assert (walk.move("out"), walk.move("over", "backward")) == (8, 7)
+
+
 def test_counts_are_those_of_the_source(recorded):
     _, viewer = recorded
     about = {"kernel": 0, "tile": TILE, "page": 0}
