@@ -33,9 +33,19 @@ function(limn_configure target)
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/limn)
 endfunction()
 
+# Most of a file's time goes into the headers and templates that its neighbours use too, so a target's
+# files are compiled in batches. Their file-local names must therefore differ.
+function(limn_compile_in_batches target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${LIMN_UNITY_BUILD}
+                                             UNITY_BUILD_BATCH_SIZE 16)
+  # GCC takes a batch's files for headers.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+endfunction()
+
 function(limn_library target)
   add_library(${target} STATIC ${ARGN})
   limn_configure(${target})
+  limn_compile_in_batches(${target})
 endfunction()
 
 set(limn_public_includes $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>

@@ -60,6 +60,7 @@ limn_program(limn
   trace_state_command.cpp
   trace_input.cpp
   view_command.cpp)
+limn_compile_in_batches(limn)
 target_link_libraries(limn PRIVATE limn_cli limn_layout limn_view CLI11::CLI11)
 
 if(LIMN_BUILD_SIMULATOR)

@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr size_t max_piped_size = size_t{2047} << 20;
+constexpr size_t max_piped_json_size = size_t{2047} << 20;
 
 debuginfo::PathMap read_remaps(const std::vector<std::string>& remaps) {
   debuginfo::PathMap paths;
@@ -33,7 +33,7 @@ debuginfo::PathMap read_remaps(const std::vector<std::string>& remaps) {
 std::string_view read_contents(const std::string& path, Arena& arena, std::string& storage) {
   std::error_code error;
   if (path == "-" || fs::is_fifo(path, error)) {
-    storage = read_stream(path, max_piped_size);
+    storage = read_stream(path, max_piped_json_size);
     if (!debuginfo::looks_like_json(storage)) {
       throw InputError(path + ": not JSON; a binary must be a file, not a pipe");
     }

@@ -7,8 +7,6 @@
 namespace limn::cli {
 namespace {
 
-constexpr size_t piece_size = size_t{64} << 10;
-
 // `f32[y=4, x=4, n0=16]`
 std::string describe_type(const rundir::SymbolArray& array) {
   std::vector<std::string> axes;
@@ -90,7 +88,7 @@ class MemShowCommand final : public Command {
       } else {
         write_value(json, array.type(), Bytes(elements.bytes).subspan(index * array.type().size));
       }
-      if (text.size() >= piece_size) {
+      if (text.size() >= Sink::piece_size) {
         output.write(std::exchange(text, ""));
       }
     });

@@ -15,20 +15,20 @@ namespace limn::cli {
 namespace {
 
 using query::TileDiff;
-using Kind = TileDiff::Kind;
+using DiffKind = TileDiff::Kind;
 using Runs = std::array<query::Run, 2>;
 
 // As text. JSON has all.
 constexpr size_t most_tiles = 8;
-constexpr size_t most_frames = 16;
+constexpr size_t most_diff_frames = 16;
 
 std::string describe(const TileDiff& diff) {
   const std::string start =
       "tile " + diff.tile.rect().describe() + ": after " + counted(diff.equal, "equal step") + ", ";
-  if (diff.kind == Kind::value || diff.kind == Kind::opcode) {
-    return start + (diff.kind == Kind::value ? diff.what : "the opcode") + " differs";
+  if (diff.kind == DiffKind::value || diff.kind == DiffKind::opcode) {
+    return start + (diff.kind == DiffKind::value ? diff.what : "the opcode") + " differs";
   }
-  return start + (diff.kind == Kind::address ? "the addresses differ" : "one trace ends");
+  return start + (diff.kind == DiffKind::address ? "the addresses differ" : "one trace ends");
 }
 
 void append_text(std::string& out, const Runs& runs, const TileDiff& diff, const Palette& palette) {
@@ -47,7 +47,7 @@ void append_text(std::string& out, const Runs& runs, const TileDiff& diff, const
     out += ": step " + std::to_string(side.step->step().number) + "\n  ";
     query::append_instruction(out, runs[index].catalog(), side.step->step(), palette);
     out += '\n';
-    for (size_t number = 0; number < std::min(side.stack.size(), most_frames); ++number) {
+    for (size_t number = 0; number < std::min(side.stack.size(), most_diff_frames); ++number) {
       query::append_stack_frame(out, number, side.stack[number], palette);
     }
     out.pop_back();
@@ -56,11 +56,11 @@ void append_text(std::string& out, const Runs& runs, const TileDiff& diff, const
 }
 
 void append_json(std::string& out, const Runs& runs, const TileDiff& diff) {
-  const std::map<Kind, std::string_view> names = {{Kind::none, "none"},
-                                                  {Kind::address, "address"},
-                                                  {Kind::opcode, "opcode"},
-                                                  {Kind::value, "value"},
-                                                  {Kind::length, "length"}};
+  const std::map<DiffKind, std::string_view> names = {{DiffKind::none, "none"},
+                                                      {DiffKind::address, "address"},
+                                                      {DiffKind::opcode, "opcode"},
+                                                      {DiffKind::value, "value"},
+                                                      {DiffKind::length, "length"}};
   JsonWriter json(out);
   query::write_tile_id(json.begin_object().key("tile"), diff.tile);
   json.key("difference").string(names.at(diff.kind)).key("what").string_or_null(diff.what);
@@ -81,7 +81,7 @@ void append_json(std::string& out, const Runs& runs, const TileDiff& diff) {
   out += '\n';
 }
 
-std::string as_json(const Runs& runs, std::span<const TileDiff> diffs) {
+std::string diffs_as_json(const Runs& runs, std::span<const TileDiff> diffs) {
   std::string text;
   for (const TileDiff& diff : diffs) {
     append_json(text, runs, diff);
@@ -90,10 +90,11 @@ std::string as_json(const Runs& runs, std::span<const TileDiff> diffs) {
 }
 
 // The earliest first, since the later ones are often its consequence.
-std::string as_text(const Runs& runs, std::span<const TileDiff> diffs, const Palette& palette) {
+std::string diffs_as_text(const Runs& runs, std::span<const TileDiff> diffs,
+                          const Palette& palette) {
   std::multimap<uint64_t, const TileDiff*> by_time;
   for (const TileDiff& diff : diffs) {
-    if (diff.kind != Kind::none) {
+    if (diff.kind != DiffKind::none) {
       by_time.emplace(diff.sides[0].step ? diff.sides[0].step->step().time : UINT64_MAX, &diff);
     }
   }
@@ -155,7 +156,8 @@ class TraceDiffCommand final : public Command {
       throw InputError("--start: neither trace gets to " + to_hex(*options_.start));
     }
     Output output;
-    output.write(is_json_ ? as_json(runs, diffs) : as_text(runs, diffs, palette_for(output)));
+    output.write(is_json_ ? diffs_as_json(runs, diffs)
+                          : diffs_as_text(runs, diffs, palette_for(output)));
     conclude(diffs);
   }
 
@@ -173,7 +175,7 @@ class TraceDiffCommand final : public Command {
                 " were passed over, to where both start");
       }
     }
-    const size_t parted = diffs.size() - std::ranges::count(diffs, Kind::none, &TileDiff::kind);
+    const size_t parted = diffs.size() - std::ranges::count(diffs, DiffKind::none, &TileDiff::kind);
     if (parted != 0) {
       print_error("the traces part on " + std::to_string(parted) + " of " +
                   counted(diffs.size(), "tile"));

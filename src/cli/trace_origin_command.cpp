@@ -12,7 +12,8 @@
 namespace limn::cli {
 namespace {
 
-std::string as_text(const query::Run& run, const query::Origin& origin, const Palette& palette) {
+std::string origin_as_text(const query::Run& run, const query::Origin& origin,
+                           const Palette& palette) {
   std::string text;
   for (const query::Hop& hop : origin.hops) {
     const query::Step step = hop.step.step();
@@ -34,7 +35,7 @@ std::string as_text(const query::Run& run, const query::Origin& origin, const Pa
   return text + '\n';
 }
 
-std::string as_json(const query::Run& run, const query::Origin& origin) {
+std::string origin_as_json(const query::Run& run, const query::Origin& origin) {
   std::string text;
   JsonWriter json(text);
   json.begin_object().key("hops").begin_array();
@@ -92,7 +93,8 @@ class TraceOriginCommand final : public Command {
     query::Run& run = input_.open();
     const query::Origin origin = finds_nan_ ? find_nan(run) : find_value(run);
     Output output;
-    output.write(is_json_ ? as_json(run, origin) : as_text(run, origin, palette_for(output)));
+    output.write(is_json_ ? origin_as_json(run, origin)
+                          : origin_as_text(run, origin, palette_for(output)));
   }
 
  private:

@@ -12,8 +12,6 @@ namespace {
 
 using query::Step;
 
-constexpr size_t piece_size = size_t{64} << 10;
-
 // Steps under their source lines.
 class StepListing {
  public:
@@ -131,7 +129,7 @@ class TraceShowCommand final : public Command {
         }
         has_any = true;
         is_json_ ? add_json(text, run, tile, *step) : listing.add(text, tile, *step);
-        if (text.size() >= piece_size) {
+        if (text.size() >= Sink::piece_size) {
           output.write(text);
           text.clear();
         }

@@ -34,6 +34,8 @@ limn_library(limn_debug
   uncaught.cpp
   walker.cpp)
 limn_export(limn_debug debug)
+# A program that only captures must not get the crash handler's hooks.
+set_target_properties(limn_debug PROPERTIES UNITY_BUILD OFF)
 target_link_libraries(limn_debug PUBLIC limn_symbolize ${CMAKE_DL_LIBS})
 if(LIMN_CPU STREQUAL riscv64)
   target_sources(limn_debug PRIVATE riscv_instruction.cpp riscv_prologue.cpp)

@@ -11,12 +11,10 @@
 namespace limn::debuginfo {
 namespace {
 
-using Kind = ListingRow::Kind;
-
-constexpr size_t flush_size = size_t{256} << 10;
+using RowKind = ListingRow::Kind;
 
 void flush_if_full(std::string& text, Sink& sink) {
-  if (text.size() >= flush_size) {
+  if (text.size() >= Sink::piece_size) {
     sink.write(text);
     text.clear();
   }
@@ -66,16 +64,16 @@ void append_source(std::string& out, const Palette& palette, const ListingRow& r
 
 void append_row(std::string& out, const Palette& palette, const ListingRow& row) {
   switch (row.kind) {
-    case Kind::function:
+    case RowKind::function:
       append_function(out, palette, row);
       break;
-    case Kind::block:
+    case RowKind::block:
       palette.append(out, Ink::faint, " " + std::string(row.name) + ":");
       break;
-    case Kind::source:
+    case RowKind::source:
       append_source(out, palette, row);
       break;
-    case Kind::instruction: {
+    case RowKind::instruction: {
       std::string assembly(row.instruction->assembly);
       std::ranges::replace(assembly, '\t', ' ');
       append_margin(out, palette, row.depth);
@@ -104,17 +102,17 @@ void write_row_json(JsonWriter& json, const ListingRow& row) {
   const Instruction& instruction = *row.instruction;
   json.begin_object();
   switch (row.kind) {
-    case Kind::function:
+    case RowKind::function:
       json.key("kind").string("function").key("name").string_or_null(row.name);
       json.key("code_section").string_or_null(instruction.place.section);
       break;
-    case Kind::block:
+    case RowKind::block:
       json.key("kind").string("block").key("name").string(row.name);
       break;
-    case Kind::source:
+    case RowKind::source:
       write_source_json(json, row);
       break;
-    case Kind::instruction:
+    case RowKind::instruction:
       json.key("kind").string("instruction").key("depth").number(row.depth);
       json.key("addr").hex(instruction.place.address, least_address_digits);
       json.key("asm").string(instruction.assembly);
@@ -139,7 +137,7 @@ void write_listing(std::span<const Kernel* const> kernels, SourceFiles& disk,
       text += '\n';
     }
     visit_listing_rows(*kernel, disk, [&](const ListingRow& row) {
-      if (row.kind == Kind::function && !std::exchange(is_first, false)) {
+      if (row.kind == RowKind::function && !std::exchange(is_first, false)) {
         text += '\n';
       }
       append_row(text, palette, row);

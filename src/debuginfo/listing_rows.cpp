@@ -8,7 +8,7 @@
 namespace limn::debuginfo {
 namespace {
 
-using Kind = ListingRow::Kind;
+using RowKind = ListingRow::Kind;
 
 bool same_line(const Frame& left, const Frame& right) {
   return left.line == right.line && left.file == right.file && left.function == right.function;
@@ -32,7 +32,7 @@ class RowMaker {
     if (instruction.block != block_) {
       block_ = instruction.block;
       if (block_) {
-        visit_({.kind = Kind::block, .instruction = &instruction, .name = *block_});
+        visit_({.kind = RowKind::block, .instruction = &instruction, .name = *block_});
       }
     }
     add_sources(instruction);
@@ -76,7 +76,7 @@ class RowMaker {
     if (entry != entries_.end() && entry->second.name != name) {
       role.append(" ").append(entry->second.name);
     }
-    visit_({.kind = Kind::function, .instruction = &instruction, .name = name, .role = role});
+    visit_({.kind = RowKind::function, .instruction = &instruction, .name = name, .role = role});
   }
 
   // Shows the frames from the outermost one that changed. On a return to a caller's line, none has
@@ -90,11 +90,11 @@ class RowMaker {
     }
     shown_.assign(outermost_first.begin(), outermost_first.end());
     if (count == 0) {
-      visit_({.kind = Kind::source, .instruction = &instruction});
+      visit_({.kind = RowKind::source, .instruction = &instruction});
       return;
     }
     for (same = std::min(same, count - 1); same < count; ++same) {
-      visit_({.kind = Kind::source,
+      visit_({.kind = RowKind::source,
               .instruction = &instruction,
               .depth = same + (instruction.chain.has_source ? 0 : 1),
               .frame = &shown_[same],

@@ -28,10 +28,6 @@ enum class BaseEncoding : uint8_t {
 constexpr uint64_t column_major = 1;
 constexpr size_t max_dimensions = 64;
 
-EntryRef type_of(EntryRef entry) {
-  return find_field(entry, Attribute::type).reference();
-}
-
 bool is_qualifier(Tag tag) {
   return tag == Tag::const_type || tag == Tag::volatile_type || tag == Tag::restrict_type ||
          tag == Tag::atomic_type || tag == Tag::immutable_type;

@@ -9,6 +9,10 @@
 
 namespace limn::debuginfo {
 
+inline dwarf::EntryRef type_of(dwarf::EntryRef entry) {
+  return find_field(entry, dwarf::Attribute::type).reference();
+}
+
 // A variable's type as `debuginfo.json` has it: the type of its elements, and an array's extents.
 struct TypeShape {
   std::string element;

@@ -10,7 +10,7 @@
 namespace limn::debuginfo {
 namespace {
 
-using Kind = ValueType::Kind;
+using TypeKind = ValueType::Kind;
 using BitField = std::array<uint8_t, sizeof(uint64_t)>;
 
 constexpr size_t most_items_shown = 8;
@@ -42,7 +42,7 @@ std::string hex_digits(Bytes bytes) {
 }
 
 // A bit-field is widened to its type, in `storage`.
-Bytes bytes_of(const Member& member, Bytes structure, BitField& storage) {
+Bytes bytes_of_member(const Member& member, Bytes structure, BitField& storage) {
   const Bytes bytes = structure.subspan(member.offset);
   if (member.bit_count == 0) {
     return bytes;
@@ -79,7 +79,8 @@ void append_members(std::string& out, const ValueType& type, Bytes bytes, bool i
     out += &member == type.members.data() ? "" : ", ";
     append_printable(out, member.name);
     out += " = ";
-    append_items(out, member.type, member.type.shape, bytes_of(member, bytes, storage), is_full);
+    append_items(out, member.type, member.type.shape, bytes_of_member(member, bytes, storage),
+                 is_full);
   }
   out += '}';
 }
@@ -88,7 +89,7 @@ void write_members(JsonWriter& json, const ValueType& type, Bytes bytes) {
   json.begin_object();
   for (const Member& member : type.members) {
     BitField storage;
-    const Bytes own = bytes_of(member, bytes, storage);
+    const Bytes own = bytes_of_member(member, bytes, storage);
     write_array(json.key(member.name), member.type.shape, [&](size_t index) {
       write_value(json, member.type, own.subspan(index * member.type.size));
     });
@@ -99,11 +100,11 @@ void write_members(JsonWriter& json, const ValueType& type, Bytes bytes) {
 }  // namespace
 
 void append_value(std::string& out, const ValueType& type, Bytes bytes, bool is_full) {
-  if (type.kind == Kind::bytes) {
+  if (type.kind == TypeKind::bytes) {
     out.append("<").append(hex_digits(bytes.first(type.size))).append(">");
-  } else if (type.kind == Kind::structure || type.kind == Kind::overlay) {
+  } else if (type.kind == TypeKind::structure || type.kind == TypeKind::overlay) {
     append_members(out, type, bytes, is_full);
-  } else if (type.kind == Kind::complex) {
+  } else if (type.kind == TypeKind::complex) {
     const std::string imaginary = number_at(type, bytes, 1).to_string();
     out += number_at(type, bytes).to_string();
     out.append(imaginary.starts_with('-') ? "" : "+").append(imaginary).append("i");
@@ -119,11 +120,11 @@ void append_whole_value(std::string& out, const ValueType& type, Bytes bytes) {
 }
 
 void write_value(JsonWriter& json, const ValueType& type, Bytes bytes) {
-  if (type.kind == Kind::bytes) {
+  if (type.kind == TypeKind::bytes) {
     json.string(hex_digits(bytes.first(type.size)));
-  } else if (type.kind == Kind::structure || type.kind == Kind::overlay) {
+  } else if (type.kind == TypeKind::structure || type.kind == TypeKind::overlay) {
     write_members(json, type, bytes);
-  } else if (type.kind == Kind::complex) {
+  } else if (type.kind == TypeKind::complex) {
     write_element(json.begin_array(), number_at(type, bytes));
     write_element(json, number_at(type, bytes, 1));
     json.end_array();

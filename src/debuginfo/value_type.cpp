@@ -15,21 +15,17 @@ using dwarf::Attribute;
 using dwarf::EntryRef;
 using dwarf::find_field;
 using dwarf::Tag;
-using Kind = ValueType::Kind;
+using TypeKind = ValueType::Kind;
 
 // Types that each hold two of the one before would otherwise grow without bound.
 constexpr size_t max_members = 4096;
-
-EntryRef type_of(EntryRef entry) {
-  return find_field(entry, Attribute::type).reference();
-}
 
 std::optional<uint64_t> constant_of(EntryRef entry, Attribute name) {
   return find_field(entry, name).constant();
 }
 
 void make_number(ValueType& type, ElementType element) {
-  type.kind = Kind::number;
+  type.kind = TypeKind::number;
   type.element = element;
   type.size = size_of(element);
   type.members.clear();
@@ -37,7 +33,7 @@ void make_number(ValueType& type, ElementType element) {
 }
 
 void make_complex(ValueType& type) {
-  type.kind = Kind::complex;
+  type.kind = TypeKind::complex;
   type.size *= 2;
   type.name = "complex " + type.name;
 }
@@ -107,7 +103,7 @@ class TypeReader {
       case Tag::structure_type:
       case Tag::class_type:
       case Tag::union_type:
-        type.kind = tag == Tag::union_type ? Kind::overlay : Kind::structure;
+        type.kind = tag == Tag::union_type ? TypeKind::overlay : TypeKind::structure;
         read_members(shape.entry, type, depth);
         break;
       default:
@@ -130,10 +126,10 @@ class TypeReader {
 
   void read_enumeration(EntryRef entry, ValueType& type, size_t depth) {
     const ValueType number = read(type_of(entry), depth + 1);
-    if (number.kind != Kind::number || number.size != type.size) {
+    if (number.kind != TypeKind::number || number.size != type.size) {
       return;
     }
-    type.kind = Kind::enumeration;
+    type.kind = TypeKind::enumeration;
     type.element = number.element;
     const uint64_t mask = UINT64_MAX >> (64 - (8 * type.size));
     dwarf::for_each_child(entry, [&](EntryRef child, Tag tag) {
@@ -154,7 +150,7 @@ class TypeReader {
       }
     });
     if (!is_whole || type.members.empty()) {
-      type.kind = Kind::bytes;
+      type.kind = TypeKind::bytes;
       type.members.clear();
     }
     unwrap(type);
@@ -191,13 +187,13 @@ class TypeReader {
     }
     // An empty class takes no bytes of its own, though it has a size.
     if (member.type.whole_size() == 0 ||
-        (member.type.kind == Kind::bytes && member.type.size == 1)) {
+        (member.type.kind == TypeKind::bytes && member.type.size == 1)) {
       return;
     }
     const Member* last = type.members.empty() ? nullptr : &type.members.back();
     if (member.bit_count != 0 ||
         (last != nullptr && member.offset < last->offset + last->type.whole_size())) {
-      type.kind = Kind::overlay;
+      type.kind = TypeKind::overlay;
     }
     type.members.push_back(std::move(member));
   }
@@ -222,7 +218,7 @@ bool Member::fits_in(uint64_t size) const {
   if (bit_count == 0) {
     return fits(offset, type.whole_size(), size);
   }
-  const bool is_integer = (type.kind == Kind::number || type.kind == Kind::enumeration) &&
+  const bool is_integer = (type.kind == TypeKind::number || type.kind == TypeKind::enumeration) &&
                           type.shape.empty() && !is_float(type.element);
   return is_integer && first_bit < 8 && bit_count <= 8 * type.size &&
          fits(offset, (first_bit + bit_count + 7) / 8, size);

@@ -9,8 +9,6 @@
 namespace limn::debuginfo {
 namespace {
 
-constexpr size_t flush_size = size_t{256} << 10;
-
 void write_place(JsonWriter& json, std::string_view key, const Place& place,
                  std::string_view section_key = "code_section") {
   json.key(key).hex(place.address, least_address_digits);
@@ -107,7 +105,7 @@ class DocumentWriter {
   }
 
   JsonWriter line() {
-    if (text_.size() >= flush_size) {
+    if (text_.size() >= Sink::piece_size) {
       flush();
     }
     text_.append(std::exchange(is_first_, false) ? "\n" : ",\n").append(indent_);

@@ -7,9 +7,9 @@
 namespace limn::dwarf {
 namespace {
 
-using Kind = Storage::Kind;
+using StorageKind = Storage::Kind;
 
-enum class Step : uint8_t {
+enum class LocationStep : uint8_t {
   end_of_list = 0,
   base_addressx = 1,
   startx_endx = 2,
@@ -64,12 +64,12 @@ std::optional<Address> fixed_address(const Unit& unit, Cursor cursor) {
 Storage classify(const Unit& unit, Bytes expression) {
   const Cursor cursor(expression, unit.file().order());
   if (const std::optional<Address> address = fixed_address(unit, cursor)) {
-    return {.kind = Kind::fixed, .address = *address};
+    return {.kind = StorageKind::fixed, .address = *address};
   }
   if (is_registers(cursor)) {
-    return {.kind = Kind::registers};
+    return {.kind = StorageKind::registers};
   }
-  return {.kind = gives_only_a_value(expression) ? Kind::none : Kind::other};
+  return {.kind = gives_only_a_value(expression) ? StorageKind::none : StorageKind::other};
 }
 
 struct ListItem {
@@ -132,12 +132,12 @@ class LocationList {
   bool is_gnu() const { return encoding_.version < 5; }
 
   std::optional<ListItem> next_in_steps() {
-    const auto step = static_cast<Step>(cursor_.u8());
-    if (step == Step::base_addressx || step == Step::base_address) {
-      base_ = step == Step::base_address ? read_address() : read_indexed();
+    const auto step = static_cast<LocationStep>(cursor_.u8());
+    if (step == LocationStep::base_addressx || step == LocationStep::base_address) {
+      base_ = step == LocationStep::base_address ? read_address() : read_indexed();
       return ListItem();
     }
-    if (step == Step::gnu_view_pair) {
+    if (step == LocationStep::gnu_view_pair) {
       cursor_.uleb();
       cursor_.uleb();
       return ListItem();
@@ -148,28 +148,28 @@ class LocationList {
     }
     return ListItem{.code = *code,
                     .expression = cursor_.bytes(is_gnu() ? cursor_.u16() : cursor_.uleb()),
-                    .is_default = step == Step::default_location};
+                    .is_default = step == LocationStep::default_location};
   }
 
-  std::optional<Range> read_range(Step step) {
+  std::optional<Range> read_range(LocationStep step) {
     Address begin = 0;
     switch (step) {
-      case Step::startx_endx:
+      case LocationStep::startx_endx:
         begin = read_indexed();
         return Range{begin, read_indexed()};
-      case Step::startx_length:
+      case LocationStep::startx_length:
         begin = read_indexed();
         return Range{begin, begin + (is_gnu() ? cursor_.u32() : cursor_.uleb())};
-      case Step::offset_pair:
+      case LocationStep::offset_pair:
         begin = cursor_.uleb();
         return from_base(begin, cursor_.uleb());
-      case Step::start_end:
+      case LocationStep::start_end:
         begin = read_address();
         return Range{begin, read_address()};
-      case Step::start_length:
+      case LocationStep::start_length:
         begin = read_address();
         return Range{begin, begin + cursor_.uleb()};
-      case Step::default_location:
+      case LocationStep::default_location:
         return Range();
       default:
         return std::nullopt;
@@ -187,16 +187,16 @@ class LocationList {
 
 Storage classify_list(const Unit& unit, const Value& location) {
   LocationList list(unit, location);
-  Kind kind = Kind::none;
-  while (kind != Kind::other) {
+  StorageKind kind = StorageKind::none;
+  while (kind != StorageKind::other) {
     const std::optional<ListItem> item = list.next();
     if (!item) {
       break;
     }
-    const Kind here = classify(unit, item->expression).kind;
-    kind = std::max(kind, here == Kind::fixed ? Kind::other : here);
+    const StorageKind here = classify(unit, item->expression).kind;
+    kind = std::max(kind, here == StorageKind::fixed ? StorageKind::other : here);
   }
-  return {.kind = list.failed() ? Kind::none : kind};
+  return {.kind = list.failed() ? StorageKind::none : kind};
 }
 
 }  // namespace

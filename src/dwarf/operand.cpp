@@ -7,7 +7,7 @@
 namespace limn::dwarf {
 namespace {
 
-using Kind = OperandType::Kind;
+using OperandKind = OperandType::Kind;
 
 std::optional<uint64_t> shift(uint8_t code, Operand value, uint64_t count) {
   constexpr uint64_t widest_shift = 63;
@@ -45,17 +45,17 @@ std::optional<uint64_t> combine_without_sign(uint8_t code, uint64_t left, uint64
 // DWARF wants both operands of one type, but Clang mixes a converted value with generic ones. That
 // is safe as long as the generic one has all the bits that the result needs.
 std::optional<OperandType> shared_type(OperandType left, OperandType right) {
-  if (left.kind == Kind::generic && left.bit_count >= right.bit_count) {
+  if (left.kind == OperandKind::generic && left.bit_count >= right.bit_count) {
     return right;
   }
-  if (right.kind == Kind::generic && right.bit_count >= left.bit_count) {
+  if (right.kind == OperandKind::generic && right.bit_count >= left.bit_count) {
     return left;
   }
   return left.bit_count == right.bit_count ? std::optional(left) : std::nullopt;
 }
 
 uint64_t quotient(Operand left, Operand right) {
-  if (left.type.kind == Kind::unsigned_integer) {
+  if (left.type.kind == OperandKind::unsigned_integer) {
     return left.bits / right.bits;
   }
   // The lowest number divided by -1 would trap.
@@ -63,7 +63,7 @@ uint64_t quotient(Operand left, Operand right) {
 }
 
 uint64_t remainder(Operand left, Operand right) {
-  if (left.type.kind != Kind::signed_integer) {
+  if (left.type.kind != OperandKind::signed_integer) {
     return left.bits % right.bits;
   }
   return right.as_signed() == -1 ? 0 : left.as_signed() % right.as_signed();
@@ -98,7 +98,7 @@ std::optional<Operand> combine_with_sign(uint8_t code, Operand left, Operand rig
     const uint64_t bits = code == operation::div ? quotient(left, right) : remainder(left, right);
     return Operand::wrapped(bits, left.type);
   }
-  const std::optional<bool> holds = left.type.kind == Kind::unsigned_integer
+  const std::optional<bool> holds = left.type.kind == OperandKind::unsigned_integer
                                         ? compare(code, left.bits, right.bits)
                                         : compare(code, left.as_signed(), right.as_signed());
   if (!holds) {
@@ -110,19 +110,19 @@ std::optional<Operand> combine_with_sign(uint8_t code, Operand left, Operand rig
 }  // namespace
 
 std::optional<Operand> convert(Operand value, OperandType type) {
-  if (value.type.kind == Kind::opaque || type.kind == Kind::opaque) {
+  if (value.type.kind == OperandKind::opaque || type.kind == OperandKind::opaque) {
     return std::nullopt;
   }
   const bool is_widened = type.bit_count > value.type.bit_count;
-  if (is_widened && value.type.kind == Kind::generic && value.as_signed() < 0) {
+  if (is_widened && value.type.kind == OperandKind::generic && value.as_signed() < 0) {
     return std::nullopt;
   }
-  const bool has_sign = value.type.kind == Kind::signed_integer;
+  const bool has_sign = value.type.kind == OperandKind::signed_integer;
   return Operand::wrapped(has_sign ? value.as_signed() : value.bits, type);
 }
 
 std::optional<Operand> combine(uint8_t code, Operand left, Operand right, OperandType generic) {
-  if (left.type.kind == Kind::opaque || right.type.kind == Kind::opaque) {
+  if (left.type.kind == OperandKind::opaque || right.type.kind == OperandKind::opaque) {
     return std::nullopt;
   }
   if (const std::optional<uint64_t> bits = shift(code, left, right.bits)) {

@@ -5,7 +5,7 @@
 namespace limn::dwarf {
 namespace {
 
-enum class Step : uint8_t {
+enum class RangeStep : uint8_t {
   end_of_list = 0,
   base_addressx = 1,
   startx_endx = 2,
@@ -47,8 +47,8 @@ class RangeList {
   // `.debug_rnglists` of DWARF 5.
   void read_steps(Cursor& cursor) {
     while (ranges_.size() <= max_ranges) {
-      const auto step = static_cast<Step>(cursor.u8());
-      if (step == Step::end_of_list) {
+      const auto step = static_cast<RangeStep>(cursor.u8());
+      if (step == RangeStep::end_of_list) {
         return;
       }
       read_step(cursor, step);
@@ -75,32 +75,32 @@ class RangeList {
     return unit_.indexed_address(cursor.uleb()).value_or(nowhere);
   }
 
-  void read_step(Cursor& cursor, Step step) {
+  void read_step(Cursor& cursor, RangeStep step) {
     Address begin = 0;
     switch (step) {
-      case Step::base_addressx:
+      case RangeStep::base_addressx:
         base_ = indexed(cursor);
         break;
-      case Step::base_address:
+      case RangeStep::base_address:
         base_ = cursor.sized(address_size_);
         break;
-      case Step::offset_pair:
+      case RangeStep::offset_pair:
         begin = cursor.uleb();
         add_offsets(begin, cursor.uleb());
         break;
-      case Step::startx_endx:
+      case RangeStep::startx_endx:
         begin = indexed(cursor);
         add(begin, indexed(cursor));
         break;
-      case Step::startx_length:
+      case RangeStep::startx_length:
         begin = indexed(cursor);
         add(begin, begin + cursor.uleb());
         break;
-      case Step::start_end:
+      case RangeStep::start_end:
         begin = cursor.sized(address_size_);
         add(begin, cursor.sized(address_size_));
         break;
-      case Step::start_length:
+      case RangeStep::start_length:
         begin = cursor.sized(address_size_);
         add(begin, begin + cursor.uleb());
         break;

@@ -9,8 +9,6 @@
 namespace limn::query {
 namespace {
 
-constexpr size_t piece_size = size_t{256} << 10;
-
 class Timeline {
  public:
   Timeline(const Run& run, Sink& out) : run_(run), out_(out), text_(R"({"traceEvents": [)") {
@@ -61,7 +59,7 @@ class Timeline {
   };
 
   JsonWriter start_event(std::string_view phase, uint64_t time) {
-    if (text_.size() >= piece_size) {
+    if (text_.size() >= Sink::piece_size) {
       out_.write(std::exchange(text_, ""));
     }
     text_ += std::exchange(is_first_, false) ? "\n" : ",\n";

@@ -11,7 +11,7 @@ namespace limn::rundir {
 namespace {
 
 constexpr std::string_view magic = "LIMNIMAG";
-constexpr uint32_t format_version = 1;
+constexpr uint32_t image_version = 1;
 constexpr size_t piece_size = size_t{1} << 20;
 
 static_assert(host_order == ByteOrder::little, "numbers are written as they are in memory");
@@ -46,7 +46,7 @@ void Image::load(Bytes file, const std::string& path) {
   if (as_text(cursor.bytes(magic.size())) != magic) {
     throw InputError(path + ": is not a memory image");
   }
-  if (const uint32_t version = cursor.u32(); version != format_version) {
+  if (const uint32_t version = cursor.u32(); version != image_version) {
     throw InputError(path + ": format version " + std::to_string(version) +
                      "; this Limn reads version 1");
   }
@@ -143,7 +143,7 @@ void Image::save(Sink& out) const {
       }
     }
   }
-  const std::array<uint32_t, 2> fields = {format_version, page_size};
+  const std::array<uint32_t, 2> fields = {image_version, page_size};
   const std::array<uint64_t, 1> count = {places.size()};
   out.write(std::string(magic).append(text_of<uint32_t>(fields)).append(text_of<uint64_t>(count)));
   out.write(text_of<PagePlace>(places));

@@ -15,7 +15,7 @@ namespace {
 using debuginfo::JsonField;
 
 constexpr std::string_view format_name = "limn run directory";
-constexpr uint64_t format_version = 1;
+constexpr uint64_t manifest_version = 1;
 constexpr std::array<std::string_view, 6> writer_names = {"build", "dump_ir", "set",
                                                           "run",   "trace",   "import"};
 // The other files' formats. Each of them is in its first version.
@@ -160,7 +160,7 @@ Manifest read_root(const JsonField& root) {
 }  // namespace
 
 void check_format_version(const JsonField& version) {
-  if (version.integer() != format_version) {
+  if (version.integer() != manifest_version) {
     version.refuse("format version " + std::to_string(version.integer()) +
                    "; this Limn reads version 1");
   }
@@ -178,7 +178,7 @@ std::string Manifest::find_changed_input() const {
 std::string manifest_json(const Manifest& manifest) {
   std::string text;
   JsonWriter json(text, JsonStyle::indented);
-  json.begin_object().key("format").string(format_name).key("version").number(format_version);
+  json.begin_object().key("format").string(format_name).key("version").number(manifest_version);
   json.key("formats").begin_object();
   for (const std::string_view format : formats) {
     json.key(format).number(1);

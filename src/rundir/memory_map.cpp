@@ -16,7 +16,7 @@ namespace {
 using debuginfo::JsonField;
 using symbolize::Module;
 
-constexpr uint64_t format_version = 1;
+constexpr uint64_t map_version = 1;
 
 const dwarf::Unit* unit_of_main(const Module& module) {
   ScratchList<const symbolize::Symbols::Entry*> found(module.arena());
@@ -110,7 +110,7 @@ std::string symbol_json(const MapSymbol& symbol) {
   return text;
 }
 
-KernelMap read_kernel(const JsonField& field) {
+KernelMap read_kernel_map(const JsonField& field) {
   KernelMap kernel{.stack = {.begin = field.required("stack_start").address(),
                              .end = field.required("stack_end").address()}};
   const JsonField symbols = field.required("symbols");
@@ -143,7 +143,7 @@ KernelMap map_kernel(const Module& module) {
 std::string memory_map_json(const MemoryMap& map) {
   std::string text;
   JsonWriter json(text, JsonStyle::indented);
-  json.begin_object().key("version").number(format_version).key("kernels").begin_array();
+  json.begin_object().key("version").number(map_version).key("kernels").begin_array();
   for (size_t id = 0; id < map.size(); ++id) {
     json.begin_object().key("ucid").string(std::to_string(id));
     json.key("stack_start").hex(map[id].stack.begin).key("stack_end").hex(map[id].stack.end);
@@ -162,7 +162,7 @@ MemoryMap read_memory_map(std::string_view contents, const std::string& path) {
   debuginfo::read_json_fields(contents, path, [&](const JsonField& root) {
     check_format_version(root.required("version"));
     const JsonField kernels = root.required("kernels");
-    std::ranges::transform(kernels.elements(), std::back_inserter(map), read_kernel);
+    std::ranges::transform(kernels.elements(), std::back_inserter(map), read_kernel_map);
   });
   return map;
 }

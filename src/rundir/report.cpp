@@ -10,7 +10,7 @@
 namespace limn::rundir {
 namespace {
 
-constexpr uint64_t format_version = 1;
+constexpr uint64_t report_version = 1;
 constexpr std::array<std::string_view, 6> ending_names = {
     "finished", "failed", "deadlock", "time_limit", "instruction_limit", "interrupted"};
 constexpr std::array<std::string_view, 4> state_names = {"finished", "faulted", "waiting",
@@ -58,7 +58,7 @@ std::string_view name_of(TileState state) {
 std::string report_json(const Report& report) {
   std::string text;
   JsonWriter json(text);
-  json.begin_object().key("kind").string("report").key("version").number(format_version);
+  json.begin_object().key("kind").string("report").key("version").number(report_version);
   json.key("ending").string(name_of(report.ending));
   json.key("summary").string(report.summary).key("groups").begin_array();
   for (const TileGroup& group : report.groups) {

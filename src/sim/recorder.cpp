@@ -8,7 +8,7 @@
 namespace limn::sim {
 namespace {
 
-using Kind = trace::Operand::Kind;
+using OperandKind = trace::Operand::Kind;
 
 uint64_t task_at(const Program& program, Address entry) {
   uint64_t tasks = 0;
@@ -76,7 +76,8 @@ void Recorder::start(const Tile& tile) {
       {&*kernel_->program});
   for (uint32_t number = 0; number < register_ids_.size(); ++number) {
     const uint8_t size = number < trace::first_float_register ? sizeof(uint32_t) : sizeof(double);
-    record_.operands.push_back({.kind = Kind::state, .size = size, .name = register_ids_[number]});
+    record_.operands.push_back(
+        {.kind = OperandKind::state, .size = size, .name = register_ids_[number]});
   }
 }
 
@@ -92,14 +93,14 @@ bool Recorder::resume(const Tile& tile, const Program& program, std::optional<Ad
   if (next_task) {
     own_->task = task_at(program, *next_task);
     record_.operands.push_back(
-        {.kind = Kind::state, .name = register_ids_[riscv::a0], .value = *next_task});
+        {.kind = OperandKind::state, .name = register_ids_[riscv::a0], .value = *next_task});
   }
   record_.task = own_->task;
   return own_->track && !failure_;
 }
 
 // Its value is that of the instruction's register.
-void Recorder::add_message(Kind kind, uint32_t peer) {
+void Recorder::add_message(OperandKind kind, uint32_t peer) {
   if (own_->track && !failure_) {
     record_.operands.push_back({.kind = kind,
                                 .has_value = false,
@@ -112,14 +113,14 @@ void Recorder::note_send(uint64_t step, uint32_t direction, uint32_t peer) {
   queue.times.resize(
       std::max<size_t>(queue.times.size(), std::min<uint64_t>(queue.sent + 1, grid_.queue_depth)));
   queue.times[queue.sent++ % grid_.queue_depth] = step + own_->waited;
-  add_message(Kind::send, peer);
+  add_message(OperandKind::send, peer);
 }
 
 void Recorder::note_receive(uint64_t step, uint32_t direction, uint32_t peer) {
   SendTimes& queue = own_->inbox[direction];
   const uint64_t earliest = queue.times[queue.received++ % grid_.queue_depth] + 1;
   own_->waited = std::max(step + own_->waited, earliest) - step;
-  add_message(Kind::receive, peer);
+  add_message(OperandKind::receive, peer);
 }
 
 inline const Recorder::Decoded& Recorder::decode(uint32_t pc) {

@@ -6,6 +6,8 @@
 
 namespace limn::symbolize {
 
+constexpr std::string_view operator_word = "operator";
+
 // A few hundred mangled characters can stand for gigabytes, so every demangler has these limits.
 constexpr size_t max_mangled_size = size_t{64} << 10;
 constexpr size_t max_demangled_size = size_t{1} << 20;

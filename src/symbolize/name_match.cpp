@@ -8,8 +8,6 @@
 namespace limn::symbolize {
 namespace {
 
-constexpr std::string_view operator_word = "operator";
-
 bool is_in_word(char character) {
   return character == '_' || character == '$' || (character >= '0' && character <= '9') ||
          ((character | 0x20) >= 'a' && (character | 0x20) <= 'z') || (character & 0x80) != 0;

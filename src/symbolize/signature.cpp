@@ -8,7 +8,6 @@
 namespace limn::symbolize {
 namespace {
 
-constexpr std::string_view operator_word = "operator";
 constexpr size_t nowhere = std::string_view::npos;
 
 bool is_word_character(char character) {

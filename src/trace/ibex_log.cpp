@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t digits_in_16_bits = 4;
 
-struct InstructionLine {
+struct IbexLine {
   uint64_t cycle = 0;
   Address pc = 0;
   uint32_t bits = 0;
@@ -21,7 +21,7 @@ struct InstructionLine {
 };
 
 // From the cycle on.
-std::optional<InstructionLine> parse_columns(std::string_view text) {
+std::optional<IbexLine> parse_columns(std::string_view text) {
   const std::optional<uint64_t> cycle = decimal_value(take_word(text));
   const std::string_view pc_digits = take_word(text);
   const std::string_view bits_digits = take_word(text);
@@ -35,11 +35,10 @@ std::optional<InstructionLine> parse_columns(std::string_view text) {
   if (!pc || !bits || mnemonic.empty() || is_digit(mnemonic[0])) {
     return std::nullopt;
   }
-  return InstructionLine{
-      .cycle = *cycle, .pc = *pc, .bits = static_cast<uint32_t>(*bits), .rest = text};
+  return IbexLine{.cycle = *cycle, .pc = *pc, .bits = static_cast<uint32_t>(*bits), .rest = text};
 }
 
-std::optional<InstructionLine> parse_line(std::string_view line) {
+std::optional<IbexLine> parse_line(std::string_view line) {
   std::string_view rest = line;
   const std::string_view time = take_word(rest);
   if (const std::string_view unit = first_word(rest); unit.size() == 2 && unit[1] == 's') {
@@ -81,7 +80,7 @@ class IbexImporter {
   void read() {
     log_.suggest_isa(Isa::riscv32);
     while (const std::optional<std::string_view> line = lines_.next()) {
-      if (const std::optional<InstructionLine> instruction = parse_line(*line)) {
+      if (const std::optional<IbexLine> instruction = parse_line(*line)) {
         add(*instruction);
       } else if (const auto word = first_word(*line); !word.empty() && word != "Time") {
         lines_.skip();
@@ -91,7 +90,7 @@ class IbexImporter {
   }
 
  private:
-  void add(const InstructionLine& line) {
+  void add(const IbexLine& line) {
     record_.time = line.cycle;
     record_.address = line.pc;
     record_.bits = line.bits;

@@ -6,7 +6,7 @@ namespace limn::trace {
 namespace {
 
 constexpr std::string_view separator = "----------------";
-constexpr size_t longest_instruction = 15;
+constexpr size_t longest_x86_instruction = 15;
 constexpr size_t digits_in_byte = 2;
 
 }  // namespace
@@ -42,7 +42,7 @@ bool QemuCode::take_instruction(std::string_view line) {
     digits += take_word(encoding);
   }
   const size_t size = digits.size() / digits_in_byte;
-  if (size > longest_instruction) {
+  if (size > longest_x86_instruction) {
     return false;
   }
   std::string text;

@@ -13,7 +13,7 @@ namespace {
 constexpr size_t stack_pointer = 13;
 constexpr size_t link_register = 14;
 constexpr size_t vector_digits = 32;
-constexpr uint64_t register_count = 32;
+constexpr uint64_t arm_register_count = 32;
 constexpr uint64_t control_spsel = 2;  // On M-profile, threads use the process stack.
 constexpr size_t longest_bank = 16;
 
@@ -86,7 +86,7 @@ struct Numbered {
 
 Numbered numbered(std::string_view name) {
   const auto number = name.empty() ? std::nullopt : decimal_value(name.substr(1));
-  return number && *number < register_count ? Numbered{name[0], *number} : Numbered();
+  return number && *number < arm_register_count ? Numbered{name[0], *number} : Numbered();
 }
 
 // Of the registers that have banks, by AArch32's numbers.

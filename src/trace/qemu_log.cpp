@@ -26,7 +26,7 @@ struct Held {
   bool is_present = false;
 };
 
-struct Cpu {
+struct QemuCpu {
   Held& undumped() { return held[newest]; }     // Its `Trace` line has come, but not its dump.
   Held& running() { return held[1 - newest]; }  // The next dump shows its writes.
 
@@ -147,16 +147,16 @@ class QemuImporter {
   }
 
   // A dump does not name its CPU, and other threads' lines may come between it and its `Trace`.
-  std::vector<Cpu*>::iterator find_owner(Isa isa) {
+  std::vector<QemuCpu*>::iterator find_owner(Isa isa) {
     const std::optional<Address> pc = pc_of_qemu_dump(sample_, isa);
-    return std::ranges::max_element(awaiting_, {}, [&](Cpu* cpu) {
+    return std::ranges::max_element(awaiting_, {}, [&](QemuCpu* cpu) {
       const bool is_there = cpu->undumped().record.address == pc;
       return is_there ? 1 + cpu->dump.likeness(sample_) : 0;
     });
   }
 
   void finish_dump() {
-    Cpu* cpu = std::exchange(dumping_, nullptr);
+    QemuCpu* cpu = std::exchange(dumping_, nullptr);
     if (cpu == nullptr) {
       return;
     }
@@ -199,7 +199,7 @@ class QemuImporter {
     return true;
   }
 
-  bool cancel(Cpu& cpu, Address pc) const {
+  bool cancel(QemuCpu& cpu, Address pc) const {
     Held& held = has_dumps_ ? cpu.running() : cpu.undumped();
     if (!held.is_present || held.record.address != pc) {
       return false;
@@ -228,7 +228,7 @@ class QemuImporter {
   }
 
   // For when no dump will show what they wrote.
-  void release_all(Cpu& cpu) {
+  void release_all(QemuCpu& cpu) {
     release(cpu.running(), Record::Writes::none);
     release(cpu.undumped(), Record::Writes::none);
     cpu.dump.forget();
@@ -239,12 +239,12 @@ class QemuImporter {
   LogLines& lines_;
   QemuTraces traces_;
   QemuCode code_;
-  std::map<uint32_t, Cpu> cpus_;
-  Cpu* latest_ = nullptr;
+  std::map<uint32_t, QemuCpu> cpus_;
+  QemuCpu* latest_ = nullptr;
   uint32_t latest_number_ = 0;
   bool has_dumps_ = false;
-  std::vector<Cpu*> awaiting_;  // Their dumps are to come.
-  Cpu* dumping_ = nullptr;
+  std::vector<QemuCpu*> awaiting_;  // Their dumps are to come.
+  QemuCpu* dumping_ = nullptr;
   std::string sample_;
 };
 

@@ -23,7 +23,7 @@ struct CoreLine {
 };
 
 // `[PRIVILEGE] 0xPC (0xBITS) REST`, where only a commit has the privilege.
-struct InstructionLine {
+struct SpikeLine {
   bool is_commit = false;
   Isa isa = Isa::unknown;
   Address pc = 0;
@@ -42,7 +42,7 @@ std::optional<CoreLine> parse_core(std::string_view line) {
   return CoreLine{.core = static_cast<uint32_t>(*core), .rest = line};
 }
 
-std::optional<InstructionLine> parse_instruction(std::string_view text) {
+std::optional<SpikeLine> parse_spike_line(std::string_view text) {
   const bool is_commit = text.size() > 2 && is_digit(text[0]) && text[1] == ' ';
   text.remove_prefix(is_commit ? 2 : 0);
   const std::string_view pc_digits = take_prefix(text, "0x") ? take_hex_digits(text) : "";
@@ -51,11 +51,11 @@ std::optional<InstructionLine> parse_instruction(std::string_view text) {
   if (!pc || !bits || !take_prefix(text, ")")) {
     return std::nullopt;
   }
-  return InstructionLine{.is_commit = is_commit,
-                         .isa = pc_digits.size() > digits_in_32_bits ? Isa::riscv64 : Isa::riscv32,
-                         .pc = *pc,
-                         .bits = *bits,
-                         .rest = text};
+  return SpikeLine{.is_commit = is_commit,
+                   .isa = pc_digits.size() > digits_in_32_bits ? Isa::riscv64 : Isa::riscv32,
+                   .pc = *pc,
+                   .bits = *bits,
+                   .rest = text};
 }
 
 // An old Spike's commits name no core.
@@ -76,7 +76,7 @@ std::string_view register_name(std::string_view word) {
 
 struct Hart {
   // The latest `-l` line, which is not written again while the instruction repeats.
-  std::optional<InstructionLine> announced;
+  std::optional<SpikeLine> announced;
   std::string text;
   bool has_trapped = false;
 };
@@ -99,7 +99,7 @@ class SpikeImporter {
   bool take_line(std::string_view line) {
     auto [core, rest] = split_line(line);
     const bool names_core = rest.size() != line.size();
-    if (const auto instruction = parse_instruction(rest)) {
+    if (const auto instruction = parse_spike_line(rest)) {
       if (instruction->is_commit) {
         commit(core, *instruction);
       } else if (names_core) {
@@ -123,12 +123,12 @@ class SpikeImporter {
   }
 
   // Some versions sign-extend a 32-bit address in `-l` lines only.
-  static bool is_same(const InstructionLine& left, const InstructionLine& right) {
+  static bool is_same(const SpikeLine& left, const SpikeLine& right) {
     return static_cast<uint32_t>(left.pc) == static_cast<uint32_t>(right.pc) &&
            left.bits == right.bits;
   }
 
-  void announce(uint32_t core, const InstructionLine& line) {
+  void announce(uint32_t core, const SpikeLine& line) {
     release(Record::Writes::none);
     Hart& hart = harts_[core];
     hart.announced = line;
@@ -136,7 +136,7 @@ class SpikeImporter {
     held_core_ = core;
   }
 
-  void commit(uint32_t core, const InstructionLine& line) {
+  void commit(uint32_t core, const SpikeLine& line) {
     has_commits_ = true;
     const Hart& hart = harts_[core];
     const bool is_announced = hart.announced && is_same(*hart.announced, line);
@@ -190,7 +190,7 @@ class SpikeImporter {
     }
   }
 
-  void start_record(uint32_t core, const InstructionLine& line, std::string_view text) {
+  void start_record(uint32_t core, const SpikeLine& line, std::string_view text) {
     is_32_bit_ = log_.suggest_isa(line.isa) == Isa::riscv32;
     const bool is_short = line.bits <= UINT32_MAX;
     record_.core.x = core;
@@ -280,7 +280,7 @@ class SpikeImporter {
 
 bool is_spike_line(std::string_view line) {
   const std::string_view rest = split_line(line).rest;
-  const std::optional<InstructionLine> instruction = parse_instruction(rest);
+  const std::optional<SpikeLine> instruction = parse_spike_line(rest);
   return instruction && (instruction->is_commit || rest.size() != line.size());
 }
 

@@ -137,7 +137,7 @@ std::optional<Instruction> parse_instruction(const Event& event) {
   return instruction;
 }
 
-struct Cpu {
+struct TarmacCpu {
   Record record;
   std::string text;
   bool holds_record = false;
@@ -231,7 +231,7 @@ class TarmacImporter {
     if (!instruction) {
       return false;
     }
-    Cpu& cpu = *cpu_;
+    TarmacCpu& cpu = *cpu_;
     release(cpu);
     log_.suggest_isa(instruction->is_64_bit ? Isa::aarch64 : Isa::arm);
     cpu.holds_record = true;
@@ -291,7 +291,7 @@ class TarmacImporter {
     return operands < max_log_operands;
   }
 
-  void release(Cpu& cpu) {
+  void release(TarmacCpu& cpu) {
     if (std::exchange(cpu.holds_record, false)) {
       log_.add(cpu.record);
       cpu.record.operands.clear();
@@ -300,8 +300,8 @@ class TarmacImporter {
 
   LogImport& log_;
   LogLines& lines_;
-  std::map<std::string, Cpu, std::less<>> cpus_;
-  Cpu* cpu_ = nullptr;  // A line that names none is about the same as the one before.
+  std::map<std::string, TarmacCpu, std::less<>> cpus_;
+  TarmacCpu* cpu_ = nullptr;  // A line that names none is about the same as the one before.
   std::set<uint64_t> numbers_;
   uint64_t next_number_ = 0;
   std::optional<uint64_t> time_;

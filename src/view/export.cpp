@@ -21,7 +21,7 @@ constexpr size_t bytes_for_a_step = 2048;
 constexpr size_t most_tiles = 1024;
 constexpr size_t most_print_pages = 100;
 constexpr size_t most_prints_with_steps = 16;
-constexpr size_t most_symbols = 64;
+constexpr size_t most_exported_symbols = 64;
 constexpr size_t most_table_pages = 16;
 constexpr uint64_t most_grid_bytes = uint64_t{64} << 20;
 constexpr size_t most_summaries = 500;
@@ -285,7 +285,7 @@ class Exporter {
       return;
     }
     for (const rundir::MapSymbol& symbol :
-         (*map)[kernels[0]].symbols | std::views::take(most_symbols)) {
+         (*map)[kernels[0]].symbols | std::views::take(most_exported_symbols)) {
       const Request heat = Request("heat").with("symbol", symbol.name);
       add_table(heat.with("tile", tile).with("scope", "tile"));
       if (symbol.type.whole_size() * subject_.placement().tiles.size() <= most_grid_bytes) {

@@ -55,7 +55,7 @@ void write_states(JsonWriter& json, const Placement& placement, const rundir::Re
   write_categories(json, placement.width, cells, legend);
 }
 
-void write_counts(JsonWriter& json, Subject& subject) {
+void write_instruction_counts(JsonWriter& json, Subject& subject) {
   const Placement& placement = subject.placement();
   const rundir::Report* report =
       subject.run().find() != nullptr ? subject.report().find() : &subject.report().get();
@@ -89,7 +89,7 @@ void answer_grid(Subject& subject, const Request& request, JsonWriter& json) {
       write_states(json, subject.placement(), subject.report().get());
       break;
     default:
-      write_counts(json, subject);
+      write_instruction_counts(json, subject);
   }
 }
 

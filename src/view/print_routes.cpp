@@ -11,20 +11,20 @@
 namespace limn::view {
 namespace {
 
-using Kind = PrintRecord::Kind;
+using RecordKind = PrintRecord::Kind;
 
 // Of the value in its record; nothing if there is not just one.
 std::optional<size_t> value_word(const PrintRecord& record) {
   constexpr size_t core_and_index = 3;
   constexpr size_t types = 1;
-  if (record.kind() == Kind::value) {
+  if (record.kind() == RecordKind::value) {
     return print::body_place;
   }
-  if (record.kind() == Kind::format && record.size() == 1) {
+  if (record.kind() == RecordKind::format && record.size() == 1) {
     return print::body_place + types;
   }
-  return record.kind() == Kind::non_finite ? std::optional(print::body_place + core_and_index)
-                                           : std::nullopt;
+  return record.kind() == RecordKind::non_finite ? std::optional(print::body_place + core_and_index)
+                                                 : std::nullopt;
 }
 
 // A record is written once, so the last store to its place is the print.
@@ -61,7 +61,7 @@ void write_record(JsonWriter& json, Subject& subject, const PrintRecord& record)
   json.key("prefix").string(print::has_prefix(record) ? record.prefix() : "");
   json.key("text").string(text).key("has_origin").boolean(value_word(record).has_value());
   const bool is_bad =
-      record.kind() == Kind::failed_assert || (value_word(record) && !is_finite(record[0]));
+      record.kind() == RecordKind::failed_assert || (value_word(record) && !is_finite(record[0]));
   json.key("is_bad").boolean(is_bad);
 }
 
