@@ -79,7 +79,11 @@ const Expr& without_temporary(const Expr& initializer) {
 void Walker::add_argument(Call& call, const Expr& argument, clang::QualType parameter) {
   const bool is_to_constant = !parameter.isNull() && !parameter->getPointeeType().isNull() &&
                               parameter->getPointeeType().isConstQualified();
-  call.arguments.push_back({evaluate(&argument), is_to_constant || is_temporary_object(argument)});
+  const clang::QualType target =
+      argument.isGLValue() ? argument.getType() : argument.getType()->getPointeeType();
+  call.arguments.push_back({evaluate(&argument), is_to_constant || is_temporary_object(argument),
+                            argument.isGLValue(),
+                            !target.isNull() && entities_.holds_pointers(target)});
 }
 
 void Walker::add_call(const clang::FunctionDecl& callee, std::vector<Argument> arguments) {
@@ -100,11 +104,13 @@ std::optional<Value> Walker::pass_support_call(const clang::CallExpr& expression
     return std::nullopt;
   }
   if (is_language_support(callee->getNameAsString())) {
-    Value value;
+    Value all;
+    std::vector<Value> values;
     for (const Expr* argument : expression.arguments()) {
-      value = combined(std::move(value), evaluate(argument));
+      all = combined(std::move(all), values.emplace_back(evaluate(argument)));
     }
-    return value;
+    body_.start_argument_list(callee->getNameAsString(), values);
+    return all;
   }
   const Expr* object = object_of(expression);
   if (object != nullptr && converts_lambda(*callee)) {
@@ -153,24 +159,15 @@ Value Walker::call(const clang::CallExpr& expression) {
                                                                          : expression.getCallee());
   }
   add_arguments(added, expression);
-  Result kind = Result::unrelated;
   if (callee != nullptr) {
     const clang::FunctionDecl* target = known_target_of(expression, *callee);
     added.kind = target != nullptr ? Call::Kind::direct : Call::Kind::is_virtual;
     added.callee = entities_.function(target != nullptr ? *target : *callee);
-    const auto* method = dyn_cast<clang::CXXMethodDecl>(callee);
-    kind = result_of({.name = callee->getNameAsString(),
-                      .is_method = method != nullptr && has_this(*method),
-                      .is_system = entities_.is_in_system_header(*callee),
-                      .returns_reference = callee->getReturnType()->isReferenceType(),
-                      .returns_pointer = callee->getReturnType()->isPointerType()});
   }
-  Value result = result_value(kind, added.arguments);
-  body_.add_call(std::move(added));
-  return result;
+  return body_.add_call(std::move(added), gives_pointers(expression));
 }
 
-// Gives the value that a trivial copy has.
+// Gives the value that a trivial copy has, or a temporary: that is made if there is no `object`.
 Value Walker::construct(const Expr* initializer, const Value& object) {
   if (initializer == nullptr) {
     return {};
@@ -188,14 +185,17 @@ Value Walker::construct(const Expr* initializer, const Value& object) {
   if (constructor.isTrivial() || construction->isElidable()) {
     return construction->getNumArgs() != 0 ? read(*construction->getArg(0)) : Value();
   }
+  const bool is_temporary = object.sources.empty() && gives_pointers(*construction);
+  const Place temporary = is_temporary ? body_.add_object() : Place();
   Call added;
-  added.arguments.push_back({object});
+  added.callee = entities_.function(constructor);
+  added.arguments.push_back({is_temporary ? body_.refer_to(temporary) : object});
   for (unsigned index = 0; index < construction->getNumArgs(); ++index) {
     add_argument(added, *construction->getArg(index),
                  parameter_of(constructor.getType()->getAs<clang::FunctionProtoType>(), index));
   }
-  add_call(constructor, std::move(added.arguments));
-  return {};
+  const Value derived = body_.add_call(std::move(added));
+  return is_temporary ? combined(derived, body_.load(temporary, /*holds_pointers=*/true)) : Value();
 }
 
 void Walker::destroy(clang::QualType type, const Value& object, bool may_be_derived) {
@@ -212,16 +212,15 @@ void Walker::destroy(clang::QualType type, const Value& object, bool may_be_deri
 }
 
 Value Walker::allocate(const clang::CXXNewExpr& expression) {
-  std::vector<Argument> arguments = {
-      {as_number(evaluate(expression.getArraySize().value_or(nullptr)))}};
-  Value object;
+  Call added;
+  added.arguments.push_back({as_number(evaluate(expression.getArraySize().value_or(nullptr)))});
   for (const Expr* placement : expression.placement_arguments()) {
-    object = evaluate(placement);
-    arguments.push_back({object});
+    added.arguments.push_back({evaluate(placement)});
   }
-  add_call(*expression.getOperatorNew(), std::move(arguments));
-  if (expression.hasInitializer()) {
-    construct(expression.getInitializer(), object);
+  added.callee = entities_.function(*expression.getOperatorNew());
+  Value object = body_.add_call(std::move(added), /*returns_pointers=*/true);
+  if (const Value value = construct(expression.getInitializer(), object); has_pointers(value)) {
+    body_.bind(dereference(object), value);
   }
   return object;
 }
@@ -235,8 +234,13 @@ void Walker::deallocate(const clang::CXXDeleteExpr& expression) {
 }
 
 void Walker::add_throw(const clang::CXXThrowExpr& expression) {
-  evaluate(expression.getSubExpr());
+  const Expr* thrown = expression.getSubExpr();
+  body_.lose(construct(thrown, {}));
   Call added;
+  // The runtime destroys the exception.
+  if (const auto* destructor = thrown != nullptr ? destructor_of(thrown->getType()) : nullptr) {
+    added.arguments.push_back({address_of_function(*destructor)});
+  }
   added.callee = entities_.runtime_function(throw_name);
   body_.add_call(std::move(added));
 }

@@ -248,6 +248,15 @@ bool Entities::holds_pointers(clang::QualType type) {
   return holds;
 }
 
+// How many pointers may follow each other from a variable of the type.
+uint8_t Entities::reach_of(clang::QualType type) {
+  type = context_.getBaseElementType(type);
+  if (type->isPointerType() || type->isReferenceType()) {
+    return std::min<int>(reach_of(type->getPointeeType()) + 1, deepest);
+  }
+  return type->isIncompleteType() || type->isAtomicType() || holds_pointers(type) ? deepest : 0;
+}
+
 void Entities::describe(Entity& entity, const clang::DeclaratorDecl& decl) {
   entity.name = scoped_name_of(decl);
   entity.type = text_of(decl.getType());
@@ -279,6 +288,7 @@ Index Entities::variable(const clang::VarDecl& any_declaration) {
   describe(variable, decl);
   const clang::QualType type = decl.getType();
   const bool is_parameter = isa<clang::ParmVarDecl>(decl);
+  variable.reach = reach_of(type);
   variable.attributes.add(Attribute::dummy, is_parameter);
   variable.attributes.add(Attribute::reference, type->isReferenceType());
   variable.attributes.add(Attribute::alias, type->isReferenceType() && !is_parameter);
@@ -292,6 +302,10 @@ Index Entities::variable(const clang::VarDecl& any_declaration) {
   variable.attributes.add(Attribute::saved);
   variable.attributes.add(Attribute::defined, definition != clang::VarDecl::DeclarationOnly);
   static_variables_.emplace_back(&decl, index);
+  if (const clang::CXXDestructorDecl* destructor = destructor_of(type);
+      destructor != nullptr && variable.has(Attribute::defined)) {
+    unit_.function(function(*destructor)).attributes.add(Attribute::at_exit);
+  }
   if (variable.host == none) {
     const bool is_common =
         definition == clang::VarDecl::TentativeDefinition && decl.isExternallyVisible();
@@ -331,10 +345,12 @@ Index Entities::function(const clang::FunctionDecl& any_declaration) {
                  decl.hasAttr<clang::NoInlineAttr>() || decl.isVariadic());
   attributes.add(Attribute::abstract, decl.isPureVirtual());
   attributes.add(Attribute::global_init, decl.hasAttr<clang::ConstructorAttr>());
-  attributes.add(Attribute::called, decl.hasAttr<clang::DestructorAttr>());
+  attributes.add(Attribute::at_exit, decl.hasAttr<clang::DestructorAttr>());
   attributes.add(Attribute::main, function.linkage_name == "main");
   if (const auto* method = dyn_cast<clang::CXXMethodDecl>(&decl)) {
     attributes.add(Attribute::is_virtual, method->isVirtual());
+    attributes.add(Attribute::method, has_this(*method));
+    attributes.add(Attribute::constructor, isa<clang::CXXConstructorDecl>(method));
     for (const clang::CXXMethodDecl* overridden : method->overridden_methods()) {
       unit_.add_overrider(this->function(*overridden), index);
     }

@@ -43,6 +43,7 @@ class Entities {
   struct Mangler;
 
   void describe(Entity& entity, const clang::DeclaratorDecl& decl);
+  uint8_t reach_of(clang::QualType type);
   std::string scoped_name_of(const clang::NamedDecl& decl);
   std::string own_name_of(const clang::NamedDecl& decl);
   std::string text_of(clang::QualType type);

@@ -117,8 +117,14 @@ Value Walker::evaluate(const Expr* expression) {
   if (nested.is_too_deep()) {
     return {};
   }
-  return expression->isGLValue() ? body_.take_address(locate(*expression))
-                                 : evaluate_node(*expression);
+  if (!expression->isGLValue()) {
+    return evaluate_node(*expression);
+  }
+  return body_.take_address(locate(*expression), entities_.holds_pointers(expression->getType()));
+}
+
+bool Walker::gives_pointers(const Expr& expression) {
+  return expression.isGLValue() || entities_.holds_pointers(expression.getType());
 }
 
 Value Walker::address_of_function(const clang::FunctionDecl& function) {
@@ -157,6 +163,12 @@ Value Walker::evaluate_node(const Expr& expression) {
   }
   if (const auto* invocation = dyn_cast<clang::CallExpr>(&expression)) {
     return call(*invocation);
+  }
+  if (const auto* block = dyn_cast<clang::StmtExpr>(&expression)) {
+    return evaluate_block(*block->getSubStmt());
+  }
+  if (const auto* next = dyn_cast<clang::VAArgExpr>(&expression)) {
+    return body_.load(dereference(evaluate(next->getSubExpr())), gives_pointers(*next));
   }
   if (isa<clang::CXXThisExpr>(expression)) {
     return this_value();
@@ -231,6 +243,19 @@ Value Walker::make_closure(const clang::LambdaExpr& lambda) {
   return {};
 }
 
+// `({ ... })` has the value of its last statement.
+Value Walker::evaluate_block(const clang::CompoundStmt& block) {
+  Value value;
+  for (const clang::Stmt* statement : block.body()) {
+    if (statement == block.body_back() && isa<Expr>(statement)) {
+      value = evaluate(cast<Expr>(statement));
+    } else {
+      walk(statement);
+    }
+  }
+  return value;
+}
+
 Value Walker::evaluate_children(const Expr& expression) {
   Value value;
   for (const clang::Stmt* child : expression.children()) {
@@ -262,6 +287,12 @@ Value Walker::evaluate_cast(const clang::CastExpr& cast) {
     return {};
   }
   Value value = evaluate(&operand);
+  // A pointer is not followed while it is a number.
+  if (cast.getCastKind() == clang::CK_PointerToIntegral) {
+    body_.lose(value);
+  } else if (cast.getCastKind() == clang::CK_IntegralToPointer) {
+    value = combined(std::move(value), body_.unknown_pointer());
+  }
   return entities_.holds_pointers(cast.getType()) ? value : as_number(std::move(value));
 }
 

@@ -4,6 +4,7 @@
 #include <clang/AST/DeclTemplate.h>
 
 #include "clang/walker.h"
+#include "shared/calls_back.h"
 #include "shared/record_writer.h"
 
 namespace limn::summary::clang_plugin {
@@ -61,6 +62,9 @@ std::vector<const FunctionDecl*> references_of(const FunctionDecl& function) {
   std::erase_if(found, [](const FunctionDecl* each) {
     return each == nullptr || each->isTrivial() || each->isDependentContext();
   });
+  for (const FunctionDecl*& each : found) {
+    each = each->getCanonicalDecl();
+  }
   return found;
 }
 
@@ -162,31 +166,26 @@ class Summarizer {
     if (is_wanted(function)) {
       walker_for(index).walk_function(function);
     } else if (entities_.unit().language() == Language::cxx) {
-      find_calls_back(function, index);
+      add_calls_back(function, index);
     }
   }
 
-  // `std::sort` calls a comparison, and `std::make_unique` a constructor.
-  void find_calls_back(const FunctionDecl& function, Index index) {
-    std::unordered_set<const FunctionDecl*> seen = {function.getCanonicalDecl()};
-    for (std::vector<const FunctionDecl*> open = {&function}; !open.empty();) {
-      const auto [found, is_new] = references_.try_emplace(open.back());
-      if (is_new) {
-        found->second = references_of(*open.back());
+  void add_calls_back(const FunctionDecl& function, Index index) {
+    const auto references_in = [&](const FunctionDecl* each) -> const auto& {
+      const auto [found, is_new] = references_.try_emplace(each);
+      const FunctionDecl* definition = is_new ? each->getDefinition() : nullptr;
+      if (definition != nullptr && has_own_body(*definition)) {
+        found->second = references_of(*definition);
       }
-      open.pop_back();
-      for (const FunctionDecl* each : found->second) {
-        const FunctionDecl* definition = each->getDefinition();
-        if (!seen.insert(each->getCanonicalDecl()).second) {
-          continue;
-        }
-        if (is_wanted(definition != nullptr ? *definition : *each) && each->getBuiltinID() == 0) {
-          const Index callee = entities_.function(*each);
-          entities_.unit().function(index).calls_back.push_back(callee);
-        } else if (definition != nullptr && has_own_body(*definition)) {
-          open.push_back(definition);
-        }
-      }
+      return found->second;
+    };
+    const auto is_users = [&](const FunctionDecl* each) {
+      const FunctionDecl* definition = each->getDefinition();
+      return is_wanted(definition != nullptr ? *definition : *each) && each->getBuiltinID() == 0;
+    };
+    for (const auto* each : find_calls_back(function.getCanonicalDecl(), references_in, is_users)) {
+      const Index callee = entities_.function(*each);
+      entities_.unit().function(index).calls_back.push_back(callee);
     }
   }
 

@@ -1,9 +1,12 @@
 #include "clang/walker.h"
 
+#include <clang/AST/Attr.h>
+#include <clang/AST/DeclOpenMP.h>
 #include <clang/AST/OpenMPClause.h>
 #include <clang/AST/StmtOpenACC.h>
 #include <clang/AST/StmtOpenMP.h>
 #include <clang/Basic/SourceManager.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace limn::summary::clang_plugin {
 
@@ -93,12 +96,11 @@ void Walker::initialize(const clang::VarDecl& variable) {
              (construction == nullptr || construction->getNumArgs() != 0)) {
     body_.initialize(index, construct(initializer, {}));
   }
-  const clang::CXXDestructorDecl* destructor =
-      is_object ? destructor_of(variable.getType()) : nullptr;
-  if (destructor != nullptr && variable.hasGlobalStorage()) {
-    entities_.unit().function(entities_.function(*destructor)).attributes.add(Attribute::called);
-  } else if (destructor != nullptr) {
+  if (is_object && !variable.hasGlobalStorage() && destructor_of(variable.getType()) != nullptr) {
     destroy(variable.getType(), address());
+  }
+  if (const auto* cleanup = variable.getAttr<clang::CleanupAttr>()) {
+    add_call(*cleanup->getFunctionDecl(), {{address()}});
   }
 }
 
@@ -154,23 +156,19 @@ void Walker::walk_node(const Stmt& statement) {
       declare(*decl);
     }
   } else if (const auto* loop = dyn_cast<clang::ForStmt>(&statement)) {
-    walk(loop->getInit());
-    walk_loop(
-        {loop->getConditionVariableDeclStmt(), loop->getCond(), loop->getInc(), loop->getBody()});
+    walk_loop({loop->getInit(), loop->getConditionVariableDeclStmt(), loop->getCond(),
+               loop->getInc(), loop->getBody()});
   } else if (const auto* loop = dyn_cast<clang::WhileStmt>(&statement)) {
     walk_loop({loop->getConditionVariableDeclStmt(), loop->getCond(), loop->getBody()});
   } else if (const auto* loop = dyn_cast<clang::DoStmt>(&statement)) {
     walk_do_loop(*loop);
   } else if (const auto* loop = dyn_cast<clang::CXXForRangeStmt>(&statement)) {
-    walk(loop->getInit());
-    walk(loop->getRangeStmt());
-    walk(loop->getBeginStmt());
-    walk(loop->getEndStmt());
-    walk_loop({loop->getCond(), loop->getInc(), loop->getLoopVarStmt(), loop->getBody()});
+    walk_loop({loop->getInit(), loop->getRangeStmt(), loop->getBeginStmt(), loop->getEndStmt(),
+               loop->getCond(), loop->getInc(), loop->getLoopVarStmt(), loop->getBody()});
   } else if (const auto* choice = dyn_cast<clang::IfStmt>(&statement)) {
     walk_if(*choice);
   } else if (const auto* exit = dyn_cast<clang::ReturnStmt>(&statement)) {
-    construct(exit->getRetValue(), {});
+    walk_return(*exit);
   } else if (const auto* assembly = dyn_cast<clang::AsmStmt>(&statement)) {
     walk_assembly(*assembly);
   } else if (const auto* directive = dyn_cast<clang::OMPExecutableDirective>(&statement)) {
@@ -194,6 +192,13 @@ void Walker::walk_loop(std::initializer_list<const Stmt*> parts) {
     walk(part);
   }
   body_.close_loop();
+}
+
+void Walker::walk_return(const clang::ReturnStmt& exit) {
+  const Value value = construct(exit.getRetValue(), {});
+  if (has_pointers(value) || !value.functions.empty()) {
+    body_.bind(body_.result(), value);
+  }
 }
 
 // `do ... while (0)` only wraps a macro.
@@ -232,6 +237,23 @@ void Walker::walk_assembly(const clang::AsmStmt& statement) {
   }
 }
 
+// That of a `declare reduction` has the form of a call of the declaration.
+void Walker::walk_reduction(const clang::Expr* operation) {
+  const auto* call = clang::dyn_cast_or_null<clang::CallExpr>(operation);
+  const auto* callee =
+      call != nullptr ? dyn_cast<clang::OpaqueValueExpr>(call->getCallee()) : nullptr;
+  if (callee == nullptr || callee->getSourceExpr() == nullptr) {
+    return;
+  }
+  const auto* name = dyn_cast<clang::DeclRefExpr>(callee->getSourceExpr()->IgnoreImpCasts());
+  if (const auto* reduction =
+          name != nullptr ? dyn_cast<clang::OMPDeclareReductionDecl>(name->getDecl()) : nullptr) {
+    const llvm::SaveAndRestore keep(keeps_line_, true);
+    walk(reduction->getInitializer());
+    walk(reduction->getCombiner());
+  }
+}
+
 void Walker::walk_directive(const clang::OMPExecutableDirective& directive) {
   body_.open_region(/*is_acc=*/false,
                     llvm::omp::getOpenMPDirectiveName(directive.getDirectiveKind()).str());
@@ -247,6 +269,14 @@ void Walker::walk_directive(const clang::OMPExecutableDirective& directive) {
         evaluate(expression);
       }
     }
+    const auto walk_reductions = [&](const auto* reduction) {
+      if (reduction != nullptr) {
+        llvm::for_each(reduction->reduction_ops(), [&](const auto* each) { walk_reduction(each); });
+      }
+    };
+    walk_reductions(dyn_cast<clang::OMPReductionClause>(clause));
+    walk_reductions(dyn_cast<clang::OMPTaskReductionClause>(clause));
+    walk_reductions(dyn_cast<clang::OMPInReductionClause>(clause));
   }
   if (directive.hasAssociatedStmt()) {
     walk(directive.getRawStmt());

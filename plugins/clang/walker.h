@@ -33,6 +33,8 @@ class Walker {
   void walk_node(const clang::Stmt& statement);
   void walk_children(const clang::Stmt& statement);
   void walk_loop(std::initializer_list<const clang::Stmt*> parts);
+  void walk_return(const clang::ReturnStmt& exit);
+  void walk_reduction(const clang::Expr* operation);
   void walk_do_loop(const clang::DoStmt& loop);
   void walk_if(const clang::IfStmt& choice);
   void walk_assembly(const clang::AsmStmt& statement);
@@ -47,6 +49,8 @@ class Walker {
   Value evaluate_node(const clang::Expr& expression);
   Value evaluate_object(const clang::Expr& expression);
   Value make_closure(const clang::LambdaExpr& lambda);
+  Value evaluate_block(const clang::CompoundStmt& block);
+  bool gives_pointers(const clang::Expr& expression);
   Value evaluate_children(const clang::Expr& expression);
   Value evaluate_cast(const clang::CastExpr& cast);
   Value evaluate_unary(const clang::UnaryOperator& operation);

@@ -2,6 +2,7 @@
 
 #include "gcc/cxx.h"
 #include "gcc/walker.h"
+#include "shared/calls_back.h"
 
 namespace limn::summary::gcc {
 namespace {
@@ -18,7 +19,7 @@ tree add_reference(tree* node, int* goes_deeper, void* list) {
 }  // namespace
 
 bool CFamily::is_wanted(tree decl) const {
-  return wants_system_functions_ || !is_in_system_header(DECL_SOURCE_LOCATION(decl));
+  return wants_system_functions_ || !is_systems(decl);
 }
 
 void CFamily::note_references(tree function) {
@@ -34,7 +35,7 @@ void CFamily::add_function(tree function) {
   const std::string_view name = name_of(function);
   if (original_of(function) != function || starts_with(name, "_GLOBAL__") ||
       thread_variable_of(function) != nullptr || is_instantiated_elsewhere(function) ||
-      lambda_converted_by(function) != nullptr) {
+      lambda_converted_by(function) != nullptr || is_part(function)) {
     return;
   }
   if (starts_with(name, "__static_initialization_and_destruction_") || name == "__tls_init") {
@@ -47,27 +48,16 @@ void CFamily::add_function(tree function) {
   }
 }
 
-// `std::sort` calls a comparison, and `std::make_unique` a constructor.
-void CFamily::find_calls_back(tree function, Index index) {
-  std::unordered_set<tree> seen = {function};
-  std::vector<tree> open = {function};
-  while (!open.empty()) {
-    const auto found = references_.find(open.back());
-    open.pop_back();
-    if (found == references_.end()) {
-      continue;
-    }
-    for (tree each : found->second) {
-      if (!seen.insert(each).second) {
-        continue;
-      }
-      if (is_wanted(each)) {
-        const Index callee = entities_.function(each);
-        entities_.unit().function(index).calls_back.push_back(callee);
-      } else {
-        open.push_back(each);
-      }
-    }
+void CFamily::add_calls_back(tree function, Index index) {
+  const std::vector<tree> nothing;
+  const auto references_of = [&](tree each) -> const std::vector<tree>& {
+    const auto found = references_.find(each);
+    return found != references_.end() ? found->second : nothing;
+  };
+  const auto is_users = [&](tree each) { return is_wanted(each); };
+  for (tree each : find_calls_back(function, references_of, is_users)) {
+    const Index callee = entities_.function(each);
+    entities_.unit().function(index).calls_back.push_back(callee);
   }
 }
 
@@ -117,7 +107,7 @@ Unit CFamily::finish() && {
         DECL_SAVED_TREE(decl) != nullptr) {
       add_function(decl);
     }
-    find_calls_back(decl, index);
+    add_calls_back(decl, index);
   }
   return std::move(entities_).finish();
 }

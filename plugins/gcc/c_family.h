@@ -17,7 +17,7 @@ class CFamily {
  private:
   bool is_wanted(tree decl) const;
   void note_references(tree function);
-  void find_calls_back(tree function, Index index);
+  void add_calls_back(tree function, Index index);
   void add_file_scope();
 
   Entities entities_;

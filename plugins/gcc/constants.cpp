@@ -18,6 +18,23 @@ tree initial_if_fixed(tree decl) {
   return is_fixed && DECL_INITIAL(decl) != error_mark_node ? DECL_INITIAL(decl) : nullptr;
 }
 
+// GCC's folders stop the compiler if they get a code that does not fit the types.
+tree convert_number(tree constant, tree type) {
+  const bool is_from_real = TREE_CODE(constant) == REAL_CST;
+  if (is_from_real == SCALAR_FLOAT_TYPE_P(type)) {
+    return const_unop(NOP_EXPR, type, constant);
+  }
+  return const_unop(is_from_real ? FIX_TRUNC_EXPR : FLOAT_EXPR, type, constant);
+}
+
+bool fit_together(tree_code code, tree left, tree right) {
+  if (code == LSHIFT_EXPR || code == RSHIFT_EXPR || code == LROTATE_EXPR || code == RROTATE_EXPR) {
+    return TREE_CODE(left) == INTEGER_CST && TREE_CODE(right) == INTEGER_CST;
+  }
+  return TREE_CODE(left) == TREE_CODE(right) &&
+         TYPE_PRECISION(TREE_TYPE(left)) == TYPE_PRECISION(TREE_TYPE(right));
+}
+
 // It gives up after a few hundred nodes, since it is asked about each part of a long expression.
 class Folder {
  public:
@@ -36,6 +53,8 @@ class Folder {
         return fold(initial_if_fixed(node));
       case ADDR_EXPR:
         return fold_address(TREE_OPERAND(node, 0));
+      case FIX_TRUNC_EXPR:
+      case FLOAT_EXPR:
       case NOP_EXPR:
       case CONVERT_EXPR:
       case NON_LVALUE_EXPR:
@@ -65,12 +84,22 @@ class Folder {
     if (operand == nullptr || !is_number(TREE_TYPE(node)) || !is_number(TREE_TYPE(operand))) {
       return operand;
     }
-    return const_unop(NOP_EXPR, TREE_TYPE(node), operand);
+    if (location_wrapper_p(node)) {
+      return operand;
+    }
+    // It may be the bits that are meant, as in an atomic operation on a real number.
+    if (TREE_CODE(node) == VIEW_CONVERT_EXPR &&
+        TYPE_MODE(TREE_TYPE(node)) != TYPE_MODE(TREE_TYPE(operand))) {
+      return nullptr;
+    }
+    return convert_number(operand, TREE_TYPE(node));
   }
 
   tree fold_number(tree node) {
-    tree constant = is_number(TREE_TYPE(node)) ? fold(node) : nullptr;
-    return constant != nullptr && is_number(TREE_TYPE(constant)) ? constant : nullptr;
+    tree constant = node != nullptr && is_number(TREE_TYPE(node)) ? fold(node) : nullptr;
+    const bool fits = constant != nullptr && is_number(TREE_TYPE(constant)) &&
+                      INTEGRAL_TYPE_P(TREE_TYPE(constant)) == INTEGRAL_TYPE_P(TREE_TYPE(node));
+    return fits ? constant : nullptr;
   }
 
   tree fold_operation(tree node) {
@@ -83,7 +112,7 @@ class Folder {
       return left != nullptr ? const_unop(TREE_CODE(node), TREE_TYPE(node), left) : nullptr;
     }
     tree right = fold_number(TREE_OPERAND(node, 1));
-    return right != nullptr && TREE_CODE(left) == TREE_CODE(right)
+    return right != nullptr && fit_together(TREE_CODE(node), left, right)
                ? const_binop(TREE_CODE(node), TREE_TYPE(node), left, right)
                : nullptr;
   }

@@ -2,6 +2,8 @@
 
 #include <cp/cp-tree.h>
 
+#include "gcc/types.h"
+
 namespace limn::summary::gcc {
 namespace {
 
@@ -12,6 +14,15 @@ bool is_cxx() {
 bool is_clone(tree function) {
   return is_one_of(name_of(function),
                    {"__ct_comp ", "__ct_base ", "__dt_comp ", "__dt_base ", "__dt_del "});
+}
+
+bool is_frame(tree type) {
+  const std::string_view name = is_cxx() && type != nullptr ? name_of_type(type) : "";
+  return ends_with(name, ".Frame") || ends_with(name, ".frame");
+}
+
+bool is_frame_pointer(tree decl) {
+  return POINTER_TYPE_P(TREE_TYPE(decl)) && is_frame(TREE_TYPE(TREE_TYPE(decl)));
 }
 
 // The first parameter is `this`, of which only the qualifiers count.
@@ -131,6 +142,20 @@ tree thread_variable_of(tree function) {
   return is_cxx() && DECL_ARTIFICIAL(function) && starts_with(name_of(function), "_ZTW")
              ? DECL_BEFRIENDING_CLASSES(function)
              : nullptr;
+}
+
+bool is_coroutine_part(tree function) {
+  tree first = DECL_ARGUMENTS(function);
+  return DECL_ARTIFICIAL(function) && first != nullptr && is_frame_pointer(first);
+}
+
+bool is_in_coroutine_frame(tree variable) {
+  tree value =
+      VAR_P(variable) && DECL_HAS_VALUE_EXPR_P(variable) ? DECL_VALUE_EXPR(variable) : nullptr;
+  if (value == nullptr || TREE_CODE(value) != COMPONENT_REF) {
+    return false;
+  }
+  return is_frame(TREE_TYPE(TREE_OPERAND(value, 0)));
 }
 
 tree member_pointed_to_by(tree constant) {

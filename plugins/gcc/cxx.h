@@ -30,6 +30,12 @@ tree captured_variable_of(tree variable);
 // A `thread_local` variable is reached through a function. Null for any other function.
 tree thread_variable_of(tree function);
 
+// GCC moves a coroutine's statements into one function of its own, and adds one that destroys it.
+bool is_coroutine_part(tree function);
+
+// Whether it is a coroutine's variable, or its copy of a parameter.
+bool is_in_coroutine_frame(tree variable);
+
 // Of a PTRMEM_CST.
 tree member_pointed_to_by(tree constant);
 

@@ -70,11 +70,36 @@ void Walker::walk_clauses(tree clauses) {
     } else {
       evaluate(first);
     }
+    // These are the initializer and the combiner of a `declare reduction`.
+    if (code == OMP_CLAUSE_REDUCTION || code == OMP_CLAUSE_IN_REDUCTION ||
+        code == OMP_CLAUSE_TASK_REDUCTION) {
+      const bool kept_line = std::exchange(keeps_line_, true);
+      evaluate(OMP_CLAUSE_REDUCTION_INIT(clause));
+      evaluate(OMP_CLAUSE_REDUCTION_MERGE(clause));
+      keeps_line_ = kept_line;
+    }
+  }
+}
+
+// GCC chooses among a function's variants only later, so each counts as called.
+void Walker::add_variant_calls(tree callee, const Call& call) {
+  constexpr const char* name = "omp declare variant base";
+  for (tree each = lookup_attribute(name, DECL_ATTRIBUTES(callee)); each != nullptr;
+       each = lookup_attribute(name, TREE_CHAIN(each))) {
+    tree variant = TREE_PURPOSE(TREE_VALUE(each));
+    if (variant != nullptr && TREE_CODE(variant) == FUNCTION_DECL) {
+      Call added = call;
+      added.callee = entities_.function(variant);
+      body_.add_call(std::move(added));
+    }
   }
 }
 
 // Of a combined directive, only the innermost part has the loops.
 void Walker::walk_directive_loops(tree directive) {
+  // gfortran works out the bounds before the directive.
+  BodyBuilder::Mark header =
+      entities_.is_fortran() ? body_.mark_before(body_.line()) : body_.mark();
   evaluate(OMP_FOR_PRE_BODY(directive));
   const int count =
       OMP_FOR_INIT(directive) != nullptr ? TREE_VEC_LENGTH(OMP_FOR_INIT(directive)) : 0;
@@ -83,14 +108,15 @@ void Walker::walk_directive_loops(tree directive) {
     body_.move_to(
         line_of_directive_loop(TREE_VEC_ELT(OMP_FOR_COND(directive), index), body_.line()));
     evaluate(TREE_VEC_ELT(OMP_FOR_INIT(directive), index));
-    body_.open_loop();
+    body_.open_loop(header);
     evaluate(TREE_VEC_ELT(OMP_FOR_COND(directive), index));
     evaluate(TREE_VEC_ELT(OMP_FOR_INCR(directive), index));
+    header = body_.mark();
   }
   body_.move_to(line);
   evaluate(OMP_FOR_BODY(directive));
   for (int index = 0; index < count; ++index) {
-    body_.close_loop();
+    close_loop();
   }
 }
 

@@ -8,6 +8,7 @@ namespace limn::summary::gcc {
 namespace {
 
 constexpr std::string_view result_mark = "__result_";
+constexpr std::string_view finalizer_mark = "__final_";
 constexpr std::string_view runtime_mark = "_gfortran_";
 
 // A star says that the name is to be used as it is.
@@ -46,6 +47,29 @@ std::string intrinsic_name_of(std::string_view name) {
   return std::string(name.substr(0, name.find("stop_") == 0 ? 4 : name.size()));
 }
 
+// `__final_MODULE_Type` calls the type's final procedures, and is named as a binding is.
+std::string finalizer_name_of(std::string_view name) {
+  const auto capital =
+      std::find_if(name.begin(), name.end(), [](char each) { return ISUPPER(each); });
+  std::string type(capital != name.end() ? capital : name.begin(), name.end());
+  type[0] = TOLOWER(type[0]);
+  return type + "%final";
+}
+
+void name_fortran_function(Function& function, tree decl) {
+  if (starts_with(function.name, runtime_mark)) {
+    function.name = intrinsic_name_of(function.name);
+    function.attributes.add(Attribute::intrinsic);
+  } else if (DECL_ASSEMBLER_NAME_SET_P(decl) && starts_with(linkage_name_of(decl), runtime_mark)) {
+    function.attributes.add(Attribute::intrinsic);
+  } else if (starts_with(function.name, finalizer_mark)) {
+    function.name = finalizer_name_of(function.name);
+    function.attributes.add(Attribute::system);
+  } else if (function.name == "MAIN__") {
+    function.name = "main";
+  }
+}
+
 Linkage linkage_of(tree decl) {
   if (!TREE_PUBLIC(decl)) {
     return Linkage::internal;
@@ -65,6 +89,10 @@ std::string compiler_name() {
 
 }  // namespace
 
+bool is_part(tree function) {
+  return starts_with(name_of(function), "master.") || is_coroutine_part(function);
+}
+
 tree block_of(tree variable) {
   tree value =
       VAR_P(variable) && DECL_HAS_VALUE_EXPR_P(variable) ? DECL_VALUE_EXPR(variable) : nullptr;
@@ -79,7 +107,9 @@ Entities::Entities(Language language)
 bool Entities::is_temporary(tree decl) const {
   const std::string_view name = name_of(decl);
   if (TREE_CODE(decl) == PARM_DECL) {
-    return is_one_of(name,
+    tree host = DECL_CONTEXT(decl);
+    return (host != nullptr && TREE_CODE(host) == FUNCTION_DECL && is_part(host)) ||
+           is_one_of(name,
                      {"__closure", "__in_chrg", "__vtt_parm", "__initialize_p", "__priority"});
   }
   const bool is_named_constant = is_fortran() && TREE_CODE(decl) == CONST_DECL;
@@ -87,7 +117,8 @@ bool Entities::is_temporary(tree decl) const {
     return true;
   }
   if (!is_fortran()) {
-    return DECL_ARTIFICIAL(decl) && !DECL_HAS_VALUE_EXPR_P(decl);
+    return starts_with(name, "_Coro_") ||
+           (DECL_ARTIFICIAL(decl) && (!DECL_HAS_VALUE_EXPR_P(decl) || is_in_coroutine_frame(decl)));
   }
   return name.find('.') != std::string_view::npos ||
          (starts_with(name, "_") && !starts_with(name, result_mark));
@@ -100,7 +131,7 @@ void Entities::set_place(Entity& entity, tree decl) {
     entity.line = place.line;
   }
   entity.attributes.remove(Attribute::system);
-  entity.attributes.add(Attribute::system, is_in_system_header(DECL_SOURCE_LOCATION(decl)));
+  entity.attributes.add(Attribute::system, is_systems(decl));
 }
 
 void Entities::describe(Entity& entity, tree decl) {
@@ -166,8 +197,10 @@ Index Entities::variable(tree decl) {
   const bool is_parameter = TREE_CODE(decl) == PARM_DECL;
   variable.type = types_.text_of(type);
   variable.attributes.add(Attribute::dummy, is_parameter);
+  variable.reach = types_.reach_of(type);
   if (is_fortran()) {
     describe_fortran_variable(variable, decl);
+    variable.reach = std::max(variable.reach, variable.own_depth());
   } else {
     const bool is_reference = TREE_CODE(type) == REFERENCE_TYPE;
     variable.attributes.add(Attribute::reference, is_reference);
@@ -182,8 +215,14 @@ Index Entities::variable(tree decl) {
   return index;
 }
 
+void Entities::join(tree part, tree whole) {
+  keep(part);
+  wholes_[part] = whole;
+}
+
 Index Entities::function(tree decl) {
-  decl = original_of(decl);
+  const auto whole = wholes_.find(decl);
+  decl = original_of(whole != wholes_.end() ? whole->second : decl);
   const auto [index, is_new] = unit_.add_function(decl);
   if (!is_new) {
     return index;
@@ -191,12 +230,12 @@ Index Entities::function(tree decl) {
   functions_.emplace_back(decl, index);
   Function& function = unit_.function(index);
   describe(function, decl);
-  if (is_fortran() && starts_with(function.name, runtime_mark)) {
-    function.name = intrinsic_name_of(function.name);
-    function.attributes.add(Attribute::intrinsic);
-  } else if (is_fortran() && DECL_ASSEMBLER_NAME_SET_P(decl) &&
-             starts_with(linkage_name_of(decl), runtime_mark)) {
-    function.attributes.add(Attribute::intrinsic);
+  if (is_fortran()) {
+    name_fortran_function(function, decl);
+  }
+  // It destroys a static array.
+  if (DECL_ARTIFICIAL(decl) && starts_with(function.name, "__tcf_")) {
+    function.name = "(destructors)";
   }
   if (starts_with(function.name, "__builtin_")) {
     function.name.erase(0, std::string_view("__builtin_").size());
@@ -246,7 +285,10 @@ void Entities::settle_function(Function& function, tree decl) {
   attributes.add(Attribute::is_virtual, DECL_VIRTUAL_P(decl));
   attributes.add(Attribute::abstract, is_pure_virtual(decl));
   attributes.add(Attribute::global_init, DECL_STATIC_CONSTRUCTOR(decl));
-  attributes.add(Attribute::called, DECL_STATIC_DESTRUCTOR(decl));
+  attributes.add(Attribute::at_exit, DECL_STATIC_DESTRUCTOR(decl));
+  attributes.add(Attribute::method,
+                 TREE_CODE(TREE_TYPE(decl)) == METHOD_TYPE && !is_lambda(DECL_CONTEXT(decl)));
+  attributes.add(Attribute::constructor, is_constructor(decl));
   attributes.add(Attribute::on_device,
                  has_attribute(decl, "omp declare target") || has_attribute(decl, "oacc function"));
   attributes.add(Attribute::main, function.linkage_name == (is_fortran() ? "MAIN__" : "main"));

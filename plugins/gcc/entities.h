@@ -19,6 +19,9 @@ class Entities {
   // The same, but its place is now that of its definition.
   Index define(tree decl);
 
+  // From now on, what `part` declares is `whole`'s.
+  void join(tree part, tree whole);
+
   // The compiler's own variables are not entities.
   bool is_temporary(tree decl) const;
 
@@ -44,8 +47,13 @@ class Entities {
   Types types_;
   std::vector<std::pair<tree, Index>> static_variables_;
   std::vector<std::pair<tree, Index>> functions_;
+  std::unordered_map<tree, tree> wholes_;  // By part.
   std::vector<tree> kept_;
 };
+
+// A function into which the compiler has moved the statements of one or more of the source's: those
+// of a coroutine, or of a Fortran procedure with `entry` statements.
+bool is_part(tree function);
 
 // The common block or equivalence that a Fortran variable is a field of; null if there is none.
 tree block_of(tree variable);

@@ -38,12 +38,13 @@ void note_use(tree decl, tree /*name*/, tree user, bool /*is_child*/, bool /*is_
   }
 }
 
-// gfortran adds a C `main`, and procedures that copy and free each polymorphic type.
+// gfortran adds a C `main`, procedures that copy and free each polymorphic type, and one for all
+// the entries of a procedure.
 bool is_added(tree function) {
   const std::string_view name = name_of(function);
   return (name == "main" && DECL_ASSEMBLER_NAME(function) == DECL_NAME(function) &&
           DECL_ARGUMENTS(function) != nullptr) ||
-         starts_with(name, "__copy_") || starts_with(name, "__deallocate_");
+         starts_with(name, "__copy_") || starts_with(name, "__deallocate_") || is_part(function);
 }
 
 void add_procedures(Entities& entities) {

@@ -56,7 +56,67 @@ bool is_continuation(const std::string& path, uint32_t number) {
          (before->find('&', 1) != std::string::npos || (!ISSPACE((*own)[0]) && (*own)[0] != '0'));
 }
 
+// Free form marks the line before, and fixed form the sixth column.
+bool continues_statement(const std::string& path, uint32_t number) {
+  constexpr size_t mark_column = 5;
+  const std::string_view line = line_at(path, number);
+  if (line.find_first_not_of(' ') == mark_column && !ISALPHA(line[mark_column])) {
+    return true;
+  }
+  const std::string_view before = line_at(path, number - 1);
+  const size_t last = before.substr(0, before.find('!')).find_last_not_of(" \t\r");
+  return last != std::string_view::npos && before[last] == '&';
+}
+
+// The words of the statement that has this line, up to it.
+std::vector<std::string> statement_at(const std::string& path, uint32_t line) {
+  std::vector<std::string> words = words_of(line_at(path, line));
+  for (; line > 1 && continues_statement(path, line); --line) {
+    const std::vector<std::string> earlier = words_of(line_at(path, line - 1));
+    words.insert(words.begin(), earlier.begin(), earlier.end());
+  }
+  return words;
+}
+
+// The index of `end do`, or the number of words.
+size_t find_end_do(const std::vector<std::string>& words) {
+  size_t index = 0;
+  while (index < words.size() && words[index] != "enddo" &&
+         (words[index] != "end" || words[index + 1] != "do")) {
+    ++index;
+  }
+  return index;
+}
+
 }  // namespace
+
+bool statement_has_word(location_t location, std::string_view word) {
+  const expanded_location place = expand_location(location);
+  if (place.file == nullptr || place.line == 0) {
+    return false;
+  }
+  const std::vector<std::string> words = statement_at(place.file, place.line);
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+uint32_t find_end_of_loop(const std::string& path, const Loop& loop) {
+  const std::vector<std::string> header = statement_at(path, loop.line);
+  const auto keyword = std::find(header.begin(), header.end(), "do");
+  if (keyword == header.end()) {
+    return 0;
+  }
+  const std::string label = ISDIGIT(keyword[1][0]) ? keyword[1] : "";
+  for (uint32_t number = loop.last_line; number - loop.last_line < most_lines_searched; ++number) {
+    const std::vector<std::string> words = words_of(line_at(path, number));
+    const size_t end = find_end_do(words);
+    // One that starts the last line so far is an inner loop's.
+    const bool is_own_end = end != words.size() && (number != loop.last_line || end > 1);
+    if (label.empty() ? is_own_end : words[0] == label) {
+      return number;
+    }
+  }
+  return 0;
+}
 
 uint32_t find_directive(const std::string& path, uint32_t line, std::string_view name) {
   const std::string_view keyword = name.substr(0, name.find(' '));

@@ -6,6 +6,7 @@ namespace limn::summary::gcc {
 namespace {
 
 constexpr std::string_view table_mark = "__vtab_";
+constexpr std::string_view finalizer_field = "_final";
 constexpr std::string_view table_type_mark = "__vtype_";
 
 std::string_view field_of(tree node) {
@@ -40,6 +41,11 @@ bool is_description(tree node) {
   return false;
 }
 
+bool is_pointer_component(tree node) {
+  return TREE_CODE(node) == COMPONENT_REF && !is_wrapper(TREE_TYPE(TREE_OPERAND(node, 0))) &&
+         !starts_with(field_of(node), "_") && is_fortran_pointer(TREE_TYPE(node));
+}
+
 tree root_of(tree node) {
   while (handled_component_p(node)) {
     node = TREE_OPERAND(node, 0);
@@ -59,6 +65,7 @@ bool is_read_only(tree function_type, size_t index) {
 // A binding stands in the summary as an abstract procedure, which each type's overrides.
 // `type` is as in the table's name: the module, `_`, and the type's name with a capital.
 Index add_binding(Entities& entities, std::string_view type, std::string_view binding) {
+  binding.remove_prefix(binding == finalizer_field ? 1 : 0);
   const std::string linkage_name = std::string(type) + "%" + std::string(binding);
   tree identifier = get_identifier(linkage_name.c_str());
   const auto [index, is_new] = entities.unit().add_function(identifier);
@@ -76,6 +83,32 @@ Index add_binding(Entities& entities, std::string_view type, std::string_view bi
     function.attributes.add(Attribute::abstract);
   }
   return index;
+}
+
+// A statement for which gfortran's library has no function.
+Index add_statement(Entities& entities, const std::string& name) {
+  tree identifier = get_identifier(("_gfortran_" + name).c_str());
+  const auto [index, is_new] = entities.unit().add_function(identifier);
+  if (is_new) {
+    entities.keep(identifier);
+    Function& function = entities.unit().function(index);
+    function.name = name;
+    function.linkage_name = IDENTIFIER_POINTER(identifier);
+    function.linkage = Linkage::external;
+    function.attributes.add(Attribute::intrinsic);
+    function.attributes.add(Attribute::system);
+  }
+  return index;
+}
+
+tree forget_variables(tree* node, int* /*goes_deeper*/, void* unit) {
+  for (tree each = TREE_CODE(*node) == BIND_EXPR ? BIND_EXPR_VARS(*node) : nullptr; each != nullptr;
+       each = DECL_CHAIN(each)) {
+    if (VAR_P(each) && !is_global_var(each)) {
+      static_cast<UnitBuilder*>(unit)->forget_variable(each);
+    }
+  }
+  return nullptr;
 }
 
 tree object_addressed_by(tree value) {
@@ -119,7 +152,7 @@ void add_bindings(Entities& entities, tree table) {
     if (field == "_extends" && target != nullptr && starts_with(name_of(target), table_mark)) {
       parent = name_of(target).substr(table_mark.size());
     }
-    if (starts_with(field, "_")) {
+    if (starts_with(field, "_") && field != finalizer_field) {
       continue;
     }
     const Index binding = add_binding(entities, type, field);
@@ -139,6 +172,17 @@ Place FortranWalker::locate_variable(tree decl) {
   return {{}, decl};
 }
 
+// As a pointer's name does, a pointer component stands for its target.
+Place FortranWalker::locate_component(tree node) {
+  Place place = Walker::locate_component(node);
+  if (is_pointer_component(node)) {
+    for (Place::Target& target : place.targets) {
+      target.depth = std::min<uint8_t>(target.depth + 1, deepest);
+    }
+  }
+  return place;
+}
+
 Value FortranWalker::read(tree node) {
   if (is_description(node)) {
     body().refer_to(locate(node));
@@ -147,7 +191,7 @@ Value FortranWalker::read(tree node) {
   if (is_handle(node)) {
     return body().refer_to(locate(node));
   }
-  return body().load(locate(node), POINTER_TYPE_P(TREE_TYPE(node)));
+  return body().load(locate(node), entities().types().holds_pointers(TREE_TYPE(node)));
 }
 
 // An array constructor of constants is a static variable of the compiler's.
@@ -157,7 +201,19 @@ Value FortranWalker::take_address(tree object) {
       DECL_INITIAL(root) != nullptr && !starts_with(name_of(root), "_")) {
     return evaluate(DECL_INITIAL(root));
   }
-  return body().refer_to(locate(object));
+  const Place place = locate(object);
+  tree type = TREE_TYPE(object);
+  const bool is_of_users_type =
+      TREE_CODE(type) == RECORD_TYPE && !is_wrapper(type) && !starts_with(name_of_type(type), "_");
+  if (place.temporary == object && is_of_users_type) {
+    return body().take_address(place, entities().types().holds_pointers(type));
+  }
+  // It is where a function is to put a pointer that it returns.
+  if (place.temporary == object && is_fortran_pointer(type) &&
+      !has_pointers(body().refer_to(place))) {
+    body().bind(place, body().load(body().add_object(), /*holds_pointers=*/true));
+  }
+  return body().refer_to(place);
 }
 
 // A pointer assignment, an allocation or a deallocation.
@@ -178,15 +234,27 @@ Value FortranWalker::associate(tree object, const Value& target) {
   if (is_whole && !is_global_var(variable) && target.kind == Value::Kind::constant) {
     return target;
   }
-  if (is_whole) {
-    place.targets[0].depth = 0;
+  // The place is that of the data, and a pointer's own is one step before it.
+  Place handle = place;
+  if (is_whole || is_fortran_pointer(TREE_TYPE(variable))) {
+    for (Place::Target& each : handle.targets) {
+      each.depth = is_whole || each.depth == 0 ? 0 : each.depth - 1;
+    }
   }
+  body().access(handle, Access::Kind::write);
   const Place targets = dereference(target);
   if (targets.targets.empty()) {
-    body().access(place, Access::Kind::write);
-  } else {
-    body().store(place, body().take_address(targets));
+    return target;
   }
+  Variable* whole = is_whole ? &entities().unit().variable(place.targets[0].variable) : nullptr;
+  if (whole == nullptr || whole->has(Attribute::fortran_pointer) || is_global_var(variable)) {
+    body().bind(handle, body().take_address(targets));
+    return target;
+  }
+  // It is the name that `associate`, `select type` or `select rank` gives to the target.
+  whole->attributes.add(Attribute::reference);
+  whole->reach = std::max(whole->reach, whole->own_depth());
+  body().bind(handle, body().refer_to(targets));
   return target;
 }
 
@@ -206,7 +274,17 @@ void FortranWalker::set_io_parameter(tree field, const Value& value) {
 Value FortranWalker::assign(tree node) {
   tree object = TREE_OPERAND(node, 0);
   STRIP_NOPS(object);
-  if (TREE_CLOBBER_P(TREE_OPERAND(node, 1)) || TREE_CODE(object) == RESULT_DECL) {
+  if (TREE_CLOBBER_P(TREE_OPERAND(node, 1))) {
+    return {};
+  }
+  if (TREE_CODE(object) == RESULT_DECL) {
+    // To return the result's variable is not to read it.
+    tree result = TREE_OPERAND(node, 1);
+    if (entities().types().holds_pointers(TREE_TYPE(object))) {
+      body().bind(body().result(), evaluate(result));
+    } else if (TREE_SIDE_EFFECTS(result)) {
+      evaluate(result);
+    }
     return {};
   }
   Value value = evaluate(TREE_OPERAND(node, 1));
@@ -229,10 +307,12 @@ std::optional<Value> FortranWalker::pass_runtime_call(std::string_view name,
   if (name == "_gfortran_internal_pack") {
     return evaluate(arguments.at(0));
   }
-  if (starts_with(name, "_gfortran_transfer_")) {
-    const bool is_output = ends_with(name, "_write") || ends_with(name, "_derived");
-    body().access(place_of(1), is_output ? Access::Kind::read : Access::Kind::write);
-  } else if (is_one_of(name, {"_gfortran_st_set_nml_var", "_gfortran_st_set_nml_dtio_var"})) {
+  if (is_one_of(name, {"_gfortran_transfer_derived", "_gfortran_st_set_nml_dtio_var"})) {
+    add_users_transfer(arguments);
+  } else if (starts_with(name, "_gfortran_transfer_")) {
+    body().access(place_of(1),
+                  ends_with(name, "_write") ? Access::Kind::read : Access::Kind::write);
+  } else if (name == "_gfortran_st_set_nml_var") {
     io_namelist_ = joined(std::move(io_namelist_), place_of(1));
   } else if (is_one_of(name, {"__builtin_memcpy", "__builtin_memmove"})) {
     const Value source = evaluate(arguments.at(1));
@@ -254,6 +334,49 @@ std::optional<Value> FortranWalker::pass_runtime_call(std::string_view name,
     return std::nullopt;
   }
   return Value();
+}
+
+// The library calls the type's own procedure for input or output, with the object.
+void FortranWalker::add_users_transfer(const std::vector<tree>& arguments) {
+  const Value object = evaluate(arguments.at(1));
+  for (tree argument : arguments) {
+    STRIP_NOPS(argument);
+    if (!POINTER_TYPE_P(TREE_TYPE(argument)) ||
+        TREE_CODE(TREE_TYPE(TREE_TYPE(argument))) != FUNCTION_TYPE) {
+      continue;
+    }
+    Call added;
+    tree procedure = object_addressed_by(argument);
+    added.callee =
+        procedure != nullptr ? entities().function(procedure) : binding_called_by(argument);
+    if (procedure == nullptr) {
+      added.kind = added.callee != none ? Call::Kind::is_virtual : Call::Kind::pointer;
+    }
+    added.arguments.push_back({object});
+    body().add_call(std::move(added));
+  }
+}
+
+// gfortran's own temporaries come from the same functions, so only the source tells them apart.
+void FortranWalker::add_allocation(tree call, std::string_view function) {
+  const bool is_release = function == "__builtin_free";
+  if (!is_release && !is_one_of(function, {"__builtin_malloc", "__builtin_calloc"})) {
+    return;
+  }
+  const std::string name = is_release ? "deallocate" : "allocate";
+  if (statement_has_word(EXPR_LOCATION(call), name)) {
+    Call added;
+    added.callee = add_statement(entities(), name);
+    if (allocations_.emplace(body().line(), added.callee).second) {
+      body().add_call(std::move(added));
+    }
+  }
+}
+
+// Each entry has all the procedure's statements, and local variables of its own.
+void FortranWalker::walk_entries(tree master) {
+  walk_part(master);
+  walk_tree_without_duplicates(&DECL_SAVED_TREE(master), forget_variables, &entities().unit());
 }
 
 // An intrinsic procedure has no summary that would tell.
@@ -290,11 +413,17 @@ Value FortranWalker::call(tree node) {
   }
   STRIP_NOPS(address);
   const std::string_view name = callee != nullptr ? name_of(callee) : "";
+  if (callee != nullptr && is_part(callee)) {
+    walk_entries(callee);
+    return {};
+  }
+  add_allocation(node, name);
   if (const std::optional<Value> value = pass_runtime_call(name, arguments)) {
     return *value;
   }
-  // A table also has gfortran's own procedures for copying and finalizing.
-  if (add_runtime_directive(name) || starts_with(field_of(address), "_")) {
+  // A table also has gfortran's own procedures for copying.
+  if (add_runtime_directive(name) ||
+      (starts_with(field_of(address), "_") && field_of(address) != finalizer_field)) {
     return {};
   }
   Call added;
@@ -313,19 +442,18 @@ Value FortranWalker::call(tree node) {
   if (starts_with(name, "_gfortran_st_")) {
     added.arguments.clear();
   }
-  Value result = result_value(Result::unrelated, added.arguments);
-  body().add_call(std::move(added));
-  return result;
+  return body().add_call(std::move(added), entities().types().holds_pointers(TREE_TYPE(node)));
 }
 
 // Some statements have no line, and get the first within them, or else that of the one before.
-void FortranWalker::walk_statements(tree list) {
+Value FortranWalker::walk_statements(tree list) {
   for (tree_stmt_iterator each = tsi_start(list); !tsi_end_p(each); tsi_next(&each)) {
     if (tree located = walk_tree(tsi_stmt_ptr(each), find_line, nullptr, nullptr)) {
       body().move_to(line_of(located));
     }
     evaluate(tsi_stmt(each));
   }
+  return {};
 }
 
 uint32_t FortranWalker::first_line_within(tree node) {
@@ -352,17 +480,28 @@ uint32_t FortranWalker::line_of_directive_loop(tree /*condition*/, uint32_t oute
   return find_next_loop(path(), outer_line);
 }
 
-// The counter of `do concurrent` and `forall` is called `count`.
+// One `do concurrent` has a loop for each index, and one end.
+void FortranWalker::close_loop() {
+  const Loop& loop = body().loop();
+  const bool has_end = std::exchange(last_closed_line_, loop.line) == loop.line;
+  body().close_loop(has_end ? 0 : find_end_of_loop(path(), loop));
+}
+
+// The counter of `do concurrent` and `forall` is called `count`. The bounds of a loop are worked
+// out before it.
 void FortranWalker::walk_endless_loop(tree loop) {
   tree counter = own_counter_of(loop);
-  if (counter == nullptr || !entities().is_temporary(counter)) {
-    Walker::walk_endless_loop(loop);
-  } else if (starts_with(name_of(counter), "count.")) {
-    body().move_to(find_concurrent_loop(path(), first_line_within(loop)));
-    Walker::walk_endless_loop(loop);
-  } else {
+  const bool has_own_counter = counter != nullptr && entities().is_temporary(counter);
+  if (has_own_counter && !starts_with(name_of(counter), "count.")) {
     evaluate(LOOP_EXPR_BODY(loop));
+    return;
   }
+  if (has_own_counter) {
+    body().move_to(find_concurrent_loop(path(), first_line_within(loop)));
+  }
+  body().open_loop(body().mark_before(body().line()));
+  evaluate(LOOP_EXPR_BODY(loop));
+  close_loop();
 }
 
 }  // namespace limn::summary::gcc

@@ -12,12 +12,14 @@ class FortranWalker final : public Walker {
 
  protected:
   Place locate_variable(tree decl) override;
+  Place locate_component(tree node) override;
   Value read(tree node) override;
   Value take_address(tree object) override;
   Value assign(tree node) override;
   Value call(tree node) override;
-  void walk_statements(tree list) override;
+  Value walk_statements(tree list) override;
   void walk_endless_loop(tree loop) override;
+  void close_loop() override;
   uint32_t line_of_directive_loop(tree condition, uint32_t outer_line) override;
   uint32_t line_of_directive(tree directive, std::string_view name) override;
 
@@ -26,12 +28,18 @@ class FortranWalker final : public Walker {
   Value associate(tree object, const Value& target);
   void set_io_parameter(tree field, const Value& value);
   std::optional<Value> pass_runtime_call(std::string_view name, const std::vector<tree>& arguments);
+  void add_allocation(tree call, std::string_view function);
+  void add_users_transfer(const std::vector<tree>& arguments);
+  void walk_entries(tree master);
   void access_arguments(const Call& call);
   Index binding_called_by(tree address);
 
   // The internal unit and the namelist of the coming `read` or `write`.
   Place io_buffer_;
   Place io_namelist_;
+
+  uint32_t last_closed_line_ = 0;                     // The first line of the loop that ended last.
+  std::set<std::pair<uint32_t, Index>> allocations_;  // By line and statement.
 };
 
 // Notes which procedures a derived type's table binds, if the variable is such a table.

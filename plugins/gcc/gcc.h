@@ -56,4 +56,11 @@ inline bool is_in_system_header(location_t location) {
   return location == BUILTINS_LOCATION || expand_location(location).sysp;
 }
 
+// The compiler declares the C++ runtime's functions wherever it first needs them.
+inline bool is_systems(tree decl) {
+  return is_in_system_header(DECL_SOURCE_LOCATION(decl)) ||
+         (DECL_ARTIFICIAL(decl) &&
+          (starts_with(name_of(decl), "__cxa_") || is_language_support(name_of(decl))));
+}
+
 }  // namespace limn::summary::gcc

@@ -100,6 +100,9 @@ std::string Types::own_name_of(tree decl) {
         is_lambda(DECL_CONTEXT(decl)) ? "lambda" : name_of_type(DECL_CONTEXT(decl));
     return (is_destructor(decl) ? "~" : "") + std::string(name);
   }
+  if (ends_with(name_of(decl), " []")) {
+    return std::string(name_of(decl).substr(0, name_of(decl).rfind(' '))) + "[]";
+  }
   return starts_with(name_of(decl), "__conv_op") ? "operator " + text_of(TREE_TYPE(TREE_TYPE(decl)))
                                                  : std::string(name_of(decl));
 }
@@ -298,15 +301,40 @@ bool Types::holds_pointers(tree type) {
   if (TREE_CODE(type) == ARRAY_TYPE) {
     return holds_pointers(TREE_TYPE(type));
   }
+  if (!COMPLETE_TYPE_P(type)) {
+    return true;
+  }
   const auto [found, is_new] = holds_pointers_.try_emplace(type, false);
   bool& holds = found->second;
   if (is_new) {
     kept_.push_back(type);
     for (tree field = TYPE_FIELDS(type); field != nullptr && !holds; field = DECL_CHAIN(field)) {
-      holds = TREE_CODE(field) == FIELD_DECL && holds_pointers(TREE_TYPE(field));
+      holds = TREE_CODE(field) == FIELD_DECL && field_holds_pointers(field);
     }
   }
   return holds;
+}
+
+bool Types::field_holds_pointers(tree field) {
+  tree type = TREE_TYPE(field);
+  if (unit_.language() != Language::fortran || !is_descriptor(type) || is_fortran_pointer(type)) {
+    return holds_pointers(type);
+  }
+  const std::optional<ArrayInfo> info = describe_array(type);
+  return !info || holds_pointers(info->element_type);
+}
+
+uint8_t Types::reach_of(tree type) {
+  if (unit_.language() == Language::fortran && is_descriptor(type)) {
+    const std::optional<ArrayInfo> info = describe_array(type);
+    return info ? reach_of(info->element_type) : deepest;
+  }
+  type = strip_array_types(type);
+  if (!POINTER_TYPE_P(type)) {
+    return VOID_TYPE_P(type) || !COMPLETE_TYPE_P(type) || holds_pointers(type) ? deepest : 0;
+  }
+  const int step = unit_.language() == Language::fortran ? 0 : 1;
+  return std::min<int>(reach_of(TREE_TYPE(type)) + step, deepest);
 }
 
 }  // namespace limn::summary::gcc

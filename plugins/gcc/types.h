@@ -15,12 +15,17 @@ class Types {
   // With its namespaces and classes, but without a function template's arguments.
   std::string scoped_name_of(tree decl);
 
+  // In Fortran, as components that are not allocatable arrays.
   bool holds_pointers(tree type);
+
+  // How many pointers may follow each other from a variable of the type.
+  uint8_t reach_of(tree type);
 
   // For the garbage collector.
   const std::vector<tree>& kept() const { return kept_; }
 
  private:
+  bool field_holds_pointers(tree field);
   std::string c_text_of(tree type);
   std::string fortran_text_of(tree type);
   std::string function_text_of(tree type);

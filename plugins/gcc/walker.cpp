@@ -24,12 +24,9 @@ bool is_address_of_temporary(tree node, const Entities& entities) {
          (TREE_CODE(object) == TARGET_EXPR || (VAR_P(object) && entities.is_temporary(object)));
 }
 
-CalleeShape shape_of(tree callee) {
-  tree result = TREE_TYPE(TREE_TYPE(callee));
-  return {name_of(callee),
-          TREE_CODE(TREE_TYPE(callee)) == METHOD_TYPE && !is_lambda(DECL_CONTEXT(callee)),
-          is_in_system_header(DECL_SOURCE_LOCATION(callee)), TREE_CODE(result) == REFERENCE_TYPE,
-          TREE_CODE(result) == POINTER_TYPE};
+std::pair<int, int> position_of(tree statement) {
+  const expanded_location place = expand_location(EXPR_LOCATION(statement));
+  return {place.line, place.column};
 }
 
 }  // namespace
@@ -44,6 +41,7 @@ Walker::Walker(Entities& entities, Index function)
 }
 
 void Walker::walk_function(tree function) {
+  function_ = function;
   for (tree each = DECL_ARGUMENTS(function); each != nullptr; each = DECL_CHAIN(each)) {
     if (!entities_.is_temporary(each)) {
       body_.add_parameter(entities_.variable(each));
@@ -51,6 +49,26 @@ void Walker::walk_function(tree function) {
   }
   evaluate(DECL_SAVED_TREE(function));
   std::move(body_).finish();
+}
+
+void Walker::walk_part(tree part) {
+  if (evaluated_.try_emplace(part).second) {
+    entities_.join(part, function_);
+    evaluate(DECL_SAVED_TREE(part));
+  }
+}
+
+tree Walker::parameter_behind(tree decl) const {
+  const bool may_be_copy = TREE_CODE(decl) == PARM_DECL || is_in_coroutine_frame(decl);
+  if (function_ == nullptr || !may_be_copy || !entities_.is_temporary(decl)) {
+    return decl;
+  }
+  for (tree each = DECL_ARGUMENTS(function_); each != nullptr; each = DECL_CHAIN(each)) {
+    if (DECL_NAME(each) == DECL_NAME(decl)) {
+      return each;
+    }
+  }
+  return decl;
 }
 
 void Walker::walk_initial_value(Index variable, tree value) {
@@ -99,10 +117,17 @@ Value Walker::evaluate_node(tree node) {
     case MEM_REF:
     case REALPART_EXPR:
     case IMAGPART_EXPR:
+    case RESULT_DECL:
       return read(node);
+    case VA_ARG_EXPR:
+      return body_.load(dereference(evaluate(operand(node, 0))),
+                        entities_.types().holds_pointers(TREE_TYPE(node)));
     case PTRMEM_CST:
       return evaluate(member_pointed_to_by(node));
     case FUNCTION_DECL: {
+      if (is_part(node)) {
+        return {};
+      }
       tree lambda = lambda_converted_by(node);
       const Index function = entities_.function(lambda != nullptr ? lambda : node);
       entities_.unit().function(function).attributes.add(Attribute::address_taken);
@@ -148,12 +173,12 @@ Value Walker::evaluate_node(tree node) {
       declare(DECL_EXPR_DECL(node));
       return {};
     case STATEMENT_LIST:
-      walk_statements(node);
-      return {};
+      return walk_statements(node);
     case CLEANUP_STMT:  // Its operands are what follows, the destructor's call and the variable.
       walk_cleanup(node, operand(node, 1), operand(node, 2));
       return evaluate(operand(node, 0));
     case FOR_STMT:
+      loop_header_ = loop_header_.value_or(body_.mark());
       evaluate(operand(node, 0));
       walk_loop(operand(node, 1), operand(node, 2), operand(node, 3));
       return {};
@@ -190,7 +215,27 @@ Value Walker::evaluate_operands(tree node) {
     Value part = evaluate(operand(node, index));
     value = is_transparent && index == 0 ? std::move(part) : combined(std::move(value), part);
   }
-  return entities_.types().holds_pointers(TREE_TYPE(node)) ? value : as_number(std::move(value));
+  if (CONVERT_EXPR_P(node) && !entities_.is_fortran()) {
+    value = follow_conversion(node, std::move(value));
+  }
+  // The last statement of `({ ... })` is its value.
+  const bool keeps_pointers =
+      TREE_CODE(node) == EXPR_STMT || entities_.types().holds_pointers(TREE_TYPE(node));
+  return keeps_pointers ? value : as_number(std::move(value));
+}
+
+// A pointer is not followed while it is a number.
+Value Walker::follow_conversion(tree conversion, Value value) {
+  tree from = TREE_TYPE(operand(conversion, 0));
+  tree to = TREE_TYPE(conversion);
+  if (from == nullptr || to == nullptr) {
+    return value;
+  }
+  if (POINTER_TYPE_P(from) && TREE_CODE(to) == INTEGER_TYPE) {
+    body_.lose(value);
+  }
+  const bool is_made_up = TREE_CODE(from) == INTEGER_TYPE && POINTER_TYPE_P(to);
+  return is_made_up ? combined(std::move(value), body_.unknown_pointer()) : value;
 }
 
 Value Walker::evaluate_once(tree node) {
@@ -201,8 +246,9 @@ Value Walker::evaluate_once(tree node) {
   if (TREE_CODE(node) == SAVE_EXPR) {
     value = evaluate(operand(node, 0));
   } else if (TREE_CODE(node) == TARGET_EXPR) {
-    value = evaluate(TARGET_EXPR_INITIAL(node));
-    body_.bind({{}, TARGET_EXPR_SLOT(node)}, value);
+    const Place slot{{}, TARGET_EXPR_SLOT(node)};
+    body_.bind(slot, evaluate(TARGET_EXPR_INITIAL(node)));
+    value = body_.refer_to(slot);
     walk_cleanup(node, TARGET_EXPR_CLEANUP(node), nullptr);
   } else {
     value = call(node);
@@ -247,6 +293,9 @@ Value Walker::evaluate_choice(tree node) {
 }
 
 Place Walker::locate(tree node) {
+  if (node == nullptr || node == error_mark_node) {
+    return {};
+  }
   const Nested nested(body_, DECL_P(node) ? 0 : line_of(node));
   if (nested.is_too_deep()) {
     return {};
@@ -255,7 +304,7 @@ Place Walker::locate(tree node) {
     case VAR_DECL:
     case PARM_DECL:
     case RESULT_DECL:
-      return locate_variable(node);
+      return locate_variable(parameter_behind(node));
     case ARRAY_REF:
     case ARRAY_RANGE_REF: {
       Place place = locate(operand(node, 0));
@@ -263,6 +312,7 @@ Place Walker::locate(tree node) {
       return place;
     }
     case COMPONENT_REF:
+      return locate_component(node);
     case BIT_FIELD_REF:
     case REALPART_EXPR:
     case IMAGPART_EXPR:
@@ -289,6 +339,9 @@ Place Walker::locate(tree node) {
 }
 
 Place Walker::locate_variable(tree decl) {
+  if (TREE_CODE(decl) == RESULT_DECL && entities_.types().holds_pointers(TREE_TYPE(decl))) {
+    return body_.result();
+  }
   if (tree captured = captured_variable_of(decl);
       captured != decl && !entities_.is_temporary(captured)) {
     return body_.place_of(entities_.variable(captured));
@@ -297,7 +350,7 @@ Place Walker::locate_variable(tree decl) {
     return {{}, decl};
   }
   // A structured binding, or a member of an unnamed union.
-  if (VAR_P(decl) && DECL_HAS_VALUE_EXPR_P(decl)) {
+  if (VAR_P(decl) && DECL_HAS_VALUE_EXPR_P(decl) && !is_in_coroutine_frame(decl)) {
     return locate(DECL_VALUE_EXPR(decl));
   }
   return {{{entities_.variable(decl), 0}}};
@@ -311,7 +364,7 @@ Value Walker::read(tree node) {
 }
 
 Value Walker::take_address(tree object) {
-  return body_.take_address(locate(object));
+  return body_.take_address(locate(object), entities_.types().holds_pointers(TREE_TYPE(object)));
 }
 
 Value Walker::assign(tree node) {
@@ -350,10 +403,23 @@ void Walker::declare(tree decl) {
   }
 }
 
-void Walker::walk_statements(tree list) {
+// The first part of a `for` comes before it in the list, though it is after it in the source.
+Value Walker::walk_statements(tree list) {
+  Value last;
+  std::vector<std::pair<tree, BodyBuilder::Mark>> earlier;
   for (tree_stmt_iterator each = tsi_start(list); !tsi_end_p(each); tsi_next(&each)) {
-    evaluate(tsi_stmt(each));
+    tree statement = tsi_stmt(each);
+    while (TREE_CODE(statement) == FOR_STMT && !earlier.empty() &&
+           position_of(earlier.back().first) >= position_of(statement)) {
+      loop_header_ = earlier.back().second;
+      earlier.pop_back();
+    }
+    if (EXPR_HAS_LOCATION(statement) && TREE_CODE(statement) != DEBUG_BEGIN_STMT) {
+      earlier.emplace_back(statement, body_.mark());
+    }
+    last = evaluate(statement);
   }
+  return last;
 }
 
 // A destructor's call gets the variable's line. One that only an exception makes is left out.
@@ -368,7 +434,7 @@ void Walker::walk_cleanup(tree owner, tree cleanup, tree variable) {
 }
 
 void Walker::walk_loop(tree condition, tree step, tree body) {
-  body_.open_loop();
+  body_.open_loop(std::exchange(loop_header_, std::nullopt).value_or(body_.mark()));
   evaluate(condition);
   evaluate(step);
   evaluate(body);
@@ -427,8 +493,11 @@ std::vector<Argument> Walker::evaluate_arguments(tree call, tree callee) {
     const bool is_yet_to_be_made = TREE_CODE(call) == AGGR_INIT_EXPR && arguments.empty() &&
                                    callee != nullptr && is_constructor(callee);
     if (parameter == nullptr || !entities_.is_temporary(parameter)) {
-      arguments.push_back({is_yet_to_be_made ? Value() : evaluate(each),
-                           is_to_constant || is_address_of_temporary(each, entities_)});
+      arguments.push_back(
+          {is_yet_to_be_made ? Value() : evaluate(each),
+           is_to_constant || is_address_of_temporary(each, entities_),
+           TREE_CODE(type) == REFERENCE_TYPE,
+           POINTER_TYPE_P(type) && entities_.types().holds_pointers(TREE_TYPE(type))});
     } else if (TREE_SIDE_EFFECTS(each)) {
       evaluate(each);
     }
@@ -445,12 +514,22 @@ std::optional<Value> Walker::pass_support_call(tree call, tree callee) {
     tree destructor = without_conversions(arguments_of(call)[0]);
     if (TREE_CODE(destructor) == ADDR_EXPR && TREE_CODE(operand(destructor, 0)) == FUNCTION_DECL) {
       const Index function = entities_.function(operand(destructor, 0));
-      entities_.unit().function(function).attributes.add(Attribute::called);
+      entities_.unit().function(function).attributes.add(Attribute::at_exit);
     }
     return Value();
   }
+  if (is_part(callee)) {
+    walk_part(callee);
+    return Value();
+  }
   if (is_language_support(name)) {
-    return evaluate_all(arguments_of(call));
+    Value all;
+    std::vector<Value> values;
+    for (tree argument : arguments_of(call)) {
+      all = combined(std::move(all), values.emplace_back(evaluate(argument)));
+    }
+    body_.start_argument_list(name, values);
+    return all;
   }
   if (tree variable = thread_variable_of(callee)) {
     return body_.refer_to(locate(variable));
@@ -490,10 +569,19 @@ Value Walker::call(tree node) {
   }
   added.arguments = evaluate_arguments(node, callee);
   added.callee = callee != nullptr ? entities_.function(callee) : none;
-  Value result = result_value(callee != nullptr ? result_of(shape_of(callee)) : Result::unrelated,
-                              added.arguments);
-  body_.add_call(std::move(added));
-  return result;
+  const bool makes_object =
+      TREE_CODE(node) == AGGR_INIT_EXPR && callee != nullptr && is_constructor(callee);
+  tree type = TREE_TYPE(TREE_CODE(node) == AGGR_INIT_EXPR ? operand(node, 2) : node);
+  const bool gives_pointers = entities_.types().holds_pointers(type);
+  if (makes_object && gives_pointers && !added.arguments.empty()) {
+    const Place object = body_.add_object();
+    added.arguments[0].value = body_.refer_to(object);
+    return combined(body_.add_call(std::move(added)), body_.load(object, /*holds_pointers=*/true));
+  }
+  if (callee != nullptr) {
+    add_variant_calls(callee, added);
+  }
+  return body_.add_call(std::move(added), gives_pointers);
 }
 
 }  // namespace limn::summary::gcc

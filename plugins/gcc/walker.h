@@ -28,14 +28,22 @@ class Walker {
   static std::vector<tree> arguments_of(tree call);
   static tree callee_of(tree call);
 
+  // Goes through the statements that the function has had moved into `part`.
+  void walk_part(tree part);
+
+  // The function's own parameter that a part's variable stands for; any other is itself.
+  tree parameter_behind(tree decl) const;
+
   // These are C's and C++'s.
+  virtual Place locate_component(tree node) { return locate(TREE_OPERAND(node, 0)); }
   virtual Place locate_variable(tree decl);
   virtual Value read(tree node);
   virtual Value take_address(tree object);
   virtual Value assign(tree node);
   virtual Value call(tree node);
-  virtual void walk_statements(tree list);
+  virtual Value walk_statements(tree list);
   virtual void walk_endless_loop(tree loop) { walk_loop(nullptr, nullptr, LOOP_EXPR_BODY(loop)); }
+  virtual void close_loop() { body_.close_loop(); }
   virtual uint32_t line_of_directive_loop(tree condition, uint32_t /*outer_line*/) {
     return line_of(condition);
   }
@@ -53,6 +61,8 @@ class Walker {
   Value evaluate_choice(tree node);
   Value evaluate_all(const std::vector<tree>& nodes);
   std::optional<Value> pass_support_call(tree call, tree callee);
+  Value follow_conversion(tree conversion, Value value);
+  void add_variant_calls(tree callee, const Call& call);
   Value update(tree object);
   void declare(tree decl);
   void walk_cleanup(tree owner, tree cleanup, tree variable);
@@ -65,7 +75,9 @@ class Walker {
 
   Entities& entities_;
   BodyBuilder body_;
+  tree function_ = nullptr;
   std::string path_;
+  std::optional<BodyBuilder::Mark> loop_header_;  // Of the `for` that comes next.
   bool keeps_line_ = false;
   bool skips_system_code_ = false;
   std::unordered_map<tree, Value> evaluated_;  // Nodes that a tree may have several times.

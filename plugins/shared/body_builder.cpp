@@ -57,21 +57,9 @@ Value as_number(Value value) {
   return value;
 }
 
-Value result_value(Result result, const std::vector<Argument>& arguments) {
-  Value value;
-  if (result == Result::unrelated || arguments.empty()) {
-    for (const Argument& argument : arguments) {
-      value = combined(std::move(value), as_number(argument.value));
-    }
-    value.functions.clear();
-    return value;
-  }
-  value = arguments[0].value;
-  for (Source& source : value.sources) {
-    source.depth =
-        result == Result::contents && source.is_pointer ? deeper(source.depth) : source.depth;
-  }
-  return result == Result::same ? value : combined(std::move(value), {});
+bool has_pointers(const Value& value) {
+  return std::any_of(value.sources.begin(), value.sources.end(),
+                     [](const Source& source) { return source.is_pointer; });
 }
 
 Place joined(Place left, const Place& right) {
@@ -129,7 +117,9 @@ Place BodyBuilder::place_of(Index variable) {
 
 void BodyBuilder::access(const Place& place, Access::Kind kind) {
   for (const Place::Target& target : place.targets) {
-    if (accesses_.emplace(line_, target.variable, kind, target.depth, loop_).second) {
+    const bool is_of_no_use = target.depth == 0 && unit_.variable(target.variable).name.empty();
+    if (!is_of_no_use &&
+        accesses_.emplace(line_, target.variable, kind, target.depth, loop_).second) {
       body_.accesses.push_back({target.variable, kind, target.depth, line_, loop_});
       note_line();
     }
@@ -166,6 +156,11 @@ void BodyBuilder::bind(const Place& place, const Value& value) {
     if (!is_new) {
       found->second = combined(std::move(found->second), value);
     }
+    if (const auto object = materialized_.find(place.temporary); object != materialized_.end()) {
+      bind(object->second, value);
+    }
+  } else if (place.targets.empty()) {
+    lose(value);
   }
   for (const Place::Target& target : place.targets) {
     Assignment assignment{target.variable, target.depth, line_, value};
@@ -241,31 +236,133 @@ Value BodyBuilder::refer_to(const Place& place) {
   return value;
 }
 
-Value BodyBuilder::take_address(const Place& place) {
+Value BodyBuilder::take_address(const Place& place, bool holds_pointers) {
+  if (holds_pointers && place.temporary != nullptr) {
+    const Value address = refer_to(materialize(place));
+    return combined(as_number(refer_to(place)), address);
+  }
   for (const Place::Target& target : place.targets) {
     unit_.variable(target.variable).attributes.add(Attribute::address_taken, target.depth == 0);
   }
   return refer_to(place);
 }
 
-void BodyBuilder::add_call(Call call) {
+Value BodyBuilder::add_call(Call call, bool returns_pointers) {
   call.line = line_;
   call.loop = loop_;
   for (const OpenRegion& open : open_regions_) {
     call.attributes.add(body_.regions[open.index].is_acc ? Attribute::acc : Attribute::omp);
   }
+  Value result;
+  for (const Argument& argument : call.arguments) {
+    result = combined(std::move(result), as_number(argument.value));
+  }
+  result.functions.clear();
+  if (returns_pointers && function_ != none) {
+    call.result = unit_.add_hidden_variable(function_);
+    result.sources.push_back({call.result, true, 1});
+  }
   body_.calls.push_back(std::move(call));
   note_line();
+  return result;
 }
 
-void BodyBuilder::open_loop() {
+Place BodyBuilder::result() {
+  if (body_.result == none) {
+    body_.result = unit_.add_hidden_variable(function_);
+  }
+  return {{{body_.result, 0}}};
+}
+
+void BodyBuilder::start_argument_list(std::string_view builtin,
+                                      const std::vector<Value>& arguments) {
+  if (function_ == none || arguments.empty()) {
+    return;
+  }
+  Value further;
+  if (builtin == "__builtin_va_start") {
+    if (body_.further_arguments == none) {
+      body_.further_arguments = unit_.add_hidden_variable(function_);
+      unit_.variable(body_.further_arguments).attributes.add(Attribute::dummy);
+    }
+    further.sources.push_back({body_.further_arguments, true, 1});
+  } else if (builtin == "__builtin_va_copy") {
+    // Some processors' lists are arrays, and are passed by their addresses.
+    further = combined(load(dereference(arguments.back()), true), arguments.back());
+  } else {
+    return;
+  }
+  store(dereference(arguments[0]), further);
+}
+
+Place BodyBuilder::add_object() {
+  return function_ != none ? Place{{{unit_.add_hidden_variable(function_), 0}}} : Place();
+}
+
+Place BodyBuilder::materialize(const Place& place) {
+  if (function_ == none) {
+    return place;
+  }
+  const auto [found, is_new] = materialized_.try_emplace(place.temporary);
+  if (is_new) {
+    found->second = add_object();
+    Value& value = temporaries_[place.temporary];
+    bind(found->second, value);
+    value = combined(as_number(value), load(found->second, /*holds_pointers=*/true));
+  }
+  return found->second;
+}
+
+// It is static, as all that any function may reach is.
+Index BodyBuilder::elsewhere() {
+  if (elsewhere_ == none) {
+    elsewhere_ = unit_.add_hidden_variable(function_);
+    unit_.variable(elsewhere_).attributes.add(Attribute::saved);
+  }
+  return elsewhere_;
+}
+
+void BodyBuilder::lose(const Value& value) {
+  if (function_ != none && has_pointers(value)) {
+    bind({{{elsewhere(), 0}}}, value);
+  }
+}
+
+Value BodyBuilder::unknown_pointer() {
+  Value value;
+  if (function_ != none) {
+    value.sources.push_back({elsewhere(), true, 1});
+  }
+  return value;
+}
+
+BodyBuilder::Mark BodyBuilder::mark_before(uint32_t line) const {
+  const auto start_in = [&](const auto& list) {
+    size_t start = list.size();
+    while (start != 0 && list[start - 1].line >= line && list[start - 1].loop == loop_) {
+      --start;
+    }
+    return start;
+  };
+  return {start_in(body_.accesses), start_in(body_.calls)};
+}
+
+void BodyBuilder::open_loop(Mark header) {
   note_line();
-  body_.loops.push_back({line_, line_, loop_});
-  loop_ = static_cast<Index>(body_.loops.size() - 1);
+  const Index outer = std::exchange(loop_, static_cast<Index>(body_.loops.size()));
+  body_.loops.push_back({line_, line_, outer});
+  const auto adopt = [&](auto& list, size_t start) {
+    for (size_t index = start; index < list.size(); ++index) {
+      list[index].loop = list[index].loop == outer ? loop_ : list[index].loop;
+    }
+  };
+  adopt(body_.accesses, header.accesses);
+  adopt(body_.calls, header.calls);
 }
 
-void BodyBuilder::close_loop() {
-  const Loop& closed = body_.loops[loop_];
+void BodyBuilder::close_loop(uint32_t last_line) {
+  Loop& closed = body_.loops[loop_];
+  closed.last_line = std::max(closed.last_line, last_line);
   loop_ = closed.parent;
   if (loop_ != none) {
     body_.loops[loop_].last_line = std::max(body_.loops[loop_].last_line, closed.last_line);

@@ -31,8 +31,7 @@ Value combined(Value left, const Value& right);
 // What is left of it in a type that holds no pointers.
 Value as_number(Value value);
 
-// What a call gives: it is derived from all its arguments, and may point into the first.
-Value result_value(Result result, const std::vector<Argument>& arguments);
+bool has_pointers(const Value& value);
 
 Place joined(Place left, const Place& right);
 Place dereference(const Value& pointer);
@@ -61,7 +60,7 @@ class BodyBuilder {
   void store(const Place& place, const Value& value);
 
   // These note the address as taken, or do not.
-  Value take_address(const Place& place);
+  Value take_address(const Place& place, bool holds_pointers = false);
   Value refer_to(const Place& place);
 
   // Gives a variable its first value, or a reference its target.
@@ -71,10 +70,39 @@ class BodyBuilder {
   void add_element(std::optional<Value>& list, const Value& element);
   void bind(const Place& place, const Value& value);
   void access(const Place& place, Access::Kind kind);
-  void add_call(Call call);
 
-  void open_loop();
-  void close_loop();
+  // Gives its result, which is derived from all its arguments.
+  Value add_call(Call call, bool returns_pointers = false);
+
+  // What the function returns.
+  Place result();
+
+  // `va_start` and `va_copy`, by the name of the built-in and with the lists' addresses.
+  void start_argument_list(std::string_view builtin, const std::vector<Value>& arguments);
+
+  // An object that has no name, and in which pointers are followed.
+  Place add_object();
+
+  // The pointers in the value are followed no further, as when they become numbers.
+  void lose(const Value& value);
+  Value unknown_pointer();
+
+  // How much has been gathered.
+  struct Mark {
+    size_t accesses = 0;
+    size_t calls = 0;
+  };
+
+  Mark mark() const { return {body_.accesses.size(), body_.calls.size()}; }
+
+  // Before the last things that are on this line or below it.
+  Mark mark_before(uint32_t line) const;
+
+  // What has come since `header` sets the loop up, and counts as a part of it.
+  void open_loop(Mark header);
+  void open_loop() { open_loop(mark()); }
+  const Loop& loop() const { return body_.loops[loop_]; }
+  void close_loop(uint32_t last_line = 0);
 
   // A directive within one of the same line is a part of it, as the `for` of `parallel for`.
   void open_region(bool is_acc, const std::string& directive);
@@ -90,6 +118,10 @@ class BodyBuilder {
   };
 
   void note_line();
+  Index elsewhere();
+
+  // Makes an object of a temporary, as code that gets its address needs.
+  Place materialize(const Place& place);
   std::string constant_text(const Value& value);
 
   UnitBuilder& unit_;
@@ -102,6 +134,8 @@ class BodyBuilder {
   std::set<uint32_t> lines_;
   std::set<std::tuple<uint32_t, Index, Access::Kind, uint8_t, Index>> accesses_;
   std::unordered_map<Handle, Value> temporaries_;
+  std::unordered_map<Handle, Place> materialized_;
+  Index elsewhere_ = none;
 };
 
 // Keeps a builder on a line, and one level deeper, for as long as it lives.

@@ -23,6 +23,7 @@ class Writer {
   void function(Index index) { add_number(index); }
   void variables(std::vector<Index>& indexes) { add(indexes); }
   void functions(std::vector<Index>& indexes) { add(indexes); }
+  void optional_variable(Index index) { add_optional(index); }
   void optional_function(Index index) { add_optional(index); }
   void optional_path(Index index) { add_optional(index); }
   void optional_loop(Index index) { add_optional(index); }

@@ -44,6 +44,13 @@ std::pair<Index, bool> UnitBuilder::add_function(Handle handle) {
   return add_entity(handle, function_indexes_, functions_);
 }
 
+Index UnitBuilder::add_hidden_variable(Index function) {
+  Variable& added = variables_.emplace_back();
+  added.host = function;
+  added.attributes.add(Attribute::hidden);
+  return static_cast<Index>(variables_.size() - 1);
+}
+
 Index UnitBuilder::add_initializers_function() {
   const auto [index, is_new] = add_function(&unit_);
   if (is_new) {
@@ -79,7 +86,7 @@ void UnitBuilder::add_initializer(Assignment assignment) {
 }
 
 void UnitBuilder::add_overrider(Index base, Index overrider) {
-  add_once(functions_[base].overriders, overrider);
+  functions_[base].overriders.push_back(overrider);
 }
 
 Unit UnitBuilder::finish() && {
@@ -114,18 +121,6 @@ std::string shortened(std::string text) {
     text += "...";
   }
   return text;
-}
-
-Result result_of(const CalleeShape& callee) {
-  const bool is_iterator = callee.name == "begin" || callee.name == "end";
-  if (callee.is_method) {
-    const bool leads_inside = callee.returns_reference || callee.returns_pointer || is_iterator;
-    return leads_inside ? Result::contents : Result::unrelated;
-  }
-  if (callee.is_system && is_iterator) {
-    return Result::contents;
-  }
-  return callee.is_system && callee.returns_reference ? Result::same : Result::unrelated;
 }
 
 bool is_language_support(std::string_view name) {

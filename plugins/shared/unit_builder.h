@@ -25,6 +25,12 @@ class UnitBuilder {
   std::pair<Index, bool> add_variable(Handle handle);
   std::pair<Index, bool> add_function(Handle handle);
 
+  // The next `add_variable` of the handle makes another.
+  void forget_variable(Handle handle) { variable_indexes_.erase(handle); }
+
+  // One that the source does not have. Merging follows pointers through it, and then drops it.
+  Index add_hidden_variable(Index function);
+
   // The function that stands for all that C++ does before `main`. It is left out while it is empty.
   Index add_initializers_function();
 
@@ -53,23 +59,6 @@ class UnitBuilder {
 std::string float_text(double number, bool is_single);
 std::string string_text(std::string_view bytes);
 std::string shortened(std::string text);
-
-// The ways in which a call's result may lead back to its first argument.
-enum class Result : uint8_t {
-  unrelated,
-  same,      // As of `std::move`.
-  contents,  // As of a container's `operator[]` or `begin`.
-};
-
-struct CalleeShape {
-  std::string_view name;  // Without scopes.
-  bool is_method = false;
-  bool is_system = false;
-  bool returns_reference = false;
-  bool returns_pointer = false;
-};
-
-Result result_of(const CalleeShape& callee);
 
 // Whether a C or C++ function of this name is no more than a hint or a part of the language.
 bool is_language_support(std::string_view name);

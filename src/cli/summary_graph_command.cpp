@@ -61,7 +61,9 @@ class GraphCommand final : public SummaryQuestion {
     if (name_.empty()) {
       const std::vector<std::vector<Index>> callers = summary::list_callers(program());
       for (Index index = 0; index < callers.size(); ++index) {
-        if (program().functions[index].has_summary() || !callers[index].empty()) {
+        const summary::ProgramFunction& function = program().functions[index];
+        if (function.has_summary() ||
+            (!callers[index].empty() && !function.has(summary::Attribute::abstract))) {
           chosen.insert(index);
         }
       }

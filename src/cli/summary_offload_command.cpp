@@ -10,6 +10,7 @@ namespace {
 using summary::Attribute;
 using summary::Index;
 using summary::none;
+using Use = summary::OffloadVariable::Use;
 using Rows = std::vector<std::vector<std::string>>;
 
 class OffloadCommand final : public SummaryQuestion {
@@ -54,7 +55,9 @@ class OffloadCommand final : public SummaryQuestion {
       } else {
         json.null();
       }
-      json.key("read").boolean(each.is_read).key("written").boolean(each.is_written);
+      json.key("read").boolean(each.read != Use::no);
+      json.key("written").boolean(each.written != Use::no);
+      json.key("guess").boolean(each.read == Use::guessed || each.written == Use::guessed);
       json.key("indirect").boolean(each.is_indirect);
       json.key("on_device").boolean(variable.has(Attribute::on_device)).end_object();
     }
@@ -79,7 +82,11 @@ class OffloadCommand final : public SummaryQuestion {
           .end_object();
     }
     json.end_array().key("intrinsics").begin_array();
-    for (const std::string& name : intrinsic_names(plan)) {
+    for (const std::string& name : names_of(plan.intrinsics)) {
+      json.string(name);
+    }
+    json.end_array().key("library").begin_array();
+    for (const std::string& name : names_of(plan.library)) {
       json.string(name);
     }
     write_variables(json.end_array().key("variables"), plan.variables);
@@ -103,10 +110,10 @@ class OffloadCommand final : public SummaryQuestion {
     end_json(json.end_array(), plan.gaps);
   }
 
-  std::set<std::string> intrinsic_names(const summary::Offload& plan) const {
+  std::set<std::string> names_of(std::span<const Index> functions) const {
     std::set<std::string> names;
-    for (const Index function : plan.intrinsics) {
-      names.insert(function_at(function).name);
+    for (const Index function : functions) {
+      names.insert(summary::without_template_arguments(function_at(function).name));
     }
     return names;
   }
@@ -117,8 +124,10 @@ class OffloadCommand final : public SummaryQuestion {
       const summary::Variable& variable = program().variables[each.variable];
       std::vector<std::string_view> notes;
       for (const auto& [is_so, note] :
-           {std::pair(each.is_read, "read"),
-            {each.is_written, "written"},
+           {std::pair(each.read == Use::yes, "read"),
+            {each.read == Use::guessed, "perhaps read"},
+            {each.written == Use::yes, "written"},
+            {each.written == Use::guessed, "perhaps written"},
             {each.is_indirect, "with what it points to"},
             {variable.has(Attribute::on_device), "declared for the device"}}) {
         if (is_so) {
@@ -130,6 +139,10 @@ class OffloadCommand final : public SummaryQuestion {
                       notes.empty() ? "mentioned" : joined(notes, ", ")});
     }
     return rows;
+  }
+
+  void add_names(std::string_view title, std::span<const Index> functions) {
+    add_section(title, functions.empty() ? Rows() : Rows{{joined(names_of(functions), ", ")}});
   }
 
   void add_text(summary::Code code, const summary::Offload& plan) {
@@ -145,8 +158,8 @@ class OffloadCommand final : public SummaryQuestion {
                            function.has(Attribute::on_device) ? "declared for the device" : ""});
     }
     add_section("functions", functions);
-    add_section("intrinsics",
-                plan.intrinsics.empty() ? Rows() : Rows{{joined(intrinsic_names(plan), ", ")}});
+    add_names("intrinsics", plan.intrinsics);
+    add_names("library", plan.library);
     add_section("data", rows_of(plan.variables, /*are_local=*/false));
     add_section(is_loop ? "local variables" : "parameters",
                 rows_of(plan.locals, /*are_local=*/true));

@@ -1,14 +1,18 @@
 limn_library(limn_summary
   bindings.cpp
+  call_flows.cpp
   candidates.cpp
+  expose_pointer_calls.cpp
   follow_pointers.cpp
   inputs.cpp
   library.cpp
+  library_flows.cpp
   link_units.cpp
   merge.cpp
   names.cpp
   offload.cpp
   plugins.cpp
+  pointer_table.cpp
   program.cpp
   questions.cpp
   read_json.cpp

@@ -1,6 +1,7 @@
 // Finds the functions that each indirect call may reach.
 
 #include <algorithm>
+#include <deque>
 #include <set>
 #include <unordered_map>
 
@@ -22,6 +23,7 @@ class CandidateFinder {
       note_assignments(function.body.assignments);
       for (const Call& call : function.body.calls) {
         note_arguments(call);
+        note_result(call);
       }
     }
   }
@@ -60,6 +62,14 @@ class CandidateFinder {
     }
   }
 
+  void note_result(const Call& call) {
+    const Index returned = call.callee != none ? program_.functions[call.callee].body.result : none;
+    if (call.result != none && returned != none) {
+      results_.push_back({.sources = {{.variable = returned, .is_pointer = true}}});
+      note(call.result, results_.back());
+    }
+  }
+
   const std::vector<Index>& implementations_of(Index method) {
     const auto [found, is_new] = implementations_.try_emplace(method);
     std::set<Index> seen = {method};
@@ -80,7 +90,7 @@ class CandidateFinder {
 
   bool fits(Index candidate, const Call& call) const {
     const ProgramFunction& function = program_.functions[candidate];
-    return !function.has_summary() || function.type.ends_with("...)") ||
+    return call.is_by_library || !function.has_summary() || function.type.ends_with("...)") ||
            function.body.parameters.size() == call.arguments.size();
   }
 
@@ -124,6 +134,7 @@ class CandidateFinder {
 
   const Program& program_;
   std::vector<std::vector<const Value*>> given_;  // By variable: those that may hold a function.
+  std::deque<Value> results_;
   std::unordered_map<Index, std::vector<Index>> implementations_;
 };
 

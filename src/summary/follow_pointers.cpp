@@ -1,15 +1,13 @@
-// Finds what is read and written through arguments and local pointers.
+// Finds what is read and written through pointers and arguments.
 //
-// An *effect* is a read or a write of what a variable points to. Each parameter's effects pass to
-// the variables that its arguments come from, and each local pointer's to those that it is given,
-// until nothing changes. They go only from callee to caller, so one caller's arguments are never
-// mixed with another's. The order of statements is not looked at.
+// Each function is gone through, callees first, until nothing changes. Its stores go into the
+// `PointerTable`, which then tells what each access may touch. What it does to a parameter's
+// memory is an *effect*, and becomes an access at each of its calls. The order of statements is not
+// looked at.
 
 #include <algorithm>
-#include <bitset>
-#include <set>
-#include <unordered_map>
 
+#include "summary/call_flows.h"
 #include "summary/library.h"
 #include "summary/merge.h"
 
@@ -18,299 +16,282 @@ namespace {
 
 using Kind = Access::Kind;
 
-constexpr size_t most_aliases = 64;
-
-struct Effect {
-  Kind kind = Kind::read;
-  uint8_t depth = 1;
-  bool is_certain = true;
-};
-
-class Effects {
- public:
-  // Returns whether it is new.
-  bool add(const Effect& effect) {
-    const size_t bit = (effect.kind == Kind::write ? 1 : 0) + (effect.depth == deepest ? 2 : 0) +
-                       (effect.is_certain ? 4 : 0);
-    const bool is_new = !bits_[bit];
-    bits_[bit] = true;
-    return is_new;
+Effect::Kind effect_of(const Access& access) {
+  if (access.kind == Kind::write) {
+    return access.is_certain ? Effect::Kind::write : Effect::Kind::guessed_write;
   }
+  return access.is_certain ? Effect::Kind::read : Effect::Kind::guessed_read;
+}
 
-  void add(const Effects& more) { bits_ |= more.bits_; }
+Access access_by(const Call& call, Location location, Effect::Kind kind) {
+  const bool is_write = kind == Effect::Kind::write || kind == Effect::Kind::guessed_write;
+  return {.variable = location.variable,
+          .kind = is_write ? Kind::write : Kind::read,
+          .depth = location.depth,
+          .line = call.line,
+          .loop = call.loop,
+          .callee = call.callee,
+          .is_certain = kind == Effect::Kind::read || kind == Effect::Kind::write};
+}
 
-  template <typename Visit>
-  void for_each(Visit visit) const {
-    for (size_t bit = 0; bit < bits_.size(); ++bit) {
-      if (bits_[bit]) {
-        visit(Effect{.kind = (bit & 1) != 0 ? Kind::write : Kind::read,
-                     .depth = (bit & 2) != 0 ? deepest : uint8_t{1},
-                     .is_certain = (bit & 4) != 0});
+// A function comes after those that it calls, unless they call it too.
+std::vector<Index> order_callees_first(const std::vector<std::vector<Index>>& callers) {
+  std::vector<Index> order;
+  std::vector<bool> is_seen(callers.size());
+  std::vector<std::pair<Index, size_t>> path;  // With how many of its callers are done.
+  const auto enter = [&](Index function) {
+    if (!is_seen[function]) {
+      is_seen[function] = true;
+      path.emplace_back(function, 0);
+    }
+  };
+  for (Index start = 0; start < callers.size(); ++start) {
+    for (enter(start); !path.empty();) {
+      auto& [function, done] = path.back();
+      if (done < callers[function].size()) {
+        enter(callers[function][done++]);
+      } else {
+        order.push_back(function);
+        path.pop_back();
       }
     }
   }
-
- private:
-  std::bitset<8> bits_;
-};
-
-// Of the source's variable, when something is accessed at `depth` of a pointer that came from it.
-uint8_t depth_through(const Source& source, uint8_t depth) {
-  return std::min<uint8_t>(source.depth + depth - 1, deepest);
+  std::ranges::reverse(order);
+  return order;
 }
 
-// What a callee whose code is not known does with an argument.
-Effects guess_effects(const Function* callee, const Argument& argument, size_t index) {
-  const ArgumentUse use =
-      callee != nullptr ? use_of_argument(*callee, index) : ArgumentUse::unknown;
-  Effects effects;
-  if (use == ArgumentUse::unknown) {
-    effects.add({.kind = Kind::read, .is_certain = argument.is_read_only});
-    if (!argument.is_read_only) {
-      effects.add({.kind = Kind::write, .is_certain = false});
-    }
+// A line keeps the surest access of each kind in its innermost loop, and a mention only if it has
+// no other.
+void tidy(const Program& program, Body& body) {
+  std::vector<Access>& accesses = body.accesses;
+  for (Access& access : accesses) {
+    const bool is_indirect = access.depth > program.variables[access.variable].own_depth();
+    access.depth = is_indirect && access.kind != Kind::mention ? 1 : 0;
   }
-  if (use == ArgumentUse::read || use == ArgumentUse::updated) {
-    effects.add({.kind = Kind::read});
-  }
-  if (use == ArgumentUse::written || use == ArgumentUse::updated) {
-    effects.add({.kind = Kind::write});
-  }
-  return effects;
+  const auto key_of = [](const Access& each) {
+    return std::tuple(each.line, each.variable, each.kind, each.depth);
+  };
+  std::ranges::sort(accesses, {}, [&](const Access& each) {
+    return std::tuple(key_of(each), ~(each.loop + 1), !each.is_certain, each.pointer + 1,
+                      each.callee + 1);
+  });
+  const auto is_repeat = [&](const Access& first, const Access& later) {
+    return (key_of(first) == key_of(later) && is_within(body, first.loop, later.loop)) ||
+           (later.kind == Kind::mention && first.line == later.line &&
+            first.variable == later.variable);
+  };
+  accesses.erase(std::unique(accesses.begin(), accesses.end(), is_repeat), accesses.end());
+  std::ranges::sort(body.unfollowed);
+  body.unfollowed.erase(std::ranges::unique(body.unfollowed).begin(), body.unfollowed.end());
 }
 
 class PointerFollower {
  public:
   explicit PointerFollower(Program& program)
       : program_(program),
+        table_(program),
+        flows_(program, table_),
+        callers_(list_callers(program)),
+        order_(order_callees_first(callers_)),
+        ranks_(order_.size()),
         effects_(program.variables.size()),
-        passed_(program.variables.size()),
-        assigned_(program.variables.size()) {}
+        found_(order_.size()) {}
 
   void run() {
-    note_assignments(program_.initializers);
-    for (const ProgramFunction& function : program_.functions) {
-      note_body(function.body);
+    for (Index rank = 0; rank < order_.size(); ++rank) {
+      ranks_[order_[rank]] = rank;
+      waiting_.insert(waiting_.end(), rank);
     }
-    spread();
-    for (Index index = 0; index < program_.functions.size(); ++index) {
-      complete(index);
+    // In rounds, so that a function with many callees waits for all of them.
+    for (Index rank = 0; !waiting_.empty();) {
+      const auto next = waiting_.lower_bound(rank);
+      rank = waiting_.extract(next != waiting_.end() ? next : waiting_.begin()).value();
+      visit(order_[rank++]);
+    }
+    for (Index index = 0; index < found_.size(); ++index) {
+      Body& body = program_.functions[index].body;
+      std::ranges::copy(std::exchange(found_[index], {}), std::back_inserter(body.accesses));
+      tidy(program_, body);
     }
   }
 
  private:
-  void add_effect(Index variable, const Effect& effect) {
-    if (effect.depth != 0 && effect.kind != Kind::mention && effects_[variable].add(effect)) {
-      changed_.push_back(variable);
+  void revisit(Index function) {
+    if (function != none) {
+      waiting_.insert(ranks_[function]);
     }
   }
 
-  void pass(const Effects& effects, const Source& source) {
-    effects.for_each([&](Effect effect) {
-      effect.depth = depth_through(source, effect.depth);
-      add_effect(source.variable, effect);
-    });
-  }
-
-  static void add_pointers(const Value& value, std::vector<Source>& list) {
-    std::ranges::copy_if(value.sources, std::back_inserter(list), &Source::is_pointer);
-  }
-
-  void note_assignments(const std::vector<Assignment>& assignments) {
-    for (const Assignment& assignment : assignments) {
-      if (assignment.depth == 0) {
-        add_pointers(assignment.value, assigned_[assignment.variable]);
-      }
+  void revisit_callers(Index function) {
+    for (const Index caller : callers_[function]) {
+      revisit(caller);
     }
   }
 
-  // Calls `known` with each parameter that the argument becomes, and returns the guess for the
-  // rest.
-  template <typename Visit>
-  Effects match(const Call& call, size_t index, Visit known) const {
-    const Argument& argument = call.arguments[index];
-    Effects guess;
-    const auto visit = [&](Index target) {
-      const ProgramFunction& callee = program_.functions[target];
-      const bool has_parameter = index < callee.body.parameters.size();
-      if (has_parameter) {
-        known(callee.body.parameters[index]);
-      }
-      if (!has_parameter || callee.has(Attribute::partial)) {
-        // What a variadic function gets is nearly always only read.
-        guess.add(guess_effects(
-            &callee,
-            {.is_read_only = argument.is_read_only || (callee.has_summary() && !has_parameter)},
-            index));
-      }
-    };
-    if (call.kind == Call::Kind::direct) {
-      visit(call.callee);
-      return guess;
+  void revisit_affected() {
+    for (const Index function : table_.take_affected()) {
+      revisit(function);
     }
-    std::ranges::for_each(call.candidates, visit);
-    if (call.kind == Call::Kind::pointer || call.candidates.empty()) {
-      guess.add(guess_effects(nullptr, argument, index));
-    }
-    return guess;
   }
 
-  void note_body(const Body& body) {
-    note_assignments(body.assignments);
+  void visit(Index function) {
+    function_ = function;
+    table_.start(function);
+    do {
+      flows_.apply(function);
+      revisit_affected();
+    } while (waiting_.erase(ranks_[function]) != 0);
+    if (flows_.conclude()) {
+      revisit_callers(function);
+    }
+    Body& body = program_.functions[function].body;
+    body.unfollowed.clear();
+    found_[function].clear();
     for (const Access& access : body.accesses) {
-      add_effect(access.variable, {.kind = access.kind, .depth = access.depth});
+      if (access.kind != Kind::mention) {
+        follow(access);
+      }
     }
     for (const Call& call : body.calls) {
-      for (size_t index = 0; index < call.arguments.size(); ++index) {
-        std::vector<Source> pointers;
-        add_pointers(call.arguments[index].value, pointers);
-        if (pointers.empty()) {
-          continue;
-        }
-        const Effects guess = match(call, index, [&](Index parameter) {
-          std::ranges::copy(pointers, std::back_inserter(passed_[parameter]));
-        });
-        for (const Source& source : pointers) {
-          pass(guess, source);
-        }
-      }
+      follow_arguments(call);
+    }
+    std::set<Location> lost = table_.take_lost();
+    lost.merge(flows_.take_lost());
+    let_escape({lost.begin(), lost.end()});
+    revisit_affected();
+  }
+
+  void add_effect(Location location, Effect::Kind kind) {
+    const Variable& variable = program_.variables[location.variable];
+    if (variable.has(Attribute::dummy) && variable.host != none &&
+        (location.depth != 0 || is_shared_pointer(variable)) &&
+        effects_[location.variable].add({.kind = kind, .depth = location.depth})) {
+      revisit_callers(variable.host);
     }
   }
 
-  // What is done through a static pointer is not the doing of the function that set it.
-  void spread() {
-    while (!changed_.empty()) {
-      const Index variable = changed_.back();
-      changed_.pop_back();
-      const Effects effects = effects_[variable];
-      for (const Source& source : passed_[variable]) {
-        pass(effects, source);
+  // So does all that they lead to.
+  void let_escape(Locations level) {
+    for (uint8_t step = 0; step <= deepest && !level.empty(); ++step) {
+      std::erase(level, Location());
+      for (const Location location : level) {
+        program_.variables[location.variable].attributes.add(Attribute::escapes);
+        add_effect(location, Effect::Kind::escape);
       }
-      if (!program_.variables[variable].has(Attribute::saved)) {
-        for (const Source& source : assigned_[variable]) {
-          pass(effects, source);
-        }
-      }
+      level = table_.targets_of(level);
     }
   }
 
-  // Where a pointer may have come from, also by way of others.
-  const std::vector<Source>& aliases_of(Index pointer) {
-    const auto [found, is_new] = aliases_.try_emplace(pointer);
-    std::vector<Source>& aliases = found->second;
-    if (!is_new) {
-      return aliases;
-    }
-    std::set<std::pair<Index, uint8_t>> seen;
-    const auto add_origins_of = [&](Index variable, uint8_t depth) {
-      const std::vector<Source>& origins = assigned_[variable];
-      for (size_t index = 0; index < std::min(origins.size(), most_aliases); ++index) {
-        Source origin = origins[index];
-        origin.depth = depth_through(origin, depth);
-        if (aliases.size() < most_aliases && origin.variable != pointer &&
-            seen.emplace(origin.variable, origin.depth).second) {
-          aliases.push_back(origin);
-        }
-      }
-    };
-    add_origins_of(pointer, 1);
-    for (size_t done = 0; done < aliases.size();) {
-      const Source next = aliases[done++];
-      if (next.depth != 0) {
-        add_origins_of(next.variable, next.depth);
-      }
-    }
-    return aliases;
-  }
-
-  bool is_visible(Index variable, Index function) const {
-    const Variable& described = program_.variables[variable];
-    while (function != none && function != described.host) {
+  bool is_visible(const Variable& variable) const {
+    Index function = function_;
+    while (function != none && function != variable.host) {
       function = program_.functions[function].host;
     }
-    return function != none || described.has(Attribute::saved);
+    return function != none || variable.has(Attribute::saved);
   }
 
-  void add_callees_accesses(const Call& call, std::vector<Access>& accesses) const {
-    for (size_t index = 0; index < call.arguments.size(); ++index) {
-      std::vector<Source> pointers;
-      add_pointers(call.arguments[index].value, pointers);
-      if (pointers.empty()) {
+  // Another function's automatic variable is reached only by way of a static one.
+  bool can_follow(const Access& access, Location target) {
+    Variable* variable = target.variable != none ? &program_.variables[target.variable] : nullptr;
+    if (variable != nullptr && is_visible(*variable)) {
+      return true;
+    }
+    if (variable != nullptr) {
+      variable->attributes.add(Attribute::escapes);
+    }
+    if (variable == nullptr || target.depth == 0) {
+      program_.functions[function_].body.unfollowed.push_back({access.line, access.loop});
+    }
+    return false;
+  }
+
+  void follow(const Access& access) {
+    const Location named{access.variable, access.depth};
+    if (access.depth == 0) {
+      add_effect(named, effect_of(access));
+      return;
+    }
+    const bool has_name = !program_.variables[access.variable].has(Attribute::hidden);
+    for (const Location target : table_.resolve(named)) {
+      if (!can_follow(access, target)) {
         continue;
       }
-      Effects effects;
-      effects.add(match(call, index, [&](Index parameter) { effects.add(effects_[parameter]); }));
-      for (const Source& source : pointers) {
-        effects.for_each([&](const Effect& effect) {
-          accesses.push_back({.variable = source.variable,
-                              .kind = effect.kind,
-                              .depth = depth_through(source, effect.depth),
-                              .line = call.line,
-                              .loop = call.loop,
-                              .callee = call.callee,
-                              .is_certain = effect.is_certain});
-        });
+      const Variable& variable = program_.variables[target.variable];
+      if (access.kind == Kind::write && target.depth == 0 && variable.has(Attribute::constant)) {
+        continue;
+      }
+      add_effect(target, effect_of(access));
+      if (!variable.has(Attribute::hidden)) {
+        Access& added = found_[function_].emplace_back(access);
+        added.variable = target.variable;
+        added.depth = target.depth;
+        added.pointer = has_name && target.variable != access.variable ? access.variable : none;
       }
     }
   }
 
-  void add_aliases_accesses(Index function, std::vector<Access>& accesses) {
-    for (size_t index = 0, count = accesses.size(); index < count; ++index) {
-      const Access access = accesses[index];
-      if (access.depth == 0 || access.kind == Kind::mention || assigned_[access.variable].empty()) {
+  Effects effects_on(const Call& call, size_t index) const {
+    Effects effects;
+    for_each_callee(call, [&](Index target) {
+      const ProgramFunction* callee = target != none ? &program_.functions[target] : nullptr;
+      if (callee == nullptr || !callee->has_summary() || callee->has(Attribute::partial)) {
+        effects.add_all(presumed_effects(callee, call.arguments[index], index));
+      }
+      if (callee == nullptr || !callee->has_summary()) {
+        return;
+      }
+      const Body& body = callee->body;
+      if (index < body.parameters.size()) {
+        effects.add_all(effects_[body.parameters[index]]);
+        return;
+      }
+      // A variadic function may pass its list on, and nearly always that is to print it.
+      effects.add({.kind = Effect::Kind::read});
+      if (body.further_arguments != none) {
+        effects.add_all(effects_[body.further_arguments]);
+      }
+    });
+    return effects;
+  }
+
+  void follow_effect(const Call& call, const Source& source, Effect effect) {
+    const Location location = location_through(source, effect.depth);
+    if (effect.kind == Effect::Kind::escape) {
+      let_escape(table_.resolve(location));
+      return;
+    }
+    const Access access = access_by(call, location, effect.kind);
+    if (location.depth == 0) {
+      found_[function_].push_back(access);
+    }
+    follow(access);
+  }
+
+  void follow_arguments(const Call& call) {
+    for (size_t index = 0; index < call.arguments.size(); ++index) {
+      const std::vector<Source>& sources = call.arguments[index].value.sources;
+      if (std::ranges::none_of(sources, &Source::is_pointer)) {
         continue;
       }
-      for (const Source& alias : aliases_of(access.variable)) {
-        if (is_visible(alias.variable, function)) {
-          Access& added = accesses.emplace_back(access);
-          added.variable = alias.variable;
-          added.depth = depth_through(alias, access.depth);
-          added.pointer = access.variable;
+      const Effects effects = effects_on(call, index);
+      for (const Source& source : sources) {
+        if (source.is_pointer) {
+          effects.for_each([&](Effect effect) { follow_effect(call, source, effect); });
         }
       }
     }
-  }
-
-  // A line keeps the surest access of each kind in its innermost loop, and a mention only if it has
-  // no other.
-  void tidy(Body& body) const {
-    std::vector<Access>& accesses = body.accesses;
-    for (Access& access : accesses) {
-      const bool is_indirect = access.depth > program_.variables[access.variable].own_depth();
-      access.depth = is_indirect && access.kind != Kind::mention ? 1 : 0;
-    }
-    const auto key_of = [](const Access& each) {
-      return std::tuple(each.line, each.variable, each.kind, each.depth);
-    };
-    std::ranges::sort(accesses, {}, [&](const Access& each) {
-      return std::tuple(key_of(each), ~(each.loop + 1), !each.is_certain, each.pointer + 1,
-                        each.callee + 1);
-    });
-    const auto is_repeat = [&](const Access& first, const Access& later) {
-      return (key_of(first) == key_of(later) && is_within(body, first.loop, later.loop)) ||
-             (later.kind == Kind::mention && first.line == later.line &&
-              first.variable == later.variable);
-    };
-    accesses.erase(std::unique(accesses.begin(), accesses.end(), is_repeat), accesses.end());
-  }
-
-  void complete(Index function) {
-    Body& body = program_.functions[function].body;
-    for (const Call& call : body.calls) {
-      add_callees_accesses(call, body.accesses);
-    }
-    add_aliases_accesses(function, body.accesses);
-    tidy(body);
   }
 
   Program& program_;
-  // By variable.
-  std::vector<Effects> effects_;
-  std::vector<std::vector<Source>> passed_;
-  std::vector<std::vector<Source>> assigned_;
-  std::unordered_map<Index, std::vector<Source>> aliases_;
-
-  std::vector<Index> changed_;
+  PointerTable table_;
+  CallFlows flows_;
+  std::vector<std::vector<Index>> callers_;
+  std::vector<Index> order_;
+  std::vector<Index> ranks_;                // By function: its place in `order_`.
+  std::set<Index> waiting_;                 // Ranks.
+  std::vector<Effects> effects_;            // By variable.
+  std::vector<std::vector<Access>> found_;  // By function.
+  Index function_ = none;
 };
 
 }  // namespace

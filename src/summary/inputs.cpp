@@ -1,11 +1,13 @@
 #include "summary/inputs.h"
 
 #include <filesystem>
+#include <set>
 
 #include "base/input_error.h"
 #include "base/path.h"
 #include "base/stream_input.h"
 #include "base/text.h"
+#include "debuginfo/read_json.h"
 #include "object/archive.h"
 #include "object/elf.h"
 #include "object/symbols.h"
@@ -35,11 +37,46 @@ bool has_main(const Unit& unit) {
   });
 }
 
+// A linker names an object that has no symbol for its source by the object's own name, and the
+// system's libraries are such. GCC adds a few sources of its own.
+bool is_users_source(const std::filesystem::path& path) {
+  static const std::set<std::string> extensions = {".c",   ".C",   ".cc",  ".cpp", ".cxx", ".c++",
+                                                   ".f",   ".F",   ".for", ".f90", ".F90", ".f95",
+                                                   ".F95", ".f03", ".F03", ".f08", ".F08"};
+  static const std::set<std::string> added = {"crtstuff.c", "offloadstuff.c", "crtfastmath.c"};
+  const std::string name = path.filename();
+  const bool is_offload_image = name.contains(".mkoffload") || name.contains(".target.");
+  return extensions.contains(path.extension()) && !added.contains(name) && !is_offload_image;
+}
+
+std::set<std::string> sources_without_record(const object::ObjectFile& file,
+                                             std::span<const Unit> units) {
+  std::set<std::string> summarized;
+  for (const Unit& unit : units) {
+    summarized.insert(std::filesystem::path(unit.paths[0]).stem());
+  }
+  std::set<std::string> sources;
+  const auto symbols = object::SymbolList::best_of(file);
+  for (uint64_t index = 0; index < symbols.size(); ++index) {
+    const object::Symbol symbol = symbols.at(index);
+    if (symbol.kind == object::SymbolKind::file && is_users_source(symbol.name) &&
+        !summarized.contains(std::filesystem::path(symbol.name).stem())) {
+      sources.emplace(symbol.name);
+    }
+  }
+  return sources;
+}
+
 class InputReader {
  public:
   void read(const std::string& path) {
     Arena arena;
     const Bytes bytes = map_input(arena, path);
+    if (debuginfo::looks_like_json(as_text(bytes))) {
+      throw InputError(path +
+                       ": is JSON, which the questions read as it is; to merge summaries, "
+                       "name the binaries that they came from");
+    }
     if (object::is_archive(bytes)) {
       read_archive(arena, path, bytes);
     } else if (const std::string problem = read_object(arena, bytes, path, ""); !problem.empty()) {
@@ -116,6 +153,11 @@ class InputReader {
     if (is_program && has_main(file) && contents.problems.empty() &&
         std::ranges::none_of(contents.units, [](const Unit& unit) { return has_main(unit); })) {
       inputs_.omissions.push_back(name + ": its `main` has no summary");
+    }
+    // A tile's kernel has its runtime in it, and none of these sections.
+    if (file.find_section(".dynamic") != nullptr || file.find_section(".note.ABI-tag") != nullptr) {
+      std::ranges::copy(sources_without_record(file, contents.units),
+                        std::back_inserter(inputs_.unsummarized));
     }
     const bool is_shared = !is_program && file.find_section(".dynamic") != nullptr;
     const bool is_own_object = file.is_relocatable && contents.units.size() == 1;

@@ -20,7 +20,8 @@ struct Inputs {
   std::vector<InputUnit> units;
   std::unordered_set<std::string> imports;  // What the dynamic linker is to find.
   std::vector<std::string> damage;
-  std::vector<std::string> omissions;  // Code that has no summary.
+  std::vector<std::string> omissions;     // Code that has no summary.
+  std::vector<std::string> unsummarized;  // Sources in a linked file that have no record there.
 };
 
 // Executables, libraries, archives and objects. Throws `InputError`, also if none has a record.

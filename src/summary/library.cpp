@@ -1,100 +1,98 @@
 #include "summary/library.h"
 
-#include <algorithm>
 #include <map>
+
+#include "summary/library_names.h"
 
 namespace limn::summary {
 namespace {
 
-using Words = std::initializer_list<std::string_view>;
-
-bool is_one_of(std::string_view name, Words words) {
-  return std::ranges::find(words, name) != words.end();
-}
+enum class ArgumentUse : uint8_t { unknown, untouched, read, written, updated, written_through };
 
 bool is_fortran_runtime(const Function& function) {
   return function.linkage_name.starts_with("_gfortran_");
 }
 
-// glibc's headers may call `__memcpy_chk` or `fputs_unlocked` in the place of what is written.
-std::string_view plain_name_of(const Function& function) {
-  std::string_view name = function.name;
-  if (name.starts_with("__") && name.ends_with("_chk")) {
-    name = name.substr(2, name.size() - 6);
-  }
-  return name.substr(0, name.find("_unlocked"));
-}
-
 // A letter for each argument, of which the last counts for all further ones: `-` untouched, `r`
 // read, `w` written, `u` updated.
 std::string_view c_uses_of(std::string_view name) {
-  static const std::map<std::string_view, std::string_view> uses = {{"memset", "w-"},
-                                                                    {"bzero", "w-"},
-                                                                    {"memcpy", "wr"},
-                                                                    {"memmove", "wr"},
-                                                                    {"strcpy", "wr"},
-                                                                    {"strncpy", "wr"},
-                                                                    {"stpcpy", "wr"},
-                                                                    {"strcat", "ur"},
-                                                                    {"strncat", "ur"},
-                                                                    {"sprintf", "wr"},
-                                                                    {"snprintf", "wr"},
-                                                                    {"vsprintf", "wr"},
-                                                                    {"vsnprintf", "wr"},
-                                                                    {"printf", "r"},
-                                                                    {"fprintf", "-r"},
-                                                                    {"dprintf", "r"},
-                                                                    {"scanf", "rw"},
-                                                                    {"fscanf", "-rw"},
-                                                                    {"sscanf", "rrw"},
-                                                                    {"fread", "w-"},
-                                                                    {"fwrite", "r-"},
-                                                                    {"fgets", "w-"},
-                                                                    {"fputs", "r-"},
-                                                                    {"read", "-w"},
-                                                                    {"write", "-r"},
-                                                                    {"qsort", "u-"},
-                                                                    {"free", "-"},
-                                                                    {"realloc", "r"},
-                                                                    {"fflush", "-"},
-                                                                    {"fclose", "-"},
-                                                                    {"fputc", "-"},
-                                                                    {"fgetc", "-"},
-                                                                    {"frexp", "w"},
-                                                                    {"modf", "w"},
-                                                                    {"sincos", "w"},
-                                                                    {"operator delete", "-"},
-                                                                    {"operator delete[]", "-"},
-                                                                    {"operator new", "-"},
-                                                                    {"std::move", "-"},
-                                                                    {"std::forward", "-"},
-                                                                    {"std::swap", "u"},
-                                                                    {"std::sort", "uu-"},
-                                                                    {"std::fill", "wwr"},
-                                                                    {"std::copy", "rrw"},
-                                                                    {"std::transform", "rrwu"},
-                                                                    {"std::accumulate", "r"},
-                                                                    {"std::begin", "-"},
-                                                                    {"std::end", "-"}};
+  static const std::map<std::string_view, std::string_view> uses = [] {
+    std::map<std::string_view, std::string_view> all;
+    const auto add = [&](std::string_view letters, Words names) {
+      for (const std::string_view each : names) {
+        all[each] = letters;
+      }
+    };
+    add("-", {"free", "fflush", "fclose", "fputc", "fgetc", "operator delete", "operator delete[]",
+              "operator new", "operator new[]", "__cxa_throw", "std::move", "std::forward"});
+    add("-", {"std::begin", "std::end", "std::rbegin", "std::rend", "std::data", "std::next",
+              "std::prev", "std::distance", "std::ref", "std::addressof", "std::get",
+              "std::back_inserter"});
+    add("r", {"printf", "dprintf", "realloc", "strchr", "strrchr", "strstr", "strpbrk", "memchr",
+              "std::accumulate", "std::find", "std::count", "std::min_element", "std::max_element",
+              "std::lower_bound", "std::upper_bound", "std::inner_product", "std::equal"});
+    add("w", {"frexp", "modf", "sincos", "std::iota"});
+    add("u", {"std::swap", "std::reverse", "std::advance"});
+    add("w-", {"memset", "bzero", "fread", "fgets"});
+    add("wr", {"memcpy", "memmove", "strcpy", "strncpy", "stpcpy", "sprintf", "snprintf",
+               "vsprintf", "vsnprintf", "std::fill_n"});
+    add("ur", {"strcat", "strncat"});
+    add("-r", {"fprintf", "write"});
+    add("r-", {"fwrite", "fputs"});
+    add("rw", {"scanf"});
+    add("-rw", {"fscanf"});
+    add("rrw", {"sscanf", "std::copy", "std::copy_n"});
+    add("-w", {"read"});
+    add("u-", {"qsort"});
+    add("uu-", {"std::sort", "std::stable_sort"});
+    add("wwr", {"std::fill"});
+    add("rrwu", {"std::transform"});
+    return all;
+  }();
+  if (name.starts_with("__atomic_") || name.starts_with("__sync_")) {
+    if (name.contains("load")) {
+      return "rw";
+    }
+    return name.contains("store") ? "wr" : "u";
+  }
   const auto found = uses.find(name);
   return found != uses.end() ? found->second : "";
 }
 
-// Of the object of a standard class's method. An accessor's result leads to the object, so it is
-// where that is used that it is read or written.
-ArgumentUse use_of_object(std::string_view method) {
-  if (method.starts_with('~') ||
-      is_one_of(method, {"operator[]", "operator*", "operator->", "at", "data", "get", "front",
-                         "back", "begin", "end"})) {
+// An accessor's result leads to the object, so it is where that is used that it is read or written.
+ArgumentUse use_of_object(const MethodName& method) {
+  const std::string_view name = method.name;
+  if (name.starts_with('~') ||
+      is_one_of(name, {"operator[]", "operator*", "operator->", "at", "data", "get", "front",
+                       "back", "begin", "end", "rbegin", "rend"})) {
     return ArgumentUse::untouched;
   }
-  if (is_one_of(method, {"operator=", "assign", "clear", "fill", "reset", "store"})) {
-    return ArgumentUse::written;
+  if (is_one_of(name, {"operator=", "assign", "clear", "fill", "reset", "store"})) {
+    // Such as that of `std::vector<bool>`.
+    const bool is_proxy = method.type.ends_with("reference") || method.type == "std::atomic_ref";
+    return is_proxy ? ArgumentUse::written_through : ArgumentUse::written;
   }
-  return is_one_of(method,
-                   {"push_back", "emplace_back", "pop_back", "insert", "emplace", "erase", "resize",
-                    "reserve", "append", "operator+=", "operator++", "operator--"})
+  if (name == "find") {
+    return ArgumentUse::read;
+  }
+  return method.adds_elements() || name.starts_with("pop") || name.starts_with("fetch_") ||
+                 is_one_of(name, {"erase", "reserve", "exchange",
+                                  "operator+=", "operator-=", "operator++", "operator--"})
              ? ArgumentUse::updated
+             : ArgumentUse::unknown;
+}
+
+ArgumentUse use_by_method(const Function& function, size_t index) {
+  const MethodName method(function);
+  const bool is_constructor = function.has(Attribute::constructor);
+  if (index == 0) {
+    return is_constructor ? ArgumentUse::untouched : use_of_object(method);
+  }
+  if (method.is_of_view() && (is_constructor || method.name == "reset")) {
+    return ArgumentUse::untouched;
+  }
+  return method.is_of_container() && (is_constructor || method.adds_elements())
+             ? ArgumentUse::read
              : ArgumentUse::unknown;
 }
 
@@ -106,8 +104,6 @@ bool is_stream_function(std::string_view name) {
          name == "std::operator<<" || name == "std::operator>>";
 }
 
-}  // namespace
-
 ArgumentUse use_of_argument(const Function& function, size_t index) {
   // The plugin has noted what an intrinsic procedure does.
   if (is_fortran_runtime(function)) {
@@ -116,12 +112,12 @@ ArgumentUse use_of_argument(const Function& function, size_t index) {
   if (!function.has(Attribute::system)) {
     return ArgumentUse::unknown;
   }
-  const std::string_view name = plain_name_of(function);
-  const std::string_view uses = c_uses_of(name);
+  if (function.has(Attribute::method)) {
+    return use_by_method(function, index);
+  }
+  const std::string_view uses = c_uses_of(plain_name_of(function));
   if (uses.empty()) {
-    const size_t scope = name.rfind(">::");
-    return index == 0 && scope != std::string_view::npos ? use_of_object(name.substr(scope + 3))
-                                                         : ArgumentUse::unknown;
+    return ArgumentUse::unknown;
   }
   switch (uses[std::min(index, uses.size() - 1)]) {
     case 'r':
@@ -135,11 +131,78 @@ ArgumentUse use_of_argument(const Function& function, size_t index) {
   }
 }
 
+bool allocates(const Function& function) {
+  if (function.has(Attribute::method)) {
+    const MethodName method(function);
+    return method.is_of_container() && (method.adds_elements() || method.name == "reserve");
+  }
+  const std::string_view name = plain_name_of(function);
+  // The forms of `new` that only place an object are inline.
+  return is_one_of(name, {"std::make_unique", "std::make_shared"}) ||
+         (!function.has(Attribute::declared_inline) &&
+          is_one_of(name, {"malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign",
+                           "strdup", "operator new", "operator new[]", "operator delete",
+                           "operator delete[]"}));
+}
+
+Effects guess_effects(const Function* callee, const Argument& argument) {
+  Effects effects;
+  if (!argument.is_read_only) {
+    effects.add_from(1, Effect::Kind::guessed_read);
+    effects.add_from(1, Effect::Kind::guessed_write);
+    return effects;
+  }
+  effects.add({.kind = Effect::Kind::read});
+  if (callee == nullptr || !callee->has(Attribute::system)) {
+    effects.add_from(2, Effect::Kind::guessed_read);
+  }
+  return effects;
+}
+
+}  // namespace
+
+Effects presumed_effects(const Function* callee, const Argument& argument, size_t index) {
+  const ArgumentUse use =
+      callee != nullptr ? use_of_argument(*callee, index) : ArgumentUse::unknown;
+  if (use == ArgumentUse::unknown) {
+    return guess_effects(callee, argument);
+  }
+  Effects effects;
+  if (use == ArgumentUse::read || use == ArgumentUse::updated) {
+    effects.add({.kind = Effect::Kind::read});
+  }
+  if (use == ArgumentUse::written || use == ArgumentUse::updated) {
+    effects.add({.kind = Effect::Kind::write});
+  }
+  if (use == ArgumentUse::written_through) {
+    effects.add({.kind = Effect::Kind::write, .depth = 2});
+  }
+  return effects;
+}
+
+bool wraps_a_function(const Function& function) {
+  return function.has(Attribute::method) && function.has(Attribute::system) &&
+         is_one_of(MethodName(function).type,
+                   {"std::function", "std::move_only_function", "std::packaged_task"});
+}
+
+bool calls_its_arguments(const Function& function) {
+  if (function.has(Attribute::method)) {
+    return function.has(Attribute::constructor) &&
+           is_one_of(MethodName(function).type, {"std::thread", "std::jthread"});
+  }
+  return work_of(function) == LibraryWork::other && !function.name.contains("operator") &&
+         !is_one_of(function.name, {"std::move", "std::forward", "std::swap", "memcpy", "memset"});
+}
+
 LibraryWork work_of(const Function& function) {
   const std::string_view linkage_name = function.linkage_name;
   if (is_fortran_runtime(function)) {
     if (linkage_name.starts_with("_gfortran_st_") || function.name == "flush") {
       return LibraryWork::input_output;
+    }
+    if (is_one_of(function.name, {"allocate", "deallocate"})) {
+      return LibraryWork::allocation;
     }
     return linkage_name.contains("stop_") || is_one_of(function.name, {"abort", "exit"})
                ? LibraryWork::exit
@@ -155,10 +218,7 @@ LibraryWork work_of(const Function& function) {
                  "read",    "write",   "pread",   "pwrite",   "lseek",   "system", "popen"})) {
     return LibraryWork::input_output;
   }
-  if (is_one_of(name,
-                {"malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign", "strdup",
-                 "operator new", "operator new[]", "operator delete", "operator delete[]"}) &&
-      !function.has(Attribute::declared_inline)) {
+  if (allocates(function)) {
     return LibraryWork::allocation;
   }
   return is_one_of(name, {"exit", "_exit", "abort", "__assert_fail", "longjmp", "__cxa_throw",

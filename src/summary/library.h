@@ -1,17 +1,27 @@
 #pragma once
 
+#include "summary/effects.h"
+#include "summary/flow.h"
 #include "summary/program.h"
 
 // What is known of the C, C++ and Fortran libraries' functions, which have no summaries.
 namespace limn::summary {
 
-enum class ArgumentUse : uint8_t { unknown, untouched, read, written, updated };
+// What a callee does with the memory that an argument leads to. For one that is null or not known,
+// it is a guess.
+Effects presumed_effects(const Function* callee, const Argument& argument, size_t index);
 
-// What the function does with the memory that an argument points to.
-ArgumentUse use_of_argument(const Function& function, size_t index);
+// The pointers that a system's function returns or keeps. Any other result is new memory.
+std::vector<Flow> library_flows(const Function& callee, const Call& call);
 
 enum class LibraryWork : uint8_t { other, input_output, allocation, exit };
 
 LibraryWork work_of(const Function& function);
+
+// Whether it is a method of `std::function`, or of a class that is like it.
+bool wraps_a_function(const Function& function);
+
+// Whether it may call a function that it is given.
+bool calls_its_arguments(const Function& function);
 
 }  // namespace limn::summary

@@ -98,14 +98,21 @@ class Symbols {
 
   void resolve_aliases(Index file) {
     const std::vector<Own>& entities = entities_of(file);
+    if (std::ranges::all_of(entities, &std::string::empty, &Own::alias_of)) {
+      return;
+    }
+    std::vector<Link>& links = indexes_[file];
+    std::unordered_map<std::string_view, Index> defined;
     for (size_t index = 0; index < entities.size(); ++index) {
-      if (entities[index].alias_of.empty() || indexes_[file][index].own == none) {
-        continue;
+      if (links[index].own != none && !entities[index].linkage_name.empty()) {
+        defined.emplace(entities[index].linkage_name, links[index].own);
       }
-      const auto target = std::ranges::find(entities, entities[index].alias_of, &Own::linkage_name);
-      if (target != entities.end() && indexes_[file][target - entities.begin()].own != none) {
-        indexes_[file][index].target = indexes_[file][target - entities.begin()].own;
-        alias_targets_[indexes_[file][index].own] = indexes_[file][index].target;
+    }
+    for (size_t index = 0; index < entities.size(); ++index) {
+      const auto target = defined.find(entities[index].alias_of);
+      if (target != defined.end() && links[index].own != none) {
+        links[index].target = target->second;
+        alias_targets_[links[index].own] = target->second;
       }
     }
   }
@@ -165,6 +172,7 @@ class Linker {
     }
     program_.gaps = std::move(inputs_.damage);
     std::ranges::move(inputs_.omissions, std::back_inserter(program_.gaps));
+    program_.unsummarized = std::move(inputs_.unsummarized);
     return std::move(program_);
   }
 
@@ -172,7 +180,9 @@ class Linker {
   Index function_at(Index own) {
     return own != none ? functions_.links_of(file_)[own].target : none;
   }
-  Index variable_at(Index own) { return variables_.links_of(file_)[own].target; }
+  Index variable_at(Index own) {
+    return own != none ? variables_.links_of(file_)[own].target : none;
+  }
 
   void add_unit(InputUnit& input) {
     Unit unit = std::move(input.unit);
@@ -220,7 +230,8 @@ class Linker {
 
   // What a use says of an entity holds wherever that is defined.
   static void add_traits(Entity& merged, Attributes attributes) {
-    for (const Attribute each : {Attribute::address_taken, Attribute::on_device}) {
+    for (const Attribute each :
+         {Attribute::address_taken, Attribute::on_device, Attribute::at_exit}) {
       merged.attributes.add(each, attributes.has(each));
     }
   }
@@ -302,6 +313,8 @@ class Linker {
     std::erase_if(body.parameters, [&](Index each) {
       return each == none || program_.variables[each].host != function;
     });
+    body.result = variable_at(body.result);
+    body.further_arguments = variable_at(body.further_arguments);
     renumber_variables(body.accesses);
     renumber_variables(body.assignments);
     for (Assignment& assignment : body.assignments) {
@@ -310,6 +323,7 @@ class Linker {
     for (Call& call : body.calls) {
       call.callee = function_at(call.callee);
       call.kind = call.callee != none ? call.kind : Call::Kind::pointer;
+      call.result = variable_at(call.result);
       renumber(call.pointer);
       for (Argument& argument : call.arguments) {
         renumber(argument.value);

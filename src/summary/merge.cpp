@@ -20,8 +20,9 @@ class KeyChooser {
 
 }  // namespace
 
-// gfortran passes the lengths of strings, and the places for some results.
-void remove_hidden_parameters(Program& program) {
+// The plugins add some for results and temporaries. gfortran passes the lengths of strings, and the
+// places for some results.
+void remove_hidden_variables(Program& program) {
   const auto is_hidden = [&](Index variable) {
     return program.variables[variable].has(Attribute::hidden);
   };
@@ -43,6 +44,7 @@ void remove_hidden_parameters(Program& program) {
           call.arguments.erase(call.arguments.begin() + index);
         }
       }
+      clean(call.pointer);
       for (Argument& argument : call.arguments) {
         clean(argument.value);
       }
@@ -84,9 +86,10 @@ void choose_keys(Program& program) {
 
 Program merge(Inputs inputs) {
   Program program = link_units(std::move(inputs));
+  expose_pointer_calls(program);
   find_candidates(program);
   follow_pointers(program);
-  remove_hidden_parameters(program);
+  remove_hidden_variables(program);
   settle_attributes(program);
   choose_keys(program);
   return program;

@@ -60,6 +60,11 @@ class RecursionFinder {
   std::vector<Level> stack_;
 };
 
+// Most of these are templates, which a device compiles as it does the user's own.
+bool is_of_cxx_library(const ProgramFunction& function) {
+  return function.has(Attribute::system) && function.linkage_name.starts_with("_Z");
+}
+
 std::optional<Obstacle::Kind> obstacle_in_calling(const ProgramFunction& callee) {
   if (callee.has_summary() && !callee.has(Attribute::system)) {
     return std::nullopt;
@@ -75,7 +80,7 @@ std::optional<Obstacle::Kind> obstacle_in_calling(const ProgramFunction& callee)
     case LibraryWork::other:
       break;
   }
-  return callee.has_summary() || callee.has(Attribute::intrinsic)
+  return callee.has_summary() || callee.has(Attribute::intrinsic) || is_of_cxx_library(callee)
              ? std::nullopt
              : std::optional(Obstacle::Kind::no_summary);
 }
@@ -100,12 +105,14 @@ class Planner {
         add_code({.function = related.function});
         plan_.functions.push_back(std::move(related));
       } else if (!obstacle_in_calling(function)) {
-        plan_.intrinsics.push_back(related.function);
+        const bool is_intrinsic = function.has(Attribute::intrinsic);
+        (is_intrinsic ? plan_.intrinsics : plan_.library).push_back(related.function);
       }
     }
     for (const Edge& edge : RecursionFinder(program_).find(start_)) {
       add_obstacle(Obstacle::Kind::recursion, edge.caller, *edge.call, edge.callee);
     }
+    add_gaps();
     plan_.variables = sorted(variables_);
     plan_.locals = sorted(locals_);
     return std::move(plan_);
@@ -126,6 +133,20 @@ class Planner {
       list.push_back(variables.at(index));
     }
     return list;
+  }
+
+  void add_gaps() {
+    if (!guesses_.empty()) {
+      plan_.gaps.push_back("what is read and written is a guess at " + some_of(guesses_));
+    }
+    if (!unfollowed_.empty()) {
+      plan_.gaps.push_back("a pointer may lead to other data, at " + some_of(unfollowed_));
+    }
+    if (!plan_.library.empty()) {
+      plan_.gaps.emplace_back(
+          "what the library's functions need is not listed; `limn summary flags --system-headers` "
+          "summarizes those of its headers");
+    }
   }
 
   void add_obstacle(Obstacle::Kind kind, Index function, const Call& call, Index callee) {
@@ -159,21 +180,40 @@ class Planner {
     return reached_.contains(variable.host) ? nullptr : &variables_;
   }
 
+  void add_access(const Function& function, const Access& access) {
+    Variables* list = list_for(program_.variables[access.variable]);
+    if (list == nullptr) {
+      return;
+    }
+    OffloadVariable& variable = (*list)[access.variable];
+    variable.variable = access.variable;
+    variable.is_indirect = variable.is_indirect || access.depth != 0;
+    if (access.kind != Access::Kind::mention) {
+      using Use = OffloadVariable::Use;
+      Use& use = access.kind == Access::Kind::read ? variable.read : variable.written;
+      use = std::max(use, access.is_certain ? Use::yes : Use::guessed);
+    }
+    if (!access.is_certain) {
+      guesses_.insert(place_text(program_, function, access.line));
+    }
+  }
+
   void add_code(Code code) {
-    const Body& body = program_.functions[code.function].body;
+    const Function& function = program_.functions[code.function];
+    const Body& body = function.body;
     for (const Call& call : body.calls) {
       if (is_within(body, call.loop, code.loop)) {
         add_call(code.function, call);
       }
     }
     for (const Access& access : body.accesses) {
-      Variables* list = list_for(program_.variables[access.variable]);
-      if (list != nullptr && is_within(body, access.loop, code.loop)) {
-        OffloadVariable& variable = (*list)[access.variable];
-        variable.variable = access.variable;
-        variable.is_read = variable.is_read || access.kind == Access::Kind::read;
-        variable.is_written = variable.is_written || access.kind == Access::Kind::write;
-        variable.is_indirect = variable.is_indirect || access.depth != 0;
+      if (is_within(body, access.loop, code.loop)) {
+        add_access(function, access);
+      }
+    }
+    for (const auto& [line, loop] : body.unfollowed) {
+      if (is_within(body, loop, code.loop)) {
+        unfollowed_.insert(place_text(program_, function, line));
       }
     }
   }
@@ -184,6 +224,8 @@ class Planner {
   std::set<Index> reached_;
   Variables variables_;
   Variables locals_;
+  std::set<std::string> guesses_;  // Places.
+  std::set<std::string> unfollowed_;
   std::set<std::tuple<Obstacle::Kind, Index, uint32_t, Index>> obstacles_;
 };
 

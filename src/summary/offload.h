@@ -5,9 +5,11 @@
 namespace limn::summary {
 
 struct OffloadVariable {
+  enum class Use : uint8_t { no, guessed, yes };
+
   Index variable = none;
-  bool is_read = false;
-  bool is_written = false;
+  Use read = Use::no;
+  Use written = Use::no;
   bool is_indirect = false;  // Also what it points to is needed.
 };
 
@@ -34,6 +36,7 @@ std::string_view name_of(Obstacle::Kind kind);
 struct Offload {
   std::vector<Related> functions;  // Those with summaries.
   std::vector<Index> intrinsics;
+  std::vector<Index> library;              // C++'s, from system headers.
   std::vector<OffloadVariable> variables;  // Those with static storage, and its hosts'.
   std::vector<OffloadVariable> locals;     // A loop's, or a function's parameters.
   std::vector<Obstacle> obstacles;

@@ -41,12 +41,16 @@ bool is_within(const Body& body, Index loop, Index outer) {
 std::vector<std::vector<Index>> list_callers(const Program& program) {
   std::vector<std::vector<Index>> callers(program.functions.size());
   for (Index caller = 0; caller < program.functions.size(); ++caller) {
+    const auto add = [&](Index target) {
+      if (callers[target].empty() || callers[target].back() != caller) {
+        callers[target].push_back(caller);
+      }
+    };
     for (const Call& call : program.functions[caller].body.calls) {
-      for_each_target(call, [&](Index target) {
-        if (callers[target].empty() || callers[target].back() != caller) {
-          callers[target].push_back(caller);
-        }
-      });
+      for_each_target(call, add);
+      if (program.names_abstract(call)) {
+        add(call.callee);
+      }
     }
   }
   return callers;
@@ -59,11 +63,11 @@ std::string_view name_of(Language language) {
 
 std::string_view name_of(Attribute attribute) {
   constexpr auto names = std::to_array<std::string_view>(
-      {"addrtkn", "alias",      "assigned",   "called",   "canrecompile", "common",
-       "const",   "constvar",   "dummy",      "extern",   "f90pointer",   "fileglobal",
-       "fromlib", "globalinit", "haveinfo",   "inline",   "inlineable",   "inmodule",
-       "intrin",  "main",       "not-called", "acc",      "omp",          "device",
-       "saved",   "system",     "virtual",    "abstract", "reference",    "partial"});
+      {"addrtkn",   "alias",   "assigned",   "called",     "canrecompile", "common",  "const",
+       "constvar",  "dummy",   "extern",     "f90pointer", "fileglobal",   "fromlib", "globalinit",
+       "haveinfo",  "inline",  "inlineable", "inmodule",   "intrin",       "main",    "not-called",
+       "acc",       "omp",     "device",     "saved",      "system",       "virtual", "abstract",
+       "reference", "partial", "escapes",    "atexit"});
   static_assert(names.size() == shown_attribute_count);
   const size_t index = std::to_underlying(attribute);
   return index < names.size() ? names[index] : "";

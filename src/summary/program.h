@@ -39,7 +39,8 @@ struct Program {
   std::vector<ProgramVariable> variables;
   std::vector<ProgramFunction> functions;
   std::vector<Assignment> initializers;
-  std::vector<std::string> gaps;  // What is known to be missing from it.
+  std::vector<std::string> gaps;          // What is known to be missing from it.
+  std::vector<std::string> unsummarized;  // Sources that are linked in, but have no record.
 
   std::string_view path_of(const Entity& entity) const {
     return entity.path != none ? std::string_view(paths[entity.path]) : "";
@@ -58,6 +59,11 @@ struct Program {
   // Whether a function reaches it without a parameter, though it is not its own.
   bool is_nonlocal(Index variable, Index function) const;
 
+  // Whether it is a call of a pure virtual method or a deferred binding, which it never reaches.
+  bool names_abstract(const Call& call) const {
+    return call.kind == Call::Kind::is_virtual && functions[call.callee].has(Attribute::abstract);
+  }
+
   // Whether both are in one common block or equivalence, and share bytes.
   bool overlap(Index left, Index right) const;
 };
@@ -73,6 +79,21 @@ void for_each_target(const Call& call, Visit visit) {
   }
   for (const Index candidate : call.candidates) {
     visit(candidate);
+  }
+}
+
+// Each function that may get the call's arguments, and `none` if there may be others.
+template <typename Visit>
+void for_each_callee(const Call& call, Visit visit) {
+  if (call.kind == Call::Kind::direct) {
+    visit(call.callee);
+    return;
+  }
+  for (const Index candidate : call.candidates) {
+    visit(candidate);
+  }
+  if (call.kind == Call::Kind::pointer || call.candidates.empty()) {
+    visit(none);
   }
 }
 

@@ -14,14 +14,6 @@ namespace {
 
 constexpr size_t most_named = 5;
 
-// `a, b and 3 more`
-std::string some_of(const std::set<std::string>& names) {
-  const auto end = std::next(names.begin(), std::min(names.size(), most_named));
-  return joined(std::ranges::subrange(names.begin(), end), ", ") +
-         (names.size() > most_named ? " and " + std::to_string(names.size() - most_named) + " more"
-                                    : "");
-}
-
 // The program's own code, as opposed to a library's, whose summary is missing.
 bool is_missing(const ProgramFunction& function) {
   return function.file == none && !function.has(Attribute::system) &&
@@ -30,7 +22,7 @@ bool is_missing(const ProgramFunction& function) {
 
 // What may call any external function, and use any external variable.
 void add_missing_code(const Program& program, Gaps& gaps, std::string_view doing) {
-  std::set<std::string> names;
+  std::set<std::string> names(program.unsummarized.begin(), program.unsummarized.end());
   for (const ProgramFunction& function : program.functions) {
     if (is_missing(function)) {
       names.insert(program.full_name_of(function));
@@ -156,6 +148,13 @@ std::string_view name_of(Edge::Kind kind) {
   return names[std::to_underlying(kind)];
 }
 
+std::string some_of(const std::set<std::string>& names) {
+  const auto end = std::next(names.begin(), std::min(names.size(), most_named));
+  return joined(std::ranges::subrange(names.begin(), end), ", ") +
+         (names.size() > most_named ? " and " + std::to_string(names.size() - most_named) + " more"
+                                    : "");
+}
+
 std::string place_text(const Program& program, const Entity& entity, uint32_t line) {
   const std::string path(from_working_folder(program.path_of(entity)));
   return path.empty() || line == 0 ? path : path + ":" + std::to_string(line);
@@ -183,17 +182,27 @@ CallAnswer callers_of(const Program& program, Index function, bool is_transitive
     for (const Edge& edge : edges_from(program, {.function = caller})) {
       edges_to[edge.callee].push_back(edge);
     }
+    for (const Call& call : program.functions[caller].body.calls) {
+      if (call.callee == function && program.names_abstract(call)) {
+        edges_to[function].push_back(
+            {.caller = caller, .callee = function, .kind = Edge::Kind::is_virtual, .call = &call});
+      }
+    }
   }
   CallAnswer answer{.functions = spread(program, edges_to[function], &Edge::caller, is_transitive,
                                         [&](Index each) -> const auto& { return edges_to[each]; })};
   const std::vector<bool> overrides_missing = find_overriders_of_missing(program);
   std::set<std::string> with_address;
   std::set<std::string> overriders;
+  std::set<std::string> at_exit;
   bool is_external = false;
   const auto check = [&](Index index) {
     const ProgramFunction& each = program.functions[index];
     if (each.has(Attribute::address_taken)) {
       with_address.insert(program.full_name_of(each));
+    }
+    if (each.has(Attribute::at_exit)) {
+      at_exit.insert(program.full_name_of(each));
     }
     if (overrides_missing[index]) {
       overriders.insert(program.full_name_of(each));
@@ -211,6 +220,9 @@ CallAnswer callers_of(const Program& program, Index function, bool is_transitive
   if (!overriders.empty()) {
     answer.gaps.push_back("a library may call the overriders of its methods: " +
                           some_of(overriders));
+  }
+  if (!at_exit.empty()) {
+    answer.gaps.push_back("the runtime makes a call at exit to " + some_of(at_exit));
   }
   if (is_external) {
     add_missing_code(program, answer.gaps, "call it");
@@ -265,15 +277,8 @@ UsesAnswer uses_of(const Program& program, Index variable) {
       }
     }
   }
-  // One that is only passed to callees has been followed.
-  const auto is_mention = [](const Use& use) { return use.access->kind == Access::Kind::mention; };
-  const auto is_initial = [&](const ProgramVariable& each) {
-    return each.initial.contains("&" + asked.name);
-  };
-  if (asked.has(Attribute::address_taken) && (std::ranges::any_of(answer.uses, is_mention) ||
-                                              std::ranges::any_of(program.variables, is_initial))) {
-    answer.gaps.emplace_back(
-        "its address is taken, and a pointer that is stored or returned is not always followed");
+  if (asked.has(Attribute::escapes)) {
+    answer.gaps.emplace_back("its address, or one that it holds, gets where it is not followed");
   }
   if (!guesses.empty()) {
     answer.gaps.push_back(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 
 #include "summary/names.h"
@@ -65,6 +66,9 @@ struct UnusedAnswer {
 
 // Those that nothing calls; or those that `main` and what runs before it do not reach.
 UnusedAnswer unused_functions(const Program& program, bool counts_unreachable);
+
+// `a, b and 3 more`
+std::string some_of(const std::set<std::string>& names);
 
 // `solver.c:12`; empty if it has no place.
 std::string place_text(const Program& program, const Entity& entity, uint32_t line);

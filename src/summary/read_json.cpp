@@ -104,6 +104,9 @@ class SummaryReader {
     }
     for_each_element(root, "incomplete",
                      [&](const JsonField& each) { program_.gaps.emplace_back(each.string()); });
+    for_each_element(root, "sources without a summary", [&](const JsonField& each) {
+      program_.unsummarized.emplace_back(each.string());
+    });
     for_each_member(root, "files", [&](const JsonField& file) { add_file(file); });
     for_each_function(root, [&](const JsonField& function, const Scope& scope, Index file) {
       add_function(function, scope, file);
@@ -291,6 +294,9 @@ class SummaryReader {
     for_each_element(field, "regions", [&](const JsonField& each) {
       body.regions.push_back(
           {.line = count_of(each, "lineno"), .last_line = count_of(each, "last lineno")});
+    });
+    for_each_element(field, "unfollowed", [&](const JsonField& each) {
+      body.unfollowed.emplace_back(count_of(each, "lineno"), loop_of(each, body));
     });
     for_each_element(field, "calls",
                      [&](const JsonField& each) { body.calls.push_back(read_call(each, body)); });

@@ -2,18 +2,20 @@
 
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 // What a compiler says about one translation unit. The plugins are built from this as C++17.
 //
 // Memory is known only by the variable that leads to it. A *depth* counts the pointers on the way:
-// 0 is the variable itself or a part of it, 1 what it points to, and 2 anything further.
+// 0 is the variable itself or a part of it, 1 what it points to, and so on. `deepest` also
+// stands for anything further.
 namespace limn::summary {
 
 using Index = uint32_t;
 constexpr Index none = UINT32_MAX;
 
-constexpr uint8_t deepest = 2;
+constexpr uint8_t deepest = 4;
 
 // The numbers of all these enumerations are stored.
 enum class Language : uint8_t { c, cxx, fortran };
@@ -53,11 +55,15 @@ enum class Attribute : uint8_t {
   abstract,
   reference,  // Its name stands for what it points to.
   partial,
+  escapes,  // A pointer to it, or one that it holds, gets where it is not followed.
+  at_exit,
   // These are not shown.
   defined,
   hidden,  // The compiler has added it.
   plain_pointer,
   never_inlined,
+  method,  // Its first parameter is `this`.
+  constructor,
 };
 
 struct Attributes {
@@ -114,7 +120,10 @@ struct Access {
 
 struct Argument {
   Value value;
-  bool is_read_only = false;  // By the prototype.
+  // By the prototype.
+  bool is_read_only = false;
+  bool is_reference = false;
+  bool leads_to_pointers = false;  // It is the address of something that holds some.
 };
 
 struct Call {
@@ -127,8 +136,11 @@ struct Call {
   Index loop = none;
   Attributes attributes;
   std::vector<Argument> arguments;
+  Index result = none;  // A hidden variable, if the result may hold pointers.
 
-  std::vector<Index> candidates;  // Of an indirect call, from merging. They are not stored.
+  // Merging sets these. They are not stored.
+  std::vector<Index> candidates;  // Of an indirect call.
+  bool is_by_library = false;     // So its arguments are not known.
 };
 
 struct Loop {
@@ -144,15 +156,23 @@ struct Region {
   uint32_t last_line = 0;
 };
 
+// A line, and its innermost loop.
+using Position = std::pair<uint32_t, Index>;
+
 struct Body {
   uint32_t size = 0;
   std::vector<Index> parameters;
+  Index result = none;             // A hidden variable that is given the pointers which it returns.
+  Index further_arguments = none;  // A hidden parameter for all that `...` stands for.
   std::vector<Call> calls;
   std::vector<Access> accesses;
   std::vector<Assignment> assignments;
   std::vector<Loop> loops;
   std::vector<Region> regions;
   std::vector<std::string> modules_used;
+
+  // From merging, and not stored: the accesses through pointers whose targets are not all known.
+  std::vector<Position> unfollowed;
 };
 
 // What functions and variables have in common.
@@ -172,7 +192,8 @@ struct Entity {
 };
 
 struct Variable : Entity {
-  std::string initial;  // The text of its default value.
+  std::string initial;      // The text of its default value.
+  uint8_t reach = deepest;  // The greatest depth that its type has.
   // Of a member of a common block or an equivalence, whose linkage name is the block's.
   std::string block;
   uint64_t offset = 0;
@@ -182,6 +203,9 @@ struct Variable : Entity {
   uint8_t own_depth() const {
     return has(Attribute::reference) || has(Attribute::fortran_pointer) ? 1 : 0;
   }
+
+  // It stands for memory of which nothing is known.
+  bool is_elsewhere() const { return has(Attribute::hidden) && has(Attribute::saved); }
 };
 
 struct Function : Entity {

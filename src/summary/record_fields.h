@@ -53,7 +53,7 @@ void transfer(Archive& archive, Access& access) {
 
 template <typename Archive>
 void transfer(Archive& archive, Argument& argument) {
-  archive(argument.value, argument.is_read_only);
+  archive(argument.value, argument.is_read_only, argument.is_reference, argument.leads_to_pointers);
 }
 
 template <typename Archive>
@@ -67,6 +67,7 @@ void transfer(Archive& archive, Call& call) {
   archive(call.line);
   archive.optional_loop(call.loop);
   archive(call.attributes.bits, call.arguments);
+  archive.optional_variable(call.result);
 }
 
 template <typename Archive>
@@ -95,6 +96,7 @@ template <typename Archive>
 void transfer(Archive& archive, Variable& variable) {
   transfer(archive, static_cast<Entity&>(variable));
   archive(variable.initial, variable.block, variable.offset, variable.size);
+  archive.at_most(variable.reach, deepest);
 }
 
 template <typename Archive>
@@ -106,6 +108,8 @@ void transfer(Archive& archive, Function& function) {
   archive.start_body();
   archive(body.size);
   archive.variables(body.parameters);
+  archive.optional_variable(body.result);
+  archive.optional_variable(body.further_arguments);
   archive(body.loops, body.regions, body.calls, body.accesses, body.assignments, body.modules_used);
 }
 

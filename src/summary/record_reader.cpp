@@ -32,6 +32,7 @@ class Reader {
   void function(Index& index) { index = take_index(function_count_); }
   void variables(std::vector<Index>& indexes) { take_indexes(indexes, variable_count_); }
   void functions(std::vector<Index>& indexes) { take_indexes(indexes, function_count_); }
+  void optional_variable(Index& index) { index = take_optional(variable_count_); }
   void optional_function(Index& index) { index = take_optional(function_count_); }
   void optional_path(Index& index) { index = take_optional(path_count_); }
   void optional_loop(Index& index) { index = static_cast<Index>(take_number(loop_count_)) - 1; }

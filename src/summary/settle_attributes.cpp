@@ -60,7 +60,17 @@ void add_modules_used(const Program& program, ProgramFunction& function) {
   }
 }
 
+// A static `std::unique_ptr` destroys its object then too.
+void add_calls_back_at_exit(Program& program) {
+  for (const ProgramFunction& function : program.functions) {
+    for (const Index each : function.calls_back) {
+      program.functions[each].attributes.add(Attribute::at_exit, function.has(Attribute::at_exit));
+    }
+  }
+}
+
 void settle_functions(Program& program) {
+  add_calls_back_at_exit(program);
   const std::vector<std::vector<Index>> callers = list_callers(program);
   for (Index index = 0; index < program.functions.size(); ++index) {
     ProgramFunction& function = program.functions[index];
@@ -70,11 +80,11 @@ void settle_functions(Program& program) {
       continue;
     }
     const bool is_recursive = std::ranges::binary_search(callers[index], index);
-    // The plugin has marked those that run before `main` or after it.
     const bool is_started = function.has(Attribute::main) || function.has(Attribute::global_init) ||
-                            function.has(Attribute::called);
+                            function.has(Attribute::at_exit);
     attributes.add(Attribute::can_recompile);
-    attributes.add(Attribute::called, function.has(Attribute::main));
+    attributes.add(Attribute::called,
+                   function.has(Attribute::main) || function.has(Attribute::at_exit));
     attributes.add(Attribute::not_called,
                    !is_started && callers[index].size() == (is_recursive ? 1 : 0));
     attributes.add(Attribute::inlineable,
@@ -88,6 +98,26 @@ void settle_functions(Program& program) {
   spread_to_callees(program, Attribute::global_init);
 }
 
+void share_writes(Program& program, const std::vector<Index>& members) {
+  std::vector<std::pair<uint64_t, uint64_t>> written;  // Each start, and the furthest end so far.
+  for (const Index index : members) {
+    if (const Variable& member = program.variables[index]; member.has(Attribute::assigned)) {
+      written.emplace_back(member.offset, member.offset + member.size);
+    }
+  }
+  std::ranges::sort(written);
+  for (size_t index = 1; index < written.size(); ++index) {
+    written[index].second = std::max(written[index].second, written[index - 1].second);
+  }
+  for (const Index index : members) {
+    Variable& member = program.variables[index];
+    const auto after =
+        std::ranges::lower_bound(written, std::pair(member.offset + member.size, uint64_t{0}));
+    member.attributes.add(Attribute::assigned,
+                          after != written.begin() && std::prev(after)->second > member.offset);
+  }
+}
+
 void share_writes_within_blocks(Program& program) {
   std::map<std::tuple<std::string_view, std::string_view, Index>, std::vector<Index>> blocks;
   for (Index index = 0; index < program.variables.size(); ++index) {
@@ -96,15 +126,7 @@ void share_writes_within_blocks(Program& program) {
     }
   }
   for (const auto& [block, members] : blocks) {
-    std::vector<Index> written;
-    std::ranges::copy_if(members, std::back_inserter(written), [&](Index each) {
-      return program.variables[each].has(Attribute::assigned);
-    });
-    for (const Index member : members) {
-      const auto overlaps = [&](Index other) { return program.overlap(member, other); };
-      program.variables[member].attributes.add(Attribute::assigned,
-                                               std::ranges::any_of(written, overlaps));
-    }
+    share_writes(program, members);
   }
 }
 

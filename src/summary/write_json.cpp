@@ -97,6 +97,7 @@ class SummaryWriter {
     json_.end_object();
     write_functions("external functions", contents_.back().functions);
     write_variables("external variables", contents_.back().variables);
+    write_strings("sources without a summary", program_.unsummarized);
     write_strings("incomplete", program_.gaps);
     json_.end_object();
     out_.write(text_ + '\n');
@@ -131,6 +132,9 @@ class SummaryWriter {
     for (const Call& call : function.body.calls) {
       if (call.kind == Call::Kind::direct) {
         ++call_counts_[call.callee].direct;
+      }
+      if (program_.names_abstract(call)) {
+        ++call_counts_[call.callee].indirect;
       }
       for (const Index candidate : call.candidates) {
         ++call_counts_[candidate].indirect;
@@ -329,7 +333,7 @@ class SummaryWriter {
     if (access.callee != none) {
       json.key("callee").raw(function_references_[access.callee]);
     }
-    if (access.pointer != none && !program_.variables[access.pointer].has(Attribute::hidden)) {
+    if (access.pointer != none) {
       json.key("pointer").raw(variable_references_[access.pointer]);
     }
     if (access.depth != 0 || !access.is_certain) {
@@ -399,6 +403,10 @@ class SummaryWriter {
     write_strings("modules used", body.modules_used);
     write_records("accesses", body.accesses,
                   [&](JsonWriter& json, const Access& access) { write_access(json, access); });
+    write_records("unfollowed", body.unfollowed, [](JsonWriter& json, const Position& position) {
+      write_position(json.begin_object(), position.first, position.second);
+      json.end_object();
+    });
     write_records("loop list", body.loops, write_loop);
     write_records("regions", body.regions, write_region);
   }

@@ -160,6 +160,8 @@ def test_modules_hosts_and_names_are_the_sources(summary):
 
 def test_calls_are_the_sources_and_generic_and_type_bound_ones_resolve(summary):
     assert summary.calls("model") == [
+        "allocate",
+        "allocate",
         "matmul",
         "zero",
         "shape%area",
@@ -170,7 +172,7 @@ def test_calls_are_the_sources_and_generic_and_type_bound_ones_resolve(summary):
         "old",
         "inner",
     ]
-    _, zero, area, *_ = summary["model"]["calls"]
+    zero, area = summary["model"]["calls"][3:5]
     assert (zero["lineno"], summary.values(zero["arguments"])) == (
         str(line_of(MAIN, "! zero")),
         ["g", '"abc"'],
@@ -256,6 +258,8 @@ def test_offload_lists_module_data_common_blocks_and_obstacles(work, summary):
     ]
     assert {"field", "g", "count", "secret", "a", "b"} <= set(names_in(plan["variables"]))
     assert sorted((each["kind"], each["callee"]) for each in plan["obstacles"]) == [
+        ("allocation", "allocate"),
+        ("allocation", "allocate"),
         ("io", "read"),
         ("io", "write"),
         ("no summary", "half"),
