@@ -315,9 +315,7 @@ std::optional<Value> FortranWalker::pass_runtime_call(std::string_view name,
   } else if (name == "_gfortran_st_set_nml_var") {
     io_namelist_ = joined(std::move(io_namelist_), place_of(1));
   } else if (is_one_of(name, {"__builtin_memcpy", "__builtin_memmove"})) {
-    const Value source = evaluate(arguments.at(1));
-    const bool is_constant = source.kind == Value::Kind::constant;
-    body().store(place_of(0), is_constant ? source : body().load(dereference(source), false));
+    copy(arguments.at(0), evaluate(arguments.at(1)));
   } else if (name == "__builtin_memset") {
     body().access(place_of(0), Access::Kind::write);
   } else if (name == "__builtin_memcmp") {
@@ -334,6 +332,17 @@ std::optional<Value> FortranWalker::pass_runtime_call(std::string_view name,
     return std::nullopt;
   }
   return Value();
+}
+
+// `select rank` names an array by copying its descriptor.
+void FortranWalker::copy(tree to, const Value& from) {
+  if (tree object = object_addressed_by(to); object != nullptr && is_wrapper(TREE_TYPE(object))) {
+    associate(object, from);
+    return;
+  }
+  const bool is_constant = from.kind == Value::Kind::constant;
+  body().store(dereference(evaluate(to)),
+               is_constant ? from : body().load(dereference(from), /*holds_pointers=*/false));
 }
 
 // The library calls the type's own procedure for input or output, with the object.

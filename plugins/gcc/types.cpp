@@ -52,7 +52,19 @@ struct ArrayInfo {
   std::array<tree, 256> rest{};
 };
 
+bool has_bounds(tree descriptor) {
+  tree field = TYPE_FIELDS(descriptor);
+  while (field != nullptr && name_of(field) != "dim") {
+    field = DECL_CHAIN(field);
+  }
+  return field != nullptr;
+}
+
+// gfortran crashes if it is asked about a scalar's descriptor.
 std::optional<ArrayInfo> describe_array(tree descriptor) {
+  if (!has_bounds(descriptor)) {
+    return std::nullopt;
+  }
   ArrayInfo info;
   const auto describe = lang_hooks.types.get_array_descr_info;
   return describe != nullptr && describe(descriptor, reinterpret_cast<array_descr_info*>(&info))

@@ -522,6 +522,11 @@ std::optional<Value> Walker::pass_support_call(tree call, tree callee) {
     walk_part(callee);
     return Value();
   }
+  // It looks at the guard of a static variable.
+  if (starts_with(name, "__atomic_load") && !arguments_of(call).empty() &&
+      is_address_of_temporary(arguments_of(call)[0], entities_)) {
+    return Value();
+  }
   if (is_language_support(name)) {
     Value all;
     std::vector<Value> values;

@@ -132,9 +132,8 @@ ArgumentUse use_of_argument(const Function& function, size_t index) {
 }
 
 bool allocates(const Function& function) {
-  if (function.has(Attribute::method)) {
-    const MethodName method(function);
-    return method.is_of_container() && (method.adds_elements() || method.name == "reserve");
+  if (const MethodName method(function); method.is_of_container()) {
+    return method.adds_elements() || method.name == "reserve";
   }
   const std::string_view name = plain_name_of(function);
   // The forms of `new` that only place an object are inline.

@@ -56,6 +56,7 @@ def test_cxx_has_its_hidden_calls_and_none_of_the_compilers_own(work, compiler):
     summary = summarize(work, compiler, {"a.cpp": source})
     assert callers(work, "Shape::area") == summary.names(summary["Shape::area"]["callers"])
     assert callers(work, "Shape::area") == ["measure"]
+    assert summary.calls("measure") == ["Shape::area"]
     for name in ("Single::~Single", "Many::~Many", "Local::~Local"):
         assert "called" in summary[name]["attributes"]
         assert "at exit" in ask(work, "callers", name, "-t")["incomplete"][0]
@@ -142,21 +143,21 @@ def test_fortran_has_its_hidden_calls_under_the_sources_names(work):
     end module
     subroutine first(x)
       x = 1
-      entry second(x)
+      entry later(x)
       call last(x)
     end subroutine
     program main
       use things
       real :: y
-      call second(y)  ! second
+      call later(y)  ! later
     end program
     """
     summary = summarize(work, "gfortran", {"a.f90": source})
     assert callers(work, "shape%draw") == callers(work, "show") == ["use_all"]
     assert "use_all" in names_in(ask(work, "callers", "finish", "-t")["callers"])
-    assert callers(work, "second") == ["main"]
-    assert sorted(callers(work, "last")) == ["first", "second"]
-    assert summary.lines("main", "write", "y") == [line_of(source, "! second")]
+    assert callers(work, "later") == ["main"]
+    assert sorted(callers(work, "last")) == ["first", "later"]
+    assert summary.lines("main", "write", "y") == [line_of(source, "! later")]
     assert not [
         name for name in names_in(summary.functions, "uname") if "__" in name or "." in name
     ]
