@@ -1,6 +1,7 @@
 #include "cli/summary_input.h"
 
 #include <filesystem>
+#include <sstream>
 
 #include "base/input_error.h"
 #include "base/stream_input.h"
@@ -16,6 +17,7 @@ namespace limn::cli {
 namespace {
 
 constexpr size_t max_piped_size = size_t{4} << 30;
+constexpr size_t widest_column = 80;
 
 // A run directory stands for its kernels.
 std::vector<std::string> binaries_among(std::span<const std::string> paths) {
@@ -155,13 +157,29 @@ void SummaryQuestion::add_section(std::string_view title,
     palette_.append(text_, Ink::faint, title);
     text_ += '\n';
   }
-  // The first column is an indent, and the row of headings is empty.
+  // The first column is an indent, and the row of headings is empty. A row with a very long name
+  // stays out of the table, which it would widen for all.
+  const auto is_too_wide = [](const std::vector<std::string>& row) {
+    return std::any_of(row.begin(), row.end() - 1,
+                       [](const std::string& cell) { return cell.size() > widest_column; });
+  };
   TableText table(std::vector<std::string>(rows[0].size() + 1));
   for (std::vector<std::string> row : rows) {
+    if (is_too_wide(row)) {
+      row.clear();
+    }
     row.insert(row.begin(), "");
     table.add(std::move(row));
   }
-  text_ += table.text(Palette()).substr(1);
+  std::istringstream lines(table.text(Palette()).substr(1));
+  for (const std::vector<std::string>& row : rows) {
+    std::string line;
+    std::getline(lines, line);
+    if (is_too_wide(row)) {
+      line = "  " + printable(trimmed(joined(row, "  ")));
+    }
+    text_ += line + '\n';
+  }
 }
 
 }  // namespace limn::cli

@@ -15,6 +15,13 @@ constexpr size_t most_flows = 256;
 constexpr Flow unknown_result = {.holder = {.kind = EndKind::result},
                                  .target = {.kind = EndKind::variable}};
 
+void add_locations(const Locations& more, Locations& locations) {
+  Locations all;
+  all.reserve(locations.size() + more.size());
+  std::ranges::set_union(locations, more, std::back_inserter(all));
+  locations = std::move(all);
+}
+
 }  // namespace
 
 Location location_through(const Source& source, uint8_t depth) {
@@ -24,34 +31,37 @@ Location location_through(const Source& source, uint8_t depth) {
 
 CallFlows::CallFlows(const Program& program, PointerTable& table)
     : program_(program), table_(table), flows_(program.functions.size()) {
-  apply_assignments(program.initializers);
+  for (const Assignment& assignment : program.initializers) {
+    table_.start(none);
+    apply_assignment(assignment);
+  }
 }
 
 void CallFlows::add_targets(const Value& value, uint8_t depth, Locations& targets) {
   for (const Source& source : value.sources) {
     if (source.is_pointer) {
-      std::ranges::copy(table_.resolve(location_through(source, depth)),
-                        std::back_inserter(targets));
+      add_locations(table_.resolve(location_through(source, depth)), targets);
     }
   }
-  sort_locations(targets);
 }
 
-Locations CallFlows::locate(const Call& call, Flow::End end) {
+void CallFlows::locate(const Call& call, Flow::End end, Locations& found) {
   if (end.kind == EndKind::variable) {
-    return table_.resolve({end.index, end.depth});
+    add_locations(table_.resolve({end.index, end.depth}), found);
+    return;
   }
   if (end.kind == EndKind::result) {
-    return call.result != none ? table_.resolve({call.result, end.depth}) : Locations();
+    if (call.result != none) {
+      add_locations(table_.resolve({call.result, end.depth}), found);
+    }
+    return;
   }
   const size_t count = call.arguments.size();
   const size_t last =
       end.kind == EndKind::argument ? std::min(size_t{end.index} + 1, count) : count;
-  Locations found;
   for (size_t index = end.index; index < last; ++index) {
     add_targets(call.arguments[index].value, end.depth, found);
   }
-  return found;
 }
 
 void CallFlows::store(const Locations& holders, const Locations& targets) {
@@ -63,47 +73,54 @@ void CallFlows::store(const Locations& holders, const Locations& targets) {
   }
 }
 
-void CallFlows::apply_assignments(const std::vector<Assignment>& assignments) {
-  for (const Assignment& assignment : assignments) {
-    Locations targets;
-    add_targets(assignment.value, 1, targets);
-    if (!targets.empty()) {
-      store(table_.resolve({assignment.variable, assignment.depth}), targets);
-    }
+void CallFlows::apply_assignment(const Assignment& assignment) {
+  Locations targets;
+  add_targets(assignment.value, 1, targets);
+  if (!targets.empty()) {
+    store(table_.resolve({assignment.variable, assignment.depth}), targets);
   }
 }
 
-void CallFlows::apply_flow(const Call& call, const Flow& flow) {
-  if (const Locations targets = locate(call, flow.target); !targets.empty()) {
-    store(locate(call, flow.holder), targets);
+// Neighbours with one holder make one store.
+template <typename Flows>
+void CallFlows::apply_flows(const Call& call, const Flows& flows) {
+  for (auto flow = flows.begin(); flow != flows.end();) {
+    const Flow::End holder = flow->holder;
+    Locations targets;
+    for (; flow != flows.end() && flow->holder == holder; ++flow) {
+      locate(call, flow->target, targets);
+    }
+    if (!targets.empty()) {
+      Locations holders;
+      locate(call, holder, holders);
+      store(holders, targets);
+    }
   }
 }
 
 void CallFlows::apply_call(const Call& call) {
-  const auto apply_all = [&](const auto& flows) {
-    for (const Flow& flow : flows) {
-      apply_flow(call, flow);
-    }
-  };
   for_each_callee(call, [&](Index callee) {
     if (callee != none && program_.functions[callee].has_summary()) {
-      apply_all(flows_[callee]);
+      apply_flows(call, flows_[callee]);
     } else if (callee != none && program_.functions[callee].has(Attribute::system)) {
-      apply_all(library_flows(program_.functions[callee], call));
+      apply_flows(call, library_flows(program_.functions[callee], call));
     } else {
-      apply_flow(call, unknown_result);
+      apply_flows(call, std::array{unknown_result});
     }
   });
 }
 
 void CallFlows::apply(Index function) {
   function_ = function;
+  table_.start(function);
   outer_holders_.clear();
   const Body& body = program_.functions[function].body;
   for (const Call& call : body.calls) {
     apply_call(call);
   }
-  apply_assignments(body.assignments);
+  for (const Assignment& assignment : body.assignments) {
+    apply_assignment(assignment);
+  }
 }
 
 bool CallFlows::is_automatic(Index variable) const {
@@ -141,7 +158,7 @@ void CallFlows::add_flow(Location holder, Location target) {
   }
   std::set<Flow>& flows = flows_[function_];
   if (flows.size() >= most_flows && !flows.contains(flow)) {
-    lost_.insert(target);
+    table_.lose(target);
     if (has_outer_holder) {
       table_.store({holder}, {Location()});
       return;

@@ -26,16 +26,14 @@ class CallFlows {
   // Works out the flows of the function that was last applied. Returns whether it has new ones.
   bool conclude();
 
-  // The targets of the flows that a function has had no room for.
-  std::set<Location> take_lost() { return std::exchange(lost_, {}); }
-
  private:
   void add_targets(const Value& value, uint8_t depth, Locations& targets);
-  Locations locate(const Call& call, Flow::End end);
+  void locate(const Call& call, Flow::End end, Locations& found);
   void store(const Locations& holders, const Locations& targets);
-  void apply_assignments(const std::vector<Assignment>& assignments);
+  void apply_assignment(const Assignment& assignment);
   void apply_call(const Call& call);
-  void apply_flow(const Call& call, const Flow& flow);
+  template <typename Flows>
+  void apply_flows(const Call& call, const Flows& flows);
   bool is_automatic(Index variable) const;
   bool is_private(Location location) const;
   Flow::End end_for(Location location) const;
@@ -45,7 +43,6 @@ class CallFlows {
   const Program& program_;
   PointerTable& table_;
   std::vector<std::set<Flow>> flows_;  // By function.
-  std::set<Location> lost_;
 
   Index function_ = none;
   std::set<Index> outer_holders_;  // The variables that it stores in, but that outlive it.

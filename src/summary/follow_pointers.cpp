@@ -136,7 +136,6 @@ class PointerFollower {
 
   void visit(Index function) {
     function_ = function;
-    table_.start(function);
     do {
       flows_.apply(function);
       revisit_affected();
@@ -155,9 +154,10 @@ class PointerFollower {
     for (const Call& call : body.calls) {
       follow_arguments(call);
     }
-    std::set<Location> lost = table_.take_lost();
-    lost.merge(flows_.take_lost());
-    let_escape({lost.begin(), lost.end()});
+    for (const Location location : table_.take_lost()) {
+      program_.variables[location.variable].attributes.add(Attribute::escapes);
+      add_effect(location, Effect::Kind::escape);
+    }
     revisit_affected();
   }
 
@@ -167,18 +167,6 @@ class PointerFollower {
         (location.depth != 0 || is_shared_pointer(variable)) &&
         effects_[location.variable].add({.kind = kind, .depth = location.depth})) {
       revisit_callers(variable.host);
-    }
-  }
-
-  // So does all that they lead to.
-  void let_escape(Locations level) {
-    for (uint8_t step = 0; step <= deepest && !level.empty(); ++step) {
-      std::erase(level, Location());
-      for (const Location location : level) {
-        program_.variables[location.variable].attributes.add(Attribute::escapes);
-        add_effect(location, Effect::Kind::escape);
-      }
-      level = table_.targets_of(level);
     }
   }
 
@@ -257,7 +245,9 @@ class PointerFollower {
   void follow_effect(const Call& call, const Source& source, Effect effect) {
     const Location location = location_through(source, effect.depth);
     if (effect.kind == Effect::Kind::escape) {
-      let_escape(table_.resolve(location));
+      for (const Location target : table_.resolve(location)) {
+        table_.lose(target);
+      }
       return;
     }
     const Access access = access_by(call, location, effect.kind);

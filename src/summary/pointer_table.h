@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <set>
 #include <unordered_map>
 #include <utility>
@@ -30,21 +31,23 @@ class PointerTable {
   // The program outlives it.
   explicit PointerTable(const Program& program);
 
-  // What follows is asked on this function's behalf.
-  void start(Index function) { reader_ = function; }
+  // What follows is asked on this function's behalf. Until the next call, `resolve` may repeat an
+  // answer that a store has since added to; the function is then among the affected.
+  void start(Index function);
 
   // All that an expression which names this location may mean.
-  Locations resolve(Location location);
+  const Locations& resolve(Location location);
   Locations targets_of(const Locations& holders);
 
   void store(const Locations& holders, const Locations& targets);
 
-  // The functions whose answers have changed since the last call.
-  std::set<Index> take_affected() { return std::exchange(affected_, {}); }
+  // A pointer to it is not followed: that is stored in unknown memory, or has too many targets. The
+  // same then goes for all that it leads to, now and later.
+  void lose(Location location);
 
-  // Those that a pointer leads to which is not followed: it is stored in unknown memory, or has too
-  // many targets.
-  std::set<Location> take_lost() { return std::exchange(lost_, {}); }
+  // Each gives what is new since its last call. The affected functions' answers have changed.
+  std::set<Index> take_affected() { return std::exchange(affected_, {}); }
+  std::vector<Location> take_lost() { return std::exchange(lost_, {}); }
 
  private:
   struct Entry {
@@ -52,18 +55,27 @@ class PointerTable {
     std::set<Index> readers;                    // Other than the variable's host.
   };
 
+  // Each mask has a bit for each depth.
+  struct State {
+    uint8_t reach = 0;
+    uint8_t lost = 0;
+    uint8_t gathered = 0;  // Within `targets_of`.
+  };
+
   void widen_reach(Index variable, uint8_t depth);
   void widen_reach(const Value& value);
-  bool add_target(Locations& stored, Location target);
+  bool set_bit(uint8_t State::* mask, Location location);
+  template <typename Visit>
+  void for_each_target(Location holder, Visit visit) const;
+  bool add_targets(Location holder, Locations& stored, const Locations& targets);
 
   const Program& program_;
-  std::vector<uint8_t> reaches_;  // By variable.
+  std::vector<State> states_;  // By variable.
   std::unordered_map<Index, Entry> entries_;
   Index reader_ = none;
+  std::map<Location, Locations> resolved_;
   std::set<Index> affected_;
-  std::set<Location> lost_;
+  std::vector<Location> lost_;
 };
-
-void sort_locations(Locations& locations);
 
 }  // namespace limn::summary

@@ -165,3 +165,14 @@ def test_an_extracted_file_is_read_as_editors_save_it_and_a_wrong_one_is_explain
     ):
         work.write({"summary.json": wrong})
         assert cause in work.refusal("limn", "summary", "callers", "summary.json", "g")
+
+
+def test_a_very_long_name_does_not_pad_the_other_rows(work):
+    long = "x" * 200
+    work.write({"a.c": f"void f(void) {{}}\nvoid {long}(void) {{}}\nvoid other(void) {{}}"})
+    work.shell(f"{with_plugin('gcc')} -c a.c")
+    assert work.limn("summary", "unused", "a.o").splitlines()[1:4] == [
+        "  f      a.c:1",
+        f"  {long}  a.c:2",
+        "  other  a.c:3",
+    ]
