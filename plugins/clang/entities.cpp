@@ -252,7 +252,10 @@ bool Entities::holds_pointers(clang::QualType type) {
 uint8_t Entities::reach_of(clang::QualType type) {
   type = context_.getBaseElementType(type);
   if (type->isPointerType() || type->isReferenceType()) {
-    return std::min<int>(reach_of(type->getPointeeType()) + 1, deepest);
+    // A structure may be the base of any other.
+    const clang::QualType target = type->getPointeeType();
+    return target->isStructureOrClassType() ? deepest
+                                            : std::min<int>(reach_of(target) + 1, deepest);
   }
   return type->isIncompleteType() || type->isAtomicType() || holds_pointers(type) ? deepest : 0;
 }

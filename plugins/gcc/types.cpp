@@ -345,8 +345,13 @@ uint8_t Types::reach_of(tree type) {
   if (!POINTER_TYPE_P(type)) {
     return VOID_TYPE_P(type) || !COMPLETE_TYPE_P(type) || holds_pointers(type) ? deepest : 0;
   }
-  const int step = unit_.language() == Language::fortran ? 0 : 1;
-  return std::min<int>(reach_of(TREE_TYPE(type)) + step, deepest);
+  if (unit_.language() == Language::fortran) {
+    return reach_of(TREE_TYPE(type));
+  }
+  // A structure may be the base of any other.
+  return TREE_CODE(TREE_TYPE(type)) == RECORD_TYPE
+             ? deepest
+             : std::min<int>(reach_of(TREE_TYPE(type)) + 1, deepest);
 }
 
 }  // namespace limn::summary::gcc

@@ -76,8 +76,8 @@ ArgumentUse use_of_object(const MethodName& method) {
     return ArgumentUse::read;
   }
   return method.adds_elements() || name.starts_with("pop") || name.starts_with("fetch_") ||
-                 is_one_of(name, {"erase", "reserve", "exchange",
-                                  "operator+=", "operator-=", "operator++", "operator--"})
+                 is_one_of(name, {"erase", "reserve", "exchange", "operator+=", "operator-=",
+                                  "operator*=", "operator/=", "operator++", "operator--"})
              ? ArgumentUse::updated
              : ArgumentUse::unknown;
 }

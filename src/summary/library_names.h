@@ -36,7 +36,7 @@ struct MethodName {
 
   // Its objects point to memory that they are given.
   bool is_of_view() const {
-    return type.ends_with("iterator") ||
+    return type.ends_with("iterator") || type.starts_with("std::__shared_ptr") ||
            is_one_of(type, {"std::span", "std::mdspan", "std::basic_string_view", "std::unique_ptr",
                             "std::shared_ptr", "std::weak_ptr", "std::atomic_ref"});
   }

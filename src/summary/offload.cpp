@@ -193,7 +193,7 @@ class Planner {
       Use& use = access.kind == Access::Kind::read ? variable.read : variable.written;
       use = std::max(use, access.is_certain ? Use::yes : Use::guessed);
     }
-    if (!access.is_certain) {
+    if (!access.is_certain && !program_.variables[access.variable].has(Attribute::system)) {
       guesses_.insert(place_text(program_, function, access.line));
     }
   }

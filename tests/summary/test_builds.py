@@ -174,7 +174,7 @@ def test_a_binary_without_the_section_gets_the_flags_to_add(work):
     )
     assert not (work / "out").exists()
     work.shell(f"gcc -c main.c && {with_plugin('gcc')} main.o {LIBRARY}.c -o app")
-    assert "`main` has no summary" in ask(work, "callers", "get", file="app")["incomplete"][0]
+    assert "`main` has no summary" in ask(work, "callers", "get", file="app")["incomplete"][-1]
     assert "would replace" in work.refusal("limn", "summary", "extract", "app", "-o", "./app")
 
 

@@ -104,14 +104,23 @@ def test_iterators_views_and_accessors_lead_to_their_containers(work, compiler):
     source = """
     #include <algorithm>
     #include <array>
+    #include <memory>
     #include <span>
     #include <vector>
     std::vector<float> a(4), b(4), c(4), d(4), only_read(4);
     std::array<float, 4> e;
-    float f[4], g[4], h[4], k[4];
+    float f[4], g[4], h[4], k[4], m[4], n[4];
     struct Grid { std::array<float, 4> cells; float& at(int i) { return cells[i]; } } grid;
     struct View { float* at; View(float* p) : at(p) {} void clear() { *at = 0; } };
+    struct Base { virtual void clear() = 0; };
+    struct Part : Base { float* at; void clear() override { *at = 0; } };
+    void clear(Base& base) { base.clear(); }
     float test() {
+      Part part;
+      part.at = m;
+      clear(part);  // writes m
+      std::shared_ptr<float> shared(n, [](float*) {});
+      *shared = 1;  // writes n
       std::fill(a.begin() + 1, a.end(), 0);  // writes a
       auto i = b.begin();
       *i++ = 1;  // writes b
