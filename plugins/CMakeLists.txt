@@ -63,7 +63,8 @@ if(LIMN_BUILD_CLANG_PLUGIN)
   # GCC sees a null pointer that is not there in Clang's headers.
   target_compile_options(limn_clang_summarizer PRIVATE -Wno-nonnull)
   # Most of the time goes into Clang's headers.
-  set_target_properties(limn_clang_summarizer PROPERTIES UNITY_BUILD ON)
+  set_target_properties(limn_clang_summarizer PROPERTIES UNITY_BUILD ON
+    UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 endif()
 
 # `limn summary flags` builds the plugin from these for any other GCC.

@@ -60,18 +60,18 @@ const clang::FunctionDecl* known_target_of(const clang::CallExpr& call,
 }
 
 // An initializer's result is made in the object itself, so no temporary is destroyed.
-const Expr& without_temporary(const Expr& initializer) {
+const Expr* without_temporary(const Expr* initializer) {
   const Expr* inner = nullptr;
-  if (const auto* cleanups = dyn_cast<clang::ExprWithCleanups>(&initializer)) {
+  if (const auto* cleanups = dyn_cast<clang::ExprWithCleanups>(initializer)) {
     inner = cleanups->getSubExpr();
-  } else if (const auto* temporary = dyn_cast<clang::CXXBindTemporaryExpr>(&initializer)) {
+  } else if (const auto* temporary = dyn_cast<clang::CXXBindTemporaryExpr>(initializer)) {
     inner = temporary->getSubExpr();
-  } else if (const auto* conversion = dyn_cast<clang::CastExpr>(&initializer);
+  } else if (const auto* conversion = dyn_cast<clang::CastExpr>(initializer);
              conversion != nullptr && conversion->isPRValue() &&
              conversion->getSubExpr()->isPRValue() && conversion->getType()->isRecordType()) {
     inner = conversion->getSubExpr();
   }
-  return inner != nullptr ? without_temporary(*inner) : initializer;
+  return inner != nullptr ? without_temporary(inner) : initializer;
 }
 
 }  // namespace
@@ -172,7 +172,7 @@ Value Walker::construct(const Expr* initializer, const Value& object) {
   if (initializer == nullptr) {
     return {};
   }
-  initializer = &without_temporary(*initializer);
+  initializer = without_temporary(initializer);
   if (const auto* inherited = dyn_cast<clang::CXXInheritedCtorInitExpr>(initializer)) {
     add_call(*inherited->getConstructor(), {{object}});
     return {};

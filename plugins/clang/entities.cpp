@@ -30,15 +30,15 @@ bool is_lambda(const clang::Decl& decl) {
   return record != nullptr && record->isLambda();
 }
 
-const clang::VarDecl& best_declaration_of(const clang::VarDecl& decl) {
-  const clang::VarDecl* definition = decl.getDefinition();
-  for (const clang::VarDecl* each : decl.redecls()) {
+const clang::VarDecl* best_declaration_of(const clang::VarDecl* decl) {
+  const clang::VarDecl* definition = decl->getDefinition();
+  for (const clang::VarDecl* each : decl->redecls()) {
     if (definition == nullptr &&
         each->isThisDeclarationADefinition() == clang::VarDecl::TentativeDefinition) {
       definition = each;
     }
   }
-  return definition != nullptr ? *definition : decl;
+  return definition != nullptr ? definition : decl;
 }
 
 }  // namespace
@@ -286,7 +286,7 @@ Index Entities::variable(const clang::VarDecl& any_declaration) {
   if (!is_new) {
     return index;
   }
-  const clang::VarDecl& decl = best_declaration_of(any_declaration);
+  const clang::VarDecl& decl = *best_declaration_of(&any_declaration);
   Variable& variable = unit_.variable(index);
   describe(variable, decl);
   const clang::QualType type = decl.getType();

@@ -18,8 +18,8 @@ class Entities {
   clang::ASTContext& context() { return context_; }
   UnitBuilder& unit() { return unit_; }
 
-  Index variable(const clang::VarDecl& decl);
-  Index function(const clang::FunctionDecl& decl);
+  Index variable(const clang::VarDecl& any_declaration);
+  Index function(const clang::FunctionDecl& any_declaration);
   Index this_of(const clang::CXXMethodDecl& method);
 
   // One of the C++ runtime's, which the source does not declare.

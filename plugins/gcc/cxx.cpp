@@ -101,8 +101,7 @@ bool is_pure_virtual(tree function) {
 }
 
 bool is_lambda(tree type) {
-  return is_cxx() && TREE_CODE(type) == RECORD_TYPE && TYPE_NAME(type) != nullptr &&
-         LAMBDA_TYPE_P(type);
+  return is_cxx() && TYPE_P(type) && TYPE_NAME(type) != nullptr && LAMBDA_TYPE_P(type);
 }
 
 tree lambda_converted_by(tree function) {

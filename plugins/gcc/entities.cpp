@@ -83,6 +83,41 @@ std::string alias_target_of(tree decl) {
   return attribute != nullptr ? TREE_STRING_POINTER(TREE_VALUE(TREE_VALUE(attribute))) : "";
 }
 
+void describe_fortran_variable(Variable& variable, tree decl) {
+  tree type = TREE_TYPE(decl);
+  if (TREE_CODE(decl) == PARM_DECL) {
+    const bool is_by_reference = POINTER_TYPE_P(type) && !VOID_TYPE_P(TREE_TYPE(type)) &&
+                                 TREE_CODE(TREE_TYPE(type)) != FUNCTION_TYPE;
+    variable.attributes.add(Attribute::reference, is_by_reference);
+    variable.attributes.add(Attribute::hidden,
+                            starts_with(variable.name, "_") || starts_with(variable.name, "."));
+    type = is_by_reference ? TREE_TYPE(type) : type;
+  }
+  variable.attributes.add(Attribute::fortran_pointer, is_fortran_pointer(type));
+  if (starts_with(variable.name, result_mark)) {
+    variable.name.erase(0, result_mark.size());
+  }
+  tree block = block_of(decl);
+  if (block == nullptr) {
+    return;
+  }
+  const bool is_common = name_of(block).find('.') == std::string_view::npos;
+  variable.attributes.add(is_common ? Attribute::common : Attribute::alias);
+  variable.attributes.add(Attribute::saved, is_global_var(block));
+  variable.block = name_of(block) == "__BLNK__" ? "" : name_of(block);
+  variable.offset = int_byte_position(TREE_OPERAND(DECL_VALUE_EXPR(decl), 1));
+  variable.size = std::max<HOST_WIDE_INT>(int_size_in_bytes(type), 0);
+  if (TREE_PUBLIC(block)) {
+    variable.host = none;
+    variable.linkage = Linkage::weak;
+    variable.linkage_name = linkage_name_of(block);
+    variable.attributes.add(Attribute::defined, !DECL_EXTERNAL(block));
+  }
+  if (is_common) {
+    variable.module.clear();
+  }
+}
+
 std::string compiler_name() {
   return std::string("GCC ") + gcc_version.basever;
 }
@@ -148,41 +183,6 @@ void Entities::describe(Entity& entity, tree decl) {
   if (is_fortran()) {
     const bool is_contained = host != nullptr && TREE_CODE(decl) == FUNCTION_DECL;
     entity.module = is_contained ? unit_.function(entity.host).module : module_of(decl);
-  }
-}
-
-void Entities::describe_fortran_variable(Variable& variable, tree decl) {
-  tree type = TREE_TYPE(decl);
-  if (TREE_CODE(decl) == PARM_DECL) {
-    const bool is_by_reference = POINTER_TYPE_P(type) && !VOID_TYPE_P(TREE_TYPE(type)) &&
-                                 TREE_CODE(TREE_TYPE(type)) != FUNCTION_TYPE;
-    variable.attributes.add(Attribute::reference, is_by_reference);
-    variable.attributes.add(Attribute::hidden,
-                            starts_with(variable.name, "_") || starts_with(variable.name, "."));
-    type = is_by_reference ? TREE_TYPE(type) : type;
-  }
-  variable.attributes.add(Attribute::fortran_pointer, is_fortran_pointer(type));
-  if (starts_with(variable.name, result_mark)) {
-    variable.name.erase(0, result_mark.size());
-  }
-  tree block = block_of(decl);
-  if (block == nullptr) {
-    return;
-  }
-  const bool is_common = name_of(block).find('.') == std::string_view::npos;
-  variable.attributes.add(is_common ? Attribute::common : Attribute::alias);
-  variable.attributes.add(Attribute::saved, is_global_var(block));
-  variable.block = name_of(block) == "__BLNK__" ? "" : name_of(block);
-  variable.offset = int_byte_position(TREE_OPERAND(DECL_VALUE_EXPR(decl), 1));
-  variable.size = std::max<HOST_WIDE_INT>(int_size_in_bytes(type), 0);
-  if (TREE_PUBLIC(block)) {
-    variable.host = none;
-    variable.linkage = Linkage::weak;
-    variable.linkage_name = linkage_name_of(block);
-    variable.attributes.add(Attribute::defined, !DECL_EXTERNAL(block));
-  }
-  if (is_common) {
-    variable.module.clear();
   }
 }
 

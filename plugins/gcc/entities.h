@@ -39,7 +39,6 @@ class Entities {
  private:
   void set_place(Entity& entity, tree decl);
   void describe(Entity& entity, tree decl);
-  void describe_fortran_variable(Variable& variable, tree decl);
   void settle_function(Function& function, tree decl);
   void settle_variable(Variable& variable, tree decl);
 

@@ -1,6 +1,7 @@
 #include "gcc/fortran_source.h"
 
 // The start of gfortran's entry for a module. A `use` of it makes the declaration.
+// NOLINTNEXTLINE(misc-use-internal-linkage): a function of the compiler's returns it.
 struct FortranModule {
   const char* name;
   tree declaration;

@@ -350,8 +350,8 @@ void FortranWalker::add_users_transfer(const std::vector<tree>& arguments) {
   const Value object = evaluate(arguments.at(1));
   for (tree argument : arguments) {
     STRIP_NOPS(argument);
-    if (!POINTER_TYPE_P(TREE_TYPE(argument)) ||
-        TREE_CODE(TREE_TYPE(TREE_TYPE(argument))) != FUNCTION_TYPE) {
+    const bool is_procedure = FUNCTION_POINTER_TYPE_P(TREE_TYPE(argument));
+    if (!is_procedure) {
       continue;
     }
     Call added;

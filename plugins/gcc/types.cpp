@@ -307,7 +307,8 @@ std::string Types::prototype_of(tree function) {
 }
 
 bool Types::holds_pointers(tree type) {
-  if (type == nullptr || !TYPE_P(type) || !AGGREGATE_TYPE_P(type)) {
+  const bool is_aggregate = type != nullptr && AGGREGATE_TYPE_P(type);
+  if (!is_aggregate) {
     return type != nullptr && POINTER_TYPE_P(type);
   }
   if (TREE_CODE(type) == ARRAY_TYPE) {
@@ -342,7 +343,8 @@ uint8_t Types::reach_of(tree type) {
     return info ? reach_of(info->element_type) : deepest;
   }
   type = strip_array_types(type);
-  if (!POINTER_TYPE_P(type)) {
+  const bool is_pointer = POINTER_TYPE_P(type);
+  if (!is_pointer) {
     return VOID_TYPE_P(type) || !COMPLETE_TYPE_P(type) || holds_pointers(type) ? deepest : 0;
   }
   if (unit_.language() == Language::fortran) {

@@ -109,7 +109,7 @@ void SummaryQuestion::end_json(JsonWriter& json, const summary::Gaps& gaps) {
 }
 
 std::string SummaryQuestion::name_of(const summary::Entity& entity) const {
-  const std::string name = program_.full_name_of(entity);
+  std::string name = program_.full_name_of(entity);
   if (entity.has(summary::Attribute::system)) {
     return summary::without_template_arguments(name);
   }

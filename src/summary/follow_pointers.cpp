@@ -80,7 +80,7 @@ void tidy(const Program& program, Body& body) {
            (later.kind == Kind::mention && first.line == later.line &&
             first.variable == later.variable);
   };
-  accesses.erase(std::unique(accesses.begin(), accesses.end(), is_repeat), accesses.end());
+  accesses.erase(std::ranges::unique(accesses, is_repeat).begin(), accesses.end());
   std::ranges::sort(body.unfollowed);
   body.unfollowed.erase(std::ranges::unique(body.unfollowed).begin(), body.unfollowed.end());
 }
@@ -188,7 +188,7 @@ class PointerFollower {
       variable->attributes.add(Attribute::escapes);
     }
     if (variable == nullptr || target.depth == 0) {
-      program_.functions[function_].body.unfollowed.push_back({access.line, access.loop});
+      program_.functions[function_].body.unfollowed.emplace_back(access.line, access.loop);
     }
     return false;
   }

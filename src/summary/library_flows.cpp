@@ -21,8 +21,9 @@ End elements_of(const Call& call, Index index) {
 
 // A function's type is `(RESULT)(PARAMETERS)`.
 std::string_view result_type_of(const Function& function) {
-  const std::string_view type = function.type;
-  return type.substr(0, type.find(")(")).substr(type.empty() ? 0 : 1);
+  std::string_view type = function.type;
+  type.remove_prefix(type.starts_with('(') ? 1 : 0);
+  return type.substr(0, type.find(")("));
 }
 
 // Its objects have their elements within themselves.

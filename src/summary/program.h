@@ -22,6 +22,7 @@ struct Listed {
   std::string key;
 };
 
+// NOLINTBEGIN(misc-multiple-inheritance): both bases are plain data.
 struct ProgramVariable : Variable, Listed {};
 
 struct ProgramFunction : Function, Listed {
@@ -29,6 +30,7 @@ struct ProgramFunction : Function, Listed {
 
   bool has_summary() const { return has(Attribute::defined) && !has(Attribute::alias); }
 };
+// NOLINTEND(misc-multiple-inheritance)
 
 // After `merge`, an access has the depth 1 if it is through a pointer that the source follows, and
 // else 0. A direct call's candidates are what a callee without a summary may call back.
