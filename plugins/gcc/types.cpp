@@ -52,7 +52,19 @@ struct ArrayInfo {
   std::array<tree, 256> rest{};
 };
 
+bool has_bounds(tree descriptor) {
+  tree field = TYPE_FIELDS(descriptor);
+  while (field != nullptr && name_of(field) != "dim") {
+    field = DECL_CHAIN(field);
+  }
+  return field != nullptr;
+}
+
+// gfortran crashes if it is asked about a scalar's descriptor.
 std::optional<ArrayInfo> describe_array(tree descriptor) {
+  if (!has_bounds(descriptor)) {
+    return std::nullopt;
+  }
   ArrayInfo info;
   const auto describe = lang_hooks.types.get_array_descr_info;
   return describe != nullptr && describe(descriptor, reinterpret_cast<array_descr_info*>(&info))
@@ -99,6 +111,9 @@ std::string Types::own_name_of(tree decl) {
     const std::string_view name =
         is_lambda(DECL_CONTEXT(decl)) ? "lambda" : name_of_type(DECL_CONTEXT(decl));
     return (is_destructor(decl) ? "~" : "") + std::string(name);
+  }
+  if (ends_with(name_of(decl), " []")) {
+    return std::string(name_of(decl).substr(0, name_of(decl).rfind(' '))) + "[]";
   }
   return starts_with(name_of(decl), "__conv_op") ? "operator " + text_of(TREE_TYPE(TREE_TYPE(decl)))
                                                  : std::string(name_of(decl));
@@ -292,21 +307,53 @@ std::string Types::prototype_of(tree function) {
 }
 
 bool Types::holds_pointers(tree type) {
-  if (type == nullptr || !TYPE_P(type) || !AGGREGATE_TYPE_P(type)) {
+  const bool is_aggregate = type != nullptr && AGGREGATE_TYPE_P(type);
+  if (!is_aggregate) {
     return type != nullptr && POINTER_TYPE_P(type);
   }
   if (TREE_CODE(type) == ARRAY_TYPE) {
     return holds_pointers(TREE_TYPE(type));
+  }
+  if (!COMPLETE_TYPE_P(type)) {
+    return true;
   }
   const auto [found, is_new] = holds_pointers_.try_emplace(type, false);
   bool& holds = found->second;
   if (is_new) {
     kept_.push_back(type);
     for (tree field = TYPE_FIELDS(type); field != nullptr && !holds; field = DECL_CHAIN(field)) {
-      holds = TREE_CODE(field) == FIELD_DECL && holds_pointers(TREE_TYPE(field));
+      holds = TREE_CODE(field) == FIELD_DECL && field_holds_pointers(field);
     }
   }
   return holds;
+}
+
+bool Types::field_holds_pointers(tree field) {
+  tree type = TREE_TYPE(field);
+  if (unit_.language() != Language::fortran || !is_descriptor(type) || is_fortran_pointer(type)) {
+    return holds_pointers(type);
+  }
+  const std::optional<ArrayInfo> info = describe_array(type);
+  return !info || holds_pointers(info->element_type);
+}
+
+uint8_t Types::reach_of(tree type) {
+  if (unit_.language() == Language::fortran && is_descriptor(type)) {
+    const std::optional<ArrayInfo> info = describe_array(type);
+    return info ? reach_of(info->element_type) : deepest;
+  }
+  type = strip_array_types(type);
+  const bool is_pointer = POINTER_TYPE_P(type);
+  if (!is_pointer) {
+    return VOID_TYPE_P(type) || !COMPLETE_TYPE_P(type) || holds_pointers(type) ? deepest : 0;
+  }
+  if (unit_.language() == Language::fortran) {
+    return reach_of(TREE_TYPE(type));
+  }
+  // A structure may be the base of any other.
+  return TREE_CODE(TREE_TYPE(type)) == RECORD_TYPE
+             ? deepest
+             : std::min<int>(reach_of(TREE_TYPE(type)) + 1, deepest);
 }
 
 }  // namespace limn::summary::gcc
