@@ -4,6 +4,7 @@ set_directory_properties(PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "" COMPILE_D
 
 function(limn_plugin_part target standard)
   limn_configure(${target})
+  limn_compile_in_batches(${target})
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   # Optimising them further takes longer than all the time that it would ever save.
   target_compile_options(${target} PRIVATE -fno-rtti -O1 -g0)
@@ -62,9 +63,6 @@ if(LIMN_BUILD_CLANG_PLUGIN)
   target_compile_definitions(limn_clang_loader PRIVATE LIMN_CLANG_VERSION="${LLVM_VERSION_MAJOR}")
   # GCC sees a null pointer that is not there in Clang's headers.
   target_compile_options(limn_clang_summarizer PRIVATE -Wno-nonnull)
-  # Most of the time goes into Clang's headers.
-  set_target_properties(limn_clang_summarizer PROPERTIES UNITY_BUILD ON
-    UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
 endif()
 
 # `limn summary flags` builds the plugin from these for any other GCC.

@@ -13,8 +13,6 @@ namespace {
 using debuginfo::JsonField;
 using debuginfo::JsonNode;
 
-constexpr size_t most_hosts = 256;
-
 std::string text_of(const JsonField& object, std::string_view key) {
   const std::optional<JsonField> member = object.optional(key);
   return std::string(member ? member->string() : "");

@@ -12,6 +12,9 @@
 // stands for anything further.
 namespace limn::summary {
 
+// How deep functions may be within each other.
+constexpr size_t most_hosts = 256;
+
 using Index = uint32_t;
 constexpr Index none = UINT32_MAX;
 

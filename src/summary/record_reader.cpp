@@ -11,8 +11,6 @@
 namespace limn::summary {
 namespace {
 
-constexpr size_t most_hosts = 256;
-
 // After a fault it gives zeros.
 class Reader {
  public:

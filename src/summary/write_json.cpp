@@ -9,8 +9,6 @@
 namespace limn::summary {
 namespace {
 
-constexpr size_t piece_size = size_t{256} << 10;
-
 std::string file_key(Index file) {
   return "file" + std::to_string(file + 1);
 }
@@ -439,7 +437,7 @@ class SummaryWriter {
   }
 
   void flush_if_full() {
-    if (text_.size() >= piece_size) {
+    if (text_.size() >= Sink::piece_size) {
       out_.write(text_);
       text_.clear();
     }
