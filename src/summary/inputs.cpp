@@ -45,8 +45,9 @@ bool is_users_source(const std::filesystem::path& path) {
                                                    ".F95", ".f03", ".F03", ".f08", ".F08"};
   static const std::set<std::string> added = {"crtstuff.c", "offloadstuff.c", "crtfastmath.c"};
   const std::string name = path.filename();
-  const bool is_offload_image = name.contains(".mkoffload") || name.contains(".target.");
-  return extensions.contains(path.extension()) && !added.contains(name) && !is_offload_image;
+  const bool is_made_by_gcc =
+      name.contains(".mkoffload") || name.contains(".target.") || name.ends_with("san_preinit.cpp");
+  return extensions.contains(path.extension()) && !added.contains(name) && !is_made_by_gcc;
 }
 
 std::set<std::string> sources_without_record(const object::ObjectFile& file,
