@@ -104,6 +104,10 @@ class ViewCommand final : public Command {
       }
       return std::make_unique<view::Subject>(path_);
     }
+    if (path_.ends_with(".toml")) {
+      throw InputError(path_ + ": is a layout; `limn run " + path_ +
+                       " --trace -o DIR` makes a directory to view");
+    }
     debuginfo::Document& document = input_.read_file(path_);
     return std::make_unique<view::Subject>(document, path_, input_.is_binary());
   }

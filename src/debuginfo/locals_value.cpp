@@ -8,7 +8,6 @@ namespace limn::debuginfo {
 namespace {
 
 using dwarf::Form;
-using dwarf::Place;
 using Data = std::vector<uint8_t>;
 using State = Local::State;
 
@@ -139,7 +138,7 @@ class ValueReader {
   void read(Local& local) {
     local.state = State::unknown;
     const Cursor start = cursor_;
-    const std::optional<Place> place = next_place();
+    const std::optional<dwarf::Place> place = next_place();
     if (place && (cursor_.at_end() || is_only_piece(local.type))) {
       read_whole(*place, local);
     } else if (place) {
@@ -149,7 +148,9 @@ class ValueReader {
   }
 
  private:
-  std::optional<Place> next_place() { return evaluate_place(cursor_, frame_.state(), frame_); }
+  std::optional<dwarf::Place> next_place() {
+    return evaluate_place(cursor_, frame_.state(), frame_);
+  }
 
   bool is_only_piece(const ValueType& type) const {
     const uint64_t bit_count = type.whole_size() * byte_bits;
@@ -158,14 +159,14 @@ class ValueReader {
     return piece && piece->bit_count == bit_count && piece->first_bit == 0 && rest.at_end();
   }
 
-  void read_whole(const Place& place, Local& local) {
-    if (place.kind == Place::Kind::nowhere) {
+  void read_whole(const dwarf::Place& place, Local& local) {
+    if (place.kind == dwarf::Place::Kind::nowhere) {
       local.state = State::optimised_away;
       return;
     }
-    if (place.kind == Place::Kind::memory) {
+    if (place.kind == dwarf::Place::Kind::memory) {
       local.address = place.number;
-    } else if (place.kind == Place::Kind::in_register) {
+    } else if (place.kind == dwarf::Place::Kind::in_register) {
       local.register_number = place.number;
     }
     set_value(read_place(place, local.type.whole_size()), local);
@@ -187,15 +188,15 @@ class ValueReader {
 
   // Returns false if the piece is unknown.
   bool add_piece(Assembly& assembly) {
-    const std::optional<Place> place = next_place();
-    if (place && place->kind == Place::Kind::nowhere && cursor_.at_end()) {
+    const std::optional<dwarf::Place> place = next_place();
+    if (place && place->kind == dwarf::Place::Kind::nowhere && cursor_.at_end()) {
       return true;
     }
     const std::optional<Piece> piece = read_piece(cursor_, assembly.room());
     if (!place || !piece) {
       return false;
     }
-    if (place->kind == Place::Kind::nowhere) {
+    if (place->kind == dwarf::Place::Kind::nowhere) {
       assembly.skip(*piece);
       return true;
     }
@@ -207,18 +208,18 @@ class ValueReader {
     return source.has_value();
   }
 
-  std::optional<Data> read_place(const Place& place, size_t size) {
+  std::optional<Data> read_place(const dwarf::Place& place, size_t size) {
     switch (place.kind) {
-      case Place::Kind::memory:
+      case dwarf::Place::Kind::memory:
         return read_memory(place.number, size);
-      case Place::Kind::in_register:
+      case dwarf::Place::Kind::in_register:
         return read_register(place.number, size);
-      case Place::Kind::computed:
+      case dwarf::Place::Kind::computed:
         return first_bytes(bytes_of(place.number, (place.bit_count + byte_bits - 1) / byte_bits),
                            size);
-      case Place::Kind::literal:
+      case dwarf::Place::Kind::literal:
         return first_bytes(place.bytes, size);
-      case Place::Kind::nowhere:
+      case dwarf::Place::Kind::nowhere:
         break;
     }
     return std::nullopt;

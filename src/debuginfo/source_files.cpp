@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/arena.h"
 #include "base/text.h"
 
 namespace limn::debuginfo {
@@ -11,15 +12,18 @@ namespace fs = std::filesystem;
 SourceFiles::SourceFiles(const std::string& origin) : origin_(origin) {}
 
 std::vector<SourceLine> SourceFiles::read(const std::string& path) {
+  Arena arena;
   fs::path found = path;
-  Expected<Bytes> bytes = arena_.map_file(found.c_str());
+  Expected<Bytes> bytes = arena.map_file(found.c_str());
   if (!bytes && found.is_relative()) {
     found = origin_.parent_path() / found;
-    bytes = arena_.map_file(found.c_str());
+    bytes = arena.map_file(found.c_str());
   }
   std::string_view text;
   if (bytes && bytes->size() <= max_source_size) {
-    text = decode_text_file(as_text(*bytes), converted_.emplace_back());
+    // A copy, since an editor may rewrite the file while it is shown.
+    std::string converted;
+    text = texts_.emplace_back(decode_text_file(as_text(*bytes), converted));
   }
   if (text.empty() || text.contains('\0')) {
     // Compilers name their own declarations `<built-in>`, and LTO its unit `<artificial>`.

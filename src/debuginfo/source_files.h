@@ -6,7 +6,6 @@
 #include <span>
 #include <string>
 
-#include "base/arena.h"
 #include "debuginfo/model.h"
 
 namespace limn::debuginfo {
@@ -33,8 +32,7 @@ class SourceFiles {
   std::vector<SourceLine> read(const std::string& path);
 
   std::filesystem::path origin_;
-  Arena arena_;
-  std::deque<std::string> converted_;
+  std::deque<std::string> texts_;
   std::map<std::string, std::vector<SourceLine>, std::less<>> files_;
   std::vector<std::filesystem::path> found_;
   std::vector<std::string> missing_;

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "dwarf/entry.h"
 #include "dwarf/scopes.h"
 #include "limn/element.hpp"
 

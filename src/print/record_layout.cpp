@@ -193,6 +193,21 @@ size_t PrintRecord::size() const {
   }
 }
 
+size_t print::offset_of_value(const PrintRecord& record, size_t index) {
+  const uint32_t first_of_body = Access::words(record)[body_place];
+  switch (record.kind()) {
+    case PrintRecord::Kind::format:
+      return (body_place + format_size(index, first_of_body)) * word_size;
+    case PrintRecord::Kind::tensor:
+      return ((body_place + 1 + first_of_body) * word_size) +
+             (index * size_of(element_type_of(record)));
+    case PrintRecord::Kind::non_finite:
+      return (body_place + failure_start) * word_size;
+    default:
+      return body_place * word_size;
+  }
+}
+
 Element PrintRecord::operator[](size_t index) const {
   const uint32_t* body = words_ + body_place;
   const uint32_t type = Head(words_[0]).detail;

@@ -62,4 +62,7 @@ Words body_of(const PrintRecord& record);
 // That of a single value, or of a tensor's elements, of which there may be none.
 ElementType element_type_of(const PrintRecord& record);
 
+// In bytes, from the record's start.
+size_t offset_of_value(const PrintRecord& record, size_t index);
+
 }  // namespace limn::print

@@ -122,14 +122,21 @@ std::string label_of(const PrintRecord& record, const Palette& palette) {
 }
 
 // C is not always checked while compiling, so a field may lack its value, or a value its field.
-void append_formatted(std::string& out, const PrintRecord& record, bool is_for_terminal) {
+void append_formatted(std::string& out, const PrintRecord& record, bool is_for_terminal,
+                      std::vector<size_t>* starts) {
   std::string_view rest = record.prefix();
   rest.remove_suffix(rest.ends_with('\n') ? 1 : 0);  // A habit from printf.
   size_t used = 0;
+  const auto append_value = [&](bool is_hex) {
+    if (starts != nullptr) {
+      starts->push_back(out.size());
+    }
+    out += ElementText(record[used++], is_hex).view();
+  };
   while (!rest.empty()) {
     const bool is_hex = rest.starts_with("{:x}");
     if ((is_hex || rest.starts_with("{}")) && used < record.size()) {
-      out += ElementText(record[used++], is_hex).view();
+      append_value(is_hex);
       rest.remove_prefix(is_hex ? 4 : 2);
       continue;
     }
@@ -142,8 +149,9 @@ void append_formatted(std::string& out, const PrintRecord& record, bool is_for_t
     }
     rest.remove_prefix(text.size());
   }
-  for (; used < record.size(); ++used) {
-    out.append(" ").append(ElementText(record[used], /*is_hex=*/false).view());
+  while (used < record.size()) {
+    out += ' ';
+    append_value(/*is_hex=*/false);
   }
 }
 

@@ -53,10 +53,9 @@ class FrameMoment final : public debuginfo::Moment {
 };
 
 // Nothing known, if the step was left out of the trace.
-trace::CoreState registers_at(const Run& run, TileId tile, uint64_t number) {
-  StepStream stream(run, tile, number);
-  const Step* step = stream.next();
-  return step != nullptr && step->number == number ? stream.state().copy() : trace::CoreState();
+trace::CoreState registers_at(Run& run, TileId tile, uint64_t number) {
+  return run.has_gap(tile, number, number + 1) ? trace::CoreState()
+                                               : run.state_at(tile, number).core;
 }
 
 }  // namespace

@@ -108,7 +108,7 @@ class Run {
   SiteIndex site_index_{store_};
   std::map<uint16_t, std::unique_ptr<symbolize::Session>> sessions_;
   Recent<const trace::Chunk*, trace::DecodedChunk> decoded_{12};
-  Recent<std::pair<TileId, uint64_t>, TileState> states_{64};
+  Recent<std::pair<TileId, uint64_t>, TileState> states_{256};
 };
 
 // One tile's steps, in order.

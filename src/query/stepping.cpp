@@ -51,7 +51,7 @@ struct Scope {
   }
 };
 
-// If it holds for a site at some depth, it must hold at any lesser depth too.
+// If it holds for a site at some depth, it must also hold at all lesser depths, or at the greatest.
 using Test = FunctionRef<bool(const Site& site, size_t depth)>;
 
 class Searcher {
@@ -95,7 +95,9 @@ class Searcher {
   std::optional<Position> find_in(const trace::Chunk& chunk, Range steps, bool is_forward,
                                   Test test) {
     SiteIndex& index = run_.site_index();
-    const auto may_pass = [&](const SiteCount& each) { return test(*each.site, each.least_depth); };
+    const auto may_pass = [&](const SiteCount& each) {
+      return test(*each.site, each.least_depth) || test(*each.site, SIZE_MAX);
+    };
     if (std::ranges::none_of(index.of(chunk), may_pass)) {
       return std::nullopt;
     }
@@ -192,6 +194,78 @@ std::optional<uint64_t> move_out(Searcher& searcher, uint64_t from, const Scope&
   }));
 }
 
+// One execution of a line is its steps in a row in one call, not counting the calls that it makes.
+class ExecutionFinder {
+ public:
+  ExecutionFinder(Searcher& searcher, std::string_view file, uint32_t line)
+      : searcher_(searcher), file_(file), line_(line) {}
+
+  bool is_wanted(const SourceFrame& frame) const {
+    return frame.line == line_ && frame.file == file_;
+  }
+
+  std::optional<uint64_t> next_start(const Position& from) {
+    for (std::optional<Position> here = from;;) {
+      if (is_on_line(*here->site)) {
+        here = find_break(*here, Direction::forward);
+      }
+      if (here && !is_on_line(*here->site)) {
+        here = find_on_line(here->step, Direction::forward);
+      }
+      if (!here || !resumes_after_call(*here)) {
+        return step_of(here);
+      }
+    }
+  }
+
+  std::optional<uint64_t> last_start(uint64_t from) {
+    std::optional<Position> last = find_on_line(from, Direction::backward);
+    if (!last) {
+      return std::nullopt;
+    }
+    // An execution in a recursive call starts after the one that made the call.
+    std::optional<Position> before = find_break(*last, Direction::backward);
+    while (before && before->depth > last->depth) {
+      last = before;
+      before = find_break(*last, Direction::backward);
+    }
+    return step_of(find_on_line(step_of(before), Direction::forward));
+  }
+
+ private:
+  bool is_on_line(const Site& site) const {
+    return std::ranges::any_of(site.place->frames,
+                               [&](const SourceFrame& frame) { return is_wanted(frame); });
+  }
+
+  std::optional<Position> find_on_line(std::optional<uint64_t> from, Direction direction) {
+    return searcher_.find(from, direction,
+                          [&](const Site& site, size_t /*depth*/) { return is_on_line(site); });
+  }
+
+  // The nearest step that is on another line of this call, or on this line in another call.
+  std::optional<Position> find_break(const Position& here, Direction direction) {
+    return searcher_.find(here.step, direction, [&](const Site& site, size_t depth) {
+      return is_on_line(site) ? depth != here.depth : has_line(site) && depth <= here.depth;
+    });
+  }
+
+  bool resumes_after_call(const Position& here) {
+    const auto before = searcher_.find(
+        here.step, Direction::backward,
+        [&](const Site& site, size_t depth) { return has_line(site) && depth <= here.depth; });
+    return before && before->depth == here.depth && is_on_line(*before->site);
+  }
+
+  Searcher& searcher_;
+  std::string_view file_;
+  uint32_t line_;
+};
+
+Position position_of(const TileState& state) {
+  return {state.step.step().site, state.core.calls().size(), state.step.step().number};
+}
+
 std::vector<StackFrame> stack_in(const TileState& state) {
   return stack_of(state.step.step(), state.core.calls());
 }
@@ -227,8 +301,7 @@ std::optional<Stop> move_by(Run& run, TileId tile, Stop from, Stride stride, Dir
                                    [](const Site& /*site*/, size_t /*depth*/) { return true; }));
       return step ? std::optional(Stop{.step = *step}) : std::nullopt;
     case Stride::line:
-      step = move_by_line(searcher, {state.step.step().site, state.core.calls().size(), from.step},
-                          direction);
+      step = move_by_line(searcher, position_of(state), direction);
       break;
     case Stride::over:
       step = move_over(searcher, from.step, scope_of_frame(state, from.frame), direction);
@@ -252,33 +325,18 @@ std::optional<Stop> move_by(Run& run, TileId tile, Stop from, Stride stride, Dir
 
 std::optional<Stop> find_execution(Run& run, TileId tile, uint64_t from, std::string_view file,
                                    uint32_t line, Direction direction) {
-  const auto is_wanted = [&](const SourceFrame& frame) {
-    return frame.line == line && frame.file == file;
-  };
-  const auto is_on_line = [&](const Site& site, size_t /*depth*/ = 0) {
-    return std::ranges::any_of(site.place->frames, is_wanted);
-  };
-  const TileState state = run.state_at(tile, from);
-  size_t own_depth = state.core.calls().size();
-  const auto is_elsewhere = [&](const Site& site, size_t depth) {
-    return depth <= own_depth && has_line(site) && !is_on_line(site);
-  };
   Searcher searcher(run, tile);
-  std::optional<uint64_t> step = from;
-  if (direction == Direction::forward && is_on_line(*state.step.step().site)) {
-    step = step_of(searcher.find(from, direction, is_elsewhere));
-  }
-  const std::optional<Position> found =
-      step ? searcher.find(step, direction, is_on_line) : std::nullopt;
-  if (!found) {
+  ExecutionFinder finder(searcher, file, line);
+  const Position here = position_of(run.state_at(tile, from));
+  const std::optional<uint64_t> start =
+      direction == Direction::forward ? finder.next_start(here) : finder.last_start(from);
+  if (!start) {
     return std::nullopt;
   }
-  own_depth = found->depth;
-  const uint64_t start =
-      direction == Direction::forward ? found->step : searcher.start_of_run(*found, is_elsewhere);
-  const std::vector<StackFrame> stack = stack_in(run.state_at(tile, start));
-  const auto frame = std::ranges::find_if(stack, is_wanted, &StackFrame::source);
-  return Stop{.step = start,
+  const std::vector<StackFrame> stack = stack_in(run.state_at(tile, *start));
+  const auto frame = std::ranges::find_if(
+      stack, [&](const StackFrame& each) { return finder.is_wanted(each.source); });
+  return Stop{.step = *start,
               .frame = frame != stack.end() ? static_cast<size_t>(frame - stack.begin()) : 0};
 }
 

@@ -27,7 +27,7 @@ size_t first_own_frame(std::span<const StackFrame> stack);
 // Nothing if the trace ends first.
 std::optional<Stop> move_by(Run& run, TileId tile, Stop from, Stride stride, Direction direction);
 
-// The start of the next, or the last, execution of a line.
+// The start of the next, or the previous, execution of a line.
 std::optional<Stop> find_execution(Run& run, TileId tile, uint64_t from, std::string_view file,
                                    uint32_t line, Direction direction);
 

@@ -17,12 +17,12 @@ namespace limn::summary {
 namespace {
 
 namespace fs = std::filesystem;
-using Words = std::vector<std::string>;
+using CommandWords = std::vector<std::string>;
 
 // GCC takes a plugin's arguments by the name of its file.
 constexpr std::string_view loader_name = "limn_summary.so";
 
-Finished run(const Words& words) {
+Finished run(const CommandWords& words) {
   auto finished = run_process(words, "");
   if (!finished) {
     throw InputError(finished.error());
@@ -43,8 +43,8 @@ fs::path installed_loader(const std::string& kind) {
   return fs::path(installed_path(Installed::libraries, "limn/" + kind)) / loader_name;
 }
 
-Words flags_for(const fs::path& loader, const PluginChoice& choice) {
-  Words flags = {"-fplugin=" + loader.string()};
+CommandWords flags_for(const fs::path& loader, const PluginChoice& choice) {
+  CommandWords flags = {"-fplugin=" + loader.string()};
   if (choice.wants_system_headers) {
     flags.emplace_back("-fplugin-arg-limn_summary-system-headers");
   }
@@ -121,9 +121,10 @@ class GccPluginBuild {
   }
 
  private:
-  void compile(const Words& more) const {
-    Words words = {"g++", "-std=gnu++17", "-O1",    "-fPIC",    "-fno-rtti", "-fvisibility=hidden",
-                   "-w",  "-I",           sources_, "-isystem", headers_};
+  void compile(const CommandWords& more) const {
+    CommandWords words = {
+        "g++", "-std=gnu++17", "-O1",    "-fPIC",    "-fno-rtti", "-fvisibility=hidden",
+        "-w",  "-I",           sources_, "-isystem", headers_};
     words.insert(words.end(), more.begin(), more.end());
     if (const Finished finished = run(words); !finished.has_succeeded) {
       const std::string_view errors = finished.errors;
@@ -139,14 +140,14 @@ class GccPluginBuild {
     std::ranges::copy_if(files_, std::back_inserter(parts), [&](const fs::path& file) {
       return file.extension() == ".cpp" && file != loader;
     });
-    Words objects;
+    CommandWords objects;
     for (const fs::path& part : parts) {
       objects.push_back(staging / (part.stem().string() + ".o"));
     }
     run_in_parallel(parts.size(), [&](size_t index, size_t /*worker*/) {
       compile({"-c", parts[index], "-o", objects[index]});
     });
-    Words link = {"-shared", "-o", staging / "summarizer.so"};
+    CommandWords link = {"-shared", "-o", staging / "summarizer.so"};
     link.insert(link.end(), objects.begin(), objects.end());
     compile(link);
     compile({"-shared", loader, "-ldl", "-o", staging / loader_name});
@@ -206,7 +207,7 @@ std::vector<std::string> clang_flags_if_possible(const std::string& compiler) {
   // To try it takes as long as to compile a small kernel.
   const bool fits = is_there(installed) && (compiler == "/usr/bin/clang-19" ||
                                             try_plugin(compiler, installed).has_succeeded);
-  return fits ? flags_for(installed, {}) : Words();
+  return fits ? flags_for(installed, {}) : CommandWords();
 }
 
 std::string default_clang() {

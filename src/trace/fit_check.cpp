@@ -10,7 +10,7 @@ namespace limn::trace {
 namespace {
 
 // What is wrong; empty if nothing. x86's instructions are too long for a record's bits.
-std::string compare(const Record& record, Program& program) {
+std::string find_misfit(const Record& record, Program& program) {
   const std::string at = to_hex(record.address);
   if (program.splits_instruction(record.address)) {
     return at + " is in the middle of an instruction";
@@ -51,7 +51,7 @@ void FitCheck::check(const std::string& log, const Record& record,
     const bool is_here =
         program->find(record.address) != nullptr || program->splits_instruction(record.address);
     // A library may have a function of the same name.
-    const std::string problem = is_here ? compare(record, *program) : "";
+    const std::string problem = is_here ? find_misfit(record, *program) : "";
     if (!problem.empty()) {
       misfits_.insert(record.address);
       note_misfit((log + ": does not fit " + program->origin() + ": ").append(problem));

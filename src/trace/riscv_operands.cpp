@@ -8,7 +8,7 @@ namespace {
 
 using riscv::Instruction;
 using riscv::Opcode;
-using Register = RiscvOperands::Register;
+using RiscvRegister = RiscvOperands::Register;
 
 // The high five bits of `funct7` in `op_float`.
 enum FloatOperation : uint8_t {
@@ -29,15 +29,15 @@ uint8_t size_of_format(uint32_t format) {
   return sizes[format & 3];
 }
 
-Register real(uint32_t number, uint8_t size) {
+RiscvRegister real(uint32_t number, uint8_t size) {
   return {.number = first_float_register + number, .float_size = size};
 }
 
 RiscvOperands float_operands(const Instruction& instruction) {
   const uint8_t size = size_of_format(instruction.funct7);
-  const Register target = real(instruction.rd, size);
-  const Register first = real(instruction.rs1, size);
-  const Register second = real(instruction.rs2, size);
+  const RiscvRegister target = real(instruction.rd, size);
+  const RiscvRegister first = real(instruction.rs1, size);
+  const RiscvRegister second = real(instruction.rs2, size);
   if (instruction.opcode != Opcode::op_float) {
     return {.reads = {first, second, real(instruction.funct7 >> 2, size)}, .write = target};
   }
@@ -47,10 +47,10 @@ RiscvOperands float_operands(const Instruction& instruction) {
     case square_root:
       return {.reads = {first}, .write = target};
     case compare:
-      return {.reads = {first, second}, .write = Register{instruction.rd}};
+      return {.reads = {first, second}, .write = RiscvRegister{instruction.rd}};
     case convert_to_integer:
     case move_to_integer:
-      return {.reads = {first}, .write = Register{instruction.rd}};
+      return {.reads = {first}, .write = RiscvRegister{instruction.rd}};
     case convert_from_integer:
     case move_from_integer:
       return {.reads = {{instruction.rs1}}, .write = target};
@@ -61,10 +61,10 @@ RiscvOperands float_operands(const Instruction& instruction) {
 
 std::optional<RiscvOperands> all_operands(const Instruction& instruction) {
   using enum Opcode;
-  const Register target{instruction.rd};
-  const Register first{instruction.rs1};
-  const Register second{instruction.rs2};
-  const Register base{.number = instruction.rs1, .is_address = true};
+  const RiscvRegister target{instruction.rd};
+  const RiscvRegister first{instruction.rs1};
+  const RiscvRegister second{instruction.rs2};
+  const RiscvRegister base{.number = instruction.rs1, .is_address = true};
   const auto size = static_cast<uint8_t>(instruction.access_size());
   // Other widths of these two opcodes are the vector extension's.
   const bool is_scalar = instruction.funct3 >= 1 && instruction.funct3 <= 3;
@@ -101,7 +101,7 @@ std::optional<RiscvOperands> all_operands(const Instruction& instruction) {
       // From 5 on, `funct3` makes `rs1` a constant.
       return instruction.funct3 == 0
                  ? RiscvOperands()
-                 : RiscvOperands{{instruction.funct3 < 4 ? first : Register()}, target};
+                 : RiscvOperands{{instruction.funct3 < 4 ? first : RiscvRegister()}, target};
     case multiply_add:
     case multiply_subtract:
     case negated_multiply_subtract:
@@ -121,8 +121,8 @@ std::optional<RiscvOperands> operands_of(const Instruction& instruction) {
     return std::nullopt;
   }
   RiscvOperands operands;
-  for (const Register& read : all->reads) {
-    const auto same = std::ranges::find(operands.reads, read.number, &Register::number);
+  for (const RiscvRegister& read : all->reads) {
+    const auto same = std::ranges::find(operands.reads, read.number, &RiscvRegister::number);
     if (same != operands.reads.end()) {
       same->is_address = false;
     } else if (read.number != riscv::zero) {

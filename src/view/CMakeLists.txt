@@ -11,6 +11,7 @@ limn_library(limn_view
   overview_routes.cpp
   page.cpp
   picture.cpp
+  print_parts.cpp
   print_routes.cpp
   request.cpp
   routes.cpp

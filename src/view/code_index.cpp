@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/path.h"
 #include "query/frames.h"
 
 namespace limn::view {
@@ -24,6 +25,9 @@ CodeIndex::CodeIndex(const debuginfo::Kernel& kernel, debuginfo::SourceFiles& di
     }
   }
   for (auto& [path, file] : files) {
+    if (base_name(path) == base_name(kernel.source_file)) {
+      main_file_ = files_.size();
+    }
     files_.push_back(std::move(file));
   }
   std::ranges::sort(by_address_);
@@ -38,20 +42,25 @@ void CodeIndex::make_outline() {
       listed.insert(function.name);
     }
   }
-  std::set<std::string_view> own;
+  std::set<std::string_view> with_source;
+  std::set<std::string_view> in_main_file;
   for (const auto& [key, instruction] : names_) {
     const auto& [name, file] = key;
     if (file.empty() || query::is_device_header(file) || query::is_device_detail(name)) {
       continue;
     }
-    own.insert(name);
+    with_source.insert(name);
+    if (base_name(file) == base_name(kernel_.source_file)) {
+      in_main_file.insert(name);
+    }
     if (listed.insert(name).second) {
       outline_.push_back({.name = name, .role = "inlined", .instruction = instruction});
     }
   }
   // Of a function that is in parts, the largest comes first.
   std::ranges::sort(outline_, {}, [&](const Function& each) {
-    return std::tuple(!own.contains(each.name), each.name, ~each.size, each.instruction);
+    return std::tuple(!in_main_file.contains(each.name), !with_source.contains(each.name),
+                      each.name, ~each.size, each.instruction);
   });
 }
 

@@ -45,9 +45,11 @@ class CodeIndex {
   const std::vector<Row>& rows(Layout layout) const { return rows_[static_cast<size_t>(layout)]; }
   const std::vector<Function>& functions() const { return functions_; }  // By address.
   const std::vector<File>& files() const { return files_; }              // By path.
+  size_t main_file() const { return main_file_; }  // Among them; 0 if the kernel's is not.
   const Names& names() const { return names_; }
 
-  // By name, with those that exist only inlined; but first those that have a source of the user's.
+  // By name, with those that exist only inlined; but first those of the main file, and then those
+  // that have a source.
   const std::vector<Function>& outline() const { return outline_; }
 
   // It lasts until the next call.
@@ -65,6 +67,7 @@ class CodeIndex {
   std::vector<Function> functions_;
   std::vector<Function> outline_;
   std::vector<File> files_;
+  size_t main_file_ = 0;
   Names names_;
   std::vector<std::pair<Address, InstructionId>> by_address_;
   std::map<InstructionId, size_t> batches_;  // By their first instructions.

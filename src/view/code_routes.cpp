@@ -132,11 +132,15 @@ void answer_kernel(Subject& subject, const Request& request, JsonWriter& json) {
   for (const CodeIndex::File& file : index.files()) {
     json.string(file.path);
   }
-  json.end_array().key("passes").begin_array();
+  json.end_array().key("main_file").number(index.main_file()).key("passes").begin_array();
   for (const debuginfo::IrPass& pass : passes_of(kernel)) {
     json.begin_object().key("name").string(pass.name).key("file").string(pass.file).end_object();
   }
   write_entries(json.end_array(), view);
+  const rundir::Directory* directory = subject.directory().find();
+  json.key("is_from_log")
+      .boolean(directory != nullptr && directory->manifest().is_imported &&
+               view.setting().elf.empty());
   json.key("instruction_count").number(index.instruction_count());
   json.key("function_count").number(index.outline().size());
   write_layout(json.key("plain"), index.rows(Layout::plain));
@@ -145,7 +149,8 @@ void answer_kernel(Subject& subject, const Request& request, JsonWriter& json) {
 
 void answer_code(Subject& subject, const Request& request, JsonWriter& json) {
   KernelView& view = request.kernel(subject);
-  const auto layout = static_cast<Layout>(request.choice("layout", {"plain", "interleaved"}));
+  const auto layout = request.choice<Layout>(
+      "layout", {{"plain", Layout::plain}, {"interleaved", Layout::interleaved}});
   const std::vector<CodeIndex::Row>& rows = view.index().rows(layout);
   const Range page = request.page(rows.size(), code_page_size);
   json.key("rows").begin_array();

@@ -7,6 +7,7 @@
 #include <ranges>
 
 #include "base/array_text.h"
+#include "base/element.h"
 #include "base/text.h"
 #include "view/export_steps.h"
 #include "view/page.h"
@@ -18,6 +19,7 @@ using Layout = CodeIndex::Layout;
 
 constexpr size_t room_for_notes = 2048;
 constexpr size_t bytes_for_a_step = 2048;
+constexpr size_t most_endings = 50;
 constexpr size_t most_tiles = 1024;
 constexpr size_t most_print_pages = 100;
 constexpr size_t most_prints_with_steps = 16;
@@ -183,6 +185,17 @@ class Exporter {
     on_progress_(pack_.text().size());
   }
 
+  // Its first few values', and its first NaN's or infinity's.
+  void add_print_origins(size_t index, const PrintRecord& record) {
+    constexpr size_t few = 4;
+    bool wants_non_finite = true;
+    for (size_t value = 0; value < record.size(); ++value) {
+      if ((!is_finite(record[value]) && std::exchange(wants_non_finite, false)) || value < few) {
+        steps_.add_origin(Request("origin").with("print", index).with("value", value));
+      }
+    }
+  }
+
   void add_print_steps() {
     const auto* prints = subject_.prints().find();
     const size_t count = prints != nullptr ? (*prints)->records.size() : 0;
@@ -191,13 +204,21 @@ class Exporter {
       if (pack_.add(Request("print_step").with("print", index)) && index < most_prints_with_steps) {
         const auto [tile, stop] = find_print_step(subject_, index);
         steps_.add_step(tile, stop.step);
-        steps_.add_origin(Request("origin").with("print", index));
+        add_print_origins(index, (*prints)->records[index]);
       }
     }
     pack_.close_batch();
   }
 
   void add_key_steps() {
+    if (const rundir::Report* report = subject_.report().find()) {
+      for (const rundir::TileGroup& group : report->groups | std::views::take(most_endings)) {
+        const TileId own = subject_.placement().tile_at(group.tiles[0]);
+        if (subject_.trace_of(own) != nullptr) {
+          steps_.add_ending(own, first_step(subject_, own));
+        }
+      }
+    }
     const TileId tile = first_tile(subject_);
     if (subject_.trace_of(tile) != nullptr) {
       steps_.add_step(tile, first_step(subject_, tile));
@@ -211,7 +232,7 @@ class Exporter {
   void add_other_steps() {
     if (const query::Run* run = subject_.run().find()) {
       steps_.add_more();
-      Tally& tally = tallies_["steps"];
+      Tally& tally = tallies_[steps_.is_out_of_time() ? "steps, for lack of time" : "steps"];
       tally.kept = steps_.step_count();
       for (const auto& [tile, trace] : run->store().tiles()) {
         tally.all += trace.step_count();

@@ -14,8 +14,11 @@ constexpr size_t most_frames_with_moves = 4;
 }  // namespace
 
 bool StepExporter::is_spent() const {
-  return step_count_ >= most_steps_ || pack_.has_overflowed() ||
-         std::chrono::steady_clock::now() - start_ > longest_time;
+  return step_count_ >= most_steps_ || pack_.has_overflowed() || is_out_of_time();
+}
+
+bool StepExporter::is_out_of_time() const {
+  return std::chrono::steady_clock::now() - start_ > longest_time;
 }
 
 void StepExporter::add_questions(const query::KeptStep& kept) {
@@ -47,11 +50,11 @@ void StepExporter::add_questions(const query::KeptStep& kept) {
   }
 }
 
-void StepExporter::add_page(Page page) {
+void StepExporter::add_page(Page page, bool is_forced) {
   const auto [tile, number] = page;
   const trace::TileTrace* trace = subject_.trace_of(tile);
-  if (trace == nullptr || number > (trace->step_count() - 1) / step_page_size || is_spent() ||
-      !tried_.insert(page).second ||
+  if (trace == nullptr || number > (trace->step_count() - 1) / step_page_size ||
+      (is_spent() && !is_forced) || !tried_.insert(page).second ||
       !pack_.add(Request("steps").with("tile", tile).with("page", number))) {
     return;
   }
@@ -65,6 +68,11 @@ void StepExporter::add_page(Page page) {
     pages_.push_back(page);
     step_count_ += steps.size();
   }
+}
+
+void StepExporter::add_ending(TileId tile, uint64_t step) {
+  add_page({tile, row_of_step(subject_.run().get(), tile, step) / step_page_size},
+           /*is_forced=*/!pack_.has_overflowed());
 }
 
 // Its variables' origins come too, which for every step would double the size.

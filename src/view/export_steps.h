@@ -16,6 +16,9 @@ class StepExporter {
                std::function<void(TileId, std::span<const query::KeptStep>)> on_page)
       : subject_(subject), pack_(pack), most_steps_(most_steps), on_page_(std::move(on_page)) {}
 
+  // One that the page opens on. It goes in even when there is no more time.
+  void add_ending(TileId tile, uint64_t step);
+
   // A step that matters, and those that an origin goes through.
   void add_step(TileId tile, uint64_t step);
   void add_origin(const Request& request);
@@ -24,12 +27,13 @@ class StepExporter {
   void add_more();
 
   bool is_spent() const;
+  bool is_out_of_time() const;
   uint64_t step_count() const { return step_count_; }
 
  private:
   using Page = std::pair<TileId, uint64_t>;
 
-  void add_page(Page page);
+  void add_page(Page page, bool is_forced = false);
   void add_questions(const query::KeptStep& kept);
 
   Subject& subject_;

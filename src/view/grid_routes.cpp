@@ -1,7 +1,6 @@
 // The colours of the tiles, and who waits for whom.
 
 #include <algorithm>
-#include <utility>
 
 #include "view/picture.h"
 #include "view/routes.h"
@@ -36,20 +35,26 @@ void write_kernels(JsonWriter& json, Subject& subject) {
   write_categories(json, placement.width, cells, legend);
 }
 
-void write_states(JsonWriter& json, const Placement& placement, const rundir::Report& report) {
+void write_states(JsonWriter& json, Subject& subject) {
+  const Placement& placement = subject.placement();
+  const rundir::Report& report = subject.report().get();
   using enum rundir::TileState;
+  constexpr std::array states = {finished, faulted, waiting, running};
+  const auto code_of = [&](rundir::TileState state) {
+    return static_cast<uint8_t>(first_shade + (std::ranges::find(states, state) - states.begin()));
+  };
   std::vector<std::string> legend;
-  for (const rundir::TileState state : {finished, faulted, waiting, running}) {
+  for (const rundir::TileState state : states) {
     legend.emplace_back(name_of(state));
   }
   std::vector<uint8_t> cells;
   cells.reserve(placement.tiles.size());
   for (const uint32_t kind : placement.tiles) {
-    cells.push_back(placement.kinds[kind].empty() ? absent_cell : first_shade);
+    cells.push_back(placement.kinds[kind].empty() ? uint8_t{absent_cell} : code_of(finished));
   }
   for (const rundir::TileGroup& group : report.groups) {
     for (const uint32_t tile : group.tiles) {
-      cells[tile] = first_shade + std::to_underlying(group.state);
+      cells[tile] = code_of(group.state);
     }
   }
   write_categories(json, placement.width, cells, legend);
@@ -75,33 +80,35 @@ void write_instruction_counts(JsonWriter& json, Subject& subject) {
   write_scale(json, placement.width, cells);
 }
 
+enum Arrow : uint8_t { to_north = 1, to_east, to_south, to_west };
+
+Arrow arrow_between(TileId own, TileId other) {
+  if (own.y != other.y) {
+    return other.y < own.y ? to_north : to_south;
+  }
+  return other.x < own.x ? to_west : to_east;
+}
+
 }  // namespace
 
 void answer_grid(Subject& subject, const Request& request, JsonWriter& json) {
   if (subject.placement().tiles.empty()) {
     throw InputError("this is one kernel, not a layout of tiles");
   }
-  switch (request.choice("by", {"kernel", "state", "count"})) {
-    case 0:
-      write_kernels(json, subject);
-      break;
-    case 1:
-      write_states(json, subject.placement(), subject.report().get());
-      break;
-    default:
-      write_instruction_counts(json, subject);
-  }
+  using Writer = void (*)(JsonWriter&, Subject&);
+  const auto write = request.choice<Writer>(
+      "by",
+      {{"kernel", write_kernels}, {"state", write_states}, {"count", write_instruction_counts}});
+  write(json, subject);
 }
 
-// For each tile: 0, or 1 to 4 if it waits for its neighbour to the north, east, south or west.
+// For each tile: 0, or the arrow to the neighbour that it waits for.
 void answer_waits(Subject& subject, const Request& /*request*/, JsonWriter& json) {
   const Placement& placement = subject.placement();
   std::vector<uint8_t> directions(placement.tiles.size());
   for (const rundir::Wait& wait : subject.report().get().waits) {
-    const TileId own = placement.tile_at(wait.tile);
-    const TileId other = placement.tile_at(wait.other);
-    const std::array sides = {other.y < own.y, own.x < other.x, own.y < other.y, true};
-    directions[wait.tile] = 1 + (std::ranges::find(sides, true) - sides.begin());
+    directions[wait.tile] =
+        arrow_between(placement.tile_at(wait.tile), placement.tile_at(wait.other));
   }
   json.key("directions").string(as_base64(directions));
 }

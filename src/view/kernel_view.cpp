@@ -44,8 +44,9 @@ Text KernelView::read_source(std::string_view path) {
   }
   const Lines lines = disk_.lines_of(path);
   if (lines.empty()) {
-    return {.note = "cannot read " + std::string(path) +
-                    "; for a binary or a JSON file, --remap OLD=NEW says where sources are now"};
+    return {.note =
+                std::string("this file cannot be read") +
+                (setting_.takes_remaps ? "; `--remap OLD=NEW` says where sources are now" : "")};
   }
   const bool has_changed = std::ranges::count(disk_.changed(), path) != 0;
   return {.lines = lines,

@@ -22,6 +22,7 @@ class KernelView {
     std::string origin;  // The file that its debug info is from.
     std::string elf;     // Empty if there is none.
     Address load_offset = 0;
+    bool takes_remaps = false;  // The command line named its file.
   };
 
   KernelView(debuginfo::Kernel kernel, Setting setting);

@@ -19,6 +19,14 @@ constexpr size_t most_symbols = 5000;
 constexpr uint64_t most_heat_cells = uint64_t{1} << 20;
 constexpr uint64_t most_heat_elements = uint64_t{1} << 28;
 
+// A heat map's cell is a whole tile's mean for `tiles`.
+enum class MemoryScope : uint8_t { tile, grid, tiles };
+
+MemoryScope scope_of(const Request& request) {
+  using enum MemoryScope;
+  return request.choice<MemoryScope>("scope", {{"tile", tile}, {"grid", grid}, {"tiles", tiles}});
+}
+
 bool is_number(const debuginfo::ValueType& type) {
   using enum debuginfo::ValueType::Kind;
   return type.kind == number || type.kind == enumeration;
@@ -37,6 +45,7 @@ void write_declaration(JsonWriter& json, const debuginfo::Declaration& declarati
 }
 
 void write_geometry(JsonWriter& json, const SymbolMatrix& matrix) {
+  json.key("has_other_types").boolean(!matrix.others().empty());
   write_numbers(json.key("shape"), matrix.type().shape);
   json.key("rows").number(matrix.rows()).key("columns").number(matrix.columns());
   json.key("tile_rows")
@@ -47,6 +56,42 @@ void write_geometry(JsonWriter& json, const SymbolMatrix& matrix) {
 
 uint64_t count_of(uint64_t length, uint64_t block) {
   return (length + block - 1) / block;
+}
+
+// The elements that make one cell.
+struct Block {
+  uint64_t rows = 1;
+  uint64_t columns = 1;
+};
+
+Block smallest_block(const SymbolMatrix& matrix) {
+  Block block;
+  const auto height = [&] { return count_of(matrix.rows(), block.rows); };
+  const auto width = [&] { return count_of(matrix.columns(), block.columns); };
+  while (height() * width() > most_heat_cells) {
+    (height() > width() ? block.rows : block.columns) *= 2;
+  }
+  return block;
+}
+
+void add_to_cells(const SymbolMatrix& matrix, Block block, std::vector<Mean>& cells) {
+  if (matrix.rows() > most_heat_elements / matrix.columns()) {
+    throw InputError("it has over " + counted(most_heat_elements, "element") +
+                     "; a table shows it");
+  }
+  const ElementType type = matrix.type().element;
+  const uint64_t width = count_of(matrix.columns(), block.columns);
+  cells.resize(count_of(matrix.rows(), block.rows) * width);
+  matrix.for_each({0, matrix.rows()}, {0, matrix.columns()},
+                  [&](uint64_t row, uint64_t column, Bytes element) {
+                    Mean& cell = cells[(row / block.rows * width) + (column / block.columns)];
+                    if (element.empty()) {
+                      cell.add_unknown();
+                    } else {
+                      const uint64_t bits = Cursor(element, ByteOrder::little).sized(size_of(type));
+                      cell.add(Element{.type = type, .bits = bits}.to_double());
+                    }
+                  });
 }
 
 }  // namespace
@@ -62,9 +107,7 @@ query::Origin origin_of_element(Subject& subject, const Request& request) {
   }
   const Address address =
       symbol->address + (request.index("element", matrix.type().whole_size() / size) * size);
-  if (subject.trace_of(tile) == nullptr) {
-    throw InputError("the trace has no steps of tile " + tile.rect().describe());
-  }
+  subject.require_trace(tile);
   return query::origin_of_memory(subject.run().get(), matrix.moment_on(tile),
                                  {address, address + size});
 }
@@ -101,7 +144,7 @@ void answer_symbols(Subject& subject, const Request& request, JsonWriter& json) 
 
 // A cell is empty where there is no element, and `?` where it is not known.
 void answer_table(Subject& subject, const Request& request, JsonWriter& json) {
-  const SymbolMatrix matrix(subject, request, request.choice("scope", {"tile", "grid"}) == 1);
+  const SymbolMatrix matrix(subject, request, scope_of(request) != MemoryScope::tile);
   const auto part = [&](std::string_view name, uint64_t count, uint64_t size) {
     const uint64_t first = request.index(name, count_of(count, size)) * size;
     return Range{.begin = first, .end = std::min(count, first + size)};
@@ -126,40 +169,25 @@ void answer_table(Subject& subject, const Request& request, JsonWriter& json) {
   json.end_array();
 }
 
-// A cell is a block of elements: a whole tile's for the scope `tiles`, and else as few as fit.
 void answer_heat(Subject& subject, const Request& request, JsonWriter& json) {
-  const size_t scope = request.choice("scope", {"tile", "grid", "tiles"});
-  const SymbolMatrix matrix(subject, request, /*is_of_grid=*/scope != 0);
-  const debuginfo::ValueType& type = matrix.type();
-  if (!is_number(type)) {
+  const MemoryScope scope = scope_of(request);
+  const SymbolMatrix matrix(subject, request, /*is_of_grid=*/scope != MemoryScope::tile);
+  if (!is_number(matrix.type())) {
     throw InputError("its elements are not numbers, so it has no colours; a table shows it");
   }
-  if (matrix.rows() > most_heat_elements / matrix.columns()) {
-    throw InputError("it has over " + counted(most_heat_elements, "element") +
-                     "; a table shows it");
+  const Block block = scope == MemoryScope::tiles ? Block{matrix.tile_rows(), matrix.tile_columns()}
+                                                  : smallest_block(matrix);
+  std::vector<Mean> cells;
+  add_to_cells(matrix, block, cells);
+  for (const rundir::MapSymbol* model : matrix.others()) {
+    if (scope == MemoryScope::tiles && is_number(model->type) && model->type.whole_size() != 0) {
+      const SymbolMatrix other(subject, request, /*is_of_grid=*/true, model);
+      add_to_cells(other, {other.tile_rows(), other.tile_columns()}, cells);
+    }
   }
-  uint64_t block_rows = scope == 2 ? matrix.tile_rows() : 1;
-  uint64_t block_columns = scope == 2 ? matrix.tile_columns() : 1;
-  const auto height = [&] { return count_of(matrix.rows(), block_rows); };
-  const auto width = [&] { return count_of(matrix.columns(), block_columns); };
-  while (scope != 2 && height() * width() > most_heat_cells) {
-    (height() > width() ? block_rows : block_columns) *= 2;
-  }
-  const uint64_t row_size = width();
-  std::vector<Mean> cells(height() * row_size);
-  matrix.for_each(
-      {0, matrix.rows()}, {0, matrix.columns()}, [&](uint64_t row, uint64_t column, Bytes element) {
-        Mean& cell = cells[(row / block_rows * row_size) + (column / block_columns)];
-        if (element.empty()) {
-          cell.add_unknown();
-        } else {
-          const uint64_t bits = Cursor(element, ByteOrder::little).sized(size_of(type.element));
-          cell.add(Element{.type = type.element, .bits = bits}.to_double());
-        }
-      });
   write_geometry(json, matrix);
-  json.key("block_rows").number(block_rows).key("block_columns").number(block_columns);
-  write_scale(json, row_size, cells);
+  json.key("block_rows").number(block.rows).key("block_columns").number(block.columns);
+  write_scale(json, count_of(matrix.columns(), block.columns), cells);
 }
 
 }  // namespace limn::view

@@ -44,7 +44,11 @@ void write_report(JsonWriter& json, const Placement& placement, const rundir::Re
         .string(group.reason);
     json.key("tiles").string(describe_tiles(rects_of_tiles(group.tiles, placement.width), 3));
     write_tile_name(json.key("first"), placement.tile_at(group.tiles[0]));
-    write_frames(json, group.frames);
+    uint64_t depth = 0;
+    for (const rundir::ReportFrame& frame : group.frames) {
+      depth += 1 + frame.omitted_after;
+    }
+    write_frames(json.key("depth").number(depth), group.frames);
     json.end_object();
   }
   const std::vector<rundir::WaitCause> causes = rundir::find_causes(report.waits);
@@ -81,9 +85,19 @@ void write_trace(JsonWriter& json, Subject& subject, TileId tile) {
   json.key("start").number(first_step(subject, tile)).end_object();
 }
 
+// A wait's instruction has not run yet, and a trace of some functions may end earlier.
+bool ends_on_last_step(Subject& subject, TileId tile, const rundir::TileGroup& group) {
+  if (subject.trace_of(tile) == nullptr || group.state == rundir::TileState::waiting) {
+    return false;
+  }
+  const uint64_t count = subject.report().get().instructions[subject.placement().index_of(tile)];
+  return subject.run().get().last_step_of(tile) + 1 >= count;
+}
+
 // Where a tile that did not finish has stopped.
 void write_ending(JsonWriter& json, Subject& subject, TileId tile, const rundir::TileGroup& group) {
-  json.begin_object().key("reason").string(group.reason);
+  json.begin_object().key("group").number(&group - subject.report().get().groups.data());
+  json.key("is_last_step").boolean(ends_on_last_step(subject, tile, group));
   write_frames(json, group.frames);
   const std::vector<size_t>& kernels = subject.placement().kernels_on(tile);
   if (!group.frames.empty() && !kernels.empty()) {

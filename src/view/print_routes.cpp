@@ -6,26 +6,11 @@
 #include "base/element.h"
 #include "limn/device/tile.h"
 #include "print/record_text.h"
+#include "view/print_parts.h"
 #include "view/routes.h"
 
 namespace limn::view {
 namespace {
-
-using RecordKind = PrintRecord::Kind;
-
-// Of the value in its record; nothing if there is not just one.
-std::optional<size_t> value_word(const PrintRecord& record) {
-  constexpr size_t core_and_index = 3;
-  constexpr size_t types = 1;
-  if (record.kind() == RecordKind::value) {
-    return print::body_place;
-  }
-  if (record.kind() == RecordKind::format && record.size() == 1) {
-    return print::body_place + types;
-  }
-  return record.kind() == RecordKind::non_finite ? std::optional(print::body_place + core_and_index)
-                                                 : std::nullopt;
-}
 
 // A record is written once, so the last store to its place is the print.
 struct Written {
@@ -35,34 +20,33 @@ struct Written {
 
 Written locate(Subject& subject, const PrintRecord& record) {
   const Placement& placement = subject.placement();
-  subject.run().get();
   const uint32_t* words = print::Access::words(record);
   for (const print::BufferImage& buffer : subject.prints().get()->snapshot.buffers) {
     if (buffer.core() != record.core() || record.core() >= placement.tiles.size()) {
       continue;
     }
     const TileId tile = placement.tile_at(record.core());
-    if (subject.trace_of(tile) == nullptr) {
-      break;
-    }
-    return {.end = {.tile = tile, .step = subject.trace_of(tile)->end_step()},
+    return {.end = {.tile = tile, .step = subject.require_trace(tile).end_step()},
             .address = LIMN_DETAIL_TILE_OUTPUT + sizeof(limn_print_buffer) +
                        ((words - buffer.words().data()) * print::word_size)};
   }
-  throw InputError("the tile that printed this is not in the trace");
+  throw InputError("the core that printed this is not a tile");
 }
 
 void write_record(JsonWriter& json, Subject& subject, const PrintRecord& record) {
-  std::string text;
-  print::append_values(text, record, /*is_full=*/false, Palette());
-  text.erase(text.find_last_not_of('\n') + 1);
   write_tile_name(json.key("tile"), subject.placement().tile_at(record.core()));
   json.key("file").string(record.file()).key("line").number(record.line());
   json.key("prefix").string(print::has_prefix(record) ? record.prefix() : "");
-  json.key("text").string(text).key("has_origin").boolean(value_word(record).has_value());
-  const bool is_bad =
-      record.kind() == RecordKind::failed_assert || (value_word(record) && !is_finite(record[0]));
-  json.key("is_bad").boolean(is_bad);
+  json.key("is_failure").boolean(record.kind() == PrintRecord::Kind::failed_assert);
+  json.key("parts").begin_array();
+  for (const PrintPart& part : split_print(record)) {
+    json.begin_object().key("text").string(part.text);
+    if (part.value) {
+      json.key("value").number(*part.value);
+    }
+    json.end_object();
+  }
+  json.end_array();
 }
 
 }  // namespace
@@ -87,16 +71,14 @@ std::pair<TileId, query::Stop> find_print_step(Subject& subject, size_t index) {
   return {tile, {.step = step, .frame = query::first_own_frame(stack_at(step))}};
 }
 
-query::Origin origin_of_print(Subject& subject, size_t index) {
-  const PrintRecord& record = subject.prints().get()->records[index];
-  const std::optional<size_t> word = value_word(record);
-  if (!word) {
-    throw InputError("this print is not of one value");
-  }
+query::Origin origin_of_print(Subject& subject, const Request& request) {
+  const print::Decoded& prints = *subject.prints().get();
+  const PrintRecord& record = prints.records[request.index("print", prints.records.size())];
+  const size_t value = request.index("value", record.size());
   const Written written = locate(subject, record);
-  const Address address = written.address + (*word * print::word_size);
+  const Address address = written.address + print::offset_of_value(record, value);
   return query::origin_of_memory(subject.run().get(), written.end,
-                                 {.begin = address, .end = address + print::word_size});
+                                 {.begin = address, .end = address + size_of(record[value].type)});
 }
 
 void answer_prints(Subject& subject, const Request& request, JsonWriter& json) {

@@ -57,15 +57,6 @@ size_t Request::index(std::string_view name, size_t count) const {
   return number(name);
 }
 
-size_t Request::choice(std::string_view name,
-                       std::initializer_list<std::string_view> choices) const {
-  const auto* found = std::ranges::find(choices, text(name));
-  if (found == choices.end()) {
-    refuse(name);
-  }
-  return found - choices.begin();
-}
-
 Range Request::page(uint64_t count, size_t page_size) const {
   const uint64_t first = index("page", (count / page_size) + 1) * page_size;
   return {.begin = first, .end = first + std::min<uint64_t>(page_size, count - first)};
@@ -81,11 +72,8 @@ TileId Request::tile(const Subject& subject, std::string_view name) const {
 }
 
 TileId Request::traced_tile(Subject& subject) const {
-  subject.run().get();
   const TileId own = tile(subject);
-  if (subject.trace_of(own) == nullptr) {
-    throw InputError("the trace has no steps of tile " + own.rect().describe());
-  }
+  subject.require_trace(own);
   return own;
 }
 

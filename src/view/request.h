@@ -32,8 +32,17 @@ class Request {
   uint64_t number(std::string_view name) const;
   size_t index(std::string_view name, size_t count) const;
 
-  // The place of its text among `choices`.
-  size_t choice(std::string_view name, std::initializer_list<std::string_view> choices) const;
+  // What its text stands for.
+  template <typename T>
+  T choice(std::string_view name,
+           std::initializer_list<std::pair<std::string_view, T>> choices) const {
+    for (const auto& [word, meaning] : choices) {
+      if (word == text(name)) {
+        return meaning;
+      }
+    }
+    refuse(name);
+  }
 
   // The items, of `count` in all, that the parameter `page` means. The first page is always there.
   Range page(uint64_t count, size_t page_size) const;

@@ -87,7 +87,7 @@ std::vector<query::KeptStep> steps_at(query::Run& run, TileId tile, Range rows);
 // The parameters name an operand, a register, a local variable, an element, a print or the first
 // NaN.
 query::Origin find_origin(Subject& subject, const Request& request);
-query::Origin origin_of_print(Subject& subject, size_t index);
+query::Origin origin_of_print(Subject& subject, const Request& request);
 query::Origin origin_of_element(Subject& subject, const Request& request);
 
 // Where the tile wrote the record.

@@ -113,7 +113,10 @@ Subject::Subject(debuginfo::Document document, const std::string& path, bool is_
                         ", not a run; `limn run --trace` and `limn trace import` make one") {
   if (is_binary) {
     kernels_.emplace_back(std::get<debuginfo::Kernel>(std::move(document)),
-                          KernelView::Setting{std::string(base_name(path)), path, path});
+                          KernelView::Setting{.name = std::string(base_name(path)),
+                                              .origin = path,
+                                              .elf = path,
+                                              .takes_remaps = true});
   } else {
     add_document(std::move(document), path);
   }
@@ -122,7 +125,9 @@ Subject::Subject(debuginfo::Document document, const std::string& path, bool is_
 void Subject::add_document(debuginfo::Document document, const std::string& path) {
   if (auto* kernel = std::get_if<debuginfo::Kernel>(&document)) {
     const std::string name(base_name(kernel->source_file.empty() ? path : kernel->source_file));
-    kernels_.emplace_back(std::move(*kernel), KernelView::Setting{.name = name, .origin = path});
+    kernels_.emplace_back(
+        std::move(*kernel),
+        KernelView::Setting{.name = name, .origin = path, .takes_remaps = path == path_});
     return;
   }
   auto& layout = std::get<debuginfo::Layout>(document);
@@ -135,7 +140,8 @@ void Subject::add_document(debuginfo::Document document, const std::string& path
   const bool is_built = own != nullptr && !own->manifest().is_imported;
   std::map<std::string, size_t> indexes;
   for (const auto& [id, kernel] : layout.kernels) {
-    KernelView::Setting setting{.name = name_among(layout, id, kernel), .origin = path};
+    KernelView::Setting setting{
+        .name = name_among(layout, id, kernel), .origin = path, .takes_remaps = path == path_};
     if (is_built && kernels_.size() < own->manifest().kernels.size()) {
       setting.elf = own->path_of(own->manifest().kernels[kernels_.size()].elf);
     }
@@ -218,6 +224,9 @@ std::unique_ptr<query::Run> Subject::read_run() {
 
 std::unique_ptr<rundir::Report> Subject::read_report() {
   const rundir::Directory& directory = directory_.get();
+  if (directory.manifest().is_imported) {
+    throw InputError("an imported trace does not tell how its tiles ended");
+  }
   directory.check_has_run();
   return std::make_unique<rundir::Report>(
       rundir::read_report(as_text(directory.read(rundir::report_name)),
@@ -225,6 +234,9 @@ std::unique_ptr<rundir::Report> Subject::read_report() {
 }
 
 std::unique_ptr<std::shared_ptr<const print::Decoded>> Subject::read_prints() {
+  if (directory_.get().manifest().is_imported) {
+    throw InputError("an imported trace has none; `limn print` reads a dump of the buffers");
+  }
   print::Snapshot snapshot;
   directory_.get().load_prints(snapshot);
   return std::make_unique<std::shared_ptr<const print::Decoded>>(
@@ -244,6 +256,16 @@ std::unique_ptr<rundir::Image> Subject::read_image() {
 const trace::TileTrace* Subject::trace_of(TileId tile) {
   const trace::TileTrace* trace = run_.find() != nullptr ? run_.get().trace_of(tile) : nullptr;
   return trace != nullptr && trace->step_count() != 0 ? trace : nullptr;
+}
+
+const trace::TileTrace& Subject::require_trace(TileId tile) {
+  const trace::TileTrace* trace = trace_of(tile);
+  if (trace == nullptr) {
+    throw InputError(run_.find() == nullptr
+                         ? run_.reason()
+                         : "the trace has no steps of tile " + tile.rect().describe());
+  }
+  return *trace;
 }
 
 std::optional<InstructionId> Subject::find_in_kernel(size_t kernel, const trace::Site& site) {
@@ -268,11 +290,12 @@ std::optional<CodePlace> Subject::find_code(TileId tile, const trace::Site& site
 }
 
 std::string Subject::reworded(std::string_view message) const {
-  if (!message.starts_with(path_ + ": has ")) {
+  if (!message.starts_with(path_ + ": ")) {
     return std::string(message);
   }
-  const std::string_view noun = why_no_directory_.empty() ? "this directory" : "this file";
-  return std::string(noun).append(message.substr(path_.size() + 1));
+  message.remove_prefix(path_.size() + 2);
+  const std::string noun = why_no_directory_.empty() ? "this directory " : "this file ";
+  return (message.starts_with("has ") ? noun : "") + std::string(message);
 }
 
 void Subject::check_is_not_own(const std::string& path) {

@@ -61,6 +61,9 @@ class Subject {
   // Null if the trace has no step of it.
   const trace::TileTrace* trace_of(TileId tile);
 
+  // The same, but it throws the reason.
+  const trace::TileTrace& require_trace(TileId tile);
+
   std::optional<InstructionId> find_in_kernel(size_t kernel, const trace::Site& site);
   std::optional<CodePlace> find_code(TileId tile, const trace::Site& site);
 

@@ -22,13 +22,43 @@ struct Row {
   std::string_view file;  // Where the call or the access is.
   std::set<uint32_t> lines;
   std::string_view note;
+  const summary::Function* function = nullptr;
 };
 
-void write_rows(JsonWriter& json, std::string_view key, const std::vector<Row>& rows) {
+// Debug info and summaries spell template arguments and Fortran's scopes in their own ways.
+std::string bare_name(std::string_view name) {
+  const std::string plain = summary::without_template_arguments(name);
+  const size_t scope = plain.rfind("::");
+  return scope == std::string::npos ? plain : plain.substr(scope + 2);
+}
+
+// The function's first line that has instructions, if any has.
+void write_home(JsonWriter& json, CodeIndex& index, std::string_view path,
+                const summary::Function& function) {
+  for (const CodeIndex::File& file : index.files()) {
+    const auto first = file.lines.lower_bound(function.line);
+    if (base_name(file.path) != base_name(path) || first == file.lines.end()) {
+      continue;
+    }
+    for (const debuginfo::Frame& frame : index.instruction(first->second[0]).chain.frames) {
+      if (frame.line == first->first && bare_name(frame.function) == bare_name(function.name)) {
+        write_frame_members(json.key("home").begin_object(), frame);
+        json.end_object();
+        return;
+      }
+    }
+  }
+}
+
+void write_rows(JsonWriter& json, KernelView& view, std::string_view key,
+                const std::vector<Row>& rows) {
   json.key(key).begin_object().key("count").number(rows.size()).key("rows").begin_array();
   for (const Row& row : rows | std::views::take(most_rows)) {
     json.begin_object().key("name").string(row.name).key("file").string(row.file);
     write_numbers(json.key("note").string(row.note).key("lines"), row.lines);
+    if (row.function != nullptr) {
+      write_home(json, view.index(), view.summary().get().path_of(*row.function), *row.function);
+    }
     json.end_object();
   }
   json.end_array().end_object();
@@ -44,6 +74,7 @@ std::vector<Row> rows_of_calls(const summary::Program& program, const summary::C
     Row& row =
         rows.emplace_back(Row{.name = program.full_name_of(program.functions[related.function]),
                               .file = program.path_of(program.functions[first.caller])});
+    row.function = &program.functions[related.function];
     row.note = first.kind == summary::Edge::Kind::direct ? "" : name_of(first.kind);
     for (const summary::Edge& edge : related.edges) {
       row.lines.insert(edge.call->line);
@@ -70,28 +101,22 @@ std::vector<Row> rows_of_globals(const summary::Program& program, Index index,
   return {rows.begin(), rows.end()};
 }
 
-void write_function(JsonWriter& json, const summary::Program& program, Index index) {
+void write_function(JsonWriter& json, KernelView& view, Index index) {
+  const summary::Program& program = view.summary().get();
   const summary::Function& function = program.functions[index];
   const summary::CallAnswer callers = callers_of(program, index, /*is_transitive=*/false);
   const summary::CallAnswer callees =
       callees_of(program, {.function = index}, /*is_transitive=*/false);
   json.begin_object().key("name").string(program.full_name_of(function));
   json.key("line").number(function.line);
-  write_rows(json, "callers", rows_of_calls(program, callers));
-  write_rows(json, "callees", rows_of_calls(program, callees));
-  write_rows(json, "reads", rows_of_globals(program, index, summary::Access::Kind::read));
-  write_rows(json, "writes", rows_of_globals(program, index, summary::Access::Kind::write));
+  write_rows(json, view, "callers", rows_of_calls(program, callers));
+  write_rows(json, view, "callees", rows_of_calls(program, callees));
+  write_rows(json, view, "reads", rows_of_globals(program, index, summary::Access::Kind::read));
+  write_rows(json, view, "writes", rows_of_globals(program, index, summary::Access::Kind::write));
   std::set<std::string> gaps(callers.gaps.begin(), callers.gaps.end());
   gaps.insert(callees.gaps.begin(), callees.gaps.end());
   write_strings(json.key("gaps"), std::vector(gaps.begin(), gaps.end()));
   json.end_object();
-}
-
-// Debug info and summaries spell template arguments and Fortran's scopes in their own ways.
-std::string bare_name(std::string_view name) {
-  const std::string plain = summary::without_template_arguments(name);
-  const size_t scope = plain.rfind("::");
-  return scope == std::string::npos ? plain : plain.substr(scope + 2);
 }
 
 }  // namespace
@@ -121,7 +146,7 @@ void answer_summary(Subject& subject, const Request& request, JsonWriter& json) 
   }
   json.key("functions").begin_array();
   for (const Index index : (exact.empty() ? similar : exact) | std::views::take(most_overloads)) {
-    write_function(json, program, index);
+    write_function(json, request.kernel(subject), index);
   }
   json.end_array();
 }

@@ -18,7 +18,8 @@ Range within(Range range, uint64_t first, uint64_t size) {
 
 }  // namespace
 
-SymbolMatrix::SymbolMatrix(Subject& subject, const Request& request, bool is_of_grid)
+SymbolMatrix::SymbolMatrix(Subject& subject, const Request& request, bool is_of_grid,
+                           const rundir::MapSymbol* model)
     : subject_(subject) {
   const rundir::MemoryMap& map = subject.memory_map().get();
   const rundir::Directory& directory = subject.directory().get();
@@ -28,7 +29,7 @@ SymbolMatrix::SymbolMatrix(Subject& subject, const Request& request, bool is_of_
   for (const rundir::KernelMap& kernel : map) {
     by_kernel_.push_back(kernel.find(name));
   }
-  symbol_ = symbol_on(tile_);
+  symbol_ = model != nullptr ? model : symbol_on(tile_);
   const auto any =
       std::ranges::find_if(by_kernel_, [](const auto* each) { return each != nullptr; });
   if (symbol_ == nullptr && is_of_grid && any != by_kernel_.end()) {
@@ -38,10 +39,17 @@ SymbolMatrix::SymbolMatrix(Subject& subject, const Request& request, bool is_of_
     throw InputError("tile " + tile_.rect().describe() + " has no variable '" + name + "'");
   }
   for (const rundir::MapSymbol*& each : by_kernel_) {
-    each = each != nullptr && each->type == type() ? each : nullptr;
+    if (each == nullptr || each->type == type()) {
+      continue;
+    }
+    if (is_of_grid && std::ranges::count(others_, each->type, &rundir::MapSymbol::type) == 0) {
+      others_.push_back(each);
+    }
+    each = nullptr;
   }
   const uint64_t count = element_count(type().shape);
-  tile_columns_ = type().shape.size() >= 2 ? type().shape.back() : std::min(count, wrapped_columns);
+  const uint64_t in_a_row = type().members.empty() ? wrapped_columns : 1;
+  tile_columns_ = type().shape.size() >= 2 ? type().shape.back() : std::min(count, in_a_row);
   tile_rows_ = (count + tile_columns_ - 1) / tile_columns_;
   if (request.has("step")) {
     query::Run& run = subject.run().get();

@@ -13,7 +13,12 @@ class SymbolMatrix {
   // One that is there. Its bytes are empty if they are not known.
   using Visit = FunctionRef<void(uint64_t row, uint64_t column, Bytes element)>;
 
-  SymbolMatrix(Subject& subject, const Request& request, bool is_of_grid);
+  // It has the type of `model`; by default the symbol's on the request's tile.
+  SymbolMatrix(Subject& subject, const Request& request, bool is_of_grid,
+               const rundir::MapSymbol* model = nullptr);
+
+  // One for each other type that the symbol has in the grid.
+  const std::vector<const rundir::MapSymbol*>& others() const { return others_; }
 
   const debuginfo::ValueType& type() const { return symbol_->type; }
   uint64_t tile_rows() const { return tile_rows_; }
@@ -39,6 +44,7 @@ class SymbolMatrix {
   uint64_t time_ = UINT64_MAX;
   const rundir::MapSymbol* symbol_ = nullptr;
   std::vector<const rundir::MapSymbol*> by_kernel_;
+  std::vector<const rundir::MapSymbol*> others_;
   TileRect tiles_;
   uint64_t tile_rows_ = 1;
   uint64_t tile_columns_ = 1;

@@ -27,6 +27,22 @@ void write_value_members(JsonWriter& json, std::string_view name, const trace::U
   }
 }
 
+std::string name_task(Subject& subject, TileId tile, uint64_t task) {
+  for (const size_t index : subject.placement().kernels_on(tile)) {
+    const debuginfo::Kernel& kernel = subject.kernels()[index].kernel();
+    const uint64_t handler = task - trace::first_handler_task;
+    if (task >= trace::first_handler_task && handler < kernel.handlers.size()) {
+      return "handler " + std::string(kernel.handlers[handler].name);
+    }
+    const auto own =
+        std::ranges::find(kernel.tasks, static_cast<int64_t>(task), &debuginfo::Task::id);
+    if (own != kernel.tasks.end()) {
+      return "task " + std::string(own->name);
+    }
+  }
+  return query::describe_task(task);
+}
+
 void write_step_members(JsonWriter& json, Subject& subject, const query::KeptStep& kept) {
   const trace::Catalog& catalog = subject.run().get().catalog();
   const Step step = kept.step();
@@ -34,7 +50,7 @@ void write_step_members(JsonWriter& json, Subject& subject, const query::KeptSte
   write_tile_name(json.key("tile"), kept.tile());
   json.key("step").number(step.number).key("time").number(step.time);
   json.key("addr").hex(site.address, debuginfo::least_address_digits).key("asm").string(site.text);
-  json.key("task").string(step.task ? query::describe_task(*step.task) : "");
+  json.key("task").string(step.task ? name_task(subject, kept.tile(), *step.task) : "");
   json.key("is_trap").boolean(site.has(trace::Site::follows_trap));
   json.key("is_fault").boolean(site.has(trace::Site::has_faulted));
   json.key("follows_gap").boolean(step.follows_gap);
@@ -97,7 +113,9 @@ void write_stack(JsonWriter& json, Subject& subject, const query::TileState& sta
 }
 
 query::Direction direction_of(const Request& request) {
-  return static_cast<query::Direction>(request.choice("direction", {"forward", "backward"}));
+  using enum query::Direction;
+  return request.choice<query::Direction>("direction",
+                                          {{"forward", forward}, {"backward", backward}});
 }
 
 // A caller's register is as it was at the call.
@@ -168,7 +186,7 @@ query::Origin find_origin(Subject& subject, const Request& request) {
     return origin_of_first_nan(run);
   }
   if (request.has("print")) {
-    return origin_of_print(subject, request.index("print", subject.prints().get()->records.size()));
+    return origin_of_print(subject, request);
   }
   if (request.has("element")) {
     return origin_of_element(subject, request);
@@ -222,8 +240,9 @@ void answer_move(Subject& subject, const Request& request, JsonWriter& json) {
   const TileId tile = request.traced_tile(subject);
   const query::Stop from{.step = request.number("step"),
                          .frame = request.has("frame") ? request.number("frame") : 0};
-  const auto stride =
-      static_cast<query::Stride>(request.choice("by", {"instruction", "line", "over", "out"}));
+  using enum query::Stride;
+  const auto stride = request.choice<query::Stride>(
+      "by", {{"instruction", instruction}, {"line", line}, {"over", over}, {"out", out}});
   write_stop(json, query::move_by(subject.run().get(), tile, from, stride, direction_of(request)));
 }
 

@@ -33,6 +33,20 @@ def test_a_small_limit_holds_keeps_the_fault_and_says_what_is_left_out(work):
     assert "left out: " in done.stderr and " steps" in done.stderr
 
 
+def test_each_fault_has_its_step(work):
+    source = """volatile int n;
+int main(void) {
+  while (n < 300) ++n;
+  if (limn_tile_x() == 0) *(volatile int*)0 = 1;
+  return 1;
+}"""
+    record(work, source, 2, 1)
+    work.limn("view", "out", "--export=page.html", "--limit=0.3")
+    answers = exported_answers(work / "page.html")
+    for tile in ("0,0", "1,0"):
+        assert f"state?step={answers[f'tile?tile={tile}']['trace']['last']}&tile={tile}" in answers
+
+
 def test_a_limit_without_room_is_refused_and_the_old_page_stays(work):
     work.write({"debuginfo.json": json.dumps(tungsten.kernel()), "page.html": "old"})
     assert "raise --limit" in work.refusal("limn", "view", "--export=page.html", "--limit=0.01")

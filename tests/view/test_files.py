@@ -44,6 +44,15 @@ def test_a_source_that_has_moved_is_named_and_remap_finds_it(work):
         assert viewer.ask("source", kernel=0, file=0, page=0)["lines"] == SOURCE.splitlines()
 
 
+def test_a_source_that_is_cut_short_while_it_is_shown_stays_as_it_was(work):
+    work.write({"a.c": "// a line\n" * 2000 + SOURCE})
+    work.shell("gcc -g a.c -o app")
+    with viewing(work, "app") as viewer:
+        before = viewer.ask("source", kernel=0, file=0, page=7)
+        work.write({"a.c": "\n"})
+        assert viewer.ask("source", kernel=0, file=0, page=7) == before
+
+
 def test_a_directory_from_tungsten_opens_on_its_debug_info_alone(work):
     work.write(
         {

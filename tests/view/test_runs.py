@@ -13,6 +13,10 @@ CAMERA = (EXAMPLES / "camera.c").read_text()
 RING = "int main(void) { return limn_receive_i32(limn_tile_x() ? LIMN_WEST : LIMN_EAST); }"
 
 
+def text_of(record):
+    return "".join(part["text"] for part in record["parts"])
+
+
 @pytest.fixture(scope="module")
 def camera(tmp_path_factory):
     work = Workspace(tmp_path_factory.mktemp("camera"))
@@ -34,8 +38,8 @@ def test_a_failed_run_opens_on_its_fault(camera):
 
 
 def test_the_printed_nan_goes_back_across_tiles_to_the_division(camera):
-    [record] = [row for row in camera.ask("prints", page=0)["rows"] if row["text"] == "nan"]
-    hops = camera.ask("origin", print=record["index"])["hops"]
+    [record] = [row for row in camera.ask("prints", page=0)["rows"] if text_of(row) == "nan"]
+    hops = camera.ask("origin", print=record["index"], value=0)["hops"]
     assert (hops[0]["tile"], hops[-1]["tile"]) == ("7,2", "3,2")
     assert hops[-1]["frames"][0]["line"] == line_of(CAMERA, "gain = 1 /")
 
@@ -64,6 +68,9 @@ def test_a_function_has_its_callers_callees_and_globals(camera):
         return [row["name"] for row in own[relation]["rows"]]
 
     assert names("sense", "callers") == ["capture"] and "sense" in names("capture", "callees")
+    [own] = camera.ask("summary", kernel=0, function="sense", file="camera.c")["functions"]
+    first = line_of(CAMERA, "void capture")
+    assert first <= own["callers"]["rows"][0]["home"]["line"] <= first + 3
     assert (names("capture", "reads"), names("capture", "writes")) == ([], ["picture"])
 
 
@@ -80,6 +87,47 @@ def test_search_finds_inlined_functions_variables_and_files(camera):
     assert found("STRET") == [("function", "stretch")]
     assert found("pictu") == [("variable", "picture")]
     assert [kind for kind, _ in found("camera")] == ["file"] and found("nothing like it") == []
+
+
+def test_each_printed_value_leads_to_the_line_that_made_it(work):
+    source = """volatile int seed = 3;
+int m[2][2], n; long long wide;
+int main(void) {
+  m[1][0] = seed * 7;  // element
+  n = seed - 2;  // number
+  wide = (long long)seed << 32;
+  LIMN_PRINT_TENSOR(limn_tile_output(), " m: ", &m[0][0], 2, 2);
+  LIMN_PRINTF(limn_tile_output(), "1 {:x} {}", wide, n);
+  return 0;
+}"""
+    record(work, source, rest='flags = ["-O0"]')
+    with viewing(work, "out") as viewer:
+        values = [
+            [(part["value"], part["text"]) for part in row["parts"] if "value" in part]
+            for row in viewer.ask("prints", page=0)["rows"]
+        ]
+        assert values[0] == [(0, "0"), (1, "0"), (2, "21"), (3, "0")]
+        assert [int(text, 0) for _, text in values[1]] == [3 << 32, 1]
+        for index, value, mark in ((0, 2, "// element"), (1, 1, "// number")):
+            last = viewer.ask("origin", print=index, value=value)["hops"][-1]
+            assert last["frames"][0]["line"] == line_of(source, mark)
+        assert (
+            "a part of the 8 bytes" in viewer.ask("origin", print=1, value=0)["hops"][0]["caveat"]
+        )
+
+
+def test_tiles_with_other_shapes_have_their_means_and_are_named_in_a_table(work):
+    kernels = (
+        f'[[kernel]]\nsource = "k.c"\nrect = [{n}, 0, 1, 1]\nset = {{ N = {2 + 2 * n} }}\n'
+        for n in (0, 1)
+    )
+    source = "int v[N] = {8};\nint main(void) { return v[1]; }"
+    work.write({"k.c": source, "k.toml": "[grid]\nwidth = 2\nheight = 1\n" + "".join(kernels)})
+    work.limn("build", "k.toml", "-o", "out")
+    with viewing(work, "out") as viewer:
+        question = {"tile": "0,0", "symbol": "v"}
+        assert viewer.ask("heat", **question, scope="tiles")["numbers"] == [4, 2]
+        assert viewer.ask("table", **question, scope="grid", down=0, across=0)["has_other_types"]
 
 
 def test_a_deadlock_shows_who_waits_for_whom(work):
@@ -109,7 +157,7 @@ def test_a_damaged_trace_costs_only_the_panes_that_need_it(work):
     (work / "out/trace.limntrace").write_bytes(b"not a trace")
     with viewing(work, "out") as viewer:
         assert "trace.limntrace" in viewer.ask("overview")["why_no_trace"]
-        assert [row["text"] for row in viewer.ask("prints", page=0)["rows"]] == ["5"]
+        assert [text_of(row) for row in viewer.ask("prints", page=0)["rows"]] == ["5"]
 
 
 def test_an_imported_log_without_a_program_shows_its_own_instructions(work):

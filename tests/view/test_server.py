@@ -79,7 +79,7 @@ def test_no_wrong_question_ends_the_server(work):
         ("origin", {**here, "operand": 0}),
         ("origin", {**here, "register": "sp"}),
         ("origin", {**memory, "of": "1,0", "element": 0}),
-        ("origin", {"print": 0}),
+        ("origin", {"print": 0, "value": 0}),
         ("prints", {"tile": "0,0", "page": 0}),
         ("print_step", {"print": 0}),
         ("table", {**memory, "down": 0, "across": 0}),
@@ -117,7 +117,12 @@ def test_a_port_in_use_is_named(work):
 
 @pytest.mark.parametrize(
     "path, cause",
-    [(".", "has neither manifest.json nor"), ("gone", "no such file"), ("notes.txt", "notes.txt")],
+    [
+        (".", "has neither manifest.json nor"),
+        ("gone", "no such file"),
+        ("notes.txt", "notes.txt"),
+        ("k.toml", "`limn run k.toml --trace"),
+    ],
 )
 def test_what_cannot_be_shown_is_refused_before_listening(work, path, cause):
     work.write({"notes.txt": "hello"})

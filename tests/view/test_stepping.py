@@ -119,6 +119,16 @@ def test_each_execution_of_a_line_is_found_once(walk):
     assert seen == list("01210")
 
 
+def test_executions_in_recursive_calls_are_found_and_returns_are_not(walk):
+    seen = []
+    while walk.run_to("recurse"):
+        seen.append(locals_of(walk.frame())["n"])
+    walk.run_to("store")
+    while walk.run_to("recurse", "backward"):
+        seen.append(locals_of(walk.frame())["n"])
+    assert seen == list("3223")
+
+
 def test_a_print_is_one_line_and_leads_to_its_step(walk):
     walk.run_to("LIMN_PRINT")
     first = walk.stop["step"]

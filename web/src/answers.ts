@@ -24,6 +24,8 @@ export interface TileGroup {
   reason: string;
   tiles: string;
   first: TileName;
+  /** The frames, with those that are left out of a deep stack. */
+  depth: number;
   frames: Frame[];
 }
 
@@ -58,13 +60,23 @@ export interface Overview {
   report: Report | null;
 }
 
+/** Where a tile that did not finish has stopped. */
+export interface Ending {
+  /** Among the report's. */
+  group: number;
+  is_last_step: boolean;
+  frames: Frame[];
+  instruction?: number;
+  wait?: Wait;
+}
+
 export interface Tile {
   tile: TileName;
   kernels: number[];
   trace: { rows: number; first: number; last: number; start: number } | null;
   state?: TileState;
   instructions?: number;
-  ending?: { reason: string; frames: Frame[]; instruction?: number; wait?: Wait };
+  ending?: Ending;
 }
 
 /** JSON has no NaN and no infinity, so those are strings. */
@@ -93,6 +105,8 @@ export interface Kernel extends Record<Layout, { rows: number; pages: number[] }
   arch: string;
   parameters: string[];
   files: string[];
+  main_file: number;
+  is_from_log: boolean;
   passes: { name: string; file: string }[];
   entries: Entry[];
   instruction_count: number;
@@ -201,9 +215,9 @@ export interface Print {
   file: string;
   line: number;
   prefix: string;
-  text: string;
-  has_origin: boolean;
-  is_bad: boolean;
+  is_failure: boolean;
+  /** A part that is one of the record's values has its index. */
+  parts: { text: string; value?: number }[];
 }
 
 export interface Variable {
@@ -214,6 +228,7 @@ export interface Variable {
 }
 
 export interface Matrix {
+  has_other_types: boolean;
   shape: number[];
   rows: number;
   columns: number;
@@ -221,9 +236,19 @@ export interface Matrix {
   tile_columns: number;
 }
 
+export interface Relation {
+  name: string;
+  note: string;
+  /** Where the calls or the accesses are. */
+  file: string;
+  lines: number[];
+  /** A function's first line that has instructions. */
+  home?: { file: string; line: number };
+}
+
 export interface Relations {
   count: number;
-  rows: { name: string; file: string; note: string; lines: number[] }[];
+  rows: Relation[];
 }
 
 export interface FunctionSummary extends Record<

@@ -93,7 +93,7 @@ function Viewer(): JSX.Element {
         <Sidebar />
         <div class="pane">
           <Toolbar />
-          <Split way="down" share={hasTrace ? 0.56 : 0.68}>
+          <Split way="down" share={hasTrace ? 0.56 : overview.report ? 0.62 : 0.75}>
             <Code />
             {hasTrace ? (
               <Split way="across" share={0.63}>

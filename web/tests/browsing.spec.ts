@@ -29,7 +29,9 @@ for (const kind of ["the server", "an export"]) {
     await stack.getByRole("button", { name: "step" }).click();
     await expect(view.chosenLine).toContainText("scale(n) + counter");
     await expect(view.region("Reads")).toContainText("counter");
-    await expect(view.region("Callees")).toContainText("scale");
+    await view.region("Callees").getByRole("button", { name: "scale" }).click();
+    await expect(view.chosenLine).toContainText("n * 37");
+    await expect(view.region("Callers")).toContainText("step");
 
     await page.keyboard.press("/");
     await page.keyboard.type("MAIN\n");

@@ -69,6 +69,31 @@ test("a deadlock opens on who waits for whom", async ({ page, view, work }) => {
   await expect(outcome).toContainText("(0,0) waits to receive from (1,0)");
   await expect(outcome).toContainText("(1,0) waits to receive from (0,0)");
   await expect(view.runningLine).toContainText("limn_receive_i32");
+  await expect(view.region("State")).toContainText("the tile waits after it");
   await page.keyboard.press("Shift+ArrowRight");
   await expect(page.getByRole("toolbar")).toContainText("waiting for (0,0)");
+});
+
+test("a run that is traced in part opens on its fault, whose callers can be chosen", async ({
+  page,
+  view,
+  work,
+}) => {
+  const source = `volatile int n;
+    __attribute__((noinline)) void count(void) { ++n; }
+    __attribute__((noinline)) void fail(void) { *(volatile int*)0 = 1; }
+    int main(void) {
+      count();
+      fail();
+      return n;
+    }`;
+  work.run(source, { options: "--trace-function=count" });
+  await page.goto(await work.serve());
+  await expect(view.runningLine).toContainText("void fail");
+  await expect(view.panel).toContainText("Only some functions were traced");
+  await view.region("Outcome").getByRole("button", { name: "main" }).click();
+  await expect(view.chosenLine).toContainText("fail();");
+  await expect(view.chosenInstruction).toContainText("<fail>");
+  await page.keyboard.press("u");
+  await expect(view.runningLine).toContainText("count();");
 });

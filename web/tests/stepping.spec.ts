@@ -32,6 +32,8 @@ for (const kind of ["the server", "an export"]) {
     await press("o", "square(3)");
     await press("n", "for (");
     await press("N", "square(3)");
+    await page.keyboard.press("e");
+    await expect(view.toast).toHaveText("Line 5 does not run after this step.");
 
     await view.line(lineOf(SOURCE, "sum += i")).dblclick();
     await expect(view.local("sum")).toHaveText("9");

@@ -1,4 +1,4 @@
-import type { Answers, Route, Step } from "../answers";
+import type { Answers, Frame, Route, State } from "../answers";
 import {
   fromBase64,
   keyOf,
@@ -77,11 +77,9 @@ export class ExportBackend implements Backend {
   // It goes a line at a time, as far as the export has the steps.
   private findExecution(question: Question): Result<Answers["execution"]> {
     const { tile, direction } = question;
-    const frameIn = (step: Step): number =>
-      step.frames.findIndex(({ file, line }) => file === question.file && line === question.line);
+    const isOnLine = (frame?: Frame): boolean =>
+      frame?.file === question.file && frame?.line === question.line;
     let step = question.step;
-    const start = this.peek("state", { tile, step }).value;
-    let isStillOnLine = direction === "forward" && start !== undefined && frameIn(start) >= 0;
     for (;;) {
       const move = this.peek("move", { tile, step, direction, by: "line" });
       if (!move.value?.stop) {
@@ -92,11 +90,17 @@ export class ExportBackend implements Backend {
       if (state.value === undefined) {
         return state;
       }
-      const frame = frameIn(state.value);
-      if (frame >= 0 && !isStillOnLine) {
+      const frame = state.value.frames.findIndex(isOnLine);
+      if (frame >= 0 && !isOnLine(this.frameBefore(state.value, frame))) {
         return { value: { stop: { step, frame } } };
       }
-      isStillOnLine &&= frame >= 0;
     }
+  }
+
+  /** The frame that was as deep in the stack one line earlier. */
+  private frameBefore({ tile, step, depth }: State, frame: number): Frame | undefined {
+    const stop = this.peek("move", { tile, step, direction: "backward", by: "line" }).value?.stop;
+    const before = stop ? this.peek("state", { tile, step: stop.step }).value : undefined;
+    return before?.stack[before.depth - (depth - frame)];
   }
 }

@@ -12,14 +12,15 @@ export function Code(): JSX.Element {
   const { selection, tile, kernel, chosen } = useFocus();
   const [hovered, hover] = useState<number>();
   // An instruction without a source leaves the last file in view.
-  const file = useRef(0);
+  const file = useRef({ kernel: -1, index: 0 });
   if (kernel.value === undefined) {
     const why = kernel.error ?? tile.error ?? `tile (${tile.value?.tile}) has no kernel`;
     return kernel.isStale ? <Loading /> : <Notice title="No code" why={why} />;
   }
-  file.current =
-    chosen.place?.file ?? (file.current < kernel.value.files.length ? file.current : 0);
-  const link = { file: file.current, hovered, hover };
+  const { id, main_file } = kernel.value;
+  const last = file.current.kernel === id ? file.current.index : main_file;
+  file.current = { kernel: id, index: chosen.place?.file ?? last };
+  const link = { file: file.current.index, hovered, hover };
   const instructions = <InstructionsPane kernel={kernel.value} link={link} />;
   return selection.layout === "interleaved" && selection.pass === undefined ? (
     instructions

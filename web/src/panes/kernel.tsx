@@ -5,6 +5,7 @@ import type { JSX } from "preact";
 import type { Entry } from "../answers";
 import { usePages } from "../data/hooks";
 import { Menu, Pane } from "../parts/controls";
+import { Notice } from "../parts/notice";
 import { Scroller, useScrolling } from "../parts/scroller";
 import { useFocus } from "../state/focus";
 import { atInstruction, FOLLOW_STEP, jump } from "../state/selection";
@@ -54,6 +55,7 @@ export function KernelPane(): JSX.Element {
       {!!kernel.value?.parameters.length && (
         <p class="parameters">{kernel.value.parameters.join("  ")}</p>
       )}
+      {!kernel.value && !kernel.isStale && <Notice title="No kernel on this tile" />}
       <Scroller scrolling={scrolling}>
         {range(scrolling.first, scrolling.end).map((row) => {
           const entry = entryAt(row);

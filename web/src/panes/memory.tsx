@@ -108,7 +108,7 @@ export function MemoryPane(): JSX.Element {
         />
       </div>
       {show === "table" ? (
-        <MemoryTable key={`${name} ${scope}`} question={memory.ask(scope)} />
+        <MemoryTable key={`${name} ${scope} ${variable?.type}`} question={memory.ask(scope)} />
       ) : (
         <HeatMap question={memory.ask(scope)} />
       )}

@@ -7,13 +7,15 @@ import type { Matrix } from "../answers";
 import { useAnswer } from "../data/hooks";
 import type { Question } from "../data/question";
 import { Pager } from "../parts/controls";
-import { Loading, Notice } from "../parts/notice";
+import { Loading, Notice, Remark } from "../parts/notice";
 import { ValueButton } from "../parts/values";
 import { PictureView } from "../picture/picture_view";
 import { useFocus } from "../state/focus";
 import { atStep, jump } from "../state/selection";
 import { showOrigin } from "../state/stepper";
 import { classes, parseTile } from "../text";
+
+const OTHER_TYPES = "tiles on which it has another type or shape are left empty";
 
 /** `[2][3]` */
 function subscripts(shape: number[], element: number): string {
@@ -64,9 +66,10 @@ function rowHeading(matrix: Matrix, row: number, isOfGrid: boolean): string {
 function columnHeading(matrix: Matrix, column: number, isOfGrid: boolean): string {
   const own = column % matrix.tile_columns;
   const index = matrix.shape.length === 1 && matrix.tile_rows > 1 ? `+${own}` : `[${own}]`;
+  const isOneColumn = matrix.tile_columns === 1 && matrix.shape.length < 2;
   const parts = [
     isOfGrid && own === 0 && `x=${column / matrix.tile_columns}`,
-    matrix.shape.length > 0 && index,
+    !isOneColumn && index,
   ];
   return parts.filter(Boolean).join(" ");
 }
@@ -97,6 +100,7 @@ export function MemoryTable({ question }: { question?: Question }): JSX.Element 
   };
   return (
     <>
+      {matrix.has_other_types && <Remark text={OTHER_TYPES} />}
       <div class="scroller">
         <table class="values">
           <thead>
@@ -157,26 +161,29 @@ export function HeatMap({ question }: { question?: Question }): JSX.Element {
   const elementOf = ({ x, y }: { x: number; y: number }): Element =>
     elementAt(question ?? {}, picture, y * picture.block_rows, x * picture.block_columns);
   return (
-    <PictureView
-      label="The heat map"
-      picture={picture}
-      marks={
-        isOfGrid
-          ? {
-              block,
-              chosen: { x: own.x * block.x, y: own.y * block.y, width: block.x, height: block.y },
-            }
-          : {}
-      }
-      nameOf={(cell) => `${isBlock ? "the mean from " : ""}${elementOf(cell).name}`}
-      onPick={(cell) => {
-        const element = elementOf(cell);
-        if (overview.why_no_trace === null && !isBlock) {
-          showOrigin(element.name, element.origin);
-        } else {
-          jump(atStep(element.tile));
+    <>
+      {picture.has_other_types && <Remark text={OTHER_TYPES} />}
+      <PictureView
+        label="The heat map"
+        picture={picture}
+        marks={
+          isOfGrid
+            ? {
+                block,
+                chosen: { x: own.x * block.x, y: own.y * block.y, width: block.x, height: block.y },
+              }
+            : {}
         }
-      }}
-    />
+        nameOf={(cell) => `${isBlock ? "the mean from " : ""}${elementOf(cell).name}`}
+        onPick={(cell) => {
+          const element = elementOf(cell);
+          if (overview.why_no_trace === null && !isBlock) {
+            showOrigin(element.name, element.origin);
+          } else {
+            jump(atStep(element.tile));
+          }
+        }}
+      />
+    </>
   );
 }

@@ -1,11 +1,12 @@
 // The way of a value, from where it was seen back to the instruction that made it.
 
 import type { JSX } from "preact";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 
 import type { Hop } from "../answers";
 import { useAnswer } from "../data/hooks";
 import { Loading, Notice, Remark, Sentence } from "../parts/notice";
+import { useRevealed } from "../parts/revealed";
 import { Assembly } from "../parts/syntax";
 import { Operands } from "../parts/values";
 import { useFocus } from "../state/focus";
@@ -36,12 +37,7 @@ function byLine(hops: Hop[]): Hop[][] {
 function HopRow({ hop, isNewTile }: { hop: Hop; isNewTile: boolean }): JSX.Element {
   const { state } = useFocus();
   const isCurrent = state.value?.tile === hop.tile && state.value.step === hop.step;
-  const row = useRef<HTMLDivElement>(null);
-  useLayoutEffect(() => {
-    if (isCurrent) {
-      row.current?.scrollIntoView({ block: "nearest" });
-    }
-  }, [isCurrent]);
+  const row = useRevealed<HTMLDivElement>(isCurrent);
   return (
     <>
       <div

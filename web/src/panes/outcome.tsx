@@ -3,10 +3,14 @@
 import type { JSX } from "preact";
 
 import type { Report, TileGroup, TileName, WaitCause } from "../answers";
-import { Remark } from "../parts/notice";
+import { Remark, Sentence } from "../parts/notice";
 import { FrameText } from "../parts/values";
+import { useRevealed } from "../parts/revealed";
+import { useFocus } from "../state/focus";
 import { atLine, atStep, jump } from "../state/selection";
-import { counted } from "../text";
+import { classes, counted } from "../text";
+
+const MOST_FRAMES = 5;
 
 export function TileLink({ tile }: { tile: TileName }): JSX.Element {
   return (
@@ -34,29 +38,43 @@ function Cause({ cause }: { cause: WaitCause }): JSX.Element {
   );
 }
 
-function Group({ group }: { group: TileGroup }): JSX.Element {
+function Group({ group, isOwn }: { group: TileGroup; isOwn: boolean }): JSX.Element {
+  const article = useRevealed<HTMLElement>(isOwn && group.state !== "waiting");
+  const hidden = group.depth > MOST_FRAMES ? group.depth - (MOST_FRAMES - 1) : 0;
+  const rows = group.frames.map((frame) => (
+    <button
+      class="row"
+      onClick={() => jump({ ...atStep(group.first), ...atLine(frame.file, frame.line) })}
+    >
+      <FrameText frame={frame} fallback="??" />
+    </button>
+  ));
   return (
-    <article>
+    <article ref={article} class={classes(isOwn && "own")}>
       <h3>
         <span class={`tag ${group.state}`}>{group.state}</span>{" "}
         <button class="link" onClick={() => jump(atStep(group.first))}>
           {group.tiles}
         </button>
       </h3>
-      <p>{group.reason}</p>
-      {group.frames.map((frame) => (
-        <button
-          class="row"
-          onClick={() => jump({ ...atStep(group.first), ...atLine(frame.file, frame.line) })}
-        >
-          <FrameText frame={frame} fallback="??" />
-        </button>
-      ))}
+      <p>
+        <Sentence text={group.reason} />
+      </p>
+      {hidden === 0 ? (
+        rows
+      ) : (
+        <>
+          {rows.slice(0, MOST_FRAMES - 2)}
+          <p class="faint">⋮ {counted(hidden, "more call")}</p>
+          {rows.at(-1)}
+        </>
+      )}
     </article>
   );
 }
 
 export function Outcome({ report }: { report: Report }): JSX.Element | null {
+  const own = useFocus().tile.value?.ending?.group;
   if (report.groups.length === 0 && report.warnings.length === 0) {
     return null;
   }
@@ -68,8 +86,8 @@ export function Outcome({ report }: { report: Report }): JSX.Element | null {
   return (
     <section class="outcome" aria-label="Outcome">
       {isDeadlock && causes}
-      {report.groups.map((group) => (
-        <Group group={group} />
+      {report.groups.map((group, index) => (
+        <Group group={group} isOwn={index === own} />
       ))}
       {!isDeadlock && causes}
       {more > 0 && <Remark text={`there are ${more} more; report.json has them all`} />}

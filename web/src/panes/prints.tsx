@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 
 import type { Print } from "../answers";
 import { useAnswer } from "../data/hooks";
+import type { Question } from "../data/question";
 import { Pager, Switch } from "../parts/controls";
 import { Loading, Notice, Remark } from "../parts/notice";
 import { ValueButton } from "../parts/values";
@@ -13,13 +14,15 @@ import { classes, placeText } from "../text";
 function PrintRow({ print }: { print: Print }): JSX.Element {
   const { overview, tile } = useFocus();
   const stepper = useStepper();
-  const canFollow = print.has_origin && overview.why_no_trace === null;
   const prefix = print.prefix.trim();
+  const label = prefix === "" ? "the printed value" : prefix.replace(/\s*[:=]$/, "");
+  const originOf = (value: number): Question | undefined =>
+    overview.why_no_trace === null ? { print: print.index, value } : undefined;
   return (
     <div
       class={classes(
         "row print",
-        print.is_bad && "bad",
+        print.is_failure && "bad",
         print.tile === tile.value?.tile && "linked",
       )}
       onClick={() => stepper.goToPrint(print)}
@@ -28,11 +31,13 @@ function PrintRow({ print }: { print: Print }): JSX.Element {
       <button class="place link">{placeText(print)}</button>
       <span class="printed">
         {prefix !== "" && `${prefix} `}
-        <ValueButton
-          label={prefix === "" ? "the printed value" : prefix.replace(/\s*[:=]$/, "")}
-          text={print.text}
-          origin={canFollow ? { print: print.index } : undefined}
-        />
+        {print.parts.map(({ text, value }) =>
+          value === undefined ? (
+            text
+          ) : (
+            <ValueButton label={label} text={text} origin={originOf(value)} />
+          ),
+        )}
       </span>
     </div>
   );

@@ -59,7 +59,7 @@ export function Search({ onClose }: { onClose: () => void }): JSX.Element {
           onKeyDown={onKeyDown}
         />
       </label>
-      <div class="results" role="listbox">
+      <div class="matches" role="listbox">
         {names.map((name, index) => (
           <div
             role="option"

@@ -166,7 +166,14 @@ export function SourcePane({ kernel, link }: { kernel: Kernel; link: Link }): JS
     >
       <Remark text={head.value?.note ? head.value.note : (head.error ?? pages.error)} />
       {path === "" && (
-        <Notice title="No source" why="the debug info names no source file; compile with `-g`" />
+        <Notice
+          title="No source"
+          why={
+            kernel.is_from_log
+              ? "the log has no source lines; `limn trace import --program FILE` adds them"
+              : "there is no debug info; compile with `-g`, and do not strip the file"
+          }
+        />
       )}
       <Scroller scrolling={scrolling} onLeave={() => link.hover(undefined)}>
         {range(scrolling.first, scrolling.end).map(drawLine)}

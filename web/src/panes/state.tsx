@@ -87,13 +87,22 @@ function Registers({ state }: { state: State }): JSX.Element {
 }
 
 export function StatePane(): JSX.Element {
-  const { overview, state, frame, whyNoSteps } = useFocus();
+  const { overview, state, frame, ending, whyNoSteps } = useFocus();
   const shown = state.value;
   const notes = shown
     ? [`before step ${shown.step}`, overview.has_time && `time ${shown.time}`, shown.task]
     : [];
   return (
     <Pane name="State" bar={<span class="faint cut">{notes.filter(Boolean).join(" · ")}</span>}>
+      {shown && ending && (
+        <Remark
+          text={
+            ending.wait
+              ? "this is the last step that was traced; the tile waits after it"
+              : "this is the last step that was traced; the tile stopped later"
+          }
+        />
+      )}
       {shown ? (
         <div class="scroller state">
           <p class="wide current" aria-label="Operands">

@@ -1,14 +1,13 @@
 // The chosen function's callers, callees and globals.
 
 import type { JSX } from "preact";
-import { useContext } from "preact/hooks";
 
-import type { Relations } from "../answers";
-import { BackendContext, useAnswer } from "../data/hooks";
+import type { Relation, Relations } from "../answers";
+import { useAnswer } from "../data/hooks";
 import { Loading, Notice, Remark } from "../parts/notice";
 import { say } from "../parts/toast";
 import { useFocus } from "../state/focus";
-import { atInstruction, atLine, jump } from "../state/selection";
+import { atLine, jump } from "../state/selection";
 import { findFile, placeText } from "../text";
 
 const MOST_LINES = 6;
@@ -16,7 +15,7 @@ const MOST_LINES = 6;
 function Column(props: {
   title: string;
   relations: Relations;
-  onName: (name: string) => void;
+  onName: (row: Relation) => void;
 }): JSX.Element {
   const { kernel } = useFocus();
   const { rows, count } = props.relations;
@@ -32,21 +31,24 @@ function Column(props: {
       <h3>
         {props.title} <span class="faint">{count}</span>
       </h3>
-      {rows.map(({ name, file, note, lines }) => (
+      {rows.map((row) => (
         <p>
-          <button class="link name" onClick={() => props.onName(name)}>
-            {name}
+          <button class="link name" onClick={() => props.onName(row)}>
+            {row.name}
           </button>
-          {lines.slice(0, MOST_LINES).map((line) => (
+          {row.home && rows.some((other) => other !== row && other.name === row.name) && (
+            <span class="faint">(of line {row.home.line})</span>
+          )}
+          {row.lines.slice(0, MOST_LINES).map((line) => (
             <button
               class="link faint"
-              title={placeText({ file, line })}
-              onClick={() => goTo(file, line)}
+              title={placeText({ file: row.file, line })}
+              onClick={() => goTo(row.file, line)}
             >
               :{line}
             </button>
           ))}
-          {note !== "" && <span class="tag">{note}</span>}
+          {row.note !== "" && <span class="tag">{row.note}</span>}
         </p>
       ))}
       {count > rows.length && <p class="faint">and {count - rows.length} more</p>}
@@ -54,9 +56,20 @@ function Column(props: {
   );
 }
 
+function goToFunction({ name, home }: Relation): void {
+  if (home) {
+    jump(atLine(home.file, home.line));
+  } else {
+    say(`this kernel has no instructions of ${name}`);
+  }
+}
+
+function goToVariable({ name }: Relation): void {
+  jump({ tab: "memory", symbol: name });
+}
+
 export function SummaryPane(): JSX.Element {
   const { kernel, chosen, isBusy } = useFocus();
-  const backend = useContext(BackendContext);
   const frame = chosen.function;
   const id = kernel.value?.id;
   const summary = useAnswer(
@@ -69,7 +82,11 @@ export function SummaryPane(): JSX.Element {
     ) : (
       <Notice
         title="No function"
-        why="choose an instruction that has a source, or a line that has instructions"
+        why={
+          kernel.value?.files.length
+            ? "choose an instruction that has a source, or a line that has instructions"
+            : "functions are found by their source, and this code has none"
+        }
       />
     );
   }
@@ -79,19 +96,6 @@ export function SummaryPane(): JSX.Element {
   if (own === undefined) {
     return summary.isStale ? <Loading /> : <Notice title="No summary" why={summary.error} />;
   }
-  const goToFunction = (name: string): void => {
-    void backend.ask("search", { kernel: id, text: name }).then(({ value }) => {
-      const found = value?.names.find(
-        (each) => each.kind === "function" && each.name.endsWith(name),
-      );
-      if (found) {
-        jump(atInstruction(found.target));
-      } else {
-        say(`this kernel has no instructions of ${name}`);
-      }
-    });
-  };
-  const goToVariable = (symbol: string): void => jump({ tab: "memory", symbol });
   return (
     <div class="scroller summary">
       <p class="verdict">

@@ -110,8 +110,10 @@ function Stepping(): JSX.Element | null {
         value={step}
         onInput={({ currentTarget }) => select(atStep(name, currentTarget.valueAsNumber))}
       />
-      <Field id="step" label="Step" value={String(step)} onEnter={goTo} />
-      <span class="faint">of {trace.last}</span>
+      <span>
+        <Field id="step" label="Step" value={String(step)} onEnter={goTo} />{" "}
+        <span class="faint">of {trace.last}</span>
+      </span>
     </>
   );
 }
@@ -135,7 +137,7 @@ export function Toolbar(): JSX.Element | null {
     <div class="toolbar" role="toolbar" aria-label="Stepping">
       <Field id="tile" label="Tile" value={selection.tile ?? grid.start} onEnter={goTo} />
       {tile.value?.state && (
-        <span class={`tag ${tile.value.state}`} title={tile.value.ending?.reason}>
+        <span class={`tag ${tile.value.state}`}>
           {tile.value.state}
           {wait && (
             <>

@@ -16,7 +16,8 @@ function placeOf(step?: Step): string {
 }
 
 function Steps({ tile, trace }: { tile: string; trace: NonNullable<Tile["trace"]> }): JSX.Element {
-  const { overview, state } = useFocus();
+  const { overview, state, tile: about } = useFocus();
+  const isPartial = (about.value?.instructions ?? 0) > trace.rows;
   const size = overview.page_sizes.steps;
   const current = state.value?.tile === tile ? state.value : undefined;
   const scrolling = useScrolling(trace.rows, current?.row, tile);
@@ -59,13 +60,12 @@ function Steps({ tile, trace }: { tile: string; trace: NonNullable<Tile["trace"]
   };
   return (
     <>
-      <Remark
-        text={
-          overview.is_cut_short
-            ? "the trace was cut short, so the last steps are missing"
-            : undefined
-        }
-      />
+      {overview.is_cut_short && (
+        <Remark text="the trace was cut short, so the last steps are missing" />
+      )}
+      {isPartial && !overview.is_cut_short && (
+        <Remark text="only some functions were traced, so the others have no steps and no counts" />
+      )}
       <Scroller scrolling={scrolling}>
         {range(scrolling.first, scrolling.end).map(drawRow)}
       </Scroller>

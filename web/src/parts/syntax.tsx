@@ -63,12 +63,10 @@ export function Tokens({ tokens }: { tokens?: Token[] }): JSX.Element {
 /** The first word is the operation, in any instruction set. */
 export function Assembly({ text }: { text: string }): JSX.Element {
   const [, operation = "", rest = ""] = /^(\S*)(.*)$/s.exec(text) ?? [];
-  const operands = rest
-    .split(/(<[^>]*>|-?\b(?:0x[\da-f]+|\d+(?:\.\d+)?)\b)/i)
-    .map((part, index) => {
-      const kind = part.startsWith("<") ? "hljs-comment" : "hljs-number";
-      return { text: part, kind: index % 2 === 1 ? kind : undefined };
-    });
+  const operands = rest.split(/(<.*>|-?\b(?:0x[\da-f]+|\d+(?:\.\d+)?)\b)/i).map((part, index) => {
+    const kind = part.startsWith("<") ? "hljs-comment" : "hljs-number";
+    return { text: part, kind: index % 2 === 1 ? kind : undefined };
+  });
   return (
     <span class="asm" title={text.length > 30 ? text : undefined}>
       <Tokens tokens={[{ text: operation, kind: "operation" }, ...operands]} />

@@ -53,8 +53,12 @@ export function Operands({ step, marked }: { step: Step; marked?: number }): JSX
   return (
     <span class="operands">
       {side(false)}
-      {results.length > 0 && <span class="faint">→ </span>}
-      {results}
+      {results.length > 0 && (
+        <span class="results">
+          <span class="faint">→ </span>
+          {results}
+        </span>
+      )}
     </span>
   );
 }

@@ -6,7 +6,7 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/ho
 import type { Picture } from "../answers";
 import { IconButton } from "../parts/controls";
 import { useSize, type Size } from "../parts/size";
-import { clamp, rounded } from "../text";
+import { clamp, classes, rounded } from "../text";
 import {
   ALARM_COLOUR,
   categoryColour,
@@ -100,6 +100,7 @@ export function PictureView(props: {
   const cells = useMemo(() => decode(picture), [picture]);
   // Until the user moves it, it fits the pane.
   const [moved, setMoved] = useState<Camera & { shape: string }>();
+  const [isLarge, setLarge] = useState(false);
   const [hovered, setHovered] = useState<Point>();
   const press = useRef<{ at: Point; camera: Camera; isDrag: boolean }>();
   const shape = `${picture.width} ${picture.height}`;
@@ -163,6 +164,7 @@ export function PictureView(props: {
   const onPointerUp = (event: PointerEvent): void => {
     const cell = cellAt(pointOf(event));
     if (press.current?.isDrag === false && cell) {
+      setLarge(false);
       props.onPick(cell);
     }
     press.current = undefined;
@@ -173,7 +175,7 @@ export function PictureView(props: {
   };
 
   return (
-    <div class="picture">
+    <div class={classes("picture", isLarge && "large")}>
       <div class="stage">
         <canvas
           ref={canvas}
@@ -202,6 +204,14 @@ export function PictureView(props: {
         <IconButton icon="minus" title="Zoom out" onClick={() => zoom(1 / 2)} />
         <IconButton icon="plus" title="Zoom in" onClick={() => zoom(2)} />
         <IconButton icon="fit" title="Show all" onClick={() => setMoved(undefined)} />
+        <IconButton
+          icon={isLarge ? "close" : "enlarge"}
+          title={isLarge ? "Back to the pane" : "Fill the window"}
+          onClick={() => {
+            setLarge(!isLarge);
+            setMoved(undefined);
+          }}
+        />
       </footer>
     </div>
   );

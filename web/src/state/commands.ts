@@ -43,7 +43,7 @@ function stepping(focus: Focus, stepper: Stepper): Omit<Command, "group">[] {
     })),
     {
       keys: ["e", "E"],
-      title: "The next execution of the line; the last",
+      title: "The next execution of the line; the previous",
       run: (index) => stepper.findExecution(directionOf(index)),
     },
     {

@@ -3,7 +3,17 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
 
-import type { Frame, InstructionRow, Kernel, Layout, Overview, State, Tile } from "../answers";
+import type {
+  Ending,
+  Frame,
+  InstructionRow,
+  Kernel,
+  Layout,
+  Overview,
+  StackFrame,
+  State,
+  Tile,
+} from "../answers";
 import { useAnswer, usePages, type Latest } from "../data/hooks";
 import { findFile, ownFrame } from "../text";
 import { useSelection, type Selection, type Tab } from "./selection";
@@ -24,6 +34,8 @@ export interface Focus {
   step?: number;
   state: Latest<State>;
   frame: number;
+  /** Only while it is shown in the place of the step. */
+  ending?: Ending;
   kernel: Latest<Kernel>;
   /** Where the tile is at the step, or where it stopped. */
   running: { instruction?: number; place?: Place };
@@ -96,63 +108,87 @@ function usualTab({ report, has_prints, why_no_trace }: Overview): Tab {
   return report ? "memory" : "summary";
 }
 
-export function useDerivedFocus(overview: Overview): Focus {
-  const selection = useSelection();
-  const { grid } = overview;
+type Moment = Pick<Focus, "tile" | "step" | "state" | "frame" | "ending">;
+
+function useMoment({ grid }: Overview, selection: Selection): Moment {
   const tile = useAnswer("tile", grid && { tile: selection.tile ?? grid.start });
   const trace = tile.value?.trace;
   const step = trace ? Math.min(selection.step ?? trace.start, trace.last) : undefined;
-  const state = useAnswer(
-    "state",
-    tile.isStale ? undefined : trace ? { tile: tile.value?.tile, step } : null,
-  );
-  const stack = state.value?.stack ?? [];
-  const frame = Math.min(selection.frame ?? state.value?.own_frame ?? 0, stack.length - 1);
-  const active = stack[frame];
-
-  const ownKernel = grid ? (active?.kernel ?? tile.value?.kernels[0]) : 0;
-  const kernelId = selection.kernel ?? ownKernel;
-  const isWaiting = tile.isStale || (state.isStale && state.value === undefined);
-  const kernel = useAnswer(
-    "kernel",
-    isWaiting ? undefined : kernelId === undefined ? null : { kernel: kernelId },
-  );
-
-  // A waiting tile's last step is the one before the instruction that it waits in.
+  const question = trace ? { tile: tile.value?.tile, step } : null;
+  const state = useAnswer("state", tile.isStale ? undefined : question);
+  const depth = state.value?.stack.length ?? 0;
   const ending = tile.value?.ending;
-  const showsEnding = ending && (!active || (ending.wait && selection.step === undefined));
-  const point = showsEnding
-    ? { ...ownFrame(ending.frames), instruction: ending.instruction }
-    : active;
-  const isOwn = kernel.value?.id === ownKernel;
-  const running = isOwn
-    ? { instruction: point?.instruction, place: placeOf(kernel.value, point) }
-    : {};
-
-  const hasLine = selection.file !== undefined;
-  const start = kernel.value?.entries[0]?.instruction ?? 0;
-  const instruction =
-    selection.instruction ?? (hasLine ? undefined : (running.instruction ?? start));
-  const { row } = useInstruction(overview, kernel.value, "plain", instruction);
-  const isFollowing = selection.instruction === undefined && running.place !== undefined;
-  const ofRow = isFollowing ? point : ownFrame(row?.frames ?? []);
-  const place = placeOf(kernel.value, hasLine ? selection : ofRow);
-  const candidates = [...(showsEnding ? ending.frames : stack), ...(row?.frames ?? [])];
-  const isAtPlace = (each: Frame): boolean =>
-    each.line === place?.line && each.file === kernel.value?.files[place.file];
-
+  const isUnmoved = selection.step === undefined && selection.frame === undefined;
+  const showsEnding = depth === 0 || (isUnmoved && !ending?.is_last_step);
   return {
+    tile,
+    step: state.isStale ? step : (state.value?.step ?? step),
+    state,
+    frame: Math.min(selection.frame ?? state.value?.own_frame ?? 0, depth - 1),
+    ending: showsEnding ? ending : undefined,
+  };
+}
+
+/** The tile's calls, and the one of them that is looked at. */
+interface Whereabouts {
+  stack: Frame[];
+  point?: Partial<StackFrame>;
+}
+
+function whereaboutsOf({ state, frame, ending }: Moment): Whereabouts {
+  if (ending) {
+    const point = { ...ownFrame(ending.frames), instruction: ending.instruction };
+    return { stack: ending.frames, point };
+  }
+  return { stack: state.value?.stack ?? [], point: state.value?.stack[frame] };
+}
+
+/** The first instruction of a line. */
+function useStartOf(overview: Overview, kernel?: Kernel, place?: Place): number | undefined {
+  const page = place && Math.floor(Math.max(0, place.line - 1) / overview.page_sizes.text);
+  const text = useAnswer("source", place ? { kernel: kernel?.id, file: place.file, page } : null);
+  return text.isStale ? undefined : text.value?.code[place?.line ?? 0]?.[0];
+}
+
+function useChosen(
+  overview: Overview,
+  selection: Selection,
+  kernel: Kernel | undefined,
+  { stack, point }: Whereabouts,
+): Focus["chosen"] {
+  const line = selection.file === undefined ? undefined : placeOf(kernel, selection);
+  const isRunningLine = line?.line === point?.line && selection.file === point?.file;
+  const startOfLine = useStartOf(overview, kernel, line);
+  const running = point?.instruction ?? kernel?.entries[0]?.instruction ?? 0;
+  const instruction = selection.instruction ?? (line && !isRunningLine ? startOfLine : running);
+  const { row } = useInstruction(overview, kernel, "plain", instruction);
+  const ofPoint = selection.instruction === undefined ? placeOf(kernel, point) : undefined;
+  const place = line ?? ofPoint ?? placeOf(kernel, ownFrame(row?.frames ?? []));
+  const isAtPlace = (each: Frame): boolean =>
+    each.line === place?.line && each.file === kernel?.files[place.file];
+  return { instruction, row, place, function: [...(row?.frames ?? []), ...stack].find(isAtPlace) };
+}
+
+export function useDerivedFocus(overview: Overview): Focus {
+  const selection = useSelection();
+  const moment = useMoment(overview, selection);
+  const { tile, state } = moment;
+  const own = whereaboutsOf(moment);
+  const ownKernel = overview.grid ? (own.point?.kernel ?? tile.value?.kernels[0]) : 0;
+  const kernelId = selection.kernel ?? ownKernel;
+  const question = kernelId === undefined ? null : { kernel: kernelId };
+  const isWaiting = tile.isStale || (state.isStale && state.value === undefined);
+  const kernel = useAnswer("kernel", isWaiting ? undefined : question);
+  const shown: Whereabouts = kernel.value?.id === ownKernel ? own : { stack: [] };
+  return {
+    ...moment,
     overview,
     selection,
     tab: selection.tab ?? usualTab(overview),
-    tile,
     whyNoSteps: explainNoSteps(overview, tile),
-    step: state.isStale ? step : (state.value?.step ?? step),
-    state,
-    frame,
     kernel,
-    running,
-    chosen: { instruction, row, place, function: candidates.find(isAtPlace) },
+    running: { instruction: shown.point?.instruction, place: placeOf(kernel.value, shown.point) },
+    chosen: useChosen(overview, selection, kernel.value, shown),
     isBusy: tile.isStale || state.isStale || kernel.isStale,
   };
 }

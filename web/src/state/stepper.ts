@@ -31,13 +31,19 @@ export class Stepper {
       const frame = needsFrame ? (currentSelection().frame ?? state.value?.own_frame) : undefined;
       const step = state.value?.step ?? here.step;
       const end = direction === "forward" ? "ends" : "starts";
-      const nowhere = by === "out" ? `the trace ${end} within this call` : `the trace ${end} here`;
+      const side = direction === "forward" ? "later" : "earlier";
+      const nowhere = {
+        instruction: `the trace ${end} here`,
+        line: `no ${side} step is on another source line`,
+        over: `no ${side} step is on another source line`,
+        out: `the trace ${end} within this call`,
+      }[by];
       const found = await this.backend.ask("move", { ...here, step, frame, by, direction });
       this.arrive(here.tile, found, nowhere, select);
     });
   }
 
-  /** To the next or the last execution of a line; the chosen one by default. */
+  /** To the next or the previous execution of a line; the chosen one by default. */
   findExecution(direction: Direction, place = this.focus.chosen.place): void {
     const file = place && this.focus.kernel.value?.files[place.file];
     if (place === undefined || place.line === 0) {
