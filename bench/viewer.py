@@ -34,10 +34,12 @@ def in_browser(build: Path, folder: Path, rounds: int) -> Iterator[Row]:
         subprocess.run(command, cwd=WEB, env=environment, stdout=sys.stderr, check=True)
         timings = json.loads((folder / "timings.json").read_text())
         slow_frame = statistics.quantiles(timings["frames"], n=20)[-1]
-        results.append((timings["first"][0], max(timings["jumps"]), slow_frame))
-    first, jump, frame = (statistics.median(column) for column in zip(*results))
+        jumps = timings["jumps"]
+        results.append((timings["first"][0], statistics.median(jumps), max(jumps), slow_frame))
+    first, usual_jump, slow_jump, frame = (statistics.median(column) for column in zip(*results))
     yield row("From the command to the first whole view of 100 million steps", first, 2000)
-    yield row("The slowest of 20 jumps among them", jump, 200)
+    yield row("The median of 20 jumps among them", usual_jump, 200)
+    yield row("The slowest of those", slow_jump, 200)
     yield row("The 95th percentile of frames while zooming 768×1168 tiles", frame, 34)
 
 

@@ -1,5 +1,7 @@
 #include "query/data_flow.h"
 
+#include "query/frames.h"
+
 namespace limn::query {
 namespace {
 
@@ -18,6 +20,11 @@ bool is_arrival(const Use& use) {
 
 bool is_input(const Use& use) {
   return is_data_read(use) || is_arrival(use);
+}
+
+// Unoptimised, they pass a value on by such means as an `or` with 0.
+bool is_in_device_header(const Site& site) {
+  return !site.place->frames.empty() && is_device_header(site.place->frames[0].file);
 }
 
 // The candidate with the same value; or the only one, if the values cannot be compared.
@@ -55,7 +62,7 @@ const Use* source_of(const Step& step, const Use& out) {
   if (const Use* arrival = is_write ? find_copied(step, out, is_arrival) : nullptr) {
     return arrival;
   }
-  const bool copies = !is_write || step.site->has(Site::is_copy);
+  const bool copies = !is_write || step.site->has(Site::is_copy) || is_in_device_header(*step.site);
   if (const Use* read = copies ? find_copied(step, out, is_data_read) : nullptr) {
     return read;
   }

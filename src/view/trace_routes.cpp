@@ -170,9 +170,12 @@ std::vector<query::KeptStep> steps_at(query::Run& run, TileId tile, Range rows) 
   for (const trace::Chunk& chunk : run.trace_of(tile)->chunks) {
     const uint64_t end = first + chunk.summary.count;
     if (first < rows.end && rows.begin < end) {
-      const auto decoded = run.decode(chunk);
-      for (uint64_t row = std::max(first, rows.begin); row < std::min(end, rows.end); ++row) {
-        steps.emplace_back(tile, decoded->steps()[row - first]);
+      trace::ChunkReader reader(run.store(), chunk);
+      for (uint64_t row = first; row < std::min(end, rows.end); ++row) {
+        const Step& step = *reader.next();
+        if (row >= rows.begin) {
+          steps.emplace_back(tile, step);
+        }
       }
     }
     first = end;

@@ -171,7 +171,9 @@ int main(void) {
         code = viewer.ask("source", kernel=0, file=viewer.file_number("k.c"), page=0)["code"]
         assert viewer.ask("counts", kernel=0, tile=TILE, page=0)["counts"][str(code["4"][0])] == 1e5
         walk.go("execution", file=walk.file, line=4, direction="forward")
-        assert (walk.move("out"), walk.move("over", "backward")) == (8, 7)
+        walk.move("out")
+        assert walk.frame()["function"] == "main" and walk.stop["step"] > 100_000
+        assert walk.move("over", "backward") == 7 and walk.stop["step"] < 100
 
 
 def test_counts_are_those_of_the_source(recorded):

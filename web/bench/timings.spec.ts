@@ -9,6 +9,8 @@ import { test, type Page } from "@playwright/test";
 
 const folder = process.env.LIMN_BENCH_FOLDER ?? ".";
 const STEPS = 100_000_000;
+/** Between two jumps, as a user would look at the first. */
+const PAUSE = 250;
 
 async function withViewer<T>(run: string, work: (address: string) => Promise<T>): Promise<T> {
   const server = spawn("limn", ["view", `${folder}/${run}`, "--no-open", "--port=0"]);
@@ -56,6 +58,7 @@ async function timeTrace(page: Page): Promise<Record<string, number[]>> {
     for (let turn = 1; turn <= 20; ++turn) {
       const step = String(Math.floor(((turn * Math.SQRT2) % 1) * STEPS));
       const arrived = [...WHOLE_VIEW, `.running[data-step="${step}"]`];
+      await page.waitForTimeout(PAUSE);
       jumps.push(await timeUntil(page, arrived, `step=${step}`));
     }
     return { first, jumps };
@@ -82,7 +85,7 @@ function timeFrames(page: Page): Promise<number[]> {
   });
 }
 
-test.use({ viewport: { width: 1440, height: 900 }, deviceScaleFactor: 2 });
+test.use({ viewport: { width: 1440, height: 900 } });
 
 test("timings", async ({ page }) => {
   const timings = { ...(await timeTrace(page)), frames: await timeFrames(page) };

@@ -126,11 +126,18 @@ export function InstructionsPane({ kernel, link }: { kernel: Kernel; link: Link 
   const rows = range(scrolling.first, scrolling.end).map(
     (number) => pages.at(number)?.rows[number % size],
   );
-  const ids = rows.flatMap((row) => (row ? [row.instruction] : []));
+  const starts = kernel[layout].pages;
+  const ids = {
+    first: starts[Math.floor(scrolling.first / size)] ?? 0,
+    end: Math.min(
+      (starts[Math.ceil(scrolling.end / size)] ?? Infinity) + 1,
+      kernel.instruction_count,
+    ),
+  };
   const counts = usePages(
     "counts",
     whyNoSteps === undefined && tile.value ? { kernel: kernel.id, tile: tile.value.tile } : null,
-    { first: ids[0] ?? 0, end: (ids.at(-1) ?? -1) + 1 },
+    ids,
     size,
   );
 

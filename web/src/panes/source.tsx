@@ -1,7 +1,7 @@
 // A source file, or the IR after a pass.
 
 import type { JSX } from "preact";
-import { useRef } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 
 import type { Kernel, TextPage } from "../answers";
 import { useAnswer, usePages } from "../data/hooks";
@@ -16,18 +16,33 @@ import { atLine, jump, select } from "../state/selection";
 import { baseName, classes, range } from "../text";
 import { bandOf, type Link } from "./link";
 
+/** Safari has no `requestIdleCallback`. */
+function whenIdle(work: () => void): void {
+  if (typeof requestIdleCallback === "function") {
+    requestIdleCallback(work, { timeout: 300 });
+  } else {
+    setTimeout(work);
+  }
+}
+
 const tokensByPage = new WeakMap<TextPage, Token[][]>();
 
-function tokensOf(page: TextPage, path: string): Token[][] {
-  let tokens = tokensByPage.get(page);
-  if (tokens === undefined) {
-    tokens = tokenise(
-      page.lines.map((line) => line ?? ""),
-      path,
-    );
-    tokensByPage.set(page, tokens);
-  }
-  return tokens;
+/** Colouring a page can take longer than showing it, so a new one is plain for a moment. */
+function useTokens(path: string): (page: TextPage) => Token[][] {
+  const [, setColoured] = useState(0);
+  return (page) => {
+    let tokens = tokensByPage.get(page);
+    if (tokens === undefined) {
+      const lines = page.lines.map((line) => line ?? "");
+      tokens = lines.map((text) => [{ text }]);
+      tokensByPage.set(page, tokens);
+      whenIdle(() => {
+        tokensByPage.set(page, tokenise(lines, path));
+        setColoured((count) => count + 1);
+      });
+    }
+    return tokens;
+  };
 }
 
 function FileMenu({
@@ -77,6 +92,7 @@ export function SourcePane({ kernel, link }: { kernel: Kernel; link: Link }): JS
   const { file } = link;
   const isIr = pass !== undefined;
   const path = (isIr ? kernel.passes[pass]?.file : kernel.files[file]) ?? "";
+  const tokensOf = useTokens(path);
   const route = isIr ? "ir" : "source";
   const question = path === "" ? null : { kernel: kernel.id, ...(isIr ? { pass } : { file }) };
   const size = overview.page_sizes.text;
@@ -144,7 +160,7 @@ export function SourcePane({ kernel, link }: { kernel: Kernel; link: Link }): JS
           {page?.lines[place] === null ? (
             <span class="faint">⋯</span>
           ) : (
-            page && <Tokens tokens={tokensOf(page, path)[place]} />
+            page && <Tokens tokens={tokensOf(page)[place]} />
           )}
         </span>
       </div>

@@ -16,11 +16,13 @@ function placeOf(step?: Step): string {
 }
 
 function Steps({ tile, trace }: { tile: string; trace: NonNullable<Tile["trace"]> }): JSX.Element {
-  const { overview, state, tile: about } = useFocus();
+  const { overview, state, step: wanted, tile: about } = useFocus();
   const isPartial = (about.value?.instructions ?? 0) > trace.rows;
   const size = overview.page_sizes.steps;
   const current = state.value?.tile === tile ? state.value : undefined;
-  const scrolling = useScrolling(trace.rows, current?.row, tile);
+  // Where no step is left out, the rows need not wait for the state.
+  const hasAllSteps = trace.rows === trace.last + 1;
+  const scrolling = useScrolling(trace.rows, hasAllSteps ? wanted : current?.row, tile);
   const pages = usePages("steps", { tile }, scrolling, size);
   const stepAt = (row: number): Step | undefined => pages.at(row)?.rows[row % size];
   const drawRow = (row: number): JSX.Element => {

@@ -122,13 +122,20 @@ export function PictureView(props: {
     }
     lastChosen.current = key;
   });
+  // The marks are made anew for each rendering, but seldom change.
+  const painted = useRef<unknown[]>([]);
   useEffect(() => {
     const paint = (): void => {
       if (canvas.current) {
         draw(canvas.current, cells, camera, marks);
       }
     };
-    paint();
+    const { arrows, ...shapes } = marks;
+    const scene = [cells, arrows, JSON.stringify([camera, size, shapes])];
+    if (scene.some((part, index) => part !== painted.current[index])) {
+      painted.current = scene;
+      paint();
+    }
     addEventListener("themechange", paint);
     return () => removeEventListener("themechange", paint);
   });
