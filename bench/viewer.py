@@ -48,8 +48,8 @@ def on_server(limn: str, directory: Path) -> Iterator[Row]:
     source = EXAMPLES / "heat.c"
     lines = enumerate(source.read_text().splitlines(), 1)
     early_line = next(number for number, text in lines if "+= is_centre" in text)
-    late = {"step": LONG_COUNT - 1000, "direction": "backward"}
-    questions = {
+    late: dict[str, object] = {"step": LONG_COUNT - 1000, "direction": "backward"}
+    questions: dict[str, tuple[str, dict[str, object]]] = {
         "Back to a line that last ran 100 million steps ago": (
             "execution",
             {**late, "file": source, "line": early_line},

@@ -103,7 +103,8 @@ class ReportReader {
     const JsonField rects = field.required("rects");
     for (const JsonField& each : rects.elements()) {
       const TileRect rect = read_rect(each);
-      if ((grouped_tiles_ += rect.area()) > grid_.whole().area()) {
+      grouped_tiles_ += rect.area();
+      if (grouped_tiles_ > grid_.whole().area()) {
         each.refuse("overlaps another");
       }
       for (uint32_t offset = 0; offset < rect.area(); ++offset) {

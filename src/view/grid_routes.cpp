@@ -44,6 +44,7 @@ void write_states(JsonWriter& json, Subject& subject) {
     return static_cast<uint8_t>(first_shade + (std::ranges::find(states, state) - states.begin()));
   };
   std::vector<std::string> legend;
+  legend.reserve(states.size());
   for (const rundir::TileState state : states) {
     legend.emplace_back(name_of(state));
   }
