@@ -12,6 +12,8 @@ option(LIMN_BUILD_GCC_PLUGIN "Build the plugin for summaries, for the GCC that L
 option(LIMN_BUILD_CLANG_PLUGIN "Build the plugin for summaries, for Clang 19" ${LIMN_BUILD_COMMANDS})
 option(LIMN_BUILD_VIEWER "Build the viewer's page and its HTTP module; needs npm and cpp-httplib"
        ${LIMN_BUILD_COMMANDS})
+option(LIMN_BUILD_MLIR "Build limn-opt, its plugin, and the module that `launch` loads; needs MLIR 19"
+       ${LIMN_BUILD_COMMANDS})
 option(LIMN_BUILD_PRELOAD "Build liblimn-preload.so" ${PROJECT_IS_TOP_LEVEL})
 option(LIMN_BUILD_TESTS "Build the tests" OFF)
 option(LIMN_BUILD_FUZZERS "Build the libFuzzer targets; needs Clang" OFF)
@@ -47,6 +49,7 @@ endif()
 add_subdirectory(src/print)
 if(LIMN_BUILD_COMMANDS)
   add_subdirectory(src/debuginfo)
+  add_subdirectory(src/launch)
   add_subdirectory(src/summary)
   add_subdirectory(src/rundir)
   add_subdirectory(src/layout)

@@ -65,6 +65,10 @@ if(LIMN_BUILD_CLANG_PLUGIN)
   target_compile_options(limn_clang_summarizer PRIVATE -Wno-nonnull)
 endif()
 
+if(LIMN_BUILD_MLIR)
+  add_subdirectory(mlir)
+endif()
+
 # `limn summary flags` builds the plugin from these for any other GCC.
 set(sources ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_DATADIR}/limn/gcc-plugin)
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} gcc/* shared/*)

@@ -65,3 +65,11 @@ if(LIMN_BUILD_VIEWER AND NOT LIMN_SANITIZERS)
   add_test(NAME page COMMAND npm run --silent test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web)
   set_tests_properties(page PROPERTIES ENVIRONMENT LIMN_BUILD_DIR=${PROJECT_BINARY_DIR})
 endif()
+
+if(LIMN_BUILD_MLIR AND NOT LIMN_SANITIZERS)
+  find_program(LIMN_LIT NAMES lit.py lit HINTS ${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit)
+  limn_require(LIMN_LIT lit llvm-19-tools LIMN_BUILD_TESTS)
+  add_test(NAME passes
+           COMMAND ${LIMN_PYTHON} -B ${LIMN_LIT} -sv ${CMAKE_CURRENT_SOURCE_DIR}/mlir
+                   -Dbuild=${PROJECT_BINARY_DIR} -Dtools=${LLVM_TOOLS_BINARY_DIR})
+endif()

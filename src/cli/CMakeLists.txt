@@ -32,6 +32,7 @@ limn_program(limn
   build_command.cpp
   debuginfo_command.cpp
   kernel_input.cpp
+  launch_command.cpp
   layout_input.cpp
   limn_main.cpp
   listing_command.cpp
@@ -41,6 +42,7 @@ limn_program(limn
   print_command.cpp
   print_filter.cpp
   print_findings.cpp
+  print_view.cpp
   run_command.cpp
   summary_call_commands.cpp
   summary_file_commands.cpp
@@ -61,7 +63,7 @@ limn_program(limn
   trace_input.cpp
   view_command.cpp)
 limn_compile_in_batches(limn)
-target_link_libraries(limn PRIVATE limn_cli limn_layout limn_view CLI11::CLI11)
+target_link_libraries(limn PRIVATE limn_cli limn_launch limn_layout limn_view CLI11::CLI11)
 
 if(LIMN_BUILD_SIMULATOR)
   limn_program(limn-sim report_text.cpp sim_main.cpp)

@@ -94,7 +94,8 @@ void run_limn(int argc, char** argv) {
                                make_summary_extract_command(), make_summary_callers_command(),
                                make_summary_callees_command(), make_summary_uses_command(),
                                make_summary_offload_command(), make_summary_unused_command(),
-                               make_summary_graph_command(),   make_view_command()};
+                               make_summary_graph_command(),   make_view_command(),
+                               make_launch_command()};
   CLI::App app("Limn shows compiled code as the source it came from.", "limn");
   app.set_version_flag("--version", "limn " LIMN_VERSION);
   app.require_subcommand(1);

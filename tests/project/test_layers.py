@@ -5,7 +5,7 @@ import pytest
 
 from workspace import BUILD, ROOT
 
-FOLDERS = ["base", "object", "dwarf", "symbolize", "debug", "debuginfo", "print"]
+FOLDERS = ["base", "object", "dwarf", "symbolize", "debug", "debuginfo", "print", "launch"]
 FOLDERS += ["summary", "rundir", "layout", "trace", "sim", "query", "view", "cli"]
 
 

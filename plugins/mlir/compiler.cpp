@@ -1,0 +1,219 @@
+// The module that `limn launch` loads: from a kernel's text to code in this process.
+
+#include "launch/compiler.h"
+
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/LLVMIR/LLVMDialect.h>
+#include <mlir/ExecutionEngine/ExecutionEngine.h>
+#include <mlir/ExecutionEngine/OptUtils.h>
+#include <mlir/Pass/Pass.h>
+#include <mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h>
+#include <mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h>
+
+#include "kernel_attributes.h"
+#include "kernel_reader.h"
+#include "launch/library.h"
+#include "passes.h"
+#include "signature.h"
+#include "source_place.h"
+#include "split_plan.h"
+#include "value_flow.h"
+
+namespace limn::ir {
+namespace {
+
+using namespace mlir;
+
+// The code generator calls these where the processor has no instruction.
+constexpr std::array helper_functions = {"__truncsfbf2", "__truncdfbf2"};
+
+class KernelCompiler {
+ public:
+  KernelCompiler(const launch::CompileRequest& request, launch::CompiledKernel& kernel)
+      : request_(request), kernel_(kernel) {
+    DialectRegistry registry;
+    register_dialects(registry);
+    registerBuiltinDialectTranslation(registry);
+    registerLLVMDialectTranslation(registry);
+    context_.appendDialectRegistry(registry);
+    context_.printOpOnDiagnostic(false);
+    context_.getDiagEngine().registerHandler([this](Diagnostic& diagnostic) {
+      if (diagnostic.getSeverity() == DiagnosticSeverity::Error) {
+        kernel_.errors.push_back(describe(diagnostic.getLocation()) + ": " + diagnostic.str());
+      }
+    });
+  }
+
+  LogicalResult compile() {
+    module_ = read_kernel_file(context_, request_);
+    if (!module_ || failed(choose_kernel()) || failed(add_debug_ops()) || failed(check_calls())) {
+      return failure();
+    }
+    SmallVector<std::pair<std::string, hivm::FunctionCore>> entries;
+    for (const func::FuncOp function : find_kernel(*module_, kernel_.name)) {
+      entries.emplace_back(func::FuncOp(function).getName().str(), cores_of(function));
+      mark_places(function);
+    }
+    PassManager passes(&context_);
+    add_lowering_passes(passes);
+    if (failed(passes.run(*module_)) || failed(generate_code())) {
+      return failure();
+    }
+    return failure(llvm::any_of(
+        entries, [&](const auto& each) { return failed(find_entry(each.first, each.second)); }));
+  }
+
+ private:
+  std::string describe(Location location) const {
+    const SourcePlace place = source_place_of(location);
+    return place.line == 0
+               ? request_.path
+               : place.file + ":" + std::to_string(place.line) + ":" + std::to_string(place.column);
+  }
+
+  LogicalResult refuse(llvm::Error error) {
+    return emitError(UnknownLoc::get(&context_), llvm::toString(std::move(error)));
+  }
+
+  // The other functions become private, so the inliner removes those that it does not call.
+  LogicalResult choose_kernel() {
+    SmallVector<func::FuncOp> own = find_kernel(*module_, request_.kernel);
+    const auto parameters = own.empty() ? std::nullopt : parameters_of(own[0]);
+    if (!parameters) {
+      return failure();
+    }
+    kernel_.name = kernel_name_of(own[0]).str();
+    kernel_.parameters = *parameters;
+    if (own.back().getFunctionType() != own[0].getFunctionType()) {
+      return own.back().emitError("the kernel's halves have different parameters");
+    }
+    for (func::FuncOp function : module_->getOps<func::FuncOp>()) {
+      llvm::is_contained(own, function) ? function.setPublic() : function.setPrivate();
+    }
+    return success();
+  }
+
+  LogicalResult add_debug_ops() {
+    PassManager first(&context_);
+    first.addPass(make_pass(adapt_triton_kernel));
+    if (failed(first.run(*module_))) {
+      return failure();
+    }
+    module_->walk([&](Operation* op) {
+      auto debug = dyn_cast<hivm::DebugOp>(op);
+      kernel_.has_prints |= isa<hfusion::PrintOp>(op) || (debug && !debug.isAssert());
+    });
+    PassManager passes(&context_);
+    add_debug_passes(passes, {.prints = request_.prints, .splits = request_.splits});
+    return passes.run(*module_);
+  }
+
+  LogicalResult check_calls() {
+    const WalkResult result = module_->walk([&](func::CallOp call) -> WalkResult {
+      if (module_->lookupSymbol<func::FuncOp>(call.getCallee()).isDeclaration()) {
+        return call.emitError("@") << call.getCallee() << " has no body, so it cannot run here";
+      }
+      return success();
+    });
+    return failure(result.wasInterrupted());
+  }
+
+  // So that a crash, or a wait that cannot end, has a source line.
+  void mark_places(func::FuncOp function) {
+    OpBuilder builder(module_->getBodyRegion());
+    auto mark = module_->lookupSymbol<func::FuncOp>(launch::place_function);
+    if (!mark) {
+      mark = builder.create<func::FuncOp>(function.getLoc(), launch::place_function,
+                                          builder.getFunctionType(builder.getI32Type(), {}));
+      mark.setPrivate();
+    }
+    const auto is_global = [](const BufferAccess& each) { return !is_local(each.buffer); };
+    for_each_statement(function, [&](Operation* op) {
+      const bool may_fail = isa<hivm::SyncBlockWaitOp, arith::DivSIOp, arith::DivUIOp,
+                                arith::RemSIOp, arith::RemUIOp>(op) ||
+                            (!is_control_flow(op) && llvm::any_of(accesses_of(op), is_global));
+      if (may_fail) {
+        builder.setInsertionPoint(op);
+        const Value number =
+            builder.create<arith::ConstantIntOp>(op->getLoc(), kernel_.places.size(), 32);
+        builder.create<func::CallOp>(op->getLoc(), mark, number);
+        kernel_.places.push_back(describe(op->getLoc()));
+      }
+    });
+  }
+
+  llvm::orc::SymbolMap runtime_symbols(llvm::orc::MangleAndInterner& intern) {
+    SmallVector<StringRef> names(helper_functions.begin(), helper_functions.end());
+    for (LLVM::LLVMFuncOp function : module_->getOps<LLVM::LLVMFuncOp>()) {
+      if (function.isDeclaration()) {
+        names.push_back(function.getName());
+      }
+    }
+    llvm::orc::SymbolMap symbols;
+    for (const StringRef name : names) {
+      if (void* address = request_.find_function(name)) {
+        symbols[intern(name)] = {llvm::orc::ExecutorAddr::fromPtr(address),
+                                 llvm::JITSymbolFlags::Exported};
+      }
+    }
+    return symbols;
+  }
+
+  LogicalResult generate_code() {
+    llvm::InitializeNativeTarget();
+    llvm::InitializeNativeTargetAsmPrinter();
+    auto host = llvm::orc::JITTargetMachineBuilder::detectHost();
+    auto machine = host ? host->createTargetMachine() : host.takeError();
+    if (!machine) {
+      return refuse(machine.takeError());
+    }
+    const auto optimise = makeOptimizingTransformer(1, 0, machine->get());
+    auto engine =
+        ExecutionEngine::create(*module_, {.transformer = optimise,
+                                           .jitCodeGenOptLevel = llvm::CodeGenOptLevel::Less,
+                                           .enableGDBNotificationListener = false,
+                                           .enablePerfNotificationListener = false});
+    if (!engine) {
+      return refuse(engine.takeError());
+    }
+    engine_ = std::move(*engine);
+    engine_->registerSymbols(
+        [&](llvm::orc::MangleAndInterner intern) { return runtime_symbols(intern); });
+    kernel_.code = engine_;
+    return success();
+  }
+
+  LogicalResult find_entry(StringRef name, hivm::FunctionCore core) {
+    auto entry = engine_->lookupPacked(name);
+    if (!entry) {
+      return refuse(entry.takeError());
+    }
+    if (core == hivm::FunctionCore::MIX) {
+      kernel_.whole = *entry;
+    } else {
+      (core == hivm::FunctionCore::AIC ? kernel_.cube : kernel_.vector) = *entry;
+    }
+    return success();
+  }
+
+  const launch::CompileRequest& request_;
+  launch::CompiledKernel& kernel_;
+  // Without threads, the process can fork afterwards.
+  MLIRContext context_{MLIRContext::Threading::DISABLED};
+  OwningOpRef<ModuleOp> module_;
+  std::shared_ptr<ExecutionEngine> engine_;
+};
+
+}  // namespace
+}  // namespace limn::ir
+
+extern "C" __attribute__((visibility("default"))) limn::launch::Compile limn_compile_kernel;
+
+void limn_compile_kernel(const limn::launch::CompileRequest& request,
+                         limn::launch::CompiledKernel& kernel) {
+  if (mlir::failed(limn::ir::KernelCompiler(request, kernel).compile()) && kernel.errors.empty()) {
+    kernel.errors.push_back(request.path + ": cannot be compiled");
+  }
+}

@@ -1,0 +1,33 @@
+// The attributes with which Ascend's compiler describes a device and a kernel. They are only kept.
+
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/DataLayoutInterfaces.td"
+
+def HaccDialect : Dialect {
+  let name = "hacc";
+  let cppNamespace = "::limn::hacc";
+  let useDefaultAttributePrinterParser = 1;
+}
+
+class WordAttr<string name, string word> : AttrDef<HaccDialect, name> {
+  let mnemonic = word;
+  let parameters = (ins StringRefParameter<>:$word);
+  let assemblyFormat = "`<` custom<Word>($word) `>`";
+}
+
+def ArgumentTypeAttr : WordAttr<"ArgumentType", "arg_type">;
+def FunctionKindAttr : WordAttr<"FunctionKind", "function_kind">;
+def HostFunctionTypeAttr : WordAttr<"HostFunctionType", "host_func_type">;
+
+def TargetAttr : AttrDef<HaccDialect, "Target"> {
+  let mnemonic = "target";
+  let parameters = (ins StringRefParameter<>:$device);
+  let assemblyFormat = "`<` $device `>`";
+}
+
+def DeviceSpecAttr : AttrDef<HaccDialect, "DeviceSpec", [TargetDeviceSpecInterface]> {
+  let mnemonic = "target_device_spec";
+  let parameters = (ins ArrayRefParameter<"::mlir::DataLayoutEntryInterface">:$entries);
+  let assemblyFormat = "`<` $entries `>`";
+}

@@ -1,0 +1,202 @@
+// What the data ops compute, without the device's memories, layouts and pipes.
+
+#include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/Bufferization/IR/Bufferization.h>
+#include <mlir/Dialect/Linalg/IR/Linalg.h>
+#include <mlir/Dialect/MemRef/IR/MemRef.h>
+#include <mlir/Dialect/SCF/IR/SCF.h>
+#include <mlir/Dialect/Tensor/IR/Tensor.h>
+#include <mlir/IR/ImplicitLocOpBuilder.h>
+#include <mlir/IR/TypeUtilities.h>
+
+#include "passes.h"
+
+namespace limn::ir {
+namespace {
+
+using namespace mlir;
+
+bool is_tensor_value(Value value) {
+  return isa<TensorType>(value.getType());
+}
+
+int64_t rank_of(Value array) {
+  return cast<ShapedType>(array.getType()).getRank();
+}
+
+// The array as an op has left it.
+Value written_by(Operation* op, Value target) {
+  return is_tensor_value(target) ? op->getResult(0) : target;
+}
+
+// An attribute that is not known may change the result, as a transposition or an activation does.
+LogicalResult check_attributes(Operation* op) {
+  for (const NamedAttribute attribute : op->getAttrs()) {
+    if (!llvm::is_contained(op->getName().getAttributeNames(), attribute.getName())) {
+      return op->emitOpError("has the attribute ")
+             << attribute.getName() << ", which Limn does not know";
+    }
+  }
+  return success();
+}
+
+class ReferenceWriter {
+ public:
+  explicit ReferenceWriter(ModuleOp module)
+      : module_(module), symbols_(module), builder_(module.getLoc(), module.getContext()) {}
+
+  LogicalResult replace(Operation* op) {
+    builder_.setInsertionPoint(op);
+    builder_.setLoc(op->getLoc());
+    if (isa<hivm::SetFlagOp, hivm::WaitFlagOp, hivm::PipeBarrierOp, annotation::MarkOp,
+            memref::DeallocOp>(op) ||
+        op->getName().getStringRef() == "gpu.barrier") {
+      op->erase();
+      return success();
+    }
+    if (auto workspace = dyn_cast<memref_ext::AllocWorkspaceOp>(op)) {
+      return finish(op, add_workspace(workspace));
+    }
+    const bool moves = isa<hivm::LoadOp, hivm::StoreOp, hivm::Nz2NdOp, hivm::FixpipeOp>(op);
+    if (!moves && !isa<hivm::MmadOp, hivm::BatchMmadOp>(op)) {
+      return success();
+    }
+    if (failed(check_attributes(op))) {
+      return failure();
+    }
+    if (moves) {
+      return finish(op, add_move(op->getOperand(0), op->getOperand(1)));
+    }
+    return finish(op, isa<hivm::MmadOp>(op)
+                          ? add_product<linalg::MatmulOp>(cast<hivm::MmadOp>(op), 2)
+                          : add_product<linalg::BatchMatmulOp>(cast<hivm::BatchMmadOp>(op), 3));
+  }
+
+ private:
+  static LogicalResult finish(Operation* op, Value result) {
+    if (!result) {
+      return failure();
+    }
+    if (op->getNumResults() != 0) {
+      op->getResult(0).replaceAllUsesWith(result);
+    }
+    op->erase();
+    return success();
+  }
+
+  Value refuse_blocks() {
+    builder_.emitError("a matrix in the cube core's block layout has no meaning on a CPU; use the ")
+        << "IR from before the layouts are chosen";
+    return {};
+  }
+
+  // Programs run one after another, so they can all have the same memory.
+  Value add_workspace(memref_ext::AllocWorkspaceOp op) {
+    return builder_.create<memref::GetGlobalOp>(op.getType(), global_for(op).getName());
+  }
+
+  memref::GlobalOp global_for(memref_ext::AllocWorkspaceOp op) {
+    memref::GlobalOp unshared;
+    memref::GlobalOp& global = op.getSlot() ? workspaces_[*op.getSlot()] : unshared;
+    if (!global) {
+      OpBuilder top(module_.getBodyRegion());
+      global = top.create<memref::GlobalOp>(op.getLoc(), "_workspace", top.getStringAttr("private"),
+                                            op.getType(), top.getUnitAttr(), /*constant=*/false,
+                                            IntegerAttr());
+      symbols_.insert(global);
+    }
+    return global;
+  }
+
+  Value add_move(Value source, Value target) {
+    if (rank_of(source) != rank_of(target)) {
+      return refuse_blocks();
+    }
+    const Type element = getElementTypeOrSelf(target);
+    if (!is_tensor_value(source)) {
+      builder_.create<linalg::CopyOp>(source, target);
+      return target;
+    }
+    if (getElementTypeOrSelf(source) != element) {
+      const Value converted = builder_.create<tensor::EmptyOp>(
+          tensor::getMixedSizes(builder_, builder_.getLoc(), source), element);
+      source = builder_.create<linalg::CopyOp>(source, converted).getResult(0);
+    }
+    if (is_tensor_value(target)) {
+      return builder_.createOrFold<tensor::CastOp>(target.getType(), source);
+    }
+    builder_.create<bufferization::MaterializeInDestinationOp>(Type(), source, target,
+                                                               /*restrict=*/false,
+                                                               /*writable=*/true);
+    return target;
+  }
+
+  Value clear_if(Value condition, Value array) {
+    const auto clear = [&](OpBuilder& inner, Location place) {
+      const Value zero =
+          inner.create<arith::ConstantOp>(place, inner.getZeroAttr(getElementTypeOrSelf(array)));
+      inner.create<scf::YieldOp>(place,
+                                 inner.create<linalg::FillOp>(place, zero, array).getResults());
+    };
+    const auto leave = [&](OpBuilder& inner, Location place) {
+      inner.create<scf::YieldOp>(place, is_tensor_value(array) ? ValueRange(array) : ValueRange());
+    };
+    return written_by(builder_.create<scf::IfOp>(condition, clear, leave), array);
+  }
+
+  struct Corner {
+    SmallVector<OpFoldResult> offsets;
+    SmallVector<OpFoldResult> sizes;
+    SmallVector<OpFoldResult> strides;
+  };
+
+  Corner corner_of(Value array, Value rows, Value columns) {
+    const size_t rank = rank_of(array);
+    Corner corner{.offsets = SmallVector<OpFoldResult>(rank, builder_.getIndexAttr(0)),
+                  .strides = SmallVector<OpFoldResult>(rank, builder_.getIndexAttr(1))};
+    if (rank > 2) {
+      corner.sizes.push_back(linalg::createFoldedDimOp(builder_, builder_.getLoc(), array, 0));
+    }
+    corner.sizes.append({getAsOpFoldResult(rows), getAsOpFoldResult(columns)});
+    return corner;
+  }
+
+  Value cut(Value array, const Corner& corner) {
+    return is_tensor_value(array) ? builder_.createOrFold<tensor::ExtractSliceOp>(
+                                        array, corner.offsets, corner.sizes, corner.strides)
+                                  : builder_.createOrFold<memref::SubViewOp>(
+                                        array, corner.offsets, corner.sizes, corner.strides);
+  }
+
+  template <typename Matmul, typename Product>
+  Value add_product(Product op, int64_t rank) {
+    if (rank_of(op.getA()) != rank || rank_of(op.getB()) != rank || rank_of(op.getC()) != rank) {
+      return refuse_blocks();
+    }
+    const Value a = cut(op.getA(), corner_of(op.getA(), op.getM(), op.getK()));
+    const Value b = cut(op.getB(), corner_of(op.getB(), op.getK(), op.getN()));
+    const Value whole = clear_if(op.getClears(), op.getC());
+    const Corner corner = corner_of(whole, op.getM(), op.getN());
+    const Value c = cut(whole, corner);
+    const Value sum = written_by(builder_.create<Matmul>(ValueRange{a, b}, ValueRange{c}), c);
+    return is_tensor_value(whole) ? builder_.createOrFold<tensor::InsertSliceOp>(
+                                        sum, whole, corner.offsets, corner.sizes, corner.strides)
+                                  : whole;
+  }
+
+  ModuleOp module_;
+  SymbolTable symbols_;
+  ImplicitLocOpBuilder builder_;
+  DenseMap<uint64_t, memref::GlobalOp> workspaces_;
+};
+
+}  // namespace
+
+LogicalResult convert_hivm_to_linalg(ModuleOp module) {
+  ReferenceWriter writer(module);
+  const WalkResult result =
+      module.walk([&](Operation* op) -> WalkResult { return writer.replace(op); });
+  return failure(result.wasInterrupted());
+}
+
+}  // namespace limn::ir

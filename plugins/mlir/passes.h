@@ -1,0 +1,43 @@
+#pragma once
+
+#include <mlir/IR/BuiltinOps.h>
+#include <mlir/Pass/PassManager.h>
+
+#include "dialects.h"
+
+// docs/mlir.md says what each pass does. One that fails has emitted an error.
+namespace limn::ir {
+
+using Rewrite = mlir::LogicalResult(mlir::ModuleOp module);
+
+Rewrite adapt_triton_kernel, remove_prints;           // triton_calls.cpp
+Rewrite convert_hfusion_to_hivm;                      // hfusion_to_hivm.cpp
+Rewrite inline_fixpipe, insert_nz2nd;                 // cube_prints.cpp
+Rewrite split_mix_kernel;                             // split.cpp
+Rewrite insert_init_and_finish, convert_hivm_to_std;  // library_calls.cpp
+Rewrite convert_hivm_to_linalg;                       // hivm_to_linalg.cpp
+
+// to_loops.cpp and to_llvm.cpp
+void add_lowering_to_loops(mlir::OpPassManager& passes);
+void add_lowering_to_llvm(mlir::OpPassManager& passes);
+Rewrite remove_address_spaces;
+
+// Runs it as a pass.
+std::unique_ptr<mlir::Pass> make_pass(Rewrite* rewrite);
+
+struct PipelineChoice {
+  bool prints = true;
+  bool splits = true;
+};
+
+// The pipeline's two parts. After the first, each function is one core's.
+void add_debug_passes(mlir::OpPassManager& passes, PipelineChoice choice);
+void add_lowering_passes(mlir::OpPassManager& passes);
+
+// Makes the passes and the pipeline known by their names.
+void register_passes();
+
+// The dialects that kernels use, with all that the pipeline needs of them.
+void register_dialects(mlir::DialectRegistry& registry);
+
+}  // namespace limn::ir

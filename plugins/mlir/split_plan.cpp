@@ -1,0 +1,166 @@
+#include "split_plan.h"
+
+#include <mlir/Dialect/ControlFlow/IR/ControlFlowOps.h>
+#include <mlir/Transforms/RegionUtils.h>
+
+#include "value_flow.h"
+
+namespace limn::ir {
+namespace {
+
+using namespace mlir;
+
+bool can_cross(Type type) {
+  const auto tensor = dyn_cast<RankedTensorType>(type);
+  return tensor ? tensor.hasStaticShape() : type.isIntOrIndexOrFloat();
+}
+
+// These order one core's own work, so each core has them.
+bool is_for_both_cores(Operation* op) {
+  return isa<hivm::InitDebugOp, hivm::FinishDebugOp, hivm::SetFlagOp, hivm::WaitFlagOp,
+             hivm::PipeBarrierOp>(op) ||
+         (op->hasTrait<OpTrait::IsTerminator>() && isa<func::FuncOp>(op->getParentOp()));
+}
+
+}  // namespace
+
+void for_each_statement(func::FuncOp function, function_ref<void(Operation*)> visit) {
+  function.getBody().walk<WalkOrder::PreOrder>([&](Operation* op) {
+    visit(op);
+    return is_control_flow(op) ? WalkResult::advance() : WalkResult::skip();
+  });
+}
+
+std::optional<SplitPlan> SplitPlan::of(func::FuncOp function) {
+  SplitPlan plan;
+  for_each_statement(function, [&](Operation* op) { plan.survey(op); });
+  do {
+    plan.settle();
+  } while (!plan.sets_flags_ && plan.add_shared_writes());
+  return plan.has_failed_ ? std::nullopt : std::optional(std::move(plan));
+}
+
+void SplitPlan::survey(Operation* op) {
+  sets_flags_ = sets_flags_ || isa<hivm::SyncBlockSetOp, hivm::SyncBlockWaitOp>(op);
+  if (is_for_both_cores(op)) {
+    keep(Core::cube, op);
+    keep(Core::vector, op);
+  }
+  if (is_control_flow(op) || isa<annotation::MarkOp>(op) || is_for_both_cores(op)) {
+    return;
+  }
+  bool has_effect = !isa<MemoryEffectOpInterface>(op) && !isMemoryEffectFree(op);
+  for (const BufferAccess& access : accesses_of(op)) {
+    if (access.writes) {
+      writers_[access.buffer].push_back(op);
+      has_effect = has_effect || !is_local(access.buffer);
+    }
+  }
+  op->walk(
+      [&](Operation* each) { has_effect = has_effect || isa<hivm::DebugOp, cf::AssertOp>(each); });
+  if (has_effect) {
+    keep(core_of(op) == Core::cube ? Core::cube : Core::vector, op);
+  }
+}
+
+void SplitPlan::keep(Core core, Operation* op) {
+  if (half(core).ops.insert(op).second) {
+    ops_to_follow_.emplace_back(core, op);
+  }
+}
+
+void SplitPlan::keep_around(Core core, Region* region) {
+  if (is_control_flow(region->getParentOp())) {
+    keep(core, region->getParentOp());
+  }
+}
+
+void SplitPlan::keep_inputs(Core core, Operation* op) {
+  keep_around(core, op->getParentRegion());
+  SetVector<Value> inputs;
+  if (is_control_flow(op)) {
+    inputs.set_union(controls_of(op));
+  } else {
+    inputs.insert(op->operand_begin(), op->operand_end());
+    getUsedValuesDefinedAbove(op->getRegions(), inputs);
+    for (const BufferAccess& access : accesses_of(op)) {
+      use_buffer(core, access.buffer);
+    }
+  }
+  for (const Value input : inputs) {
+    values_to_follow_.emplace_back(core, input);
+  }
+}
+
+void SplitPlan::need(Core core, Value value) {
+  if (!half(core).values.insert(value).second) {
+    return;
+  }
+  keep_around(core, value.getParentRegion());
+  if (Operation* op = value.getDefiningOp(); op != nullptr && is_control_flow(op)) {
+    keep(core, op);
+  }
+  if (owner_of(value) == other_than(core)) {
+    if (!can_cross(value.getType())) {
+      emitError(value.getLoc(), "both cores need this, but only a scalar or a tensor of a static ")
+          << "shape can pass between them, not " << value.getType();
+      has_failed_ = true;
+    }
+    crossings_.insert(value);
+    values_to_follow_.emplace_back(other_than(core), value);
+    return;
+  }
+  for (const Value source : carried_by(value)) {
+    values_to_follow_.emplace_back(core, source);
+  }
+  if (value.getDefiningOp() != nullptr) {
+    keep(core, value.getDefiningOp());
+  }
+}
+
+// Each core fills its own copy of a local buffer.
+void SplitPlan::use_buffer(Core core, Value buffer) {
+  if (!half(core).buffers.insert(buffer).second || !is_local(buffer)) {
+    return;
+  }
+  for (Operation* writer : writers_.lookup(buffer)) {
+    if (core_of(writer) == other_than(core)) {
+      writer->emitError("this writes one core's local buffer, which the other core uses; pass it ")
+          << "as a tensor, or through a workspace";
+      has_failed_ = true;
+    } else {
+      keep(core, writer);
+    }
+  }
+}
+
+void SplitPlan::settle() {
+  while (!ops_to_follow_.empty() || !values_to_follow_.empty()) {
+    if (!ops_to_follow_.empty()) {
+      const auto [core, op] = ops_to_follow_.pop_back_val();
+      keep_inputs(core, op);
+    } else {
+      const auto [core, value] = values_to_follow_.pop_back_val();
+      need(core, value);
+    }
+  }
+}
+
+// The other core must get to such a write too, for which it may have to use more memory.
+bool SplitPlan::add_shared_writes() {
+  const size_t before = shared_writes_.size();
+  for (const auto& [buffer, writers] : writers_) {
+    if (is_local(buffer)) {
+      continue;
+    }
+    for (Operation* writer : writers) {
+      const Core other = other_than(core_of(writer));
+      if (half(other).buffers.contains(buffer) && shared_writes_.insert(writer)) {
+        keep_around(other, writer->getParentRegion());
+      }
+    }
+  }
+  return shared_writes_.size() != before;
+}
+
+}  // namespace limn::ir

@@ -1,0 +1,86 @@
+#include <mlir/Conversion/AffineToStandard/AffineToStandard.h>
+#include <mlir/Conversion/ArithToLLVM/ArithToLLVM.h>
+#include <mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h>
+#include <mlir/Conversion/FuncToLLVM/ConvertFuncToLLVMPass.h>
+#include <mlir/Conversion/IndexToLLVM/IndexToLLVM.h>
+#include <mlir/Conversion/MathToLLVM/MathToLLVM.h>
+#include <mlir/Conversion/MathToLibm/MathToLibm.h>
+#include <mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h>
+#include <mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h>
+#include <mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h>
+#include <mlir/Conversion/UBToLLVM/UBToLLVM.h>
+#include <mlir/Dialect/Arith/Transforms/Passes.h>
+#include <mlir/Dialect/LLVMIR/LLVMDialect.h>
+#include <mlir/Dialect/MemRef/Transforms/Passes.h>
+#include <mlir/IR/AttrTypeSubElements.h>
+
+#include "launch/library.h"
+#include "passes.h"
+
+namespace limn::ir {
+namespace {
+
+using namespace mlir;
+
+// A cast that is left is only the trace of such an op.
+LogicalResult check_all_is_llvm(ModuleOp module) {
+  Operation* left = nullptr;
+  module.getBodyRegion().walk<WalkOrder::PreOrder>([&](Operation* op) {
+    const bool is_better = left == nullptr || (isa<UnrealizedConversionCastOp>(left) &&
+                                               !isa<UnrealizedConversionCastOp>(op));
+    if (is_better && !isa_and_present<LLVM::LLVMDialect>(op->getDialect())) {
+      left = op;
+    }
+  });
+  return left == nullptr ? success() : left->emitOpError("cannot be lowered to LLVM");
+}
+
+// Every module of a program has the library's functions that it calls. `extern_weak` is for
+// declarations only, and its like for a definition is `weak_odr`.
+LogicalResult weaken_library(ModuleOp module) {
+  for (LLVM::LLVMFuncOp function : module.getOps<LLVM::LLVMFuncOp>()) {
+    StringRef name = function.getName();
+    name.consume_front(launch::interface_prefix);
+    if (launch::is_library_function(name)) {
+      function.setLinkage(function.isDeclaration() ? LLVM::Linkage::ExternWeak
+                                                   : LLVM::Linkage::WeakODR);
+    }
+  }
+  return success();
+}
+
+}  // namespace
+
+LogicalResult remove_address_spaces(ModuleOp module) {
+  AttrTypeReplacer replacer;
+  replacer.addReplacement([](MemRefType type) -> std::optional<Type> {
+    if (!isa_and_present<hivm::AddressSpaceAttr>(type.getMemorySpace())) {
+      return std::nullopt;
+    }
+    return MemRefType::get(type.getShape(), type.getElementType(), type.getLayout());
+  });
+  replacer.recursivelyReplaceElementsIn(module, /*replaceAttrs=*/true, /*replaceLocs=*/false,
+                                        /*replaceTypes=*/true);
+  return success();
+}
+
+void add_lowering_to_llvm(OpPassManager& passes) {
+  passes.addPass(make_pass(remove_address_spaces));
+  passes.addPass(memref::createExpandStridedMetadataPass());
+  passes.addPass(createLowerAffinePass());
+  passes.addPass(createConvertSCFToCFPass());
+  passes.addPass(arith::createArithExpandOpsPass());
+  passes.addPass(createConvertMathToLLVMPass());
+  passes.addPass(createConvertMathToLibmPass());
+  passes.addPass(createFinalizeMemRefToLLVMConversionPass());
+  passes.addPass(createConvertFuncToLLVMPass());
+  passes.addPass(createArithToLLVMConversionPass());
+  passes.addPass(createConvertControlFlowToLLVMPass());
+  passes.addPass(createConvertIndexToLLVMPass());
+  passes.addPass(createUBToLLVMConversionPass());
+  passes.addPass(createReconcileUnrealizedCastsPass());
+  passes.addPass(make_pass(check_all_is_llvm));
+  passes.addPass(make_pass(weaken_library));
+}
+
+}  // namespace limn::ir

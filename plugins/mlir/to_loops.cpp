@@ -1,0 +1,40 @@
+#include <mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h>
+#include <mlir/Dialect/Bufferization/Pipelines/Passes.h>
+#include <mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h>
+#include <mlir/Dialect/Bufferization/Transforms/Passes.h>
+#include <mlir/Dialect/Linalg/Passes.h>
+#include <mlir/Dialect/Tensor/Transforms/Transforms.h>
+#include <mlir/Transforms/GreedyPatternRewriteDriver.h>
+#include <mlir/Transforms/Passes.h>
+
+#include "passes.h"
+
+namespace limn::ir {
+namespace {
+
+using namespace mlir;
+
+// It is the one tensor op that bufferization does not know.
+LogicalResult decompose_concatenations(ModuleOp module) {
+  RewritePatternSet patterns(module.getContext());
+  tensor::populateDecomposeTensorConcatPatterns(patterns);
+  (void)applyPatternsAndFoldGreedily(module, std::move(patterns));
+  return success();
+}
+
+}  // namespace
+
+void add_lowering_to_loops(OpPassManager& passes) {
+  passes.addPass(make_pass(remove_address_spaces));
+  passes.addPass(createCanonicalizerPass());
+  passes.addPass(make_pass(decompose_concatenations));
+  passes.addPass(createConvertElementwiseToLinalgPass());
+  bufferization::OneShotBufferizationOptions options;
+  options.allowReturnAllocsFromLoops = true;
+  passes.addPass(bufferization::createOneShotBufferizePass(options));
+  passes.addPass(createConvertLinalgToLoopsPass());
+  bufferization::buildBufferDeallocationPipeline(passes, {});
+  passes.addPass(createBufferizationToMemRefPass());
+}
+
+}  // namespace limn::ir

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <array>
+
+#include "launch/array_file.h"
+#include "launch/compiler.h"
+
+namespace limn::launch {
+
+// A size, or a program's id: x, y and z.
+using GridPoint = std::array<uint32_t, 3>;
+
+// The values of a kernel's parameters. Its calls throw `InputError`, which names the argument.
+class Arguments {
+ public:
+  // There is a word for each of the kernel's own parameters: a number, a file or `zeros:2x3`.
+  Arguments(const CompiledKernel& kernel, std::span<const std::string> words);
+
+  // By its place among those words, or by its name.
+  const Array& array_named(std::string_view name) const;
+
+  // As `KernelEntry` wants them, a word for each.
+  std::vector<uint64_t> words_for(GridPoint size, GridPoint id) const;
+
+  // Which array an access has missed, and by how much; empty if it was near none.
+  std::string describe_fault(uintptr_t address) const;
+
+ private:
+  struct Argument {
+    KernelParameter parameter;
+    std::string number;  // Empty if the launch supplies it.
+    uint64_t bits = 0;
+    std::optional<Array> array;
+
+    std::string title() const;
+  };
+
+  static void read(Argument& argument, const std::string& word);
+  std::string list_parameters() const;
+
+  std::string kernel_name_;
+  std::vector<Argument> arguments_;
+};
+
+}  // namespace limn::launch

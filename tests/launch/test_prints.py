@@ -1,0 +1,107 @@
+"""What a launch prints, and how it ends."""
+import numpy
+import pytest
+
+from launches import EXAMPLES, kernel, launch, load, printed, show, store
+
+INTEGERS = [f"{sign}int{width}" for width in (8, 16, 32, 64) for sign in ("", "u")]
+COUNTING = kernel("", show("id_x", "i32"))
+
+
+def test_every_type_prints_as_a_tensor_and_as_a_scalar(work):
+    cases = [("i1", "bool", "", [True, False]), ("bf16", "float32", "", [1.5, -256])]
+    cases += [(f"f{width}", f"float{width}", "", [0.25, -1024]) for width in (16, 32, 64)]
+    for name in INTEGERS:
+        limits = numpy.iinfo(name)
+        more = ", is_unsigned" if name.startswith("u") else ""
+        cases.append((f"i{limits.bits}", name, more, [limits.max, limits.min]))
+    parameters, body, arguments = [], "", []
+    for n, (kind, dtype, more, values) in enumerate(cases):
+        parameters.append(f"%m{n}: memref<2x{kind}>, %s{n}: {kind}")
+        body += load(f"t{n}", f"m{n}", f"2x{kind}") + show(f"t{n}", f"tensor<2x{kind}>", more)
+        body += show(f"s{n}", kind, more)
+        arguments += [numpy.array(values, dtype), values[1]]
+    done = launch(work, kernel(", ".join(parameters), body), *arguments)
+    assert [each["values"] for each in done.records[::2]] == [values for *_, values in cases]
+    assert [each["value"] for each in done.records[1::2]] == [values[1] for *_, values in cases]
+
+
+@pytest.mark.parametrize("kind, dtype", [("f16", "float16"), ("bf16", "float32")])
+def test_narrow_floats_compute_and_are_saved(work, kind, dtype):
+    body = load("x", "m", f"2x{kind}") + f"%y = arith.mulf %x, %x : tensor<2x{kind}>\n"
+    body += f"%z = math.erf %y : tensor<2x{kind}>\n" + store("z", "m", f"2x{kind}")
+    launch(work, kernel(f"%m: memref<2x{kind}>", body), numpy.array([0, 3], dtype), "--save=0=z.npy")
+    assert numpy.load(work / "z.npy").tolist() == [0, 1]
+
+
+def test_a_value_prints_as_it_was_however_late_and_though_nothing_else_uses_it(work):
+    kind = "2xi32"
+    tensor = f"tensor<{kind}>"
+    body = load("old", "m", kind) + f"%new = arith.muli %old, %old : {tensor}\n"
+    body += store("new", "m", kind) + load("again", "m", kind) + show("again", tensor)
+    body += show("old", tensor)
+    done = launch(work, kernel(f"%m: memref<{kind}>", body), numpy.array([2, 3], "int32"))
+    assert [each["values"] for each in done.records] == [[4, 9], [2, 3]]
+
+
+def test_programs_get_their_ids_and_the_size(work):
+    body = "".join(show(f"{kind}_{axis}", "i32") for kind in ("id", "size") for axis in "xyz")
+    values = [each["value"] for each in launch(work, kernel("", body), "--grid=2,1,3").records]
+    assert values == [each for z in range(3) for x in range(2) for each in (x, 0, z, 2, 1, 3)]
+
+
+def test_prints_are_off_until_they_are_asked_for(work):
+    work.write({"k.mlir": COUNTING})
+    off = work.run("limn", "launch", "k.mlir", env={"TRITON_DEVICE_PRINT": "0"})
+    assert (off.returncode, off.stdout, off.stderr.count("\n")) == (0, "", 1)
+    assert "TRITON_DEVICE_PRINT=1" in off.stderr
+    on = work.limn("launch", "k.mlir", env={"TRITON_DEVICE_PRINT": "1"})
+    assert on == "core 0 (program 0, vector)\n  k.mlir:2: id_x 0\n"
+
+
+def test_prints_have_the_place_in_the_python_source(work):
+    body = show("id_x", "i32") + 'loc(callsite("inner.py":7:3 at "outer.py":20:1))'
+    [record] = launch(work, kernel("", body)).records
+    assert (record["file"], record["line"]) == ("inner.py", 7)
+
+
+def test_the_filters_and_exports_of_limn_print_apply(work):
+    done = launch(work, COUNTING, "--grid=5", "--core=1-2", "--dump=run.limnprint")
+    assert printed(done, "id_x").tolist() == [1, 2]
+    assert work.limn("print", "run.limnprint", "--json").count("\n") == 5
+    launch(work, COUNTING, "--grid=3", "--npy=ids.npy")
+    assert numpy.load(work / "ids.npy").tolist() == [0, 1, 2]
+
+
+def test_each_core_has_16_kib(work):
+    kind = "tensor<3000xi32>"
+    source = kernel("", f"%t = arith.constant dense<1> : {kind}\n" + 2 * show("t", kind))
+    done = launch(work, source, "--grid=2")
+    assert len(printed(done, "t")) == 2 and "buffer of 16384 bytes" in done.stderr
+    assert len(printed(launch(work, source, "--grid=2", "--print-buffer=32768"), "t")) == 4
+
+
+def test_a_failed_assert_has_its_index_even_with_prints_off(work):
+    body = load("ok", "m", "2x2xi1") + 'hfusion.assert "not all" %ok : tensor<2x2xi1>'
+    work.write({"k.mlir": kernel("%m: memref<2x2xi1>", body)})
+    numpy.save(work / "m.npy", numpy.array([[True, True], [False, True]]))
+    done = work.run("limn", "launch", "k.mlir", "m.npy")
+    assert done.returncode == 1 and "k.mlir:5: assertion failed: not all at index 2" in done.stdout
+
+
+def test_an_access_past_an_array_is_named_and_the_prints_before_it_are_shown(work):
+    x = numpy.ones(20, "float32")
+    words = ["--grid=3", x, x[:17], "zeros:20", 20, "--save=2=sum.npy"]
+    done = launch(work, EXAMPLES / "add.mlir", *words, succeeds=False)
+    assert len(printed(done, "sum")) == 2 and not (work / "sum.npy").exists()
+    assert "(program 2, vector) crashed: an access to element 17 of argument 1 (y: " in done.stderr
+    assert "which has 17, at " in done.stderr
+
+
+def test_a_kernel_that_never_ends_is_stopped_with_its_prints(work):
+    body = show("id_x", "i32") + "%yes = arith.constant true\n"
+    body += "scf.while : () -> () { memref.store %id_x, %m[] : memref<i32>\n"
+    body += "scf.condition(%yes) } do { scf.yield }"
+    source = kernel("%m: memref<i32>", body)
+    done = launch(work, source, numpy.array(0, "int32"), "--time-limit=1", succeeds=False)
+    assert printed(done, "id_x").tolist() == [0] and "passed the time limit of 1 s" in done.stderr
