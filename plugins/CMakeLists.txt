@@ -66,7 +66,12 @@ if(LIMN_BUILD_CLANG_PLUGIN)
 endif()
 
 if(LIMN_BUILD_MLIR)
-  add_subdirectory(mlir)
+  # No sanitizer would see this code, so such a build has it only for the linter.
+  if(LIMN_SANITIZERS)
+    add_subdirectory(mlir EXCLUDE_FROM_ALL)
+  else()
+    add_subdirectory(mlir)
+  endif()
 endif()
 
 # `limn summary flags` builds the plugin from these for any other GCC.

@@ -147,7 +147,7 @@ class KernelCompiler {
   llvm::orc::SymbolMap runtime_symbols(llvm::orc::MangleAndInterner& intern) {
     SmallVector<StringRef> names(helper_functions.begin(), helper_functions.end());
     for (LLVM::LLVMFuncOp function : module_->getOps<LLVM::LLVMFuncOp>()) {
-      if (function.isDeclaration()) {
+      if (function.isExternal()) {
         names.push_back(function.getName());
       }
     }

@@ -99,7 +99,7 @@ Core core_of(Operation* op) {
   if (auto debug = dyn_cast<hivm::DebugOp>(op)) {
     return infer_core(debug);
   }
-  if (is_control_flow(op) || op->hasTrait<OpTrait::IsTerminator>()) {
+  if (is_control_flow(op) || ends_block(op)) {
     return Core::either;
   }
   if (isa<CallOpInterface>(op)) {

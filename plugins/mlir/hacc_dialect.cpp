@@ -29,4 +29,3 @@ void limn::hacc::HaccDialect::initialize() {
 #include "hacc_attributes.cpp.inc"
       >();
 }
-

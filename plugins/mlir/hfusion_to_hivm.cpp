@@ -1,6 +1,5 @@
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
-#include <mlir/IR/Matchers.h>
 
 #include "passes.h"
 
@@ -20,8 +19,8 @@ void replace_by_debug(Operation* op, StringRef kind, StringRef text, bool is_hex
 
 bool is_zeros(Value tensor) {
   auto fill = tensor.getDefiningOp<linalg::FillOp>();
-  return fill &&
-         (matchPattern(fill.value(), m_PosZeroFloat()) || matchPattern(fill.value(), m_Zero()));
+  auto constant = fill ? fill.value().getDefiningOp<arith::ConstantOp>() : nullptr;
+  return constant && constant.getValue() == Builder(constant).getZeroAttr(constant.getType());
 }
 
 // `Product` widens as a signed number, and has no dynamic shapes. Other products stay as they are.

@@ -42,6 +42,18 @@ MemRefType any_memref_like(ShapedType type, Attribute space = {}) {
                          space);
 }
 
+// Folding turns the memref of a loaded tensor back into its buffer. Bufferization then sees no
+// read, and would let another op compute in that buffer before a late print.
+void keep_printed_tensors(func::FuncOp function) {
+  const WalkResult search = function.walk([](hivm::DebugOp debug) {
+    return isa<TensorType>(debug.getValue().getType()) ? WalkResult::interrupt()
+                                                       : WalkResult::advance();
+  });
+  if (search.wasInterrupted()) {
+    function.walk([](bufferization::ToTensorOp load) { load.setWritable(false); });
+  }
+}
+
 class CallWriter {
  public:
   explicit CallWriter(ModuleOp module)
@@ -186,6 +198,9 @@ LogicalResult insert_init_and_finish(ModuleOp module) {
 }
 
 LogicalResult convert_hivm_to_std(ModuleOp module) {
+  for (const func::FuncOp function : module.getOps<func::FuncOp>()) {
+    keep_printed_tensors(function);
+  }
   CallWriter writer(module);
   const WalkResult result = module.walk([&](Operation* op) -> WalkResult {
     const bool needs_runtime = isa<hivm::DebugOp, hivm::InitDebugOp, hivm::FinishDebugOp,

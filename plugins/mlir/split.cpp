@@ -124,7 +124,7 @@ class HalfBuilder {
   void remove_others() {
     SmallVector<Operation*> others;
     for_each_statement(whole_, [&](Operation* op) {
-      if (!plan_.keeps(core_, op) && !op->hasTrait<OpTrait::IsTerminator>()) {
+      if (!plan_.keeps(core_, op) && !ends_block(op)) {
         others.push_back(copies_.lookup(op));
       }
     });

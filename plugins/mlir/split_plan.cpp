@@ -19,7 +19,7 @@ bool can_cross(Type type) {
 bool is_for_both_cores(Operation* op) {
   return isa<hivm::InitDebugOp, hivm::FinishDebugOp, hivm::SetFlagOp, hivm::WaitFlagOp,
              hivm::PipeBarrierOp>(op) ||
-         (op->hasTrait<OpTrait::IsTerminator>() && isa<func::FuncOp>(op->getParentOp()));
+         (ends_block(op) && isa<func::FuncOp>(op->getParentOp()));
 }
 
 }  // namespace

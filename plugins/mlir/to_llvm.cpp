@@ -42,8 +42,8 @@ LogicalResult weaken_library(ModuleOp module) {
     StringRef name = function.getName();
     name.consume_front(launch::interface_prefix);
     if (launch::is_library_function(name)) {
-      function.setLinkage(function.isDeclaration() ? LLVM::Linkage::ExternWeak
-                                                   : LLVM::Linkage::WeakODR);
+      function.setLinkage(function.isExternal() ? LLVM::Linkage::ExternWeak
+                                                : LLVM::Linkage::WeakODR);
     }
   }
   return success();

@@ -109,8 +109,7 @@ SmallVector<BufferAccess> accesses_of(Operation* op) {
           add_accesses(effect.getValue(), isa<MemoryEffects::Write>(effect.getEffect()), accesses);
         }
       }
-    } else if (!each->hasTrait<OpTrait::HasRecursiveMemoryEffects>() &&
-               !isa<annotation::MarkOp>(each)) {
+    } else if (each->getNumRegions() == 0 && !isa<annotation::MarkOp>(each)) {
       for (const Value operand : each->getOperands()) {
         add_accesses(operand, /*writes=*/!isa<hivm::DebugOp>(each), accesses);
       }

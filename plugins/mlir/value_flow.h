@@ -9,6 +9,13 @@ namespace limn::ir {
 // `scf.for`, `scf.if` and `scf.while`. Any other op's regions are a part of that op.
 bool is_control_flow(mlir::Operation* op);
 
+// Templates' names differ between GCC and Clang, and so do the ids of MLIR's traits. Since Debian
+// builds MLIR with Clang, nothing in this folder may use `hasTrait`, nor `matchPattern`, which
+// does.
+inline bool ends_block(mlir::Operation* op) {
+  return op->getNextNode() == nullptr;
+}
+
 // The values that decide which of its regions run.
 llvm::SmallVector<mlir::Value> controls_of(mlir::Operation* control_flow);
 

@@ -5,6 +5,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from launches import EXAMPLES, launch, printed
 
+pytestmark = pytest.mark.release_only
+
 both_ways = pytest.mark.parametrize("options", [[], ["--no-split"]])
 
 
@@ -40,7 +42,7 @@ def test_a_tiled_product(work, options):
     c = numpy.maximum(a @ b, 0)
     tiles = [(slice(x, x + 4), slice(y, y + 4)) for y in (0, 4, 8) for x in (0, 4)]
     steps = [(rows, columns, k) for rows, columns in tiles for k in (4, 8, 12, 16)]
-    assert_allclose(printed(done, "a"), [a[rows, k - 4:k] for rows, _, k in steps], 1e-6)
+    assert_allclose(printed(done, "a"), [a[rows, k - 4 : k] for rows, _, k in steps], 1e-6)
     so_far = [a[rows, :k] @ b[:k, columns] for rows, columns, k in steps]
     assert_allclose(printed(done, "so far"), so_far, atol=1e-5)
     assert_allclose(printed(done, "c"), [c[tile] for tile in tiles], atol=1e-5)

@@ -4,6 +4,8 @@ import pytest
 
 from launches import EXAMPLES, kernel, launch, load, printed, show
 
+pytestmark = pytest.mark.release_only
+
 ECHO = kernel("%m: memref<2x3xi32>", load("t", "m", "2x3xi32") + show("t", "tensor<2x3xi32>"))
 
 
@@ -13,7 +15,9 @@ def test_arrays_in_either_order_and_byte_order_are_read(work):
 
 
 def test_a_file_from_a_newer_mlir_or_from_windows_is_read(work):
-    source = ECHO.replace("writable : memref<2x3xi32>", "writable : memref<2x3xi32> to tensor<2x3xi32>")
+    source = ECHO.replace(
+        "writable : memref<2x3xi32>", "writable : memref<2x3xi32> to tensor<2x3xi32>"
+    )
     done = launch(work, "\ufeff" + source.replace("\n", "\r\n"), "zeros:2x3")
     assert printed(done, "t").shape == (1, 2, 3)
 
@@ -51,8 +55,14 @@ def test_a_wrong_argument_is_named(work, words, cause):
     [
         ("", "k.mlir: has no kernel"),
         (kernel("", "%r = tt.get_program_id x : i32"), "k.mlir:2:"),
-        (kernel("", 'call @f() : () -> () loc("k.py":4:2)') + "func.func private @f()", "k.py:4:2: @f has no body"),
-        (kernel("", "%r = gpu.lane_id\n" + show("r", "index")), "k.mlir:2:6: 'gpu.lane_id' op cannot"),
+        (
+            kernel("", 'call @f() : () -> () loc("k.py":4:2)') + "func.func private @f()",
+            "k.py:4:2: @f has no body",
+        ),
+        (
+            kernel("", "%r = gpu.lane_id\n" + show("r", "index")),
+            "k.mlir:2:6: 'gpu.lane_id' op cannot",
+        ),
         ("[" * 100_000, "nested more than 256 deep"),
         ("ML\xefR\0", "is not the text of MLIR"),
     ],

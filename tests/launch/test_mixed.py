@@ -4,6 +4,8 @@ import pytest
 
 from launches import kernel, launch, load, printed, show, store
 
+pytestmark = pytest.mark.release_only
+
 M = "2x2xf32"
 T = f"tensor<{M}>"
 A = numpy.array([[1, 2], [-1, 1]], "float32")

@@ -4,6 +4,8 @@ import pytest
 
 from launches import EXAMPLES, kernel, launch, load, printed, show, store
 
+pytestmark = pytest.mark.release_only
+
 INTEGERS = [f"{sign}int{width}" for width in (8, 16, 32, 64) for sign in ("", "u")]
 COUNTING = kernel("", show("id_x", "i32"))
 
@@ -30,7 +32,9 @@ def test_every_type_prints_as_a_tensor_and_as_a_scalar(work):
 def test_narrow_floats_compute_and_are_saved(work, kind, dtype):
     body = load("x", "m", f"2x{kind}") + f"%y = arith.mulf %x, %x : tensor<2x{kind}>\n"
     body += f"%z = math.erf %y : tensor<2x{kind}>\n" + store("z", "m", f"2x{kind}")
-    launch(work, kernel(f"%m: memref<2x{kind}>", body), numpy.array([0, 3], dtype), "--save=0=z.npy")
+    launch(
+        work, kernel(f"%m: memref<2x{kind}>", body), numpy.array([0, 3], dtype), "--save=0=z.npy"
+    )
     assert numpy.load(work / "z.npy").tolist() == [0, 1]
 
 
