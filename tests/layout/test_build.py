@@ -82,9 +82,10 @@ def test_kernels_are_compiled_in_parallel(work):
     """Each compilation waits until as many have begun as there are cores, up to 2."""
     work.write(TWO_SOURCES)
     wanted = min(2, len(os.sched_getaffinity(0)))
-    body = f'echo >> begun; while [ "$(wc -l < begun)" -lt {wanted} ]; do sleep 0.01; done'
+    wait = f'echo >> begun; while [ "$(wc -l < begun)" -lt {wanted} ]; do sleep 0.01; done'
+    body = f'case " $* " in *" -c "*) {wait};; esac'
     work.limn("build", "k.toml", env=spy_on_clang(work, body), timeout=60)
-    assert len((work / "begun").read_text()) == 6
+    assert len((work / "begun").read_text()) == 3
 
 
 def test_parameters_and_paths_reach_the_compiler_as_they_are(work):
