@@ -45,6 +45,8 @@ WRONG = [
     (GRID + KERNEL + 'flags = "-O1 -g"', ":6: flags must be an array"),
     ("version = 2\n" + GRID + KERNEL, ":1: format version 2; this Limn reads version 1"),
     (GRID + "width = 5\n", ":4: this is not TOML: "),
+    (GRID + "é = 1\n", ":4: this is not TOML: "),
+    (GRID + "x = 1 ば\n", ":4: this is not TOML: "),
     (GRID + "[[kernel]\n", ":4: this is not TOML: "),
     (GRID + "x = " + "[" * 100000, ":4: this is not TOML: "),
     (GRID + "a." * 100000 + "a = 1", ":4: a line has at most 1000 dots"),

@@ -26,6 +26,7 @@ int main(void) {
 """
 
 
+@pytest.mark.release_only
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_origin_finds_a_division_by_zero_three_tiles_from_its_nan(work, level):
     record(work, CHAIN, 4, rest=f"flags = ['{level}']")

@@ -304,7 +304,9 @@ def stacks_at_starts_of(work, function):
     ]
 
 
-@pytest.mark.parametrize("processor", ["aarch64", "x86_64"])
+@pytest.mark.parametrize(
+    "processor", ["aarch64", pytest.param("x86_64", marks=pytest.mark.release_only)]
+)
 def test_call_stacks_survive_long_jumps_exceptions_and_ended_threads(work, processor):
     work.write({"app.cpp": UNWINDING})
     work.shell(f"{processor}-linux-gnu-g++ -O1 -g -static -pthread app.cpp -o app")

@@ -16,7 +16,9 @@ from workspace import line_of
 WORKLOAD = program_source("trace/programs/workload.c")
 
 
-@pytest.mark.parametrize("march", ["rv32imafc", "rv32imc"])
+@pytest.mark.parametrize(
+    "march", ["rv32imafc", pytest.param("rv32imc", marks=pytest.mark.release_only)]
+)
 def test_qemu_and_the_runner_have_the_same_addresses_and_written_values(work, march):
     record(work, WORKLOAD, rest=f"flags = ['-march={march}']")
     elf = "out/k_artefacts/k0.elf"
