@@ -92,7 +92,7 @@ class ReferenceWriter {
 
   // Programs run one after another, so they can all have the same memory.
   Value add_workspace(memref_ext::AllocWorkspaceOp op) {
-    return builder_.create<memref::GetGlobalOp>(op.getType(), global_for(op).getName());
+    return builder_.create<memref::GetGlobalOp>(op.getType(), global_for(op).getName()).getResult();
   }
 
   memref::GlobalOp global_for(memref_ext::AllocWorkspaceOp op) {

@@ -91,7 +91,7 @@ class CallWriter {
           top.getStringAttr(bytes));
       symbols_.insert(global);
     }
-    return builder_.create<LLVM::AddressOfOp>(global);
+    return builder_.create<LLVM::AddressOfOp>(global).getResult();
   }
 
   void call(StringRef name, ValueRange arguments) {

@@ -56,7 +56,7 @@ std::optional<launch::KernelParameter> describe(func::FuncOp function, BlockArgu
   }
   launch::KernelParameter parameter{
       .role = role,
-      .axis = (grid_axes - (function.getNumArguments() - index) % grid_axes) % grid_axes,
+      .axis = (grid_axes - ((function.getNumArguments() - index) % grid_axes)) % grid_axes,
       .element = *element,
       .is_array = array != nullptr};
   llvm::raw_string_ostream(parameter.type_text) << argument.getType();

@@ -81,8 +81,10 @@ class HalfBuilder {
     const Value own =
         builder_.create<memref::AllocOp>(place, cast<MemRefType>(workspace.getType()));
     builder_.create<hivm::LoadOp>(place, Type(), workspace, own, BoolAttr(), BoolAttr());
-    return builder_.create<bufferization::ToTensorOp>(place, own, /*restrict=*/true,
-                                                      /*writable=*/true);
+    return builder_
+        .create<bufferization::ToTensorOp>(place, own, /*restrict=*/true,
+                                           /*writable=*/true)
+        .getResult();
   }
 
   // The sender waits for the answer, or a loop's next turn could write over the value.
@@ -139,7 +141,7 @@ class HalfBuilder {
     }
   }
 
-  void remove_unused_carried_values(func::FuncOp half) {
+  static void remove_unused_carried_values(func::FuncOp half) {
     MLIRContext* context = half.getContext();
     RewritePatternSet patterns(context);
     scf::ForOp::getCanonicalizationPatterns(patterns, context);
