@@ -78,7 +78,8 @@ Core core_of_writer(Operation* op, bool writes_global) {
   if (stores && writes_global && producer_of(op->getOperand(0)) == Core::cube) {
     return Core::cube;
   }
-  const bool fills = isa<hivm::LoadOp, linalg::FillOp, memref::CopyOp, memref::StoreOp>(op);
+  const bool fills =
+      isa<hivm::LoadOp, linalg::CopyOp, linalg::FillOp, memref::CopyOp, memref::StoreOp>(op);
   return !writes_global && (fills || stores) ? Core::either : Core::vector;
 }
 

@@ -1,4 +1,5 @@
 #include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/ControlFlow/IR/ControlFlowOps.h>
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
 
 #include "passes.h"
@@ -57,6 +58,8 @@ LogicalResult convert_hfusion_to_hivm(ModuleOp module) {
       replace_by_debug(op, "print", print.getPrefix(), print.getHex(), print.getIsUnsigned());
     } else if (auto check = dyn_cast<hfusion::AssertOp>(op)) {
       replace_by_debug(op, "assert", check.getMsg(), /*is_hex=*/false, /*is_unsigned=*/false);
+    } else if (auto plain = dyn_cast<cf::AssertOp>(op)) {
+      replace_by_debug(op, "assert", plain.getMsg(), /*is_hex=*/false, /*is_unsigned=*/false);
     } else if (isa<linalg::MatmulOp>(op)) {
       convert_product<hivm::MmadOp>(cast<linalg::LinalgOp>(op));
     } else if (isa<linalg::BatchMatmulOp>(op)) {

@@ -50,7 +50,7 @@ class ReferenceWriter {
     builder_.setLoc(op->getLoc());
     if (isa<hivm::SetFlagOp, hivm::WaitFlagOp, hivm::PipeBarrierOp, annotation::MarkOp,
             memref::DeallocOp>(op) ||
-        op->getName().getStringRef() == "gpu.barrier") {
+        llvm::is_contained({"gpu.barrier", "llvm.intr.assume"}, op->getName().getStringRef())) {
       op->erase();
       return success();
     }

@@ -66,6 +66,7 @@ LogicalResult remove_address_spaces(ModuleOp module) {
 
 void add_lowering_to_llvm(OpPassManager& passes) {
   passes.addPass(make_pass(remove_address_spaces));
+  passes.addPass(memref::createExpandOpsPass());
   passes.addPass(memref::createExpandStridedMetadataPass());
   passes.addPass(createLowerAffinePass());
   passes.addPass(createConvertSCFToCFPass());

@@ -48,6 +48,19 @@ def test_a_value_prints_as_it_was_however_late_and_though_nothing_else_uses_it(w
     assert [each["values"] for each in done.records] == [[4, 9], [2, 3]]
 
 
+def test_a_lane_that_divides_by_zero_does_not_stop_the_others(work):
+    body = load("x", "m", "2xi32") + "%six = arith.constant dense<6> : tensor<2xi32>\n"
+    body += "%q = arith.divsi %six, %x : tensor<2xi32>\n" + show("q", "tensor<2xi32>")
+    done = launch(work, kernel("%m: memref<2xi32>", body), numpy.array([-2, 0], "int32"))
+    assert printed(done, "q")[0, 0] == -3
+
+
+def test_a_plain_assert_keeps_its_message_and_its_line(work):
+    source = kernel("%ok: i1", 'cf.assert %ok, "not so"')
+    [record] = launch(work, source, "false", succeeds=False).records
+    assert (record["kind"], record["prefix"], record["line"]) == ("assert", "not so", 2)
+
+
 def test_programs_get_their_ids_and_the_size(work):
     body = "".join(show(f"{kind}_{axis}", "i32") for kind in ("id", "size") for axis in "xyz")
     values = [each["value"] for each in launch(work, kernel("", body), "--grid=2,1,3").records]
