@@ -42,6 +42,13 @@ function(limn_compile_in_batches target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
 
+# For a target that users would get larger or slower in batches. Sanitized builds are not for users.
+function(limn_compile_file_by_file target)
+  if(NOT LIMN_SANITIZERS)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+  endif()
+endfunction()
+
 function(limn_library target)
   add_library(${target} STATIC ${ARGN})
   limn_configure(${target})

@@ -14,9 +14,7 @@ limn_library(limn_base_hosted
 set_target_properties(limn_base_hosted PROPERTIES EXPORT_NAME internal_base_hosted)
 target_link_libraries(limn_base_hosted PUBLIC limn_base Threads::Threads)
 # Users' programs take only a few of its files.
-if(NOT LIMN_SANITIZERS)
-  set_target_properties(limn_base_hosted PROPERTIES UNITY_BUILD OFF)
-endif()
+limn_compile_file_by_file(limn_base_hosted)
 
 if(LIMN_BUILD_COMMANDS)
   target_sources(limn_base_hosted PRIVATE

@@ -21,5 +21,7 @@ limn_library(limn_trace
   writer.cpp)
 target_include_directories(limn_trace SYSTEM PRIVATE ${LIMN_ZSTD_INCLUDE_DIR})
 target_link_libraries(limn_trace PUBLIC limn_rundir)
+# In a batch, GCC makes recording a tenth slower.
+limn_compile_file_by_file(limn_trace)
 include(importers.cmake)
 target_link_libraries(limn_trace PUBLIC limn_importers)
