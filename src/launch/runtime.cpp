@@ -121,7 +121,7 @@ void debug_function(const char* prefix, uint64_t prefix_size, uint64_t value, ui
 
 template <size_t... Numbers>
 constexpr auto list_debug_functions(std::index_sequence<Numbers...> /*numbers*/) {
-  return std::array{debug_function<Numbers>...};
+  return std::array<decltype(&debug_function<0>), sizeof...(Numbers)>{debug_function<Numbers>...};
 }
 
 void do_nothing() {}
