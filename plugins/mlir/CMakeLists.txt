@@ -42,6 +42,7 @@ function(limn_mlir_part target)
 endfunction()
 
 add_library(limn_mlir STATIC EXCLUDE_FROM_ALL
+  control_flow.cpp
   cores.cpp
   cube_prints.cpp
   dialects.cpp
@@ -49,7 +50,9 @@ add_library(limn_mlir STATIC EXCLUDE_FROM_ALL
   hacc_dialect.cpp
   hfusion_to_hivm.cpp
   hivm_to_linalg.cpp
+  ir_text.cpp
   library_calls.cpp
+  own_flags.cpp
   passes.cpp
   registry.cpp
   split.cpp
@@ -63,7 +66,7 @@ add_library(limn_mlir STATIC EXCLUDE_FROM_ALL
 set_source_files_properties(hacc_dialect.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_executable(limn-opt opt_main.cpp)
 add_library(limn_mlir_plugin MODULE plugin.cpp)
-add_library(limn_mlir_compiler MODULE compiler.cpp kernel_reader.cpp signature.cpp)
+add_library(limn_mlir_compiler MODULE compiler.cpp places.cpp signature.cpp)
 foreach(target limn_mlir limn-opt limn_mlir_plugin limn_mlir_compiler)
   limn_mlir_part(${target})
 endforeach()

@@ -4,22 +4,21 @@
 
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
-#include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 #include <mlir/ExecutionEngine/ExecutionEngine.h>
 #include <mlir/ExecutionEngine/OptUtils.h>
+#include <mlir/Parser/Parser.h>
 #include <mlir/Pass/Pass.h>
 #include <mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h>
 #include <mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h>
 
+#include "ir_text.h"
 #include "kernel_attributes.h"
-#include "kernel_reader.h"
 #include "launch/library.h"
 #include "passes.h"
+#include "places.h"
 #include "signature.h"
 #include "source_place.h"
-#include "split_plan.h"
-#include "value_flow.h"
 
 namespace limn::ir {
 namespace {
@@ -47,14 +46,18 @@ class KernelCompiler {
   }
 
   LogicalResult compile() {
-    module_ = read_kernel_file(context_, request_);
-    if (!module_ || failed(choose_kernel()) || failed(add_debug_ops()) || failed(check_calls())) {
+    if (failed(parse()) || failed(choose_kernel()) || failed(add_debug_ops()) ||
+        failed(check_calls())) {
       return failure();
     }
     SmallVector<std::pair<std::string, hivm::FunctionCore>> entries;
+    std::vector<Location> places;
     for (const func::FuncOp function : find_kernel(*module_, kernel_.name)) {
       entries.emplace_back(func::FuncOp(function).getName().str(), cores_of(function));
-      mark_places(function);
+      mark_places(function, places);
+    }
+    for (const Location place : places) {
+      kernel_.places.push_back(describe(place));
     }
     PassManager passes(&context_);
     add_lowering_passes(passes);
@@ -77,6 +80,17 @@ class KernelCompiler {
     return emitError(UnknownLoc::get(&context_), llvm::toString(std::move(error)));
   }
 
+  LogicalResult parse() {
+    if (is_nested_too_deeply(request_.text)) {
+      return emitError(UnknownLoc::get(&context_), "its brackets are nested more than ")
+             << max_nesting << " deep";
+    }
+    std::string text = request_.text;
+    respell_newer_ops(text);
+    module_ = parseSourceString<ModuleOp>(text, &context_, request_.path);
+    return success(static_cast<bool>(module_));
+  }
+
   // The other functions become private, so the inliner removes those that it does not call.
   LogicalResult choose_kernel() {
     SmallVector<func::FuncOp> own = find_kernel(*module_, request_.kernel);
@@ -96,18 +110,15 @@ class KernelCompiler {
   }
 
   LogicalResult add_debug_ops() {
-    PassManager first(&context_);
-    first.addPass(make_pass(adapt_triton_kernel));
-    if (failed(first.run(*module_))) {
+    PassManager adding(&context_);
+    add_debug_op_passes(adding);
+    if (failed(adding.run(*module_))) {
       return failure();
     }
-    module_->walk([&](Operation* op) {
-      auto debug = dyn_cast<hivm::DebugOp>(op);
-      kernel_.has_prints |= isa<hfusion::PrintOp>(op) || (debug && !debug.isAssert());
-    });
-    PassManager passes(&context_);
-    add_debug_passes(passes, {.prints = request_.prints, .splits = request_.splits});
-    return passes.run(*module_);
+    module_->walk([&](hivm::DebugOp debug) { kernel_.has_prints |= !debug.isAssert(); });
+    PassManager placing(&context_);
+    add_core_passes(placing, {.prints = request_.prints, .splits = request_.splits});
+    return placing.run(*module_);
   }
 
   LogicalResult check_calls() {
@@ -118,30 +129,6 @@ class KernelCompiler {
       return success();
     });
     return failure(result.wasInterrupted());
-  }
-
-  // So that a crash, or a wait that cannot end, has a source line.
-  void mark_places(func::FuncOp function) {
-    OpBuilder builder(module_->getBodyRegion());
-    auto mark = module_->lookupSymbol<func::FuncOp>(launch::place_function);
-    if (!mark) {
-      mark = builder.create<func::FuncOp>(function.getLoc(), launch::place_function,
-                                          builder.getFunctionType(builder.getI32Type(), {}));
-      mark.setPrivate();
-    }
-    const auto is_global = [](const BufferAccess& each) { return !is_local(each.buffer); };
-    for_each_statement(function, [&](Operation* op) {
-      const bool may_fail = isa<hivm::SyncBlockWaitOp, arith::DivSIOp, arith::DivUIOp,
-                                arith::RemSIOp, arith::RemUIOp>(op) ||
-                            (!is_control_flow(op) && llvm::any_of(accesses_of(op), is_global));
-      if (may_fail) {
-        builder.setInsertionPoint(op);
-        const Value number =
-            builder.create<arith::ConstantIntOp>(op->getLoc(), kernel_.places.size(), 32);
-        builder.create<func::CallOp>(op->getLoc(), mark, number);
-        kernel_.places.push_back(describe(op->getLoc()));
-      }
-    });
   }
 
   llvm::orc::SymbolMap runtime_symbols(llvm::orc::MangleAndInterner& intern) {

@@ -31,6 +31,14 @@ def Event : HivmEnum<"Event", !foreach(number, !range(8), "EVENT_ID" # number)>;
 def DmaMode : HivmEnum<"DmaMode", ["nz2nd"]>;
 def Narrowing : HivmEnum<"Narrowing", ["NO_QUANT", "F322F16", "F322BF16"]>;
 
+// Some of these words are C++'s own.
+defvar atomic_words = ["none", "add", "max", "min", "and", "or", "xor", "umax", "umin"];
+def AtomicKind : I32EnumAttr<"AtomicKind", "AtomicKind", !foreach(place, !range(atomic_words),
+    I32EnumAttrCase<!toupper(atomic_words[place]), place, atomic_words[place]>)> {
+  let cppNamespace = "::limn::hivm";
+  let genSpecializedAttr = 0;
+}
+
 def CoreTypeAttr : HivmEnumAttr<CoreType, "tcore_type">;
 def FunctionCoreAttr : HivmEnumAttr<FunctionCore, "func_core_type">;
 def AddressSpaceAttr : HivmEnumAttr<AddressSpace, "address_space">;
@@ -38,6 +46,7 @@ def PipeAttr : HivmEnumAttr<Pipe, "pipe">;
 def EventAttr : HivmEnumAttr<Event, "event">;
 def DmaModeAttr : HivmEnumAttr<DmaMode, "dma_mode">;
 def NarrowingAttr : HivmEnumAttr<Narrowing, "fixpipe_pre_quant_mode">;
+def AtomicKindAttr : HivmEnumAttr<AtomicKind, "atomic_kind">;
 
 def ModuleCoreAttr : AttrDef<HivmDialect, "ModuleCore"> {
   let mnemonic = "module_core_type";
@@ -92,8 +101,9 @@ def LoadOp : MoveOp<"load",
   let summary = "Copies from global memory";
 }
 
-def StoreOp : MoveOp<"store"> {
-  let summary = "Copies to global memory";
+def StoreOp : MoveOp<"store", (ins OptionalAttr<AtomicKindAttr>:$atomic_kind),
+                     "(`atomic` `=` $atomic_kind^)?"> {
+  let summary = "Copies to global memory, or combines with what is there";
 }
 
 def Nz2NdOp : MoveOp<"nz2nd"> {

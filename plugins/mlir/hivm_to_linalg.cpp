@@ -1,6 +1,7 @@
 // What the data ops compute, without the device's memories, layouts and pipes.
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/Bufferization/IR/BufferizableOpInterface.h>
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
@@ -40,6 +41,38 @@ LogicalResult check_attributes(Operation* op) {
   return success();
 }
 
+template <typename OnFloats, typename OnIntegers>
+Value add_either(OpBuilder& builder, Location place, ValueRange pair) {
+  if (isa<FloatType>(pair[0].getType())) {
+    return builder.create<OnFloats>(place, pair[0], pair[1]);
+  }
+  return builder.create<OnIntegers>(place, pair[0], pair[1]);
+}
+
+Value combine(hivm::AtomicKind kind, OpBuilder& builder, Location place, ValueRange pair) {
+  switch (kind) {
+    case hivm::AtomicKind::ADD:
+      return add_either<arith::AddFOp, arith::AddIOp>(builder, place, pair);
+    case hivm::AtomicKind::MAX:
+      return add_either<arith::MaximumFOp, arith::MaxSIOp>(builder, place, pair);
+    case hivm::AtomicKind::MIN:
+      return add_either<arith::MinimumFOp, arith::MinSIOp>(builder, place, pair);
+    case hivm::AtomicKind::UMAX:
+      return builder.create<arith::MaxUIOp>(place, pair[0], pair[1]);
+    case hivm::AtomicKind::UMIN:
+      return builder.create<arith::MinUIOp>(place, pair[0], pair[1]);
+    case hivm::AtomicKind::AND:
+      return builder.create<arith::AndIOp>(place, pair[0], pair[1]);
+    case hivm::AtomicKind::OR:
+      return builder.create<arith::OrIOp>(place, pair[0], pair[1]);
+    case hivm::AtomicKind::XOR:
+      return builder.create<arith::XOrIOp>(place, pair[0], pair[1]);
+    case hivm::AtomicKind::NONE:
+      break;
+  }
+  return pair[0];
+}
+
 class ReferenceWriter {
  public:
   explicit ReferenceWriter(ModuleOp module)
@@ -63,6 +96,9 @@ class ReferenceWriter {
     }
     if (failed(check_attributes(op))) {
       return failure();
+    }
+    if (auto store = dyn_cast<hivm::StoreOp>(op); store && store.getAtomicKind()) {
+      return finish(op, add_atomic(store));
     }
     if (moves) {
       return finish(op, add_move(op->getOperand(0), op->getOperand(1)));
@@ -129,6 +165,28 @@ class ReferenceWriter {
                                                                /*restrict=*/false,
                                                                /*writable=*/true);
     return target;
+  }
+
+  // Programs and cores run one at a time, so a plain update is atomic.
+  Value add_atomic(hivm::StoreOp op) {
+    Value source = op.getSource();
+    const Value target = op.getTarget();
+    const int64_t rank = rank_of(target);
+    if (rank_of(source) != rank) {
+      return refuse_blocks();
+    }
+    if (auto tensor = dyn_cast<TensorType>(source.getType()); tensor && !is_tensor_value(target)) {
+      source = builder_.create<bufferization::ToMemrefOp>(
+          bufferization::getMemRefTypeWithFullyDynamicLayout(tensor), source, /*read_only=*/true);
+    }
+    const auto body = [&](OpBuilder& inner, Location place, ValueRange pair) {
+      inner.create<linalg::YieldOp>(place, combine(*op.getAtomicKind(), inner, place, pair));
+    };
+    const AffineMap same = builder_.getMultiDimIdentityMap(rank);
+    const SmallVector<utils::IteratorType> loops(rank, utils::IteratorType::parallel);
+    return written_by(builder_.create<linalg::GenericOp>(op->getResultTypes(), source, target,
+                                                         ArrayRef{same, same}, loops, body),
+                      target);
   }
 
   Value clear_if(Value condition, Value array) {

@@ -44,6 +44,8 @@ constexpr std::array pass_infos = {
              convert_hivm_to_std},
     PassInfo{"convert-hivm-to-llvm", "Lower to LLVM, with a weak library", nullptr,
              add_lowering_to_llvm},
+    PassInfo{"limn-structure-control-flow", "Turn affine loops and branches into scf ops", nullptr,
+             add_structuring},
     PassInfo{"limn-remove-prints", "Remove the prints, and keep the asserts", remove_prints},
     PassInfo{"limn-convert-hivm-to-linalg", "Give the hivm data ops their meaning on a CPU",
              convert_hivm_to_linalg},
@@ -102,11 +104,15 @@ std::unique_ptr<Pass> make_pass(Rewrite* rewrite) {
       found != pass_infos.end() ? *found : PassInfo{"limn-step", "", rewrite});
 }
 
-void add_debug_passes(OpPassManager& passes, PipelineChoice choice) {
+void add_debug_op_passes(OpPassManager& passes) {
   passes.addPass(make_pass(adapt_triton_kernel));
   // The split looks into no call.
   passes.addPass(createInlinerPass({}, [](OpPassManager& /*none*/) {}));
+  add_structuring(passes);
   passes.addPass(make_pass(convert_hfusion_to_hivm));
+}
+
+void add_core_passes(OpPassManager& passes, PipelineChoice choice) {
   if (!choice.prints) {
     passes.addPass(make_pass(remove_prints));
   }
@@ -132,7 +138,8 @@ void register_passes() {
   const PassPipelineRegistration<PipelineOptions> pipeline(
       "limn-triton-pipeline", "Lower a Triton kernel, with its prints and asserts, to LLVM",
       [](OpPassManager& passes, const PipelineOptions& options) {
-        add_debug_passes(passes, {.prints = options.prints, .splits = options.splits});
+        add_debug_op_passes(passes);
+        add_core_passes(passes, {.prints = options.prints, .splits = options.splits});
         add_lowering_passes(passes);
       });
 }

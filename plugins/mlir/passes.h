@@ -17,7 +17,8 @@ Rewrite split_mix_kernel;                             // split.cpp
 Rewrite insert_init_and_finish, convert_hivm_to_std;  // library_calls.cpp
 Rewrite convert_hivm_to_linalg;                       // hivm_to_linalg.cpp
 
-// to_loops.cpp and to_llvm.cpp
+// control_flow.cpp, to_loops.cpp and to_llvm.cpp
+void add_structuring(mlir::OpPassManager& passes);
 void add_lowering_to_loops(mlir::OpPassManager& passes);
 void add_lowering_to_llvm(mlir::OpPassManager& passes);
 Rewrite remove_address_spaces;
@@ -30,8 +31,10 @@ struct PipelineChoice {
   bool splits = true;
 };
 
-// The pipeline's two parts. After the first, each function is one core's.
-void add_debug_passes(mlir::OpPassManager& passes, PipelineChoice choice);
+// The pipeline's parts. After the first, each print and assert is a `hivm.hir.debug`. After the
+// second, each function is one core's.
+void add_debug_op_passes(mlir::OpPassManager& passes);
+void add_core_passes(mlir::OpPassManager& passes, PipelineChoice choice);
 void add_lowering_passes(mlir::OpPassManager& passes);
 
 // Makes the passes and the pipeline known by their names.

@@ -69,7 +69,7 @@ class HalfBuilder {
       builder_.create<hivm::FixpipeOp>(place, Type(), value, workspace, /*enable_nz2nd=*/true,
                                        hivm::DmaModeAttr(), hivm::NarrowingAttr());
     } else {
-      builder_.create<hivm::StoreOp>(place, Type(), value, workspace);
+      builder_.create<hivm::StoreOp>(place, Type(), value, workspace, hivm::AtomicKindAttr());
     }
   }
 
@@ -203,7 +203,7 @@ LogicalResult split_kernel(func::FuncOp function, uint64_t& next_slot) {
     return failure();
   }
   const std::optional<uint64_t> flag = find_free_flag(function);
-  if (!flag && !plan->crossings().empty()) {
+  if (!flag && !(plan->crossings().empty() && plan->shared_writes().empty())) {
     return function.emitError("the kernel uses all flags, and its halves need one to pass values");
   }
   for (const Core core : {Core::cube, Core::vector}) {

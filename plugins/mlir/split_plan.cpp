@@ -24,24 +24,17 @@ bool is_for_both_cores(Operation* op) {
 
 }  // namespace
 
-void for_each_statement(func::FuncOp function, function_ref<void(Operation*)> visit) {
-  function.getBody().walk<WalkOrder::PreOrder>([&](Operation* op) {
-    visit(op);
-    return is_control_flow(op) ? WalkResult::advance() : WalkResult::skip();
-  });
-}
-
 std::optional<SplitPlan> SplitPlan::of(func::FuncOp function) {
   SplitPlan plan;
   for_each_statement(function, [&](Operation* op) { plan.survey(op); });
+  const OwnFlags flags(function);
   do {
     plan.settle();
-  } while (!plan.sets_flags_ && plan.add_shared_writes());
+  } while (!flags.overtakes_text() && plan.add_shared_writes(flags));
   return plan.has_failed_ ? std::nullopt : std::optional(std::move(plan));
 }
 
 void SplitPlan::survey(Operation* op) {
-  sets_flags_ = sets_flags_ || isa<hivm::SyncBlockSetOp, hivm::SyncBlockWaitOp>(op);
   if (is_for_both_cores(op)) {
     keep(Core::cube, op);
     keep(Core::vector, op);
@@ -84,7 +77,7 @@ void SplitPlan::keep_inputs(Core core, Operation* op) {
     inputs.insert(op->operand_begin(), op->operand_end());
     getUsedValuesDefinedAbove(op->getRegions(), inputs);
     for (const BufferAccess& access : accesses_of(op)) {
-      use_buffer(core, access.buffer);
+      use_buffer(core, access.buffer, op);
     }
   }
   for (const Value input : inputs) {
@@ -119,14 +112,16 @@ void SplitPlan::need(Core core, Value value) {
 }
 
 // Each core fills its own copy of a local buffer.
-void SplitPlan::use_buffer(Core core, Value buffer) {
-  if (!half(core).buffers.insert(buffer).second || !is_local(buffer)) {
+void SplitPlan::use_buffer(Core core, Value buffer, Operation* user) {
+  SmallVector<Operation*>& users = half(core).users[buffer];
+  users.push_back(user);
+  if (users.size() > 1 || !is_local(buffer)) {
     return;
   }
   for (Operation* writer : writers_.lookup(buffer)) {
     if (core_of(writer) == other_than(core)) {
       writer->emitError("this writes one core's local buffer, which the other core uses; pass it ")
-          << "as a tensor, or through a workspace";
+          << "as a tensor or through a workspace, or leave the kernel unsplit (--no-split)";
       has_failed_ = true;
     } else {
       keep(core, writer);
@@ -147,15 +142,18 @@ void SplitPlan::settle() {
 }
 
 // The other core must get to such a write too, for which it may have to use more memory.
-bool SplitPlan::add_shared_writes() {
+bool SplitPlan::add_shared_writes(const OwnFlags& flags) {
   const size_t before = shared_writes_.size();
   for (const auto& [buffer, writers] : writers_) {
     if (is_local(buffer)) {
       continue;
     }
     for (Operation* writer : writers) {
-      const Core other = other_than(core_of(writer));
-      if (half(other).buffers.contains(buffer) && shared_writes_.insert(writer)) {
+      const Core core = core_of(writer);
+      const Core other = other_than(core);
+      const auto is_open = [&](Operation* user) { return !flags.orders(core, writer, user); };
+      if (llvm::any_of(half(other).users.lookup(buffer), is_open) &&
+          shared_writes_.insert(writer)) {
         keep_around(other, writer->getParentRegion());
       }
     }

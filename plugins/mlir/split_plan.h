@@ -7,6 +7,7 @@
 #include <array>
 
 #include "cores.h"
+#include "own_flags.h"
 
 namespace limn::ir {
 
@@ -22,15 +23,15 @@ class SplitPlan {
   // Each goes from its owner to the other core.
   llvm::ArrayRef<mlir::Value> crossings() const { return crossings_.getArrayRef(); }
 
-  // The writes to global memory that the other core uses too. There are none in a kernel that sets
-  // flags itself, since it is trusted to have all that it needs.
+  // The writes to global memory that the other core uses too, in an order that the kernel's own
+  // flags leave open.
   llvm::ArrayRef<mlir::Operation*> shared_writes() const { return shared_writes_.getArrayRef(); }
 
  private:
   struct Half {
     llvm::DenseSet<mlir::Operation*> ops;
     llvm::DenseSet<mlir::Value> values;
-    llvm::DenseSet<mlir::Value> buffers;  // That it reads or writes.
+    llvm::DenseMap<mlir::Value, llvm::SmallVector<mlir::Operation*>> users;  // By buffer.
   };
 
   Half& half(Core core) { return halves_[static_cast<size_t>(core)]; }
@@ -41,9 +42,9 @@ class SplitPlan {
   void keep_inputs(Core core, mlir::Operation* op);
   void keep_around(Core core, mlir::Region* region);
   void need(Core core, mlir::Value value);
-  void use_buffer(Core core, mlir::Value buffer);
+  void use_buffer(Core core, mlir::Value buffer, mlir::Operation* user);
   void settle();
-  bool add_shared_writes();
+  bool add_shared_writes(const OwnFlags& flags);
 
   std::array<Half, 2> halves_;
   llvm::SmallVector<std::pair<Core, mlir::Operation*>> ops_to_follow_;
@@ -51,12 +52,7 @@ class SplitPlan {
   llvm::MapVector<mlir::Value, llvm::SmallVector<mlir::Operation*>> writers_;  // By buffer.
   llvm::SetVector<mlir::Value> crossings_;
   llvm::SetVector<mlir::Operation*> shared_writes_;
-  bool sets_flags_ = false;
   bool has_failed_ = false;
 };
-
-// Visits the ops that the split deals in, each before those within it.
-void for_each_statement(mlir::func::FuncOp function,
-                        llvm::function_ref<void(mlir::Operation*)> visit);
 
 }  // namespace limn::ir

@@ -3,6 +3,7 @@
 #include <mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h>
 #include <mlir/Conversion/FuncToLLVM/ConvertFuncToLLVMPass.h>
 #include <mlir/Conversion/IndexToLLVM/IndexToLLVM.h>
+#include <mlir/Conversion/MathToFuncs/MathToFuncs.h>
 #include <mlir/Conversion/MathToLLVM/MathToLLVM.h>
 #include <mlir/Conversion/MathToLibm/MathToLibm.h>
 #include <mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h>
@@ -21,6 +22,25 @@ namespace limn::ir {
 namespace {
 
 using namespace mlir;
+
+// Else the first op to fail would be the function around them.
+LogicalResult check_all_is_scalar(ModuleOp module) {
+  const auto is_tensor = [](Type type) { return isa<TensorType>(type); };
+  const WalkResult result = module.walk([&](Operation* op) -> WalkResult {
+    if (isa_and_present<hfusion::HfusionDialect, hivm::HivmDialect, memref_ext::MemRefExtDialect>(
+            op->getDialect())) {
+      return op->emitOpError("cannot be lowered to LLVM yet; run convert-hivm-to-std and ")
+             << "limn-convert-hivm-to-linalg first, or limn-triton-pipeline for all";
+    }
+    if (llvm::any_of(op->getOperandTypes(), is_tensor) ||
+        llvm::any_of(op->getResultTypes(), is_tensor)) {
+      return op->emitOpError("cannot be lowered to LLVM while it has tensors; ")
+             << "limn-lower-to-loops makes buffers of those that it can";
+    }
+    return success();
+  });
+  return failure(result.wasInterrupted());
+}
 
 // A cast that is left is only the trace of such an op.
 LogicalResult check_all_is_llvm(ModuleOp module) {
@@ -65,7 +85,9 @@ LogicalResult remove_address_spaces(ModuleOp module) {
 }
 
 void add_lowering_to_llvm(OpPassManager& passes) {
+  passes.addPass(make_pass(check_all_is_scalar));
   passes.addPass(make_pass(remove_address_spaces));
+  passes.addPass(createConvertMathToFuncs());
   passes.addPass(memref::createExpandOpsPass());
   passes.addPass(memref::createExpandStridedMetadataPass());
   passes.addPass(createLowerAffinePass());

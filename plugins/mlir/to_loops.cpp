@@ -5,10 +5,13 @@
 #include <mlir/Dialect/Bufferization/Transforms/Passes.h>
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
 #include <mlir/Dialect/Linalg/Passes.h>
+#include <mlir/Dialect/Tensor/IR/Tensor.h>
 #include <mlir/Dialect/Tensor/Transforms/Transforms.h>
+#include <mlir/Dialect/UB/IR/UBOps.h>
 #include <mlir/Transforms/GreedyPatternRewriteDriver.h>
 #include <mlir/Transforms/Passes.h>
 
+#include "divisions.h"
 #include "passes.h"
 
 namespace limn::ir {
@@ -16,27 +19,44 @@ namespace {
 
 using namespace mlir;
 
-// It is the one tensor op that bufferization does not know.
-LogicalResult decompose_concatenations(ModuleOp module) {
+void decompose_softmax(linalg::SoftmaxOp op) {
+  if (!op.hasPureTensorSemantics()) {
+    return;
+  }
+  OpBuilder builder(op);
+  if (const auto parts = op.decomposeOperation(builder); succeeded(parts)) {
+    op->replaceAllUsesWith(*parts);
+    op.erase();
+  }
+}
+
+// It stands for what a branch carries and nothing reads.
+void replace_poison(ub::PoisonOp op) {
+  if (auto type = dyn_cast<RankedTensorType>(op.getType())) {
+    OpBuilder builder(op);
+    const Value zero = builder.create<arith::ConstantIndexOp>(op.getLoc(), 0);
+    const SmallVector<Value> sizes(type.getNumDynamicDims(), zero);
+    op->replaceAllUsesWith(builder.create<tensor::EmptyOp>(op.getLoc(), type, sizes));
+    op.erase();
+  }
+}
+
+// Bufferization knows neither those two nor `tensor.concat`.
+LogicalResult decompose(ModuleOp module) {
+  module.walk([](linalg::SoftmaxOp op) { decompose_softmax(op); });
+  module.walk([](ub::PoisonOp op) { replace_poison(op); });
   RewritePatternSet patterns(module.getContext());
   tensor::populateDecomposeTensorConcatPatterns(patterns);
   (void)applyPatternsAndFoldGreedily(module, std::move(patterns));
   return success();
 }
 
-// The lanes that a mask leaves out are often 0, and a CPU traps on them. They divide by 1 instead.
+// The lanes that a mask leaves out are often 0.
 LogicalResult guard_divisions(ModuleOp module) {
   module.walk([](Operation* op) {
-    const bool divides = isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp,
-                             arith::FloorDivSIOp, arith::CeilDivSIOp, arith::CeilDivUIOp>(op);
-    if (!divides || !isa<linalg::GenericOp>(op->getParentOp())) {
-      return;
+    if (divides_integers(op) && isa<linalg::GenericOp>(op->getParentOp())) {
+      replace_zero_divisor(op);
     }
-    OpBuilder builder(op);
-    const Value divisor = op->getOperand(1);
-    const Value one =
-        builder.create<arith::ConstantOp>(op->getLoc(), builder.getOneAttr(divisor.getType()));
-    op->setOperand(1, builder.create<arith::MaxUIOp>(op->getLoc(), divisor, one));
   });
   return success();
 }
@@ -46,7 +66,7 @@ LogicalResult guard_divisions(ModuleOp module) {
 void add_lowering_to_loops(OpPassManager& passes) {
   passes.addPass(make_pass(remove_address_spaces));
   passes.addPass(createCanonicalizerPass());
-  passes.addPass(make_pass(decompose_concatenations));
+  passes.addPass(make_pass(decompose));
   passes.addPass(createConvertElementwiseToLinalgPass());
   passes.addPass(make_pass(guard_divisions));
   bufferization::OneShotBufferizationOptions options;

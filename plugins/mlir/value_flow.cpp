@@ -55,6 +55,13 @@ bool is_control_flow(Operation* op) {
   return isa<scf::ForOp, scf::IfOp, scf::WhileOp>(op);
 }
 
+void for_each_statement(Operation* function, function_ref<void(Operation*)> visit) {
+  function->getRegion(0).walk<WalkOrder::PreOrder>([&](Operation* op) {
+    visit(op);
+    return is_control_flow(op) ? WalkResult::advance() : WalkResult::skip();
+  });
+}
+
 SmallVector<Value> controls_of(Operation* control_flow) {
   if (auto loop = dyn_cast<scf::ForOp>(control_flow)) {
     return {loop.getLowerBound(), loop.getUpperBound(), loop.getStep()};

@@ -16,6 +16,10 @@ inline bool ends_block(mlir::Operation* op) {
   return op->getNextNode() == nullptr;
 }
 
+// Visits the ops that the split deals in, each before those within it.
+void for_each_statement(mlir::Operation* function,
+                        llvm::function_ref<void(mlir::Operation*)> visit);
+
 // The values that decide which of its regions run.
 llvm::SmallVector<mlir::Value> controls_of(mlir::Operation* control_flow);
 

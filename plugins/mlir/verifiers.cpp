@@ -105,6 +105,11 @@ LogicalResult hivm::LoadOp::verify() {
 }
 
 LogicalResult hivm::StoreOp::verify() {
+  using enum AtomicKind;
+  if (isa<FloatType>(getElementTypeOrSelf(getSource())) &&
+      !llvm::is_contained({NONE, ADD, MAX, MIN}, getAtomicKind().value_or(NONE))) {
+    return emitOpError("combines floats only by add, max or min");
+  }
   return verify_move(*this, /*may_convert=*/false);
 }
 

@@ -9,6 +9,7 @@
 #include "cli/console.h"
 #include "cli/option_values.h"
 #include "cli/print_view.h"
+#include "launch/element_parser.h"
 #include "launch/supervisor.h"
 #include "print/dump.h"
 
@@ -19,18 +20,18 @@ constexpr size_t max_kernel_size = size_t{64} << 20;
 
 launch::GridPoint parse_grid(std::string_view text) {
   launch::GridPoint grid = {1, 1, 1};
+  const auto sizes = launch::parse_shape(text);
+  bool is_valid = sizes && sizes->size() <= grid.size();
   uint64_t count = 1;
-  size_t axis = 0;
-  for (size_t start = 0; start <= text.size(); ++axis) {
-    const size_t end = std::min(text.find_first_of("x,", start), text.size());
-    const uint64_t length = parse_count("--grid", text.substr(start, end - start));
-    if (axis == grid.size() || length == 0 || length > launch::max_program_count / count) {
-      throw UsageError("--grid takes up to three sizes, such as 8 or 4x2, for 1 to " +
-                       counted(launch::max_program_count, "program"));
-    }
+  for (size_t axis = 0; is_valid && axis < sizes->size(); ++axis) {
+    const uint64_t length = (*sizes)[axis];
+    is_valid = length != 0 && length <= launch::max_program_count / count;
     grid[axis] = length;
     count *= length;
-    start = end + 1;
+  }
+  if (!is_valid) {
+    throw UsageError("--grid takes up to three sizes, such as 8 or 4x2, for 1 to " +
+                     counted(launch::max_program_count, "program"));
   }
   return grid;
 }

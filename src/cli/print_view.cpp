@@ -17,6 +17,20 @@ std::string explain_no_records(const PrintRun& run) {
                     : "the filters leave none of its " + counted(count, "record");
 }
 
+bool is_failed_assert(const PrintRecord& record) {
+  return record.kind() == PrintRecord::Kind::failed_assert;
+}
+
+// For one that the output does not show.
+std::string describe_first_assert(print::Records records) {
+  const auto first = std::ranges::find_if(records, is_failed_assert);
+  if (first == records.end()) {
+    return "";
+  }
+  return "; the first is at " + std::string(first->file()) + ":" + std::to_string(first->line()) +
+         ": " + std::string(first->prefix());
+}
+
 }  // namespace
 
 void PrintView::add_to(Usage& usage) {
@@ -75,10 +89,11 @@ void PrintView::conclude(const PrintRun& run, bool names_run) const {
     print::write_json({}, all.warnings, /*folds=*/false, output);
   }
   const size_t failures =
-      std::ranges::count(all.records, PrintRecord::Kind::failed_assert, &PrintRecord::kind) +
-      all.losses.dropped_asserts;
+      std::ranges::count_if(all.records, is_failed_assert) + all.losses.dropped_asserts;
   if (failures != 0) {
-    print_error(run.name + ": the kernel has " + counted(failures, "failed assert"));
+    const bool is_shown = !has_goal() && std::ranges::any_of(run.records, is_failed_assert);
+    print_error(run.name + ": the kernel has " + counted(failures, "failed assert") +
+                (is_shown ? "" : describe_first_assert(all.records)));
   } else if (!all.snapshot.ending.empty()) {
     print_error(run.name + ": the prints end early");
   }

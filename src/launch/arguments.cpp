@@ -19,21 +19,6 @@ using Role = KernelParameter::Role;
 constexpr uint64_t scratch_size = uint64_t{64} << 20;
 constexpr std::string_view zeros_word = "zeros:";
 
-std::vector<uint64_t> parse_shape(std::string_view text) {
-  std::vector<uint64_t> shape;
-  for (size_t start = 0; start <= text.size();) {
-    const size_t end = std::min(text.find_first_of("x,", start), text.size());
-    const std::string_view part = text.substr(start, end - start);
-    const std::optional<Element> length = parse_element(ElementType::u64, part);
-    if (!length || part.contains('-')) {
-      throw InputError("'" + std::string(text) + "' is not a shape, such as 64 or 32x48");
-    }
-    shape.push_back(length->bits);
-    start = end + 1;
-  }
-  return shape;
-}
-
 // Triton's pointers are vectors of any length, which an array of any shape can be.
 std::vector<uint64_t> shape_for(const KernelParameter& parameter, const Array& array) {
   return parameter.shape.size() == 1 ? std::vector{element_count(array.shape)} : array.shape;
@@ -115,9 +100,16 @@ void Arguments::read(Argument& argument, const std::string& word) {
   if (parse_element(ElementType::f64, word)) {
     throw InputError("takes a .npy file, or zeros:SHAPE, not the number " + word);
   }
-  argument.array = word.starts_with(zeros_word)
-                       ? make_zeros(parameter.element, parse_shape(word.substr(zeros_word.size())))
-                       : load_array(word, parameter.element);
+  if (word.starts_with(zeros_word)) {
+    const std::string sizes = word.substr(zeros_word.size());
+    const auto shape = parse_shape(sizes);
+    if (!shape) {
+      throw InputError("'" + sizes + "' is not a shape, such as 64 or 32x48");
+    }
+    argument.array = make_zeros(parameter.element, *shape);
+  } else {
+    argument.array = load_array(word, parameter.element);
+  }
   if (!fits_shape(parameter, *argument.array)) {
     throw InputError(word + " has the shape " + python_tuple(argument.array->shape));
   }

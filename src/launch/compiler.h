@@ -9,8 +9,6 @@
 // What `limn launch` asks of the module that has MLIR. No exception passes between them.
 namespace limn::launch {
 
-constexpr size_t max_kernel_nesting = 256;
-
 struct KernelParameter {
   enum class Role : uint8_t {
     own,

@@ -80,4 +80,18 @@ std::optional<Element> parse_element(ElementType type, std::string_view text) {
   return bits ? std::optional(Element{type, *bits}) : std::nullopt;
 }
 
+std::optional<std::vector<uint64_t>> parse_shape(std::string_view text) {
+  std::vector<uint64_t> shape;
+  for (size_t start = 0; start <= text.size();) {
+    const size_t end = std::min(text.find_first_of("xX,", start), text.size());
+    const auto length = parse_whole<uint64_t>(trimmed(text.substr(start, end - start)));
+    if (!length) {
+      return std::nullopt;
+    }
+    shape.push_back(*length);
+    start = end + 1;
+  }
+  return shape;
+}
+
 }  // namespace limn::launch

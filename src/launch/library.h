@@ -22,6 +22,8 @@ constexpr std::string_view interface_prefix = "_mlir_ciface_";
 
 // A launch calls it before each access to global memory, with the number of a source place.
 constexpr std::string_view place_function = "limn_at_place";
+// And this before each division of scalars, with 1 if the divisor is 0.
+constexpr std::string_view divisor_function = "limn_check_divisor";
 
 // In the order of `ElementType`.
 constexpr std::array<std::string_view, 13> library_type_names = {

@@ -130,6 +130,12 @@ void note_place(uint32_t place) {
   shared_progress->place = place;
 }
 
+void check_divisor(uint32_t is_zero) {
+  if (is_zero != 0) {
+    end_launch(Progress::Ending::zero_divisor);
+  }
+}
+
 void set_flag(uint32_t core, uint32_t flag) {
   running_pair->set(core, flag);
 }
@@ -210,6 +216,7 @@ void* find_runtime_function(std::string_view name) {
       {"_mlir_ciface_sync_block_set", address_of(set_flag)},
       {"_mlir_ciface_sync_block_wait", address_of(wait_for_flag)},
       {place_function, address_of(note_place)},
+      {divisor_function, address_of(check_divisor)},
       {"malloc", address_of(allocate_zeros)},
       {"memrefCopy", address_of(copy_memref)},
       {"__truncsfbf2", address_of(narrow_to_bfloat<float>)},

@@ -9,7 +9,7 @@ namespace limn::launch {
 
 // How far the launch has got. It is in shared memory, so it outlasts a crash.
 struct Progress {
-  enum class Ending : uint8_t { none, finished, bad_access, deadlock, out_of_memory };
+  enum class Ending : uint8_t { none, finished, bad_access, zero_divisor, deadlock, out_of_memory };
   static constexpr uint32_t nowhere = UINT32_MAX;
 
   Ending ending = Ending::none;

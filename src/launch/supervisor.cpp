@@ -92,6 +92,8 @@ std::string describe_cause(const Launch& launch, const Progress& progress, const
       const std::string near = launch.arguments.describe_fault(progress.detail);
       return "crashed: " + (near.empty() ? "a bad access to " + to_hex(progress.detail) : near);
     }
+    case Progress::Ending::zero_divisor:
+      return "crashed: an integer division by zero";
     case Progress::Ending::deadlock:
       return "waits for flag " + std::to_string(progress.detail) + ", which nothing can set now";
     case Progress::Ending::out_of_memory:
@@ -106,7 +108,7 @@ std::string describe_cause(const Launch& launch, const Progress& progress, const
     return "ended with the exit code " + std::to_string(WEXITSTATUS(end.status));
   }
   return WTERMSIG(end.status) == SIGFPE
-             ? "crashed: an integer division by zero, or one that overflows"
+             ? "crashed: an integer division that overflows, or one by zero"
              : std::string("crashed: ") + strsignal(WTERMSIG(end.status));
 }
 
@@ -124,6 +126,7 @@ print::Snapshot supervise(const Launch& launch, const LaunchLimits& limits) {
         snapshot.names.describe(progress.core) + " " + describe_cause(launch, progress, end);
     if (progress.place < launch.kernel.places.size()) {
       const bool is_there = progress.ending == Progress::Ending::deadlock ||
+                            progress.ending == Progress::Ending::zero_divisor ||
                             !launch.arguments.describe_fault(progress.detail).empty();
       snapshot.ending +=
           (is_there ? ", at " : ", at or after ") + launch.kernel.places[progress.place];

@@ -76,3 +76,19 @@ def test_what_cannot_run_is_refused_at_its_place(work, source, cause):
 @pytest.mark.parametrize("option", ["--grid=0", "--grid=1,1,1,1", "--grid=65536x65536", "--save=2"])
 def test_wrong_usage_has_exit_code_2(work, option):
     assert work.run("limn", "launch", "k.mlir", option).returncode == 2
+
+
+def test_limn_opt_reads_newer_spellings_and_refuses_deep_nesting(work):
+    newer = ECHO.replace(
+        "writable : memref<2x3xi32>", "writable : memref<2x3xi32> to tensor<2x3xi32>"
+    )
+    work.write({"old.mlir": ECHO, "new.mlir": newer, "deep.mlir": "[" * 100_000, "out": "kept"})
+    assert work.shell("limn-opt new.mlir") == work.shell("limn-opt old.mlir")
+    assert "nested more than 256 deep" in work.refusal("limn-opt", "deep.mlir", "-o", "out")
+    assert (work / "out").read_text() == "kept"
+
+
+def test_lowering_too_early_names_the_passes_that_are_missing(work):
+    work.write({"k.mlir": ECHO})
+    passes = ["--convert-hfusion-to-hivm", "--convert-hivm-to-std", "--convert-hivm-to-llvm"]
+    assert "limn-lower-to-loops" in work.run("limn-opt", "k.mlir", *passes).stderr

@@ -54,6 +54,23 @@ KERNELS = {
         }} do {{ ^bb0(%x: {T}): {product("p", "x", "a")} scf.yield %p : {T} }}""",
         next(x for x in (numpy.linalg.matrix_power(A, n) for n in range(1, 30)) if x[0, 0] <= -10),
     ),
+    "the kernel's own flags order only the first of two writes": (
+        f"""{product("p", "a", "a")} {store("p", "out", M)}
+        hivm.hir.sync_block_set[<CUBE>, <PIPE_FIX>, <PIPE_S>] flag = 0
+        hivm.hir.sync_block_wait[<VECTOR>, <PIPE_FIX>, <PIPE_S>] flag = 0
+        {load("x", "out", M)} %y = arith.addf %x, %a : {T}
+        {store("y", "in", M)} {load("z", "in", M)} {product("r", "z", "a")}""",
+        (A @ A + A) @ A,
+    ),
+    "the kernel's own flags order a loop in one direction only": (
+        f"""%r = scf.for %i = %c0 to %c3 step %c1 iter_args(%sum = %zeros) -> {T} {{
+        {load("x", "in", M)} {product("p", "x", "a")} {store("p", "in", M)}
+        hivm.hir.sync_block_set[<CUBE>, <PIPE_FIX>, <PIPE_S>] flag = 0
+        hivm.hir.sync_block_wait[<VECTOR>, <PIPE_FIX>, <PIPE_S>] flag = 0
+        {load("y", "in", M)} %more = arith.addf %sum, %y : {T}
+        scf.yield %more : {T} }}""",
+        sum(numpy.linalg.matrix_power(A, n) for n in (2, 3, 4)),
+    ),
     "a branch has a value of either core": (
         f"""%is_first = arith.cmpi eq, %id_x, %id_y : i32
         %x = scf.if %is_first -> {T} {{ {product("p", "a", "a")} scf.yield %p : {T} }}
@@ -108,3 +125,22 @@ def test_a_wait_that_nothing_answers_is_named(work):
     done = launch(work, with_flags(2, 3), A, "zeros:2x2", succeeds=False)
     expected = "core 1 (program 0, vector) waits for flag 3, which nothing can set now, at k.py:9:1"
     assert expected in done.stderr
+
+
+@pytest.mark.parametrize(
+    "opening, closing",
+    [("affine.for %i = 0 to 1 {", "}"), ("scf.execute_region {", "scf.yield }")],
+)
+def test_a_product_within_another_kind_of_region_is_the_cube_cores(work, opening, closing):
+    body = f"{START} {opening} {product('p', 'a', 'a')} {show('p', T)} {closing}"
+    [record] = launch(work, kernel(PARAMETERS, body, "mix"), A, "zeros:2x2").records
+    assert (record["core_type"], record["values"]) == ("cube", (A @ A).tolist())
+
+
+def test_a_wait_that_stands_before_its_set_is_left_to_order_the_cores(work):
+    body = f"""{START} hivm.hir.sync_block_wait[<VECTOR>, <PIPE_FIX>, <PIPE_S>] flag = 1
+    {load("back", "out", M)} %r = arith.negf %back : {T} {show("r", T)}
+    {product("p", "a", "a")} {store("p", "out", M)}
+    hivm.hir.sync_block_set[<CUBE>, <PIPE_FIX>, <PIPE_S>] flag = 1"""
+    done = launch(work, kernel(PARAMETERS, body, "mix"), A, "zeros:2x2")
+    assert printed(done, "r").tolist() == [(-A @ A).tolist()]

@@ -35,7 +35,7 @@ func.func @cores(%a: !t, %c: !t, %n: i32) attributes {mix_mode = "mix"} {
   return
 }
 
-// A kernel with flags of its own gets no more.
+// A write that the kernel's own flags order gets no more.
 // CHECK-LABEL: @flags_mix_aic
 // CHECK-NEXT: hivm.hir.fixpipe
 // CHECK-NEXT: sync_block_set[<CUBE>, <PIPE_FIX>, <PIPE_S>] flag = 3
