@@ -36,6 +36,10 @@ function(limn_link_optional target name library)
   target_compile_definitions(${target} PUBLIC $<BUILD_INTERFACE:LIMN_HAVE_${name}>)
 endfunction()
 
+if(LIMN_SYSTEM STREQUAL wasi)
+  return()
+endif()
+
 find_package(Threads REQUIRED)
 limn_find_optional(ZLIB zlib.h z zlib1g-dev)
 limn_find_optional(ZSTD zstd.h zstd libzstd-dev)
@@ -43,34 +47,18 @@ limn_find_optional(XZ lzma.h lzma liblzma-dev)
 limn_find_optional(LZ4 lz4.h lz4 liblz4-dev)
 
 # The shared libstdc++ hides its demangler that needs no heap, but libsupc++.a has it. That archive
-# goes after the shared library, so that nothing else is taken from it.
+# goes after the shared library, so that nothing else is taken from it. MinGW's linker would take
+# more all the same.
 set(CMAKE_REQUIRED_LIBRARIES stdc++ supc++)
 check_cxx_source_compiles([[
   #include <cstddef>
-  #ifndef __GLIBCXX__
+  #if !defined(__GLIBCXX__) || defined(_WIN32)
   #error
   #endif
   extern "C" int __gcclibcxx_demangle_callback(const char*, void (*)(const char*, size_t, void*), void*);
   int main() { return __gcclibcxx_demangle_callback("", nullptr, nullptr); }
 ]] LIMN_HAVE_DEMANGLE_CALLBACK)
 unset(CMAKE_REQUIRED_LIBRARIES)
-
-# The processor that limn::debug unwinds on. The compiler is asked, since its flags may choose it.
-include(CheckCXXSymbolExists)
-set(processors x86_64 aarch64 riscv64)
-set(macros __x86_64__ __aarch64__ __riscv)
-foreach(processor macro IN ZIP_LISTS processors macros)
-  if(CMAKE_SYSTEM_NAME STREQUAL Linux AND CMAKE_SIZEOF_VOID_P EQUAL 8 AND NOT LIMN_CPU)
-    check_cxx_symbol_exists(${macro} "" LIMN_IS_${processor})
-    if(LIMN_IS_${processor})
-      set(LIMN_CPU ${processor})
-    endif()
-  endif()
-endforeach()
-if(NOT LIMN_CPU)
-  message(STATUS "limn::debug is left out. It needs Linux on x86-64, AArch64 or 64-bit RISC-V.")
-endif()
-check_cxx_symbol_exists(DLFO_STRUCT_HAS_EH_DBASE dlfcn.h LIMN_HAVE_DL_FIND_OBJECT)
 
 if(LIMN_BUILD_COMMANDS)
   limn_find_optional(ISAL isa-l/igzip_lib.h isal libisal-dev)

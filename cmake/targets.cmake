@@ -21,6 +21,9 @@ function(limn_configure target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
     target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)
   endif()
+  if(LIMN_SYSTEM STREQUAL windows)
+    target_compile_definitions(${target} PRIVATE NOMINMAX= WIN32_LEAN_AND_MEAN)
+  endif()
   set_target_properties(${target} PROPERTIES
     CXX_STANDARD 23
     CXX_STANDARD_REQUIRED ON
@@ -49,8 +52,12 @@ function(limn_compile_file_by_file target)
   endif()
 endfunction()
 
+# Within another project, only the libraries that it links are built.
 function(limn_library target)
   add_library(${target} STATIC ${ARGN})
+  if(NOT PROJECT_IS_TOP_LEVEL AND NOT LIMN_INSTALL)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
   limn_configure(${target})
   limn_compile_in_batches(${target})
 endfunction()

@@ -30,11 +30,15 @@
 #endif
 #endif
 
-/* The debugger stops after the trap, and the `nop` keeps that on the same line. It cannot continue
- * past AArch64's `brk` or RISC-V's `ebreak`, so there the thread sends itself the same signal, by
- * the system calls `gettid` (178) and `tkill` (130). */
+/* The debugger stops after the trap, and the `nop` keeps that on the same line. On Linux it cannot
+ * continue past AArch64's `brk` or RISC-V's `ebreak`, so there the thread sends itself the same
+ * signal, by the system calls `gettid` (178) and `tkill` (130). */
 #if defined(__x86_64__)
 #define LIMN_DETAIL_TRAP() __asm__ __volatile__("int3; nop" ::: "memory")
+#elif defined(__wasm__)
+#define LIMN_DETAIL_TRAP() __builtin_trap()
+#elif defined(__APPLE__)
+#define LIMN_DETAIL_TRAP() __builtin_debugtrap()
 #elif defined(__aarch64__)
 #define LIMN_DETAIL_TRAP()                                                         \
   __asm__ __volatile__("mov x8, 178; svc 0; mov x1, 5; mov x8, 130; svc 0; nop" :: \
@@ -121,13 +125,13 @@ void limn_backtrace_print(const limn_backtrace* trace, int descriptor, unsigned 
 
 /* Reports fatal signals and uncaught exceptions, and prepares this thread. `options` may be NULL.
  * Returns false, with `errno` set and nothing changed, if the descriptor is not open for writing or
- * there is no memory for a stack. */
+ * there is no memory for a stack; and on macOS and WASI, with ENOSYS. */
 bool limn_install_crash_handler(const limn_crash_options* options);
 
 /* Gives this thread a stack on which its own stack overflow can be reported. */
 bool limn_prepare_thread(void);
 
-/* Writes a line where a debugger shows it, which on Linux is standard error. */
+/* Writes a line where a debugger shows it, which except on Windows is standard error. */
 void limn_output(const char* text);
 
 bool limn_is_debugger_attached(void);

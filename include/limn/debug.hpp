@@ -184,7 +184,8 @@ struct CrashOptions {
 
 /// Reports fatal signals and uncaught exceptions, and prepares this thread. A second call changes
 /// the options, and takes back signals that were reset. Returns false, with `errno` set and nothing
-/// changed, if the descriptor is not open for writing or there is no memory for a stack.
+/// changed, if the descriptor is not open for writing or there is no memory for a stack;
+/// and on macOS and WASI, with ENOSYS.
 bool install_crash_handler(const CrashOptions& options = {}) noexcept;
 
 /// Gives this thread a stack on which its own stack overflow can be reported. The stack is freed
@@ -193,7 +194,7 @@ inline bool prepare_thread() noexcept {
   return limn_prepare_thread();
 }
 
-/// Writes a line where a debugger shows it, which on Linux is standard error.
+/// Writes a line where a debugger shows it, which except on Windows is standard error.
 void output(std::string_view text) noexcept;
 
 inline bool is_debugger_attached() noexcept {

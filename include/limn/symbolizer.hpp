@@ -34,7 +34,7 @@ struct SectionAddress {
 };
 
 struct SymbolizerOptions {
-  /// Where separate debug files are looked for, by build id and by debug link.
+  /// Where separate debug files are looked for, by build id and by debug link, and dSYM bundles.
   std::vector<std::string> debug_directories = {"/usr/lib/debug"};
   /// The DWARF package, if it is not beside the file as `FILE.dwp`.
   std::string dwp_path;
@@ -46,15 +46,17 @@ struct SymbolizerOptions {
   /// Hears of damage that is found after the file was opened. Calls come from the threads that call
   /// the symbolizer, one at a time. It must neither throw nor call the symbolizer.
   std::function<void(const std::string& message)> on_warning;
+  /// Which part of a universal Mach-O file, such as `arm64`.
+  std::string arch = {};  // NOLINT(readability-redundant-member-init): it may be left out.
 };
 
-/// Turns the addresses of one ELF file into functions, files and lines.
+/// Turns the addresses of one ELF, Mach-O or PE file into functions, files and lines.
 ///
 /// Debug info is read on first use and then kept. Any number of threads may call one symbolizer at
 /// once. Copies are cheap and share what has been read.
 class Symbolizer {
  public:
-  /// Opens an executable, a library, an object file or a debug file.
+  /// Opens an executable, a library, an object file, a debug file or a dSYM bundle.
   static Result<Symbolizer> open(const std::string& path, const SymbolizerOptions& options = {});
 
   /// The frames at an address, innermost first; none if nothing is known about it.

@@ -2,6 +2,7 @@
 
 #include <mlir/Conversion/AffineToStandard/AffineToStandard.h>
 #include <mlir/Conversion/ControlFlowToSCF/ControlFlowToSCF.h>
+#include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/Transforms/GreedyPatternRewriteDriver.h>
 
@@ -12,7 +13,33 @@ namespace {
 
 using namespace mlir;
 
+// Each case becomes a branch, whose other side holds the later cases.
+void replace_switch(scf::IndexSwitchOp op) {
+  OpBuilder builder(op);
+  const Location place = op.getLoc();
+  Region& rest = op.getDefaultRegion();
+  for (size_t index = op.getNumCases(); index-- > 0;) {
+    auto* block = new Block();
+    builder.setInsertionPointToStart(block);
+    const Value wanted = builder.create<arith::ConstantIndexOp>(place, op.getCases()[index]);
+    auto branch = builder.create<scf::IfOp>(
+        place, op.getResultTypes(),
+        builder.create<arith::CmpIOp>(place, arith::CmpIPredicate::eq, op.getArg(), wanted),
+        /*addThenBlock=*/false, /*addElseBlock=*/false);
+    builder.create<scf::YieldOp>(place, branch.getResults());
+    branch.getThenRegion().takeBody(op.getCaseRegions()[index]);
+    branch.getElseRegion().takeBody(rest);
+    rest.push_back(block);
+  }
+  builder.setInsertionPoint(op);
+  auto whole = builder.create<scf::ExecuteRegionOp>(place, op.getResultTypes());
+  whole.getRegion().takeBody(rest);
+  op->replaceAllUsesWith(whole);
+  op.erase();
+}
+
 LogicalResult inline_regions(ModuleOp module) {
+  module.walk([](scf::IndexSwitchOp op) { replace_switch(op); });
   SmallVector<Operation*> regions;
   module.walk([&](scf::ExecuteRegionOp op) { regions.push_back(op); });
   RewritePatternSet patterns(module.getContext());

@@ -26,6 +26,12 @@ def TargetAttr : AttrDef<HaccDialect, "Target"> {
   let assemblyFormat = "`<` $device `>`";
 }
 
+def VersionAttr : AttrDef<HaccDialect, "Version"> {
+  let mnemonic = "hivmc_version";
+  let parameters = (ins StringRefParameter<>:$version);
+  let assemblyFormat = "`<` $version `>`";
+}
+
 def DeviceSpecAttr : AttrDef<HaccDialect, "DeviceSpec", [TargetDeviceSpecInterface]> {
   let mnemonic = "target_device_spec";
   let parameters = (ins ArrayRefParameter<"::mlir::DataLayoutEntryInterface">:$entries);

@@ -7,6 +7,7 @@
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
+#include <mlir/IR/IRMapping.h>
 #include <mlir/IR/ImplicitLocOpBuilder.h>
 #include <mlir/IR/TypeUtilities.h>
 
@@ -89,6 +90,9 @@ class ReferenceWriter {
     }
     if (auto workspace = dyn_cast<memref_ext::AllocWorkspaceOp>(op)) {
       return finish(op, add_workspace(workspace));
+    }
+    if (auto update = dyn_cast<memref::GenericAtomicRMWOp>(op)) {
+      return finish(op, add_update(update));
     }
     const bool moves = isa<hivm::LoadOp, hivm::StoreOp, hivm::Nz2NdOp, hivm::FixpipeOp>(op);
     if (!moves && !isa<hivm::MmadOp, hivm::BatchMmadOp>(op)) {
@@ -187,6 +191,20 @@ class ReferenceWriter {
     return written_by(builder_.create<linalg::GenericOp>(op->getResultTypes(), source, target,
                                                          ArrayRef{same, same}, loops, body),
                       target);
+  }
+
+  // The pass that frees buffers refuses this op's region. Its result is the new value.
+  Value add_update(memref::GenericAtomicRMWOp op) {
+    Block& body = op.body().front();
+    IRMapping copies;
+    copies.map(op.getCurrentValue(),
+               builder_.createOrFold<memref::LoadOp>(op.getMemref(), op.getIndices()));
+    for (Operation& each : body.without_terminator()) {
+      builder_.clone(each, copies);
+    }
+    const Value updated = copies.lookupOrDefault(body.back().getOperand(0));
+    builder_.create<memref::StoreOp>(updated, op.getMemref(), op.getIndices());
+    return updated;
   }
 
   Value clear_if(Value condition, Value array) {

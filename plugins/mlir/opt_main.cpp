@@ -1,8 +1,7 @@
 #include <llvm/Support/CommandLine.h>
-#include <llvm/Support/Error.h>
 #include <llvm/Support/InitLLVM.h>
 #include <llvm/Support/MemoryBuffer.h>
-#include <llvm/Support/raw_ostream.h>
+#include <llvm/Support/ToolOutputFile.h>
 #include <mlir/IR/DialectRegistry.h>
 #include <mlir/Support/FileUtilities.h>
 #include <mlir/Tools/mlir-opt/MlirOptMain.h>
@@ -44,11 +43,13 @@ int optimise(const std::string& input_path, const std::string& output_path,
                          registry, mlir::MlirOptMainConfig::createFromCLOptions()))) {
     return EXIT_FAILURE;
   }
-  llvm::Error written = llvm::writeToOutput(output_path, [&](llvm::raw_ostream& output) {
-    output << result;
-    return llvm::Error::success();
-  });
-  return written ? report(llvm::toString(std::move(written))) : EXIT_SUCCESS;
+  const auto output = mlir::openOutputFile(output_path, &error);
+  if (!output) {
+    return report(error);
+  }
+  output->os() << result;
+  output->keep();
+  return EXIT_SUCCESS;
 }
 
 }  // namespace

@@ -9,69 +9,68 @@ namespace {
 
 using namespace mlir;
 
-// The outermost; null if there is none.
-Operation* loop_around(Operation* first, Operation* second) {
-  Operation* loop = nullptr;
+bool share_a_loop(Operation* first, Operation* second) {
   for (Operation* each = first->getParentOp(); each != nullptr; each = each->getParentOp()) {
     if (isa<scf::ForOp, scf::WhileOp>(each) && each->isAncestor(second)) {
-      loop = each;
+      return true;
     }
   }
-  return loop;
+  return false;
 }
 
 }  // namespace
 
 OwnFlags::OwnFlags(func::FuncOp function) {
   for_each_statement(function, [&](Operation* op) {
-    const size_t place = places_.size();
-    places_[op] = place;
-    if (isa<hivm::SyncBlockSetOp, hivm::SyncBlockWaitOp>(op)) {
-      (isa<hivm::SyncBlockSetOp>(op) ? sets_ : waits_)
-          .push_back({place, op->getAttrOfType<IntegerAttr>("flag").getInt(), core_of(op)});
+    places_.try_emplace(op, places_.size());
+    if (auto set = dyn_cast<hivm::SyncBlockSetOp>(op)) {
+      flags_[{core_of(op), set.getFlag()}].sets.push_back(op);
+    } else if (auto wait = dyn_cast<hivm::SyncBlockWaitOp>(op)) {
+      flags_[{other_than(core_of(op)), wait.getFlag()}].waits.push_back(op);
     }
   });
 }
 
-bool OwnFlags::overtakes_text() const {
-  return llvm::any_of(waits_, [&](const Flag& wait) {
-    return llvm::none_of(sets_, [&](const Flag& set) {
-      return set.number == wait.number && set.core != wait.core && set.place < wait.place;
-    });
-  });
-}
-
-bool OwnFlags::passes(Core setter, Span sets, Span waits) const {
-  return llvm::any_of(sets_, [&](const Flag& set) {
-    const auto takes_it = [&](const Flag& wait) {
-      return wait.number == set.number && wait.core != setter && waits.holds(wait.place);
+// A wait under a condition is taken to be for an earlier turn's set.
+bool OwnFlags::is_overtaken(Operation* op) const {
+  if (!places_.contains(op)) {
+    return false;
+  }
+  for (const Flag& flag : llvm::make_second_range(flags_)) {
+    const auto has_begun = [&](Operation* wait) {
+      return !wait->getParentOfType<scf::IfOp>() && is_before(wait, op);
     };
-    return set.core == setter && sets.holds(set.place) && llvm::any_of(waits_, takes_it);
-  });
+    if (!flag.sets.empty() && is_before(op, flag.sets[0]) && llvm::any_of(flag.waits, has_begun)) {
+      return true;
+    }
+  }
+  return false;
 }
 
-// A loop's last statement ends its last region.
-OwnFlags::Span OwnFlags::span_of(Operation* loop) const {
-  return {places_.at(loop), places_.at(&loop->getRegions().back().back().back())};
+bool OwnFlags::has_pair(Core setter, Operation* first, Operation* second,
+                        function_ref<bool(Operation*, Operation*)> fits) const {
+  return llvm::any_of(flags_, [&](const auto& entry) {
+    const auto& [sets, waits] = entry.second;
+    if (entry.first.first != setter || sets.size() != 1 || waits.size() != 1) {
+      return false;
+    }
+    Block* block = sets[0]->getBlock();
+    return waits[0]->getBlock() == block && is_before(sets[0], waits[0]) &&
+           block->findAncestorOpInBlock(*first) != nullptr &&
+           block->findAncestorOpInBlock(*second) != nullptr && fits(sets[0], waits[0]);
+  });
 }
 
 bool OwnFlags::orders(Core core, Operation* own, Operation* others) const {
-  const bool is_first = places_.at(own) < places_.at(others);
-  const Core first_core = is_first ? core : other_than(core);
-  const size_t first = places_.at(is_first ? own : others);
-  const size_t second = places_.at(is_first ? others : own);
-  if (!passes(first_core, {first, second}, {first, second})) {
-    return false;
+  if (is_before(others, own)) {
+    return orders(other_than(core), others, own);
   }
-  Operation* loop = loop_around(own, others);
-  if (loop == nullptr) {
-    return true;
-  }
-  // The answer comes in this turn or in the next.
-  const Span body = span_of(loop);
-  const Span rest = {second, body.before};
-  return passes(other_than(first_core), rest, rest) ||
-         passes(other_than(first_core), rest, {body.after, first});
+  const auto is_between = [&](Operation* set, Operation* wait) {
+    return is_before(own, set) && is_before(wait, others);
+  };
+  const auto is_after = [&](Operation* set, Operation* /*wait*/) { return is_before(others, set); };
+  return has_pair(core, own, others, is_between) &&
+         (!share_a_loop(own, others) || has_pair(other_than(core), own, others, is_after));
 }
 
 }  // namespace limn::ir

@@ -2,19 +2,20 @@
 
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 
+#include <map>
+
 #include "cores.h"
 
 namespace limn::ir {
 
-// The order that a mixed kernel's own `sync_block` ops put its two cores in, judged by their places
-// in the text. A set or a wait under a condition is trusted to run.
+// What a mixed kernel's own `sync_block` ops are sure to do to the order of its two cores.
 class OwnFlags {
  public:
   explicit OwnFlags(mlir::func::FuncOp function);
 
-  // Whether a wait stands before all of its flag's sets. The text is then no order in which the
-  // kernel could run, and holding the cores to it would hang them.
-  bool overtakes_text() const;
+  // Whether a statement lies between a wait and the first of its sets. The core that waits is not
+  // there yet when the other passes, so the two cannot meet at it.
+  bool is_overtaken(mlir::Operation* op) const;
 
   // Whether two statements, the first of them `core`'s and the second the other core's, always run
   // in the order of the text. In a loop, each comes after the other too.
@@ -22,23 +23,21 @@ class OwnFlags {
 
  private:
   struct Flag {
-    size_t place = 0;
-    int64_t number = 0;
-    Core core = Core::either;
+    llvm::SmallVector<mlir::Operation*> sets;
+    llvm::SmallVector<mlir::Operation*> waits;
   };
 
-  struct Span {
-    size_t after = 0;
-    size_t before = 0;
-    bool holds(size_t place) const { return after < place && place < before; }
-  };
+  bool is_before(mlir::Operation* first, mlir::Operation* second) const {
+    return places_.at(first) < places_.at(second);
+  }
 
-  bool passes(Core setter, Span sets, Span waits) const;
-  Span span_of(mlir::Operation* loop) const;
+  // Of the setter's flags that have one set and then one wait, in a block that holds both `first`
+  // and `second`. Only there does a wait take the set of the same turn.
+  bool has_pair(Core setter, mlir::Operation* first, mlir::Operation* second,
+                llvm::function_ref<bool(mlir::Operation* set, mlir::Operation* wait)> fits) const;
 
   llvm::DenseMap<mlir::Operation*, size_t> places_;
-  llvm::SmallVector<Flag> sets_;
-  llvm::SmallVector<Flag> waits_;
+  std::map<std::pair<Core, int64_t>, Flag> flags_;  // By their setter and number.
 };
 
 }  // namespace limn::ir

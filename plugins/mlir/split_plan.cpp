@@ -30,7 +30,15 @@ std::optional<SplitPlan> SplitPlan::of(func::FuncOp function) {
   const OwnFlags flags(function);
   do {
     plan.settle();
-  } while (!flags.overtakes_text() && plan.add_shared_writes(flags));
+  } while (plan.add_shared_writes(flags));
+  for (Value value : plan.crossings_) {
+    Operation* maker = value.getDefiningOp();
+    if (flags.is_overtaken(maker != nullptr ? maker : value.getParentBlock()->getParentOp())) {
+      emitError(value.getLoc(), "both cores need this, but it is made while one waits for a flag ")
+          << "that the other sets further on; move the wait after that set";
+      return std::nullopt;
+    }
+  }
   return plan.has_failed_ ? std::nullopt : std::optional(std::move(plan));
 }
 
@@ -96,7 +104,8 @@ void SplitPlan::need(Core core, Value value) {
   if (owner_of(value) == other_than(core)) {
     if (!can_cross(value.getType())) {
       emitError(value.getLoc(), "both cores need this, but only a scalar or a tensor of a static ")
-          << "shape can pass between them, not " << value.getType();
+          << "shape can pass between them, not " << value.getType()
+          << "; it can run unsplit (--no-split)";
       has_failed_ = true;
     }
     crossings_.insert(value);
@@ -152,7 +161,7 @@ bool SplitPlan::add_shared_writes(const OwnFlags& flags) {
       const Core core = core_of(writer);
       const Core other = other_than(core);
       const auto is_open = [&](Operation* user) { return !flags.orders(core, writer, user); };
-      if (llvm::any_of(half(other).users.lookup(buffer), is_open) &&
+      if (llvm::any_of(half(other).users.lookup(buffer), is_open) && !flags.is_overtaken(writer) &&
           shared_writes_.insert(writer)) {
         keep_around(other, writer->getParentRegion());
       }

@@ -31,14 +31,17 @@ SmallVector<Value> viewed_by(Value memref) {
   if (auto view = memref.getDefiningOp<ViewLikeOpInterface>()) {
     return {view.getViewSource()};
   }
-  if (auto select = memref.getDefiningOp<arith::SelectOp>()) {
-    return {select.getTrueValue(), select.getFalseValue()};
+  Operation* maker = memref.getDefiningOp();
+  if (maker == nullptr || is_control_flow(maker)) {
+    return carried_by(memref);
   }
-  if (isa_and_present<memref::TransposeOp, memref::ExtractStridedMetadataOp>(
-          memref.getDefiningOp())) {
-    return {memref.getDefiningOp()->getOperand(0)};
-  }
-  return carried_by(memref);
+  // Any other op may pass on any memref that it, or an op within it, is given.
+  SmallVector<Value> given;
+  maker->walk([&](Operation* each) {
+    llvm::copy_if(each->getOperands(), std::back_inserter(given),
+                  [](Value operand) { return isa<BaseMemRefType>(operand.getType()); });
+  });
+  return given;
 }
 
 void add_accesses(Value value, bool writes, SmallVector<BufferAccess>& accesses) {

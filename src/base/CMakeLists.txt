@@ -1,5 +1,11 @@
-limn_core_library(limn_base arena.cpp escape.cpp riscv.cpp system_linux.cpp)
+limn_core_library(limn_base arena.cpp escape.cpp riscv.cpp system_${LIMN_SYSTEM}.cpp)
 set_target_properties(limn_base PROPERTIES EXPORT_NAME internal_base)
+if(NOT LIMN_SYSTEM STREQUAL windows)
+  target_sources(limn_base PRIVATE system_posix.cpp)
+endif()
+if(NOT LIMN_SYSTEM STREQUAL linux)
+  return()
+endif()
 
 # The part that uses the heap, exceptions and threads.
 limn_library(limn_base_hosted

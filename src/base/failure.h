@@ -29,6 +29,8 @@ inline std::unexpected<Failure> out_of_memory() {
 // Searches for debug files meet this often, and pass over it in silence.
 constexpr std::string_view missing_file = "no such file";
 
+constexpr std::string_view is_folder = "is a directory, not a file";
+
 inline bool is_missing_file(const Failure& failure) {
   return failure.view() == missing_file;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 
 // Paths as debug info records them. They may come from another system than this one.
@@ -13,6 +14,14 @@ inline bool is_absolute_path(std::string_view path) {
 inline std::string_view base_name(std::string_view path) {
   const size_t slash = path.find_last_of("/\\");
   return slash == std::string_view::npos ? path : path.substr(slash + 1);
+}
+
+// Whether `part`, which has forward slashes, is in a path that has either kind.
+inline bool path_contains(std::string_view path, std::string_view part) {
+  const auto is_alike = [](char own, char wanted) {
+    return own == wanted || (own == '\\' && wanted == '/');
+  };
+  return !std::ranges::search(path, part, is_alike).empty();
 }
 
 // The folder that holds `path`, with its closing slash; empty for a bare name.

@@ -5,9 +5,11 @@
 
 #include "base/bytes.h"
 #include "base/failure.h"
+#include "base/function_ref.h"
 
-// All that the readers ask of the operating system. Each platform has one file that implements it.
-// Nothing here uses the heap or takes a lock, so all of it may be called from a signal handler.
+// All that the readers ask of the operating system. Each platform has one file that implements it,
+// and Linux and macOS share another. On Linux nothing here uses the heap or takes a lock, so all of
+// it may be called from a signal handler.
 namespace limn::system {
 
 // Zeroed memory, or null. Pages cost nothing until they are touched.
@@ -28,6 +30,9 @@ using Path = FixedString<2047>;
 
 // The absolute path with every symbolic link followed; `path` itself where that cannot be told.
 Path real_path(const char* path);
+
+// Visits the names in a folder, if it is one.
+void list_folder(const char* path, FunctionRef<void(std::string_view)> visit);
 
 // Sleeps while `word` holds `value`. It may return early.
 void wait_while_equal(const std::atomic<uint32_t>& word, uint32_t value);

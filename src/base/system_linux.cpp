@@ -2,14 +2,13 @@
 #include <linux/futex.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <array>
-#include <cerrno>
 #include <climits>
 
+#include "base/cursor.h"
 #include "base/system.h"
 
 namespace limn::system {
@@ -17,51 +16,6 @@ namespace {
 
 size_t page_size() {
   return getauxval(AT_PAGESZ);
-}
-
-// strerror() may translate, and so allocate.
-std::unexpected<Failure> describe(int error) {
-  switch (error) {
-    case ENOENT:
-    case ENOTDIR:
-      return fail(missing_file);
-    case EACCES:
-    case EPERM:
-      return fail("permission denied");
-    case ELOOP:
-      return fail("too many levels of symbolic links");
-    case ENAMETOOLONG:
-      return fail("the file name is too long");
-    case EMFILE:
-    case ENFILE:
-      return fail(no_descriptors);
-    case ENOMEM:
-      return out_of_memory();
-    default:
-      return fail("cannot be read (system error ", error, ")");
-  }
-}
-
-Expected<Bytes> map_descriptor(int descriptor) {
-  struct stat status{};
-  if (fstat(descriptor, &status) != 0) {
-    return describe(errno);
-  }
-  if (S_ISDIR(status.st_mode)) {
-    return fail("is a directory, not a file");
-  }
-  if (!S_ISREG(status.st_mode)) {
-    return fail("is a pipe or a device; save it as a file first");
-  }
-  if (status.st_size == 0) {
-    return Bytes();
-  }
-  const auto size = static_cast<size_t>(status.st_size);
-  void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  if (start == MAP_FAILED) {
-    return describe(errno);
-  }
-  return Bytes(static_cast<const uint8_t*>(start), size);
 }
 
 size_t distance_to_boundary(const void* pointer, size_t boundary) {
@@ -79,38 +33,9 @@ void advise_whole_pages(Bytes part, int advice) {
 
 }  // namespace
 
-// Huge pages are not asked for. They save a little where they are at hand, but in a virtual machine
-// that gives free ones back to its host, each costs more than 512 small ones.
-void* reserve_pages(size_t size) {
-  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  return start == MAP_FAILED ? nullptr : start;
-}
-
-void release_pages(void* pages, size_t size) {
-  munmap(pages, size);
-}
-
 void provide_pages(Bytes part) {
   constexpr int populate_write = 23;  // MADV_POPULATE_WRITE, which kernels before 5.14 refuse.
   advise_whole_pages(part, populate_write);
-}
-
-Expected<Bytes> map_file(const char* path) {
-  // Without O_NONBLOCK, opening a named pipe would wait for a writer.
-  const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-  if (descriptor < 0) {
-    return describe(errno);
-  }
-  Expected<Bytes> file = map_descriptor(descriptor);
-  close(descriptor);
-  return file;
-}
-
-void unmap_file(Bytes file) {
-  if (!file.empty()) {
-    munmap(const_cast<uint8_t*>(file.data()), file.size());
-  }
 }
 
 void evict_file_pages(Bytes part) {
@@ -131,6 +56,25 @@ Path real_path(const char* path) {
     return Path::of(path);
   }
   return Path::of(std::string_view(target.data(), static_cast<size_t>(length)));
+}
+
+// opendir() allocates too. An entry is an inode, an offset, its own size, a type and the name.
+void list_folder(const char* path, FunctionRef<void(std::string_view)> visit) {
+  constexpr size_t size_offset = 16;
+  constexpr size_t name_offset = 19;
+  const int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) {
+    return;
+  }
+  alignas(8) std::array<uint8_t, 2048> buffer{};
+  long size = 0;
+  while ((size = syscall(SYS_getdents64, descriptor, buffer.data(), buffer.size())) > 0) {
+    for (Bytes rest = Bytes(buffer).first(size); !rest.empty();) {
+      visit(Cursor(rest, host_order, name_offset).c_string());
+      rest = rest.subspan(Cursor(rest, host_order, size_offset).u16());
+    }
+  }
+  close(descriptor);
 }
 
 void wait_while_equal(const std::atomic<uint32_t>& word, uint32_t value) {

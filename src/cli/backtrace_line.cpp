@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/path.h"
 #include "symbolize/query.h"
 
 namespace limn::cli {
@@ -36,6 +37,16 @@ size_t end_of_number(std::string_view text) {
   return found;
 }
 
+// A path may have parentheses of its own, but seldom one before a slash or a drive.
+size_t find_opening(std::string_view text) {
+  for (size_t at = text.size(); at-- > 0;) {
+    if (text[at] == '(' && is_absolute_path(text.substr(at + 1))) {
+      return at;
+    }
+  }
+  return text.rfind('(');
+}
+
 std::string_view take_build_id(std::string_view& rest) {
   constexpr std::string_view label = "(BuildId: ";
   const std::string_view text = rest.substr(std::min(rest.find_first_not_of(' '), rest.size()));
@@ -56,9 +67,8 @@ std::optional<BacktraceLine> parse_backtrace_line(std::string_view line) {
   if (close == nowhere || line[close] != ')') {
     return std::nullopt;
   }
-  // A path may have parentheses of its own, but seldom one before a slash.
   const std::string_view before = line.substr(0, plus);
-  const size_t open = before.rfind("(/") != nowhere ? before.rfind("(/") : before.rfind('(');
+  const size_t open = find_opening(before);
   const std::optional<Address> offset =
       symbolize::parse_hex(line.substr(plus + 1, close - plus - 1));
   // glibc's `./app(main+0x10)` names a function there, with no space before it.

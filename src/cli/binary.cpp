@@ -46,6 +46,7 @@ std::unique_ptr<symbolize::Session> Binary::open(const BinaryOptions& options) {
   session_options.debug_folders.insert(session_options.debug_folders.begin(),
                                        options.debug_folders.begin(), options.debug_folders.end());
   session_options.package_path = options.package_path;
+  session_options.arch = options.arch;
   session_options.cxx_demangler = options.cxx_demangler;
 #ifdef LIMN_HAVE_DEBUGINFOD
   session_options.fetcher = options.avoids_servers ? nullptr : debuginfod_fetcher();

@@ -16,6 +16,7 @@ namespace limn::cli {
 struct BinaryOptions {
   std::vector<std::string> debug_folders;  // Searched before the system's.
   std::string package_path;
+  std::string arch;  // Of a universal file.
   symbolize::Demangler cxx_demangler = symbolize::demangle_with_llvm;
   symbolize::CodeChoice choice;
   bool avoids_servers = false;

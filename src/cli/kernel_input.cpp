@@ -7,7 +7,6 @@
 #include "cli/console.h"
 #include "debuginfo/from_binary.h"
 #include "debuginfo/read_json.h"
-#include "object/elf.h"
 #include "symbolize/explain.h"
 
 namespace limn::cli {
@@ -104,7 +103,7 @@ debuginfo::Document& KernelInput::read(Product product) {
 void KernelInput::check_output(Product product) const {
   Arena arena;
   const Expected<Bytes> old = arena.map_file(output_path_.c_str());
-  if (old && as_text(*old).starts_with(object::elf::magic)) {
+  if (old && object::is_object(*old)) {
     throw InputError(output_path_ + ": the output would replace a binary");
   }
   if (std::error_code error;

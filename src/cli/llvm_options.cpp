@@ -26,6 +26,8 @@ An address is in hex after 0x, in decimal, or SYMBOL+OFFSET.
   --relativenames               Leave the compiler's working folder out of them
   --adjust-vma=OFFSET           The file was moved by this much
   --debug-file-directory=DIR    Also look for debug files here
+  --dsym-hint=BUNDLE            Also try this dSYM bundle
+  --default-arch=ARCH           In a universal file, the code for this processor
   --dwp=FILE                    The DWARF package, if it is not FILE.dwp
   --no-debuginfod               Ask no server, even if DEBUGINFOD_URLS is set
   -h, --help                    Show this text
@@ -127,6 +129,8 @@ std::vector<Option> option_table(LlvmOptions& options) {
       {'\0', "adjust-vma", required, set_adjustment},
       {'\0', "debug-file-directory", required, add_folder},
       {'\0', "fallback-debug-path", required, add_folder},
+      {'\0', "dsym-hint", required, add_folder},
+      {'\0', "default-arch", required, store(options.binary.arch)},
       {'\0', "dwp", required, store(options.binary.package_path)},
       {'\0', "debuginfod", none, set(options.binary.avoids_servers, false)},
       {'\0', "no-debuginfod", none, set(options.binary.avoids_servers, true)},
@@ -135,8 +139,6 @@ std::vector<Option> option_table(LlvmOptions& options) {
        set(options.information, std::string_view("limn-symbolizer " LIMN_VERSION "\n"))},
       // These have no bearing on an ELF file's answers.
       {'\0', "relative-address", none, ignore},
-      {'\0', "default-arch", required, ignore},
-      {'\0', "dsym-hint", required, ignore},
       {'\0', "cache-size", required, ignore},
       {'\0', "use-symbol-table", optional, ignore},
       {'\0', "color", optional, ignore},

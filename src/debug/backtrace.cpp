@@ -3,18 +3,7 @@
 #include "debug/trace_text.h"
 #include "limn/debug.hpp"
 
-namespace limn {
-
-std::string StackFrame::to_string() const {
-  StringSink out;
-  debug::write_frame(
-      out, {.function = function, .file = file, .line = line, .column = column, .inlined = inlined},
-      {.address = address, .module = module, .offset = module_offset, .build_id = build_id},
-      /*adds_origin=*/false, Palette());
-  return std::move(out.text);
-}
-
-namespace debug {
+namespace limn::debug {
 
 std::vector<StackFrame> Backtrace::frames(const TraceOptions& options) const {
   ResolvedTrace trace(raw_, options.full);
@@ -49,5 +38,4 @@ std::string Backtrace::to_string(const TraceOptions& options) const {
   return std::move(out.text);
 }
 
-}  // namespace debug
-}  // namespace limn
+}  // namespace limn::debug

@@ -1,11 +1,11 @@
-#include "debug/walker.h"
+#include "debug/native.h"
 #include "limn/debug.h"
 
 namespace limn::debug {
 namespace {
 
 // The walk starts in the function that this is inlined into. Returns whether it was good enough.
-[[gnu::always_inline]] inline bool record(limn_backtrace& trace, Walker::Pace pace) {
+[[gnu::always_inline]] inline bool record(limn_backtrace& trace, Pace pace) {
   cpu::Frame frame;
   cpu::take_own_frame(frame);
   Walker walker(frame, pace);
@@ -18,13 +18,13 @@ namespace {
 }  // namespace
 }  // namespace limn::debug
 
+using limn::debug::Pace;
 using limn::debug::Trace;
-using limn::debug::Walker;
 
 // It is one frame of every trace, even under link-time optimisation.
 [[gnu::noinline]] void limn_detail_capture(limn_backtrace* trace) {
-  if (!limn::debug::record(*trace, Walker::Pace::quick)) [[unlikely]] {
-    limn::debug::record(*trace, Walker::Pace::thorough);
+  if (!limn::debug::record(*trace, Pace::quick)) [[unlikely]] {
+    limn::debug::record(*trace, Pace::thorough);
   }
 }
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "base/failure.h"
-#include "debug/cpu.h"
+#include "debug/native.h"
 #include "debug/trace.h"
 #include "limn/debug.hpp"
 #include "symbolize/frame_text.h"
@@ -24,15 +24,6 @@ struct Crash {
   const cpu::Frame* start = nullptr;  // Where the stack is walked from.
   size_t own_count = 0;               // As in `Trace`.
   const Trace* recorded = nullptr;    // Where an exception was thrown, if that stack is gone.
-};
-
-// The thread that crashed.
-struct ThreadInfo {
-  int process = 0;
-  int thread = 0;
-  FixedString<16> name;
-
-  static ThreadInfo of_this_thread();
 };
 
 // What a report has besides its first line.

@@ -2,6 +2,7 @@
 
 #include "base/json_writer.h"
 #include "debug/crash.h"
+#include "debug/thread.h"
 #include "debug/trace_text.h"
 
 namespace limn::debug {

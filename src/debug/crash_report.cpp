@@ -1,20 +1,13 @@
-#include <sys/prctl.h>
-#include <unistd.h>
-
 #include "debug/crash_format.h"
 #include "debug/deep_trace.h"
 #include "debug/descriptor_sink.h"
-#include "debug/guard.h"
-#include "debug/interruptions.h"
 #include "debug/resources.h"
 #include "debug/side_stack.h"
-#include "debug/turn.h"
 
 namespace limn::debug {
 namespace {
 
 using std::chrono::milliseconds;
-using Outcome = Guard::Outcome;
 
 // For each step but resolving. Only a descriptor that takes nothing more can use it up.
 constexpr std::chrono::seconds step_limit(5);
@@ -36,7 +29,7 @@ class Report {
     // A person at a terminal wants the frames alone, and gets the addresses if those fail.
     const bool defers_addresses = !options_.json && style_.snippets && resolves;
     const bool lacks_column = crash_.kind == Crash::Kind::panic && crash_.position.column == 0;
-    const auto write_headline = [&] { format.headline(crash_, ThreadInfo::of_this_thread()); };
+    const auto write_headline = [&] { format.headline(crash_, thread_); };
     const auto write_addresses = [&] { format.addresses(trace_); };
 
     if (!lacks_column) {
@@ -122,6 +115,7 @@ class Report {
   }
 
   Crash crash_;
+  ThreadInfo thread_ = ThreadInfo::of_this_thread();
   CrashOptions options_;
   TraceOptions style_;
   Guard guard_;
@@ -144,26 +138,22 @@ class Report {
 
 }  // namespace
 
-ThreadInfo ThreadInfo::of_this_thread() {
-  std::array<char, 17> name{};
-  prctl(PR_GET_NAME, name.data(), 0, 0, 0);
-  return {.process = getpid(), .thread = this_thread(), .name = FixedString<16>::of(name.data())};
-}
-
 void for_each_origin(const Trace& trace, FunctionRef<void(size_t, const Origin&)> visit) {
   std::optional<Image> image;
   system::Path path;
   BuildIdText build_id;
+  Address bias = 0;
   for (size_t index = trace.own_count; index < trace.addresses.size(); ++index) {
     const Address address = trace.addresses[index];
     if (!image || !image->range.contains(address)) {
       image = find_image_of(trace.images, address);
       path = image ? path_of(*image) : system::Path();
+      bias = image ? bias_of(*image) : 0;
       build_id = BuildIdText::of(HexBytes{image ? image->build_id : Bytes()});
     }
     visit(index, {.address = address,
                   .module = path.view(),
-                  .offset = image ? address - image->bias : 0,
+                  .offset = image ? address - bias : 0,
                   .build_id = build_id.view()});
   }
 }

@@ -1,33 +1,23 @@
-#include "base/path.h"
 #include "debug/crash_format.h"
 
 namespace limn::debug {
 
 void TextCrashFormat::headline(const Crash& crash, const ThreadInfo& thread) {
   if (crash.kind == Crash::Kind::panic) {
-    symbolize::FrameText position = crash.position;
-    position.file = base_name(position.file);
-    symbolize::append_position(out_, position, palette_);
-    out_ += ": ";
-    palette_.append(out_, Ink::error, "panic:");
+    write_panic_label(out_, crash.position, palette_);
   } else {
     palette_.append(out_, Ink::error,
                     crash.kind == Crash::Kind::signal ? "fatal signal" : "uncaught exception");
-    out_ += Failure::of(" in thread ", thread.thread, " (").view();
+    out_ += Failure::of(" in thread ", thread.thread, thread.name.empty() ? "" : " (").view();
     append_printable(out_, thread.name.view());
-    out_ += "):";
+    out_ += thread.name.empty() ? ":" : "):";
   }
   if (!crash.name.empty()) {
     out_ += ' ';
     palette_.append(out_, Ink::function, crash.name);
     out_ += crash.message.empty() ? "" : ":";
   }
-  if (!crash.message.empty()) {
-    out_ += ' ';
-    out_ += crash.message_prefix;
-    append_printable_lines(out_, crash.message.substr(0, crash.message.find_last_not_of('\n') + 1));
-  }
-  out_ += '\n';
+  write_message(out_, crash.message_prefix, crash.message);
 }
 
 void TextCrashFormat::addresses(const Trace& trace) {

@@ -1,7 +1,5 @@
 #include "debug/deep_trace.h"
 
-#include "debug/walker.h"
-
 namespace limn::debug {
 namespace {
 
@@ -34,7 +32,7 @@ void DeepTrace::walk(const cpu::Frame& start) {
 // It takes a frame at a time, so that the members are right wherever it is broken off.
 void DeepTrace::walk_at(const cpu::Frame& start, bool is_thorough) {
   cpu::Frame frame = start;
-  Walker walker(frame, is_thorough ? Walker::Pace::thorough : Walker::Pace::wary);
+  Walker walker(frame, is_thorough ? Pace::thorough : Pace::wary);
   while (walker.ending() == Ending::too_deep && omitted_ < most_frames) {
     if (count_ == capacity) {
       std::ranges::copy(std::span(addresses_).last(tail_size), &addresses_[head_size]);

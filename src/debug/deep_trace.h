@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "debug/cpu.h"
+#include "debug/native.h"
 #include "debug/trace.h"
 
 namespace limn::debug {

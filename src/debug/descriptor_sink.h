@@ -3,14 +3,12 @@
 #include <span>
 
 #include "base/sink.h"
+#include "debug/descriptor.h"
 #include "limn/debug.hpp"
 
 namespace limn::debug {
 
-constexpr int standard_error = 2;
-
 // Gathers text and writes it in one piece, so that other threads' lines do not land within it.
-// Errors are ignored: there is nowhere left to report them.
 class DescriptorSink final : public Sink {
  public:
   DescriptorSink(int descriptor, std::span<char> buffer)

@@ -14,10 +14,10 @@ namespace limn::debug {
 // loader's records of it.
 struct Image {
   Range range;
-  Address bias = 0;  // What is added to the file's addresses.
-  Bytes segment_headers;
+  Address bias = 0;       // Where it is known without the file; `bias_of` always knows it.
+  Bytes segment_headers;  // Or other headers that are the same in the file.
   Bytes build_id;
-  Address frame_index = 0;  // `.eh_frame_hdr`, if it has one.
+  Address frame_index = 0;  // On Linux, `.eh_frame_hdr`, if it has one.
   const void* loader_record = nullptr;
   const char* known_name = nullptr;  // Where there is no record.
 
@@ -29,14 +29,15 @@ struct Image {
   // Whether it is one of the C and C++ runtimes' libraries.
   bool is_runtime() const;
 
-  // What it was loaded as, which may be a relative path. Empty for the program.
+  // On Linux, what it was loaded as, which may be a relative path. Empty for the program.
   std::string_view name() const;
 
   // Differs between builds and between load addresses. Without a build id, two builds whose
   // segments have the same sizes get the same stamp.
   uint64_t stamp() const;
 
-  // The readable segment that holds `address`, or the one of code; empty if there is none.
+  // On Linux, the readable segment that holds `address`, or the one of code; empty if there is
+  // none.
   Range segment_at(Address address) const;
   Range code_at(Address address) const;
 };
@@ -48,8 +49,8 @@ std::optional<Image> find_image(Address address);
 // Safe while other threads unload libraries.
 std::optional<Image> find_permanent_image(Address address);
 
-// Calls `visit` if an image holds `address`, with the count of all unloads so far. It takes the
-// loader's lock, so that the image stays loaded meanwhile.
+// Calls `visit` if an image holds `address`, with the count of all unloads so far, or 0 where the
+// system keeps none. The image stays loaded meanwhile.
 void with_image(Address address, FunctionRef<void(const Image&, uint64_t)> visit);
 
 // Whether `address` is in the few instructions at which the program starts.

@@ -12,6 +12,9 @@ namespace limn::debug {
 // An absolute path, even if no file is there any more.
 system::Path path_of(const Image& image);
 
+// What is added to the file's addresses.
+Address bias_of(const Image& image);
+
 // All that is needed of an image to find its file, copied, so that it may be unloaded meanwhile.
 struct ImageCopy {
   ImageCopy(Arena& arena, const Image& image);
@@ -27,6 +30,10 @@ struct ImageCopy {
 
 // Null unless a file can be shown to be the very one.
 const object::ObjectFile* open_file_of(Arena& arena, const ImageCopy& image);
+
+// Null if it is another build. One without a build id must also be known to be the mapped file.
+const object::ObjectFile* try_bytes(Arena& arena, const ImageCopy& image, Bytes bytes);
+const object::ObjectFile* try_path(Arena& arena, const ImageCopy& image, const char* path);
 
 // Tells a file from one that was built in its place. Linkers leave the symbol table out of the
 // build id, so that is not enough.

@@ -2,6 +2,7 @@
 
 #include "debug/runtime_frames.h"
 #include "debug/side_stack.h"
+#include "debug/system_symbols.h"
 
 namespace limn::debug {
 namespace {
@@ -52,7 +53,6 @@ ImageSymbols::Answer ImageSymbols::look_up(Address address) const {
   }
   ScratchList<symbolize::FrameView> views(environment_.arena);
   module->resolve(address - image_.bias, views);
-  const bool has_c_runtime = image_.is_program && is_program_static();
   ScratchList<SourceFrame> frames(environment_.arena);
   for (const symbolize::FrameView& view : views) {
     // A symbol table knows the file of some functions, but that is no place in it.
@@ -65,11 +65,42 @@ ImageSymbols::Answer ImageSymbols::look_up(Address address) const {
       frame.text.function = source_name(module->names(), *view.function);
       frame.linkage_name = view.function->linkage_name();
     }
-    frame.is_own = symbolize::is_limn_wrapper(frame.text);
-    frame.is_runtime = frame.is_own || is_runtime_frame(frame.text, has_c_runtime);
     frames.push_back(frame);
   }
+  if (frames.empty() || frames[0].text.line == 0) {
+    improve_by_system(*module, address, frames);
+  }
+  const bool has_c_runtime = image_.is_program && is_program_static();
+  for (SourceFrame& frame : frames) {
+    frame.is_own = symbolize::is_limn_wrapper(frame.text);
+    frame.is_runtime = frame.is_own || is_runtime_frame(frame.text, has_c_runtime);
+  }
   return frames.keep();
+}
+
+// A name alone is taken only where there was none.
+void ImageSymbols::improve_by_system(const symbolize::Module& module, Address address,
+                                     ArenaList<SourceFrame>& frames) const {
+  Arena& arena = environment_.arena;
+  ScratchList<SourceFrame> found(arena);
+  ask_system(image_, module.program(), address, [&](const symbolize::FrameText& text) {
+    SourceFrame frame{.text = text, .linkage_name = arena.copy(text.function)};
+    const symbolize::FunctionName* function = module.names().of_symbol(frame.linkage_name);
+    frame.text.function = function != nullptr ? module.names().qualified(*function) : "";
+    frame.text.file = arena.copy(text.file);
+    found.push_back(frame);
+  });
+  if (found.empty() || (found[0].text.line == 0 && !frames.empty())) {
+    return;
+  }
+  has_system_lines_ = has_system_lines_ || found[0].text.line != 0;
+  if (!frames.empty()) {
+    found.back().linkage_name = frames.back().linkage_name;
+  }
+  frames.clear();
+  for (const SourceFrame& frame : found) {
+    frames.push_back(frame);
+  }
 }
 
 std::span<const SourceFrame> ImageSymbols::resolve(Address address) const {
@@ -87,7 +118,7 @@ bool ImageSymbols::is_stripped() const {
     return false;
   }
   const symbolize::Module::Files& files = (*module)->files();
-  return files.debug == nullptr && object::is_stripped(*files.program);
+  return files.debug == nullptr && object::is_stripped(*files.program) && !has_system_lines_;
 }
 
 }  // namespace limn::debug

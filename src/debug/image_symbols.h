@@ -41,6 +41,8 @@ class ImageSymbols {
 
   const symbolize::Module* open_module() const;
   Answer look_up(Address address) const;
+  void improve_by_system(const symbolize::Module& module, Address address,
+                         ArenaList<SourceFrame>& frames) const;
 
   Silence silence_;
   object::Environment environment_;
@@ -48,6 +50,7 @@ class ImageSymbols {
   std::string_view build_id_;
   Lazy<const symbolize::Module*> module_;
   mutable ArenaMap<const Answer> answers_;
+  mutable std::atomic<bool> has_system_lines_ = false;
 };
 
 }  // namespace limn::debug

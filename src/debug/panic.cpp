@@ -4,7 +4,7 @@
 #include "debug/crash.h"
 #include "debug/crash_options.h"
 #include "debug/descriptor_sink.h"
-#include "debug/reported_mark.h"
+#include "debug/frame_line.h"
 #include "debug/turn.h"
 
 namespace limn::debug {
@@ -49,23 +49,18 @@ void report_first_panic(const Crash& crash, bool is_optimized) {
 }  // namespace
 }  // namespace limn::debug
 
-// A size of SIZE_MAX means that the message ends at a NUL.
 [[gnu::noinline]] void limn_detail_panic(const char* file, uint32_t line, uint32_t column,
                                          bool is_optimized, const char* condition,
                                          const char* message, size_t message_size) {
   using namespace limn::debug;
   cpu::Frame frame;
   cpu::take_own_frame(frame);
-  Crash crash{.kind = Crash::Kind::panic,
-              .position = {.file = file, .line = line, .column = column},
-              .start = &frame,
-              .own_count = 1};
-  if (condition != nullptr) {
-    crash.message_prefix = "assertion failed: ";
-    crash.message = condition;
-  } else if (message != nullptr) {
-    crash.message = message_size == SIZE_MAX ? std::string_view(message)
-                                             : std::string_view(message, message_size);
-  }
-  die(crash, is_optimized);
+  const PanicText text(condition, message, message_size);
+  die({.kind = Crash::Kind::panic,
+       .message = text.message,
+       .message_prefix = text.prefix,
+       .position = {.file = file, .line = line, .column = column},
+       .start = &frame,
+       .own_count = 1},
+      is_optimized);
 }

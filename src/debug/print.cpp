@@ -1,7 +1,7 @@
 #include <cerrno>
 
 #include "debug/descriptor_sink.h"
-#include "debug/interruptions.h"
+#include "debug/native.h"
 #include "debug/side_stack.h"
 #include "debug/trace_text.h"
 

@@ -1,11 +1,8 @@
 #include "debug/resolved_trace.h"
 
-#include <pthread.h>
-
-#include <mutex>
-
 #include "debug/resources.h"
 #include "debug/side_stack.h"
+#include "debug/thread.h"
 
 namespace limn::debug {
 namespace {
@@ -24,7 +21,7 @@ struct CachedImage {
 
 // Guards the libraries that can be unloaded. `fork` waits for it, since its holder has the loader's
 // lock too, which glibc would leave locked in the child.
-constinit std::mutex unloadable_mutex;
+constinit Lock unloadable_lock;
 
 class SymbolCache {
  public:
@@ -54,7 +51,7 @@ class SymbolCache {
   }
 
   std::shared_ptr<const ImageSymbols> find_unloadable(Address address, ImageSet images) {
-    const std::scoped_lock lock(unloadable_mutex);
+    const Locked locked(unloadable_lock);
     std::shared_ptr<CachedImage> found;
     const size_t count_before = unloadable_.size();
     with_image(address, [&](const Image& image, uint64_t unloads) {
@@ -134,12 +131,12 @@ void leave_parents_cache() {
   if (const SymbolCache* cache = current_cache.exchange(nullptr)) {
     parents_cache = cache;
   }
-  unloadable_mutex.unlock();
+  unloadable_lock.unlock();
 }
 
-[[gnu::constructor(101)]] void watch_forks() {
-  pthread_atfork([] { unloadable_mutex.lock(); }, [] { unloadable_mutex.unlock(); },
-                 leave_parents_cache);
+[[gnu::constructor(101)]] void prepare_for_forks() {
+  watch_forks([] { unloadable_lock.lock(); }, [] { unloadable_lock.unlock(); },
+              leave_parents_cache);
 }
 
 }  // namespace

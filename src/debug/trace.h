@@ -15,6 +15,13 @@ enum class Ending : uint8_t {
   corrupt,
 };
 
+// How a stack is walked. Only Linux makes a difference between them.
+enum class Pace : uint8_t {
+  quick,     // From the caller's own frame, with shortcuts and what earlier walks found readable.
+  wary,      // With shortcuts, but checking all memory.
+  thorough,  // Checking all memory and keeping all registers.
+};
+
 // The addresses that a walk found, innermost first.
 struct Trace {
   std::span<const Address> addresses;

@@ -1,6 +1,5 @@
 #include "debug/trace_text.h"
 
-#include "base/path.h"
 #include "debug/snippet.h"
 
 namespace limn::debug {
@@ -37,29 +36,6 @@ std::string_view explain(Ending ending) {
 }
 
 }  // namespace
-
-void write_origin(Sink& out, const Origin& origin, const Palette& palette) {
-  const bool has_module = !origin.module.empty();
-  palette.append(out, Ink::faint, "(");
-  palette.append(out, Ink::faint, origin.module);
-  palette.append(out, Ink::faint,
-                 FixedString<24>::of(has_module ? "+" : "",
-                                     Hex{has_module ? origin.offset : origin.address}, ")")
-                     .view());
-  if (!origin.build_id.empty()) {
-    palette.append(out, Ink::faint, Failure::of(" (BuildId: ", origin.build_id, ")").view());
-  }
-}
-
-void write_frame(Sink& out, symbolize::FrameText frame, const Origin& origin, bool adds_origin,
-                 const Palette& palette) {
-  frame.file = base_name(frame.file);
-  symbolize::append_frame(out, frame, palette);
-  if (adds_origin || frame.function.empty()) {
-    out += ' ';
-    write_origin(out, origin, palette);
-  }
-}
 
 void write_frames(Sink& out, Sites& sites, const TraceOptions& options) {
   const Palette palette(options.color);

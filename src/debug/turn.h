@@ -4,15 +4,10 @@
 // text into the report nor end the process before it is out.
 namespace limn::debug {
 
-// The kernel's id.
-int this_thread();
-
 bool try_take_turn();
 void take_turn();
 
 // The process is about to die, unless a handler saves it. The next thread waits a little for that.
 void end_turn();
-
-void pause_briefly();
 
 }  // namespace limn::debug

@@ -194,6 +194,9 @@ Kernel kernel_from_binary(std::span<const Module* const> modules, const Selectio
   std::vector<Kernel> kernels;
   std::vector<Function> candidates;
   for (const Module* module : modules) {
+    if (const Expected<void> is_elf = object::require_elf(module->program()); !is_elf) {
+      throw InputError(std::string(module->program().path) + ": " + is_elf.error().c_str());
+    }
     kernels.push_back(analyse(*module, selection, candidates));
   }
   selection.check_against(candidates, modules.front()->program().path);

@@ -2,14 +2,21 @@ limn_core_library(limn_object
   archive.cpp
   debug_file.cpp
   decompressor.cpp
+  dsym.cpp
   elf.cpp
   embedded.cpp
+  mach_o.cpp
+  mach_o_symbols.cpp
   object_file.cpp
+  pe.cpp
+  pe_symbols.cpp
   relocate.cpp
   relocations.cpp
   section_data.cpp
+  stored_section.cpp
   symbol_table.cpp
-  symbols.cpp)
+  symbols.cpp
+  universal.cpp)
 set_target_properties(limn_object PROPERTIES EXPORT_NAME internal_object)
 target_link_libraries(limn_object PUBLIC limn_base)
 

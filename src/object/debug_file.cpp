@@ -7,6 +7,7 @@
 #include "base/arena_list.h"
 #include "base/cursor.h"
 #include "base/path.h"
+#include "object/dsym.h"
 #include "object/section_data.h"
 #include "object/symbols.h"
 
@@ -74,7 +75,8 @@ class Search {
     if (found_ != nullptr || path.was_cut() || std::ranges::any_of(attempts_, same_path)) {
       return;
     }
-    const Expected<ObjectFile*> file = open_object(environment_.arena, path.view());
+    const Expected<ObjectFile*> file =
+        open_object(environment_.arena, path.view(), {.uuid = wanted_id_});
     const Expected<void> verdict = file ? verify(**file) : std::unexpected(file.error());
     if (verdict) {
       found_ = *file;
@@ -90,6 +92,17 @@ class Search {
     for (const std::string_view folder : environment_.debug_folders) {
       try_path(Path::of(folder, "/.build-id/", HexBytes{wanted_id_.first(1)}, "/",
                         HexBytes{wanted_id_.subspan(1)}, ".debug"));
+    }
+  }
+
+  // A bundle that is only in the same folder is most likely another program's, and worth no note.
+  void try_bundle(const Path& bundle, bool is_expected) {
+    const size_t noted = attempts_.size();
+    for_each_file_of_bundle(bundle.view(), [&](const Path& path) { try_path(path); });
+    if (!is_expected) {
+      attempts_.truncate(noted);
+    } else if (found_ == nullptr && attempts_.size() == noted) {
+      note(bundle.view(), "");
     }
   }
 
@@ -172,10 +185,33 @@ void try_debug_link(const Environment& environment, const ObjectFile& program, S
   }
 }
 
+// Xcode names a bundle after the program, or after the application or framework that holds it.
+void try_bundles(const Environment& environment, const ObjectFile& program, Search& search) {
+  search.try_bundle(Path::of(program.path, ".dSYM"), /*is_expected=*/true);
+  const auto try_all_in = [&](std::string_view folder) {
+    for_each_bundle_in(folder, [&](const Path& bundle) { search.try_bundle(bundle, false); });
+  };
+  const Path real = system::real_path(program.path.data());
+  try_all_in(folder_of(real.view()));
+  for (std::string_view outer = folder_of(real.view()); outer.size() > 1;
+       outer = folder_of(outer)) {
+    outer.remove_suffix(1);
+    search.try_bundle(Path::of(outer, ".dSYM"), /*is_expected=*/false);
+  }
+  for (const std::string_view folder : environment.debug_folders) {
+    search.try_bundle(Path::of(folder), /*is_expected=*/false);
+    try_all_in(folder);
+  }
+}
+
 }  // namespace
 
 DebugFileSearch find_debug_file(const Environment& environment, const ObjectFile& program) {
   Search search(environment, program, program.build_id);
+  if (program.format == Format::mach_o) {
+    try_bundles(environment, program, search);
+    return search.result();
+  }
   search.try_build_id_folders();
   try_debug_link(environment, program, search);
   search.try_fetcher();

@@ -21,7 +21,8 @@ struct DebugFileSearch {
 
 // Finds the separate debug file of `program`: by build id in the debug folders, by the name in
 // `.gnu_debuglink` where GDB would look, then through the fetcher. A file counts only if its build
-// id, or else its checksum, is the one that the program expects.
+// id, or else its checksum, is the one that the program expects. That of a Mach-O file is in a dSYM
+// bundle near it or in a debug folder.
 DebugFileSearch find_debug_file(const Environment& environment, const ObjectFile& program);
 
 // Finds the file into which dwz moved the DWARF that `file` shares with other programs.

@@ -5,6 +5,7 @@
 
 #include "base/arena_list.h"
 #include "base/cursor.h"
+#include "object/stored_section.h"
 
 namespace limn::object::elf {
 namespace {
@@ -25,11 +26,6 @@ constexpr uint32_t note_build_id = 3;
 
 constexpr uint32_t compress_zlib = 1;
 constexpr uint32_t compress_zstd = 2;
-
-// Neither format can do better than this, so a larger claim is a lie.
-constexpr uint64_t best_zlib_ratio = 1032;
-constexpr uint64_t best_zstd_ratio = 32768;
-constexpr uint64_t max_section_size = uint64_t{64} << 30;
 
 // Placed sections start above 0, which DWARF readers take for discarded code.
 constexpr Address first_placed_address = 0x1000;
@@ -125,16 +121,6 @@ SectionHeader read_section_header(const ObjectFile& file, const Table& table, ui
   return header;
 }
 
-Expected<void> check_inflated_size(const Section& section) {
-  const uint64_t ratio =
-      section.compression == Compression::zlib ? best_zlib_ratio : best_zstd_ratio;
-  if (section.size > max_section_size || section.size / ratio > section.stored.size()) {
-    return fail(section.name, ": corrupt: ", section.stored.size(),
-                " compressed bytes claim to hold ", section.size);
-  }
-  return {};
-}
-
 Expected<void> read_compression_header(const ObjectFile& file, Section& section) {
   Cursor cursor(section.stored, file.order);
   const uint32_t type = cursor.u32();
@@ -148,19 +134,6 @@ Expected<void> read_compression_header(const ObjectFile& file, Section& section)
     return fail(section.name, ": compression type ", type, "; zlib and zstd are supported");
   }
   section.compression = type == compress_zlib ? Compression::zlib : Compression::zstd;
-  section.stored = section.stored.subspan(cursor.offset());
-  return check_inflated_size(section);
-}
-
-// The older GNU form: the name says `.zdebug`, and the data starts with "ZLIB" and a size.
-Expected<void> read_gnu_compression_header(Section& section) {
-  Cursor cursor(section.stored, ByteOrder::big);
-  const std::string_view tag = as_text(cursor.bytes(4));
-  section.size = cursor.u64();
-  if (cursor.failed() || tag != "ZLIB") {
-    return fail(section.name, ": corrupt: it does not start with ZLIB and a size");
-  }
-  section.compression = Compression::zlib;
   section.stored = section.stored.subspan(cursor.offset());
   return check_inflated_size(section);
 }
@@ -187,19 +160,13 @@ Expected<void> fill_section(const ObjectFile& file, const SectionHeader& header,
   if (!stores_bytes(file, header) || header.size == 0) {
     return {};
   }
-  if (!fits(header.offset, header.size, file.bytes.size())) {
-    return fail("the file is truncated or corrupt: section ", section.name, " has ", header.size,
-                " bytes at ", Hex{header.offset}, ", past the file's end at ",
-                Hex{file.bytes.size()});
+  if (Expected<void> ok = find_contents(file, header.offset, header.size, section); !ok) {
+    return ok;
   }
-  section.stored = file.bytes.subspan(header.offset, header.size);
   if ((header.flags & flag_compressed) != 0) {
     return read_compression_header(file, section);
   }
-  if (section.name.starts_with(".zdebug_")) {
-    return read_gnu_compression_header(section);
-  }
-  return {};
+  return read_gnu_compression_header(section);
 }
 
 // Gives each section of an object file the address that a simple linker would: code and data end

@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "base/arena_list.h"
+#include "object/dsym.h"
 #include "object/elf.h"
+#include "object/mach_o.h"
+#include "object/pe.h"
 
 namespace limn::object {
 namespace {
@@ -20,12 +24,12 @@ constexpr std::array foreign_formats = std::to_array<ForeignFormat>({
     {"!<thin>\n", "is a thin archive; name the object that you want"},
     {"#!", "is a script, not a compiled program"},
     {"BC\xc0\xde", "is LLVM bitcode, which has no addresses yet; name the linked program"},
-    {"\xcf\xfa\xed\xfe", "is a Mach-O file; only ELF is supported"},
-    {"\xca\xfe\xba\xbe", "is a universal Mach-O or Java class file; only ELF is supported"},
+    {"\xca\xfe\xba\xbe", "is a Java class file"},
+    {"Microsoft C/C++ MSF", "is a PDB, which only limn::debug reads, on Windows"},
+    {"\x64\x86", "is a COFF object file; name the linked program"},
     {"\x50\xed\x55\xba", "is a bare fat binary; extract its cubins with `cuobjdump -xelf all`"},
     {"__CLANG_OFFLOAD_BUNDLE__",
      "is an offload bundle; extract its code objects with `clang-offload-bundler`"},
-    {"MZ", "is a Windows program; only ELF is supported"},
     {"\x1f\x8b", "is compressed with gzip; decompress it first"},
     {"\xfd"
      "7zXZ",
@@ -42,7 +46,29 @@ std::unexpected<Failure> explain_foreign(Bytes bytes) {
       return fail(format.explanation);
     }
   }
-  return fail("not an ELF file");
+  return fail("not an ELF, Mach-O or PE file");
+}
+
+std::optional<Format> format_of(Bytes bytes) {
+  if (as_text(bytes).starts_with(elf::magic)) {
+    return Format::elf;
+  }
+  if (mach_o::has_magic(bytes)) {
+    return Format::mach_o;
+  }
+  return as_text(bytes).starts_with(pe::magic) ? std::optional(Format::pe) : std::nullopt;
+}
+
+Expected<void> read_tables(Arena& arena, ObjectFile& file, const SliceChoice& choice) {
+  switch (file.format) {
+    case Format::mach_o:
+      return mach_o::read_tables(arena, file, choice);
+    case Format::pe:
+      return pe::read_tables(arena, file);
+    case Format::elf:
+      break;
+  }
+  return elf::read_tables(arena, file);
 }
 
 std::span<const Section* const> list_code(Arena& arena, std::span<const Section> sections) {
@@ -94,13 +120,19 @@ Address ObjectFile::image_base() const {
              : segments[0].address - std::min(segments[0].address, segments[0].file_offset);
 }
 
-bool is_known_format(Bytes bytes) {
-  const auto opens = [&](std::string_view magic) { return as_text(bytes).starts_with(magic); };
-  return opens(elf::magic) || std::ranges::any_of(foreign_formats, opens, &ForeignFormat::magic);
+bool is_object(Bytes bytes) {
+  return format_of(bytes).has_value();
 }
 
-Expected<ObjectFile*> read_object(Arena& arena, Bytes bytes, std::string_view path) {
-  if (!as_text(bytes).starts_with(elf::magic)) {
+bool is_known_format(Bytes bytes) {
+  const auto opens = [&](std::string_view magic) { return as_text(bytes).starts_with(magic); };
+  return is_object(bytes) || std::ranges::any_of(foreign_formats, opens, &ForeignFormat::magic);
+}
+
+Expected<ObjectFile*> read_object(Arena& arena, Bytes bytes, std::string_view path,
+                                  const SliceChoice& choice) {
+  const std::optional<Format> format = format_of(bytes);
+  if (!format) {
     return explain_foreign(bytes);
   }
   auto* file = arena.make<ObjectFile>();
@@ -109,7 +141,8 @@ Expected<ObjectFile*> read_object(Arena& arena, Bytes bytes, std::string_view pa
   }
   file->path = arena.copy(path);
   file->bytes = bytes;
-  if (const Expected<void> read = elf::read_tables(arena, *file); !read) {
+  file->format = *format;
+  if (const Expected<void> read = read_tables(arena, *file, choice); !read) {
     return std::unexpected(read.error());
   }
   file->code_sections = list_code(arena, file->sections);
@@ -119,19 +152,28 @@ Expected<ObjectFile*> read_object(Arena& arena, Bytes bytes, std::string_view pa
   return file;
 }
 
-Expected<ObjectFile*> open_object(Arena& arena, std::string_view path) {
+Expected<ObjectFile*> open_object(Arena& arena, std::string_view path, const SliceChoice& choice) {
   if (path.contains('\0')) {
     return fail(missing_file);
   }
   const Expected<Bytes> bytes = arena.map_file(arena.copy(path).data());
   if (!bytes) {
-    return std::unexpected(bytes.error());
+    return bytes.error().view() == is_folder ? open_bundle(arena, path, choice)
+                                             : std::unexpected(bytes.error());
   }
-  Expected<ObjectFile*> file = read_object(arena, *bytes, path);
+  Expected<ObjectFile*> file = read_object(arena, *bytes, path, choice);
   if (file) {
     (*file)->is_mapped = true;
   }
   return file;
+}
+
+Expected<void> require_elf(const ObjectFile& file) {
+  if (file.format == Format::elf) {
+    return {};
+  }
+  return fail("is a ", file.format == Format::pe ? "PE" : "Mach-O",
+              " file, which can only be symbolized; this needs ELF");
 }
 
 }  // namespace limn::object

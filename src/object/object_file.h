@@ -9,10 +9,12 @@
 
 namespace limn::object {
 
+enum class Format : uint8_t { elf, mach_o, pe };
+
 enum class Compression : uint8_t { none, zlib, zstd, xz, lz4 };
 
 struct Section {
-  std::string_view name;
+  std::string_view name;  // DWARF's have ELF's names in every format.
   uint32_t index = 0;
   // Where the code or data is, in the addresses that all of Limn uses for this file. See
   // `ObjectFile::placed`.
@@ -42,21 +44,33 @@ struct Segment {
   bool is_code = false;
 };
 
+// What Mach-O and PE keep outside their sections, for the readers of symbols.
+struct LooseTables {
+  Bytes symbols;
+  Bytes names;
+  Bytes function_starts;  // It outlasts stripping.
+  Range exports;          // PE's.
+  bool is_stripped = true;
+};
+
 // The tables of one executable, library, object file or debug file.
 struct ObjectFile {
   std::string_view path;
   Bytes bytes;
   bool is_mapped = false;  // `bytes` is a file mapping, whose pages can be evicted.
+  Format format = Format::elf;
   ByteOrder order = ByteOrder::little;
   uint8_t address_size = 0;
-  uint16_t machine = 0;
+  uint16_t machine = 0;  // By ELF's numbers in every format.
   uint32_t machine_flags = 0;
   bool is_relocatable = false;
   // In an object file or a cubin every section starts at 0. Limn places them end to end, so that
   // one number names an instruction; users see the section and the offset within it.
   bool placed = false;
   Address entry = 0;
-  Bytes build_id;
+  Bytes build_id;  // Mach-O's UUID; the GUID and age in PE.
+  std::string_view pdb_path;
+  LooseTables loose;
   std::span<const Section> sections;
   std::span<const Segment> segments;
   std::span<const Section* const> code_sections;  // In address order.
@@ -69,12 +83,27 @@ struct ObjectFile {
   Address image_base() const;
 };
 
-// Whether it is ELF, or another kind of file that `read_object` can name when it refuses it.
+// Which part of a universal Mach-O file is wanted. It may be left empty if there is only one.
+struct SliceChoice {
+  std::string_view arch;
+  Bytes uuid;
+};
+
+// Whether it starts as ELF, Mach-O or PE does.
+bool is_object(Bytes bytes);
+
+// That, or `read_object` can name its kind when it refuses it.
 bool is_known_format(Bytes bytes);
 
 // `path` is only kept for messages and for finding the files that this one names.
-Expected<ObjectFile*> read_object(Arena& arena, Bytes bytes, std::string_view path);
+Expected<ObjectFile*> read_object(Arena& arena, Bytes bytes, std::string_view path,
+                                  const SliceChoice& choice = {});
 
-Expected<ObjectFile*> open_object(Arena& arena, std::string_view path);
+// `path` may be that of a dSYM bundle too.
+Expected<ObjectFile*> open_object(Arena& arena, std::string_view path,
+                                  const SliceChoice& choice = {});
+
+// For all but symbolizing.
+Expected<void> require_elf(const ObjectFile& file);
 
 }  // namespace limn::object

@@ -20,15 +20,16 @@ bool names_something(const ObjectFile& file, const Symbol& symbol) {
 }
 
 void collect(const ObjectFile& file, ArenaList<Entry>& entries) {
-  const SymbolList list = SymbolList::best_of(file);
   std::string_view source_file;
-  for (uint64_t index = 1; index < list.size(); ++index) {
-    const Symbol symbol = list.at(index);
+  for_each_symbol(file, [&](const Symbol& symbol) {
     if (symbol.kind == SymbolKind::file) {
       source_file = symbol.name;
     }
+    if (symbol.kind == SymbolKind::boundary) {
+      entries.push_back({.range = {.begin = symbol.address}, .kind = symbol.kind});
+    }
     if (!names_something(file, symbol)) {
-      continue;
+      return;
     }
     const uint64_t room = symbol.section->range().end - symbol.address;
     const uint64_t size = symbol.size == 0 ? room : std::min(symbol.size, room);
@@ -41,7 +42,7 @@ void collect(const ObjectFile& file, ArenaList<Entry>& entries) {
                        .is_weak = symbol.is_weak,
                        .is_code = symbol.section->is_code,
                        .is_cuda_kernel = symbol.is_cuda_kernel});
-  }
+  });
 }
 
 // Among aliases, the name that a person would expect sorts first: `malloc`, not `__libc_malloc`.
@@ -81,6 +82,8 @@ SymbolTable::SymbolTable(Arena& arena, std::span<const ObjectFile* const> files)
   });
   entries.truncate(entries.size() - repeats.size());
   end_unsized_at_next(entries.items());
+  const auto boundaries = std::ranges::remove(entries, SymbolKind::boundary, &Entry::kind);
+  entries.truncate(entries.size() - boundaries.size());
   entries_ = entries.keep();
 
   ScratchList<RangeIndex<const Entry*>::Item> items(arena);

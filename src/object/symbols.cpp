@@ -2,6 +2,8 @@
 
 #include "base/cursor.h"
 #include "object/elf.h"
+#include "object/mach_o.h"
+#include "object/pe.h"
 
 namespace limn::object {
 namespace {
@@ -125,7 +127,21 @@ Symbol SymbolList::at(uint64_t index) const {
   return symbol;
 }
 
+void for_each_symbol(const ObjectFile& file, SymbolVisitor visit) {
+  if (file.format != Format::elf) {
+    (file.format == Format::pe ? pe::for_each_symbol : mach_o::for_each_symbol)(file, visit);
+    return;
+  }
+  const SymbolList list = SymbolList::best_of(file);
+  for (uint64_t index = 1; index < list.size(); ++index) {
+    visit(list.at(index));
+  }
+}
+
 bool is_stripped(const ObjectFile& file) {
+  if (file.format != Format::elf) {
+    return file.loose.is_stripped;
+  }
   const SymbolList symbols = SymbolList::best_of(file);
   return symbols.size() == 0 || symbols.is_dynamic();
 }

@@ -2,11 +2,21 @@
 
 #include <string_view>
 
+#include "base/function_ref.h"
 #include "object/object_file.h"
 
 namespace limn::object {
 
-enum class SymbolKind : uint8_t { label, data, function, section, file, thread_local_data, other };
+enum class SymbolKind : uint8_t {
+  label,
+  data,
+  function,
+  section,
+  file,
+  thread_local_data,
+  boundary,  // It has no name, and ends the symbol before it if that has no size.
+  other,
+};
 
 struct Symbol {
   std::string_view name;
@@ -20,7 +30,17 @@ struct Symbol {
   bool is_cuda_kernel = false;
 };
 
-// The entries of one symbol table, as the file lists them.
+using SymbolVisitor = FunctionRef<void(const Symbol&)>;
+
+// Visits the best symbols that a file of any format has, in the file's order.
+void for_each_symbol(const ObjectFile& file, SymbolVisitor visit);
+
+inline Symbol boundary_at(const ObjectFile& file, Address address) {
+  return {
+      .address = address, .section = file.code_section_at(address), .kind = SymbolKind::boundary};
+}
+
+// The entries of one of ELF's symbol tables, as the file lists them.
 class SymbolList {
  public:
   SymbolList() = default;

@@ -7,12 +7,6 @@ string(REPLACE "\"" "\\\"" lines "${lines}")
 string(REPLACE "\n" "\",\n\"" lines "${lines}")
 file(CONFIGURE OUTPUT print_header_lines.inc CONTENT "\"@lines@\"\n" @ONLY)
 
-# For kernels: the header, and nothing to link.
-add_library(limn_device INTERFACE)
-add_library(limn::device ALIAS limn_device)
-set_target_properties(limn_device PROPERTIES EXPORT_NAME device)
-target_include_directories(limn_device INTERFACE ${limn_public_includes})
-
 limn_library(limn_print
   buffer_image.cpp
   core_names.cpp

@@ -138,6 +138,9 @@ class InputReader {
       throw InputError(name + ": " + std::string(opened.error().view()));
     }
     const object::ObjectFile& file = **opened;
+    if (const Expected<void> is_elf = object::require_elf(file); !is_elf) {
+      throw InputError(name + ": " + is_elf.error().c_str());
+    }
     const object::Section* section = file.find_section(section_name);
     if (section == nullptr) {
       return std::string(no_section);

@@ -56,6 +56,11 @@ std::string explain_no_entry(const Module& module, Address address) {
   return "split debug info is missing, so the line may be that of a function inlined into this one";
 }
 
+std::string explain_pdb(const ObjectFile& file) {
+  return "the debug info is in " + std::string(file.pdb_path) +
+         ", and only limn::debug reads a PDB, on Windows; build with -gdwarf";
+}
+
 bool is_contested_at_zero(const Module& module) {
   const auto ranges = module.units().complete().items();
   return !ranges.empty() && ranges.front().range.begin == 0;
@@ -73,7 +78,12 @@ std::string explain_missing_dwarf(const Module& module) {
   if (file.machine == object::elf::machine::cuda) {
     return "the GPU code has no line table; build it with -lineinfo or -G";
   }
-  if (object::is_stripped(file) || had_debug_info) {
+  if (!file.pdb_path.empty()) {
+    return explain_pdb(file);
+  }
+  if (file.format == object::Format::mach_o && !file.is_relocatable) {
+    text = "the file's dSYM bundle is missing; build with -g and run dsymutil, or use --debug-dir";
+  } else if (object::is_stripped(file) || had_debug_info) {
     text =
         "the file is stripped and its debug file is missing; install its debug package, or "
         "build with -g and do not strip";
@@ -122,6 +132,9 @@ std::string explain_missing(const Module& module, Address address, const Frames&
       is_contested_at_zero(module)) {
     return "the linker put discarded code at address 0 too, and none of the lines there can be "
            "shown to be live";
+  }
+  if (!module.program().pdb_path.empty()) {
+    return explain_pdb(module.program());
   }
   if (frames.empty()) {
     return "the address is in no function: it is padding, or code that the linker made";

@@ -19,8 +19,8 @@ struct FrameText {
 // Whether it is of limn::debug, such as a wrapper that its header inlines into the caller.
 // Under `-gline-tables-only` an inlined function's name has no scopes, so its file must tell.
 inline bool is_limn_wrapper(const FrameText& frame) {
-  return frame.file.ends_with("limn/debug.hpp") || frame.function.starts_with("limn::debug::") ||
-         frame.function.starts_with("limn_detail_");
+  return frame.file.ends_with("limn/debug.hpp") || frame.file.ends_with("limn\\debug.hpp") ||
+         frame.function.starts_with("limn::debug::") || frame.function.starts_with("limn_detail_");
 }
 
 // `math.h:25:3`

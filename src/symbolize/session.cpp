@@ -25,7 +25,8 @@ std::expected<std::unique_ptr<Session>, std::string> Session::open(const std::st
     return std::unexpected(path + ": " + failure.c_str());
   };
   std::unique_ptr<Session> session(new Session(std::move(options)));
-  const Expected<object::ObjectFile*> program = object::open_object(session->arena_, path);
+  const Expected<object::ObjectFile*> program =
+      object::open_object(session->arena_, path, {.arch = session->options_.arch});
   if (!program) {
     return refuse(program.error());
   }

@@ -19,6 +19,7 @@ class Session {
   struct Options {
     std::vector<std::string> debug_folders = {std::string(object::system_debug_folder)};
     std::string package_path;
+    std::string arch;  // Of a universal file.
     object::Decompressors decompressors = object::built_in_decompressors();
     Demangler cxx_demangler = demangle_with_runtime;
     object::Fetcher* fetcher = nullptr;

@@ -63,6 +63,7 @@ Result<Symbolizer> Symbolizer::open(const std::string& path, const SymbolizerOpt
   symbolize::Session::Options session_options;
   session_options.debug_folders = options.debug_directories;
   session_options.package_path = options.dwp_path;
+  session_options.arch = options.arch;
   if (options.on_warning) {
     session_options.on_report = [warn = options.on_warning](Severity, const std::string& message) {
       warn(message);

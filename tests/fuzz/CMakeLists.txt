@@ -6,5 +6,5 @@ foreach(source ${sources})
   target_link_options(${name} PRIVATE -fsanitize=fuzzer)
 endforeach()
 # Only the library for RISC-V has these.
-target_sources(frames_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/src/debug/riscv_instruction.cpp
-                                     ${PROJECT_SOURCE_DIR}/src/debug/riscv_prologue.cpp)
+target_sources(frames_fuzzer PRIVATE ${PROJECT_SOURCE_DIR}/src/debug/linux/riscv_instruction.cpp
+                                     ${PROJECT_SOURCE_DIR}/src/debug/linux/riscv_prologue.cpp)

@@ -1,6 +1,6 @@
 // Call-frame information, and the reading of RISC-V prologues where there is none.
 
-#include "debug/riscv_prologue.h"
+#include "debug/linux/riscv_prologue.h"
 #include "dwarf/unwind.h"
 #include "harness.h"
 

@@ -86,6 +86,8 @@ def test_limn_opt_reads_newer_spellings_and_refuses_deep_nesting(work):
     assert work.shell("limn-opt new.mlir") == work.shell("limn-opt old.mlir")
     assert "nested more than 256 deep" in work.refusal("limn-opt", "deep.mlir", "-o", "out")
     assert (work / "out").read_text() == "kept"
+    work.shell("ln -s out link && limn-opt new.mlir -o link")
+    assert "to_tensor" in (work / "out").read_text()
 
 
 def test_lowering_too_early_names_the_passes_that_are_missing(work):

@@ -15,6 +15,9 @@ START = f"""%c0 = arith.constant 0 : index
 %c3 = arith.constant 3 : index
 %zeros = arith.constant dense<0.0> : {T}
 {load("a", "in", M)}"""
+SET = "hivm.hir.sync_block_set[<CUBE>, <PIPE_FIX>, <PIPE_S>] flag = 0\n"
+WAIT = "hivm.hir.sync_block_wait[<VECTOR>, <PIPE_FIX>, <PIPE_S>] flag = 0\n"
+READ_BACK = f"{load('back', 'in', M)} %r = arith.negf %back : {T}"
 
 
 def product(name, a, b, c="zeros"):
@@ -56,8 +59,7 @@ KERNELS = {
     ),
     "the kernel's own flags order only the first of two writes": (
         f"""{product("p", "a", "a")} {store("p", "out", M)}
-        hivm.hir.sync_block_set[<CUBE>, <PIPE_FIX>, <PIPE_S>] flag = 0
-        hivm.hir.sync_block_wait[<VECTOR>, <PIPE_FIX>, <PIPE_S>] flag = 0
+        {SET} {WAIT}
         {load("x", "out", M)} %y = arith.addf %x, %a : {T}
         {store("y", "in", M)} {load("z", "in", M)} {product("r", "z", "a")}""",
         (A @ A + A) @ A,
@@ -65,11 +67,34 @@ KERNELS = {
     "the kernel's own flags order a loop in one direction only": (
         f"""%r = scf.for %i = %c0 to %c3 step %c1 iter_args(%sum = %zeros) -> {T} {{
         {load("x", "in", M)} {product("p", "x", "a")} {store("p", "in", M)}
-        hivm.hir.sync_block_set[<CUBE>, <PIPE_FIX>, <PIPE_S>] flag = 0
-        hivm.hir.sync_block_wait[<VECTOR>, <PIPE_FIX>, <PIPE_S>] flag = 0
+        {SET} {WAIT}
         {load("y", "in", M)} %more = arith.addf %sum, %y : {T}
         scf.yield %more : {T} }}""",
         sum(numpy.linalg.matrix_power(A, n) for n in (2, 3, 4)),
+    ),
+    "a wait takes an earlier set": (
+        f"""{SET} {product("p", "a", "a")} {store("p", "in", M)} {SET} {WAIT} {READ_BACK}""",
+        -A @ A,
+    ),
+    "the flags never run": (
+        f"""{product("p", "a", "a")} {store("p", "in", M)}
+        scf.for %i = %c0 to %c0 step %c1 {{ {SET} {WAIT} }} {READ_BACK}""",
+        -A @ A,
+    ),
+    "a loop waits from its second turn on": (
+        f"""scf.for %i = %c0 to %c3 step %c1 {{
+        %is_later = arith.cmpi ne, %i, %c0 : index
+        scf.if %is_later {{ {WAIT} }} {SET} }}
+        {product("p", "a", "a")} {store("p", "in", M)} {READ_BACK}""",
+        -A @ A,
+    ),
+    "a switch chooses the buffer": (
+        f"""%which = arith.index_cast %size_x : i32 to index
+        %target = scf.index_switch %which -> memref<{M}>
+        case 0 {{ scf.yield %out : memref<{M}> }} case 1 {{ scf.yield %in : memref<{M}> }}
+        default {{ scf.yield %out : memref<{M}> }}
+        {product("p", "a", "a")} {store("p", "target", M)} {READ_BACK}""",
+        -A @ A,
     ),
     "a branch has a value of either core": (
         f"""%is_first = arith.cmpi eq, %id_x, %id_y : i32
@@ -144,3 +169,9 @@ def test_a_wait_that_stands_before_its_set_is_left_to_order_the_cores(work):
     hivm.hir.sync_block_set[<CUBE>, <PIPE_FIX>, <PIPE_S>] flag = 1"""
     done = launch(work, kernel(PARAMETERS, body, "mix"), A, "zeros:2x2")
     assert printed(done, "r").tolist() == [(-A @ A).tolist()]
+
+
+def test_a_value_that_cannot_cross_a_wait_is_refused(work):
+    body = f"{START} {WAIT} {product('p', 'a', 'a')} %r = arith.negf %p : {T} {show('r', T)} {SET}"
+    done = launch(work, kernel(PARAMETERS, body, "mix"), A, "zeros:2x2", succeeds=False)
+    assert "while one waits for a flag that the other sets further on" in done.stderr

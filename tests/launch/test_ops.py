@@ -117,9 +117,17 @@ def test_two_programs_store_atomically(work, kind, element, combine):
     assert numpy.load(work / "out.npy").tolist() == combine(old, new).tolist()
 
 
-def test_a_scalars_atomic_update_counts_the_programs(work):
-    body = """%one = arith.constant 1 : i32
-    %old = memref.atomic_rmw addi %one, %count[] : (i32, memref<i32>) -> i32\n"""
+@pytest.mark.parametrize(
+    "update",
+    [
+        "%old = memref.atomic_rmw addi %one, %count[] : (i32, memref<i32>) -> i32",
+        """%old = memref.load %count[] : memref<i32>
+        %new = memref.generic_atomic_rmw %count[] : memref<i32> { ^bb0(%x: i32):
+        %y = arith.addi %x, %one : i32 memref.atomic_yield %y : i32 }""",
+    ],
+)
+def test_a_scalars_atomic_update_counts_the_programs(work, update):
+    body = f"%one = arith.constant 1 : i32\n{update}\n"
     source = kernel("%count: memref<i32>", body + show("old", "i32"), "mix")
     done = launch(work, source, numpy.array(5, "int32"), "--grid=3")
     assert printed(done, "old").tolist() == [5, 6, 7]

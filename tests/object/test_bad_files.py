@@ -20,7 +20,7 @@ COMMANDS = [
     "contents, cause",
     [
         (b"", "empty"),
-        (b"hello\n", "not an ELF file"),
+        (b"hello\n", "not an ELF"),
         (b"#!/bin/sh\n", "script"),
         (b"!<arch>\n", "archive"),
         (b"\x1f\x8b\x08", "gzip"),

@@ -121,7 +121,9 @@ def test_a_page_that_is_no_debug_file_is_refused(work, address):
     handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=work / "site")
     with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        assert "not an ELF file" in reason(work, address, client(work, server.server_port))
+        assert "not an ELF, Mach-O or PE file" in reason(
+            work, address, client(work, server.server_port)
+        )
         server.shutdown()
 
 

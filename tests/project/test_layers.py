@@ -12,7 +12,7 @@ FOLDERS += ["summary", "rundir", "layout", "trace", "sim", "query", "view", "cli
 def test_a_folder_includes_only_from_those_before_it():
     assert sorted(path.name for path in (ROOT / "src").iterdir()) == sorted(FOLDERS)
     for place, folder in enumerate(FOLDERS):
-        for path in (ROOT / "src" / folder).iterdir():
+        for path in (ROOT / "src" / folder).rglob("*.*"):
             used = set(re.findall(r'#include "(\w+)/', path.read_text()))
             assert used <= {"limn", *FOLDERS[: place + 1]}, path
 

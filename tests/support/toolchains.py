@@ -21,20 +21,27 @@ def alone(name):
         yield
 
 
+def cross_options(target):
+    if target in ("mingw", "wasi"):
+        return f"--toolchain {ROOT}/cmake/toolchains/{target}.cmake"
+    return (
+        f"-DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER={target}-linux-gnu-gcc"
+        f" -DCMAKE_CXX_COMPILER={target}-linux-gnu-g++"
+    )
+
+
 @functools.cache
-def prefix(processor=""):
-    """Where Limn is installed for a processor, or for this machine."""
-    name = processor or "native"
+def prefix(target=""):
+    """Where Limn is installed for another processor or system, or for this machine."""
+    name = target or "native"
     with alone(name):
         folder = BUILD
-        if processor:
+        if target:
             folder = SHARED / f"build-{name}"
             SHARED.shell(
-                f"cmake -S {ROOT} -B {folder} -G Ninja -DLIMN_BUILD_COMMANDS=OFF"
-                " -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_CXX_FLAGS_RELEASE=-O1"
+                f"cmake -S {ROOT} -B {folder} -G Ninja {cross_options(target)}"
+                " -DLIMN_BUILD_COMMANDS=OFF -DCMAKE_CXX_FLAGS_RELEASE=-O1"
                 " -DLIMN_WITH_{ZLIB,ZSTD,XZ,LZ4}=OFF -DLIMN_WARNINGS_AS_ERRORS=ON"
-                f" -DCMAKE_C_COMPILER={name}-linux-gnu-gcc"
-                f" -DCMAKE_CXX_COMPILER={name}-linux-gnu-g++"
                 f" && ninja -C {folder}",
                 timeout=1200,
             )
@@ -46,7 +53,8 @@ def prefix(processor=""):
 class Toolchain:
     c: str
     cxx: str
-    processor: str = ""
+    processor: str = ""  # Or another system.
+    output = "app"
 
     def __str__(self):
         return self.processor or self.c
@@ -72,11 +80,11 @@ class Toolchain:
         key = repr([self, source, flags, name, [path.stat().st_mtime for path in libraries]])
         folder = Workspace(SHARED / "programs" / hashlib.sha1(key.encode()).hexdigest())
         with alone(f"program-{folder.folder.name[:2]}"):
-            if not (folder / "app").exists():
+            if not (folder / self.output).exists():
                 folder.write({name: source})
                 compiler = self.c if name.endswith(".c") else f"{self.cxx} -std=c++17"
-                folder.shell(f"{compiler} {flags} {name} -o app {self.limn_flags}")
-        return folder / "app"
+                folder.shell(f"{compiler} {flags} {name} -o {self.output} {self.limn_flags}")
+        return folder / self.output
 
     def run(self, work, program, *arguments, **environment):
         done = work.run(*self.launcher, program, *arguments, env=environment)
@@ -106,7 +114,7 @@ def preload_library(toolchain=GCC):
 def frames_in(text):
     """The numbered frames of a trace, as (function, line); the line is 0 if there is none."""
     found = re.findall(
-        r"(?m)^ *\d+: (.*?)(?: at \S+?:(\d+)(?::\d+)?)?(?: \((?:inlined|/|0x).*)?$", text
+        r"(?m)^ *\d+: (.*?)(?: at \S+?:(\d+)(?::\d+)?)?(?: \((?:inlined|/|0x|\w:).*)?$", text
     )
     return [(function, int(line or 0)) for function, line in found]
 

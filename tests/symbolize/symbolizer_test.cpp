@@ -86,7 +86,7 @@ TEST(Symbolizer, FindsAFunctionByItsSourceName) {
 
 TEST(Symbolizer, ReturnsAnErrorThatNamesTheFileAndTheCause) {
   EXPECT_EQ(Symbolizer::open("/no/such").error().message, "/no/such: no such file");
-  EXPECT_EQ(Symbolizer::open(__FILE__).error().message, __FILE__ ": not an ELF file");
+  EXPECT_EQ(Symbolizer::open(__FILE__).error().message, __FILE__ ": not an ELF, Mach-O or PE file");
 }
 
 TEST(Symbolizer, ExplainsAnAddressThatStillHasItsLoadAddress) {

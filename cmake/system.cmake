@@ -1,0 +1,33 @@
+# Sets LIMN_SYSTEM, and LIMN_CPU where limn::debug can be built. The compiler is asked, since its
+# flags may choose either.
+
+include(CheckCXXSymbolExists)
+
+# Sets `result` to the first of the names whose macro is defined, or to nothing.
+function(limn_choose_by_macro result names macros)
+  set(CMAKE_REQUIRED_QUIET ON)
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+  set(${result} "" PARENT_SCOPE)
+  foreach(name macro IN ZIP_LISTS names macros)
+    check_cxx_symbol_exists(${macro} "" LIMN_IS_${name})
+    if(LIMN_IS_${name})
+      set(${result} ${name} PARENT_SCOPE)
+      return()
+    endif()
+  endforeach()
+endfunction()
+
+limn_choose_by_macro(LIMN_SYSTEM "linux;windows;macos;wasi" "__linux__;__MINGW32__;__APPLE__;__wasi__")
+limn_choose_by_macro(LIMN_CPU "x86_64;aarch64;riscv64;wasm" "__x86_64__;__aarch64__;__riscv;__wasm__")
+if(NOT LIMN_SYSTEM)
+  message(FATAL_ERROR "Limn builds for Linux, macOS, WASI, and Windows with MinGW-w64.")
+endif()
+
+set(limn_debug_targets linux-x86_64 linux-aarch64 linux-riscv64 windows-x86_64 macos-x86_64
+                       macos-aarch64 wasi-wasm)
+if(NOT "${LIMN_SYSTEM}-${LIMN_CPU}" IN_LIST limn_debug_targets
+   OR NOT (CMAKE_SIZEOF_VOID_P EQUAL 8 OR LIMN_SYSTEM STREQUAL wasi))
+  set(LIMN_CPU "")
+  string(JOIN ", " names ${limn_debug_targets})
+  message(STATUS "limn::debug is left out. It is for ${names}.")
+endif()

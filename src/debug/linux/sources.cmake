@@ -1,0 +1,47 @@
+target_sources(limn_debug PRIVATE
+  output.cpp
+  side_stack.cpp
+  uncaught.cpp
+  linux/cpu_${LIMN_CPU}.cpp
+  linux/crash_handler.cpp
+  linux/debugger.cpp
+  linux/guard.cpp
+  linux/image.cpp
+  linux/image_file.cpp
+  linux/own_memory.cpp
+  linux/proc_file.cpp
+  linux/resources.cpp
+  linux/shortcuts.cpp
+  linux/side_stack.cpp
+  linux/signal_cause.cpp
+  linux/signal_stack.cpp
+  linux/thread.cpp
+  linux/throw_hook.cpp
+  linux/throw_sites.cpp
+  linux/walker.cpp
+  posix/descriptor.cpp)
+target_link_libraries(limn_debug PUBLIC ${CMAKE_DL_LIBS})
+if(LIMN_CPU STREQUAL riscv64)
+  target_sources(limn_debug PRIVATE linux/riscv_instruction.cpp linux/riscv_prologue.cpp)
+endif()
+check_cxx_symbol_exists(DLFO_STRUCT_HAS_EH_DBASE dlfcn.h LIMN_HAVE_DL_FIND_OBJECT)
+if(LIMN_HAVE_DL_FIND_OBJECT)
+  target_compile_definitions(limn_debug PRIVATE LIMN_HAVE_DL_FIND_OBJECT)
+endif()
+# Lazy binding would run the loader in a signal handler, on what may be a small stack.
+target_compile_options(limn_debug PRIVATE -fno-plt)
+
+# GCC gives C on RISC-V no unwind tables, and static programs no index of them, unless it is asked.
+target_compile_options(limn_debug PUBLIC $<$<COMPILE_LANGUAGE:C,CXX>:-fasynchronous-unwind-tables>)
+target_link_options(limn_debug INTERFACE $<HOST_LINK:LINKER:--eh-frame-hdr>)
+
+if(LIMN_BUILD_PRELOAD)
+  set(exports ${CMAKE_CURRENT_LIST_DIR}/preload.map)
+  add_library(limn-preload MODULE linux/preload.cpp)
+  limn_configure(limn-preload)
+  set_target_properties(limn-preload PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}
+    LINK_DEPENDS ${exports})
+  target_link_libraries(limn-preload PRIVATE limn_debug)
+  target_link_options(limn-preload PRIVATE LINKER:--version-script=${exports} LINKER:-z,now)
+endif()

@@ -1,0 +1,279 @@
+#include "debug/linux/walker.h"
+
+#include <cstddef>
+
+#include "debug/linux/shortcuts.h"
+#include "dwarf/unwind.h"
+
+namespace limn::debug {
+namespace {
+
+constinit Shortcuts shortcuts;
+
+// A process has one or two such places: in the C library, or in a page from the kernel.
+constinit std::array<std::atomic<Address>, 4> signal_returns{};
+
+void note_signal_return(Address address) {
+  for (std::atomic<Address>& slot : signal_returns) {
+    Address held = 0;
+    if (slot.compare_exchange_strong(held, address, std::memory_order_relaxed) || held == address) {
+      return;
+    }
+  }
+}
+
+// `code` is memory that need not be checked.
+bool is_signal_return_code(Address start, Range code) {
+  const Address last = start + sizeof cpu::signal_return_code - 1;
+  const bool can_look =
+      (code.contains(start) && code.contains(last)) || (is_readable(start) && is_readable(last));
+  return can_look && cpu::load<uint64_t>(start) == cpu::signal_return_code;
+}
+
+dwarf::FrameSection section_of(Range range) {
+  return {.bytes = own_bytes(range),
+          .address = range.begin,
+          .order = host_order,
+          .address_size = sizeof(Address)};
+}
+
+// The sections' ends are not known here, so they are taken to reach as far as their segments.
+std::optional<dwarf::FrameRules> find_rules(const Image& image, Address address) {
+  const Range around_index = image.segment_at(image.frame_index);
+  if (around_index.empty()) {
+    return std::nullopt;
+  }
+  const std::optional<Address> place = dwarf::search_frame_index(
+      section_of({.begin = image.frame_index, .end = around_index.end}), address);
+  if (!place) {
+    return std::nullopt;
+  }
+  const Range segment = image.segment_at(*place);
+  const auto description =
+      dwarf::read_frame_description(section_of(segment), *place - segment.begin);
+  if (!description || !description->code.contains(address)) {
+    return std::nullopt;
+  }
+  return dwarf::rules_at(*description, address);
+}
+
+// Without a build id, nothing tells a library from the next one that is loaded in its place.
+void learn(const Image& image, Address address, const dwarf::FrameRules& rules) {
+  const std::optional<Shortcut> shortcut = Shortcut::of(rules);
+  const bool is_permanent = image.is_permanent();
+  const uint64_t salt = is_permanent ? 0 : image.stamp();
+  Shortcut known;
+  if (shortcut && (is_permanent || !image.build_id.empty()) &&
+      !shortcuts.find(address + 1, salt, known)) {
+    shortcuts.add(address + 1, salt, *shortcut);
+  }
+}
+
+}  // namespace
+
+bool is_signal_return(Address address) {
+  return address != 0 && std::ranges::any_of(signal_returns, [&](const std::atomic<Address>& slot) {
+           return slot.load(std::memory_order_relaxed) == address;
+         });
+}
+
+size_t Walker::walk(std::span<Address> out) {
+  size_t count = 0;
+  while (count < out.size() && ending_ == Ending::too_deep) {
+    if (pace_ != Pace::thorough && !frame_.is_interrupted) {
+      count += take_shortcuts(out.subspan(count));
+    }
+    if (count < out.size() && ending_ == Ending::too_deep && step(out[count])) {
+      ++count;
+    }
+  }
+  if (pace_ == Pace::quick) {
+    stack_.remember();
+  }
+  return count;
+}
+
+// A frame costs two loads that wait for each other: its shortcut, then its return address. All else
+// runs beside them, so the state is kept in locals, and anything unusual is left to `step`.
+size_t Walker::take_shortcuts(std::span<Address> out) {
+  const Range window = stack_.window();
+  Address sp = stack_pointer();
+  Address fp = frame_.registers.get(cpu::frame_pointer).value_or(0);
+  Address resume = frame_.address + 1;
+  uint64_t salt = salt_;
+  size_t count = 0;
+  if (!window.contains(sp)) {
+    return 0;
+  }
+  while (count < out.size()) {
+    Shortcut shortcut;
+    if (!shortcuts.find(resume, salt, shortcut)) [[unlikely]] {
+      if (std::exchange(salt, 0) != 0) {
+        continue;
+      }
+      break;
+    }
+    Address base = sp;
+    uint64_t offset = shortcut.from_stack_pointer();
+    if (!shortcut.is_plain()) [[unlikely]] {
+      if (shortcut.is_outermost()) {
+        out[count++] = resume - 1;
+        ending_ = Ending::complete;
+        break;
+      }
+      base = fp;
+      offset = shortcut.from_frame_pointer();
+      if (base + offset < sp || base + offset >= window.end ||
+          base + offset + shortcut.to_frame_pointer() < sp) {
+        break;
+      }
+    }
+    const Address caller_sp = base + offset + shortcut.to_caller_stack();
+    if (caller_sp > window.end) [[unlikely]] {
+      break;
+    }
+    out[count++] = resume - 1;
+    resume = cpu::without_signature(cpu::load<Address>(base + offset));
+    if (shortcut.to_frame_pointer() != 0) {
+      fp = cpu::load<Address>(base + offset + shortcut.to_frame_pointer());
+    }
+    sp = caller_sp;
+  }
+  salt_ = salt;
+  if (count != 0) {
+    frame_.address = resume - 1;
+    frame_.registers.forget_all();
+    frame_.registers.set(cpu::stack_pointer, sp);
+    frame_.registers.set(cpu::frame_pointer, fp);
+  }
+  return count;
+}
+
+// Leaves one frame by the full rules. Returns whether `out` is the address of a frame.
+[[gnu::noinline]] bool Walker::step(Address& out) {
+  const Address address = frame_.address;
+  const bool is_interrupted = frame_.is_interrupted;
+  if (address + 1 == 0 && !is_interrupted) {
+    ending_ = Ending::complete;  // A fiber's stack ends with a null return address.
+    return false;
+  }
+  const std::optional<Image> image = find_image(address);
+  if (image && has_shortcut_in(*image)) {
+    return false;
+  }
+  if (image && !image->is_permanent()) {
+    images_.add(image->stamp());
+  }
+  out = address;
+  const Range code = image ? image->code_at(address) : Range();
+  if (cross_signal_frame(code)) {
+    return true;
+  }
+  if (!code.empty()) {
+    leave_frame_in(*image, code);
+    return true;
+  }
+  // Outside all images, memory may hold a JIT compiler's code. Anything else is no return address.
+  const bool may_be_code = !image && is_readable(address);
+  leave_unknown_frame(may_be_code ? Ending::no_rules : Ending::corrupt);
+  return may_be_code || is_interrupted;
+}
+
+bool Walker::has_shortcut_in(const Image& image) {
+  if (pace_ == Pace::thorough || frame_.is_interrupted || image.build_id.empty()) {
+    return false;
+  }
+  const uint64_t stamp = image.stamp();
+  Shortcut shortcut;
+  if (stamp == salt_ || !shortcuts.find(frame_.address + 1, stamp, shortcut)) {
+    return false;
+  }
+  salt_ = stamp;
+  images_.add(stamp);
+  return true;
+}
+
+// Only some systems describe this frame, and those for AArch64 and RISC-V leave the registers out.
+bool Walker::cross_signal_frame(Range code) {
+  const Address start = frame_.address + (frame_.is_interrupted ? 0 : 1);
+  if (!is_signal_return_code(start, code)) {
+    return false;
+  }
+  note_signal_return(start - 1);
+  constexpr size_t registers_size = 280;  // The general ones come first, and fit in this on each.
+  const Address context = stack_pointer() + cpu::signal_context_offset;
+  const Address end = context + offsetof(ucontext_t, uc_mcontext) + registers_size;
+  if (context % alignof(ucontext_t) == 0 && stack_.can_read({.begin = context, .end = end})) {
+    frame_ = cpu::interrupted_frame(*own_pointer<const ucontext_t>(context));
+  } else {
+    ending_ = Ending::corrupt;
+  }
+  return true;
+}
+
+void Walker::leave_frame_in(const Image& image, Range code) {
+  const Address address = frame_.address;
+  const bool is_interrupted = frame_.is_interrupted;
+  std::optional<dwarf::FrameRules> rules = find_rules(image, address);
+  bool has_left = false;
+  if (rules) {
+    has_left = apply(*rules);
+  } else {
+    rules = cpu::rules_from_code(frame_, code);
+    has_left = rules && try_guess(*rules);
+  }
+  if (has_left && !is_interrupted) {
+    learn(image, address, *rules);
+  } else if (!has_left && ending_ == Ending::too_deep) {
+    // The loader's and `makecontext`'s first frames have no rules, and no callers either.
+    leave_unknown_frame(!rules && !is_interrupted && image.is_runtime() ? Ending::complete
+                                                                        : Ending::no_rules);
+  }
+}
+
+// A signal in code without rules most often comes from a call to a bad address, or from a stub.
+void Walker::leave_unknown_frame(Ending otherwise) {
+  if (!frame_.is_interrupted || !try_guess(cpu::rules_on_entry())) {
+    ending_ = otherwise;
+  }
+}
+
+bool Walker::apply(const dwarf::FrameRules& rules) {
+  const Address before = stack_pointer();
+  const Range window = stack_.window();
+  const dwarf::Computed resume = dwarf::unwind(rules, cpu::stack_pointer, frame_.registers, stack_);
+  if (!resume) {
+    lacked_register_ =
+        resume.error() == dwarf::Obstacle::unknown_register && pace_ != Pace::thorough;
+    ending_ =
+        resume.error() == dwarf::Obstacle::unreadable_memory ? Ending::corrupt : Ending::no_rules;
+    return false;
+  }
+  if (*resume == 0) {
+    ending_ = Ending::complete;
+    return true;
+  }
+  // A caller's frame is above its callee's, unless it is on another stack or the callee had none.
+  const Address after = stack_pointer();
+  if (after < before ? window.contains(after) : after == before && !frame_.is_interrupted) {
+    ending_ = Ending::corrupt;
+    return false;
+  }
+  frame_.is_interrupted = rules.is_signal_frame;
+  frame_.address = cpu::without_signature(*resume) - (frame_.is_interrupted ? 0 : 1);
+  return true;
+}
+
+// A guess counts only if it leads to an instruction that follows a call, or to a signal's return.
+bool Walker::try_guess(const dwarf::FrameRules& rules) {
+  dwarf::Registers caller = frame_.registers;
+  const dwarf::Computed found = dwarf::unwind(rules, cpu::stack_pointer, caller, stack_);
+  const Address resume = cpu::without_signature(found.value_or(0));
+  const std::optional<Image> image = find_image(resume - 1);
+  const Range code = image ? image->code_at(resume - 1) : Range();
+  const bool is_likely =
+      (!code.empty() && cpu::follows_call(resume, code)) || is_signal_return_code(resume, code);
+  return is_likely && apply(rules);
+}
+
+}  // namespace limn::debug

@@ -1,0 +1,7 @@
+target_sources(limn_debug PRIVATE
+  output.cpp
+  resources.cpp
+  macos/image.cpp
+  macos/process.cpp
+  macos/walker.cpp
+  posix/descriptor.cpp)
