@@ -50,7 +50,9 @@ include(cmake/dependencies.cmake)
 add_library(limn_device INTERFACE)
 add_library(limn::device ALIAS limn_device)
 set_target_properties(limn_device PROPERTIES EXPORT_NAME device)
-target_include_directories(limn_device INTERFACE ${limn_public_includes})
+set(limn_device_includes ${CMAKE_INSTALL_DATADIR}/limn/runtime/include)
+target_include_directories(limn_device INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                 $<INSTALL_INTERFACE:${limn_device_includes}>)
 
 if(NOT LIMN_SYSTEM STREQUAL wasi)
   add_subdirectory(src/base)

@@ -3,6 +3,8 @@
 include(CMakePackageConfigHelpers)
 
 install(DIRECTORY include/limn DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+# Kernels get a copy of their headers, because the prefix's `include` may be the host's own.
+install(DIRECTORY include/limn/device DESTINATION ${limn_device_includes}/limn)
 install(TARGETS limn_device EXPORT limn-targets)
 set(pc_own_libraries "")
 foreach(library limn_debug limn_symbolize limn_dwarf limn_object limn_print limn_base_hosted limn_base)
@@ -48,13 +50,40 @@ foreach(name limn limn-device)
   install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endforeach()
 
-install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})
-if(LIMN_BUILD_COMMANDS)
-  install(TARGETS limn limn-addr2line limn-symbolizer)
-  install(DIRECTORY schemas DESTINATION ${CMAKE_INSTALL_DATADIR}/limn)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+if(NOT LIMN_BUILD_COMMANDS)
+  return()
 endif()
+
+install(TARGETS limn limn-addr2line limn-symbolizer)
+install(PROGRAMS scripts/demo DESTINATION ${CMAKE_INSTALL_BINDIR} RENAME limn-demo)
+install(DIRECTORY examples schemas DESTINATION ${CMAKE_INSTALL_DATADIR}/limn)
+install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 foreach(part limn_disassembler limn_http limn-sim)
   if(TARGET ${part})
     install(TARGETS ${part} DESTINATION ${CMAKE_INSTALL_LIBDIR}/limn)
   endif()
 endforeach()
+
+set(shells bash fish zsh)
+set(folders bash-completion/completions fish/vendor_completions.d zsh/vendor-completions)
+set(names limn limn.fish _limn)
+foreach(shell folder name IN ZIP_LISTS shells folders names)
+  install(FILES completions/limn.${shell} DESTINATION ${CMAKE_INSTALL_DATADIR}/${folder}
+          RENAME ${name})
+endforeach()
+
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(OUTPUT limn.1 COMMAND limn --manual-page > limn.1 DEPENDS limn VERBATIM)
+  add_custom_target(limn_manual_page ALL DEPENDS limn.1)
+  install(FILES ${PROJECT_BINARY_DIR}/limn.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+endif()
+
+# What is compiled into the commands asks that its notices go along. The page brings its own.
+foreach(package libcli11-dev libtomlplusplus-dev libxxhash-dev llvm-19-dev nlohmann-json3-dev)
+  file(REAL_PATH /usr/share/doc/${package}/copyright notice)
+  install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME ${package} OPTIONAL)
+endforeach()
+
+include(cmake/package.cmake)

@@ -39,15 +39,18 @@ if(LIMN_BUILD_GCC_PLUGIN)
   # GCC 12's headers are not C++20.
   limn_plugin(gcc 17 ${LIMN_GCC_PLUGIN_INCLUDE_DIR}
     gcc/c_family.cpp
+    gcc/calls.cpp
     gcc/constants.cpp
     gcc/cxx.cpp
     gcc/directives.cpp
     gcc/embed.cpp
     gcc/entities.cpp
     gcc/fortran.cpp
+    gcc/fortran_calls.cpp
     gcc/fortran_source.cpp
     gcc/fortran_walker.cpp
     gcc/plugin.cpp
+    gcc/statements.cpp
     gcc/types.cpp
     gcc/walker.cpp)
 endif()

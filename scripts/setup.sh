@@ -64,6 +64,20 @@ install_page_tools() {
   fi
 }
 
+# Zig has macOS's headers, so the code for macOS can be compiled. Debian lacks it, and conda-forge has
+# it. Without it that test is skipped.
+install_zig() {
+  local folder=$root/build/zig
+  if ! command -v zig >/dev/null && command -v micromamba >/dev/null; then
+    [[ -x $folder/bin/zig ]] ||
+      micromamba create --quiet --yes --prefix "$folder" --channel conda-forge zig=0.15 >&2 ||
+      say "Zig could not be installed."
+    mkdir -p "$folder/alone"
+    ln -sf ../bin/zig "$folder/alone/zig"
+    PATH=$PATH:$folder/alone
+  fi
+}
+
 # Usage: configure PRESET [CMAKE_OPTION...]. It is silent unless it fails.
 configure() {
   local log

@@ -14,3 +14,9 @@ if(package-lock.json IS_NEWER_THAN node_modules/.package-lock.json)
                   OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
 endif()
 execute_process(COMMAND ${npm} run --silent build -- --outdir=${PAGE} COMMAND_ERROR_IS_FATAL ANY)
+
+# The notices of the libraries that are in the bundle.
+foreach(library devlop highlight.js lowlight preact)
+  file(GLOB notice node_modules/${library}/[Ll][Ii][Cc]*)
+  configure_file(${notice} ${PAGE}/licences/${library} COPYONLY)
+endforeach()

@@ -34,6 +34,27 @@ inline std::string_view name_of(tree decl) {
   return DECL_NAME(decl) != nullptr ? IDENTIFIER_POINTER(DECL_NAME(decl)) : "";
 }
 
+inline tree operand(tree node, int index) {
+  return TREE_OPERAND(node, index);
+}
+
+inline tree without_conversions(tree node) {
+  while (CONVERT_EXPR_P(node) || TREE_CODE(node) == NON_LVALUE_EXPR || location_wrapper_p(node)) {
+    node = operand(node, 0);
+  }
+  return node;
+}
+
+inline std::string_view field_of(tree node) {
+  return TREE_CODE(node) == COMPONENT_REF ? name_of(TREE_OPERAND(node, 1)) : "";
+}
+
+inline tree object_addressed_by(tree value) {
+  STRIP_NOPS(value);
+  return TREE_CODE(value) == ADDR_EXPR && DECL_P(TREE_OPERAND(value, 0)) ? TREE_OPERAND(value, 0)
+                                                                         : nullptr;
+}
+
 inline bool starts_with(std::string_view text, std::string_view start) {
   return text.substr(0, start.size()) == start;
 }

@@ -1,4 +1,4 @@
-limn_core_library(limn_base arena.cpp escape.cpp riscv.cpp system_${LIMN_SYSTEM}.cpp)
+limn_core_library(limn_base arena.cpp escape.cpp maps_line.cpp riscv.cpp system_${LIMN_SYSTEM}.cpp)
 set_target_properties(limn_base PROPERTIES EXPORT_NAME internal_base)
 if(NOT LIMN_SYSTEM STREQUAL windows)
   target_sources(limn_base PRIVATE system_posix.cpp)

@@ -27,6 +27,10 @@ void* find_in_module(const std::string& module, const char* symbol, std::string_
   const std::string path = installed_path(Installed::libraries, "limn/" + module);
   void* handle = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
   void* function = handle != nullptr ? dlsym(handle, symbol) : nullptr;
+  if (std::error_code error; function == nullptr && std::filesystem::exists(path, error)) {
+    throw InputError("a part of Limn cannot be loaded (" + std::string(dlerror()) + "); install " +
+                     std::string(package));
+  }
   if (function == nullptr) {
     refuse_missing_part(dlerror(), package);
   }

@@ -30,12 +30,15 @@ endif()
 
 limn_program(limn
   build_command.cpp
+  command_list.cpp
+  completion.cpp
   debuginfo_command.cpp
   kernel_input.cpp
   launch_command.cpp
   layout_input.cpp
   limn_main.cpp
   listing_command.cpp
+  manual_page.cpp
   mem_file_commands.cpp
   mem_list_command.cpp
   mem_show_command.cpp

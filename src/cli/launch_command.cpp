@@ -92,6 +92,9 @@ class LaunchCommand final : public Command {
              .target = &dump_path_},
         }};
     view_.add_to(usage);
+    std::erase_if(usage.parameters, [](const Parameter& each) {
+      return each.names == "--tile" || each.names == "--lane";
+    });
     return usage;
   }
 

@@ -1,10 +1,9 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
-#include <array>
 
 #include "base/output.h"
-#include "cli/command.h"
+#include "cli/command_list.h"
 #include "cli/console.h"
 
 namespace limn::cli {
@@ -45,21 +44,9 @@ std::string describe_mistake(const CLI::App& app, const CLI::ParseError& error) 
   return problem + "; see `" + name + " --help`";
 }
 
-// Commands whose names have two words are in one of these.
 Usage family_called(const std::string& name) {
-  const std::array<Usage, 3> families = {{
-      {.name = "mem",
-       .summary = "Read and change the memory of tiles, by symbol",
-       .examples = "  limn mem list out\n  limn mem get out field -o field.npy"},
-      {.name = "trace",
-       .summary = "Import instruction traces, and ask about them",
-       .examples = "  limn trace import spike.log --program app.elf -o out\n  limn trace origin "
-                   "out --first-nan"},
-      {.name = "summary",
-       .summary = "Ask what calls what, and what touches which data, in a whole program",
-       .examples = "  gcc $(limn summary flags gcc) *.c -o app\n  limn summary offload app solve"},
-  }};
-  return *std::ranges::find(families, name, &Usage::name);
+  const std::vector<Usage> all = families();
+  return *std::ranges::find(all, name, &Usage::name);
 }
 
 CLI::App& add_command(CLI::App& app, const Usage& usage) {
@@ -81,28 +68,32 @@ CLI::App& add_command(CLI::App& app, const Usage& usage) {
   return parser;
 }
 
+// The shells' scripts and the build ask for these, so `--help` leaves them out.
+bool describe_self(std::span<const Usage> usages, std::span<const std::string> words) {
+  if (words.empty() || (words[0] != "--complete" && words[0] != "--manual-page")) {
+    return false;
+  }
+  Output output;
+  output.write(words[0] == "--complete" ? complete(usages, words.subspan(1)) : manual_page(usages));
+  return true;
+}
+
 void run_limn(int argc, char** argv) {
-  const std::array commands = {make_symbolize_command(),       make_debuginfo_command(),
-                               make_listing_command(),         make_print_command(),
-                               make_build_command(),           make_run_command(),
-                               make_mem_list_command(),        make_mem_show_command(),
-                               make_mem_get_command(),         make_mem_set_command(),
-                               make_trace_import_command(),    make_trace_show_command(),
-                               make_trace_state_command(),     make_trace_profile_command(),
-                               make_trace_origin_command(),    make_trace_diff_command(),
-                               make_trace_export_command(),    make_summary_flags_command(),
-                               make_summary_extract_command(), make_summary_callers_command(),
-                               make_summary_callees_command(), make_summary_uses_command(),
-                               make_summary_offload_command(), make_summary_unused_command(),
-                               make_summary_graph_command(),   make_view_command(),
-                               make_launch_command()};
-  CLI::App app("Limn shows compiled code as the source it came from.", "limn");
-  app.set_version_flag("--version", "limn " LIMN_VERSION);
+  const std::vector<std::unique_ptr<Command>> commands = make_commands();
+  std::vector<Usage> usages;
+  std::ranges::transform(commands, std::back_inserter(usages), &Command::usage);
+  if (describe_self(usages, std::vector<std::string>(argv + std::min(argc, 1), argv + argc))) {
+    return;
+  }
+  CLI::App app(std::string(limn_summary), "limn");
+  app.set_version_flag("--version", "limn " LIMN_VERSION, "Show the version");
+  app.set_help_flag("-h,--help", "Show this text");
+  app.get_formatter()->label("SUBCOMMAND", "COMMAND");
   app.require_subcommand(1);
   app.footer("Example:\n  limn symbolize ./server 0x1139\n\n`limn COMMAND --help` tells more.");
   Command* chosen = nullptr;
-  for (const std::unique_ptr<Command>& command : commands) {
-    add_command(app, command->usage()).callback([&] { chosen = command.get(); });
+  for (size_t index = 0; index < commands.size(); ++index) {
+    add_command(app, usages[index]).callback([&, index] { chosen = commands[index].get(); });
   }
   try {
     app.parse(argc, argv);

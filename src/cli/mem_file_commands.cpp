@@ -40,7 +40,7 @@ class MemGetCommand final : public Command {
                     "  limn mem get out field -o field.npy\n"
                     "  limn mem get out field --order 'y*n0,x*n1' --initial -o plate.bin",
                 .parameters = {{.names = "-o,--output",
-                                .value_name = "FILE",
+                                .value_name = "OUT",
                                 .help = "Write here, not to standard output",
                                 .target = &path_},
                                raw_option(is_raw_)}};

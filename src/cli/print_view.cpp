@@ -44,7 +44,7 @@ void PrintView::add_to(Usage& usage) {
            .help = "Show cores and lanes that printed the same only once",
            .target = &format_.fold},
           {.names = "--full", .help = "Show all of large tensors", .target = &format_.full},
-          {.names = "-o,--npy",
+          {.names = "-o,--output,--npy",
            .value_name = "FILE",
            .help = "Save the chosen tensor for NumPy; several are stacked",
            .target = &npy_path_},

@@ -4,64 +4,30 @@
 #include <optional>
 
 #include "base/input_error.h"
+#include "base/maps_line.h"
 #include "base/text.h"
-#include "symbolize/query.h"
 
 namespace limn::cli {
 namespace {
 
-std::string_view take_field(std::string_view& line) {
-  const std::string_view field = line.substr(0, line.find_first_of(" \t"));
-  line = trimmed(line.substr(field.size()));
-  return field;
-}
-
-// Two hex numbers with a mark between them.
-std::optional<std::pair<uint64_t, uint64_t>> parse_pair(std::string_view text, char mark) {
-  const size_t at = text.find(mark);
-  const std::optional<uint64_t> first = symbolize::parse_hex(text.substr(0, at));
-  if (at == std::string_view::npos || !first) {
+std::optional<ProcessMaps::Mapping> parse_mapping(std::string_view text) {
+  const std::optional<MapsLine> line = MapsLine::parse(text);
+  if (!line) {
     return std::nullopt;
   }
-  const std::optional<uint64_t> second = symbolize::parse_hex(text.substr(at + 1));
-  return second ? std::optional(std::pair(*first, *second)) : std::nullopt;
-}
-
-// The kernel escapes only line feeds in a path.
-std::string unescaped(std::string_view path) {
-  constexpr std::string_view line_feed = "\\012";
-  std::string text(path);
-  for (size_t at = text.find(line_feed); at != std::string::npos; at = text.find(line_feed, at)) {
-    text.replace(at, line_feed.size(), "\n");
-  }
-  return text;
-}
-
-std::optional<ProcessMaps::Mapping> parse_mapping(std::string_view line) {
-  constexpr std::string_view deleted_mark = " (deleted)";
-  const auto range = parse_pair(take_field(line), '-');
-  const std::string_view permissions = take_field(line);
-  const std::optional<uint64_t> offset = symbolize::parse_hex(take_field(line));
-  const auto device = parse_pair(take_field(line), ':');
-  const std::optional<uint64_t> inode = symbolize::parse_decimal(take_field(line));
-  if (!range || range->first >= range->second || permissions.size() != 4 || !offset || !device ||
-      !inode) {
-    return std::nullopt;
-  }
-  const bool is_deleted = line.ends_with(deleted_mark);
-  line.remove_suffix(is_deleted ? deleted_mark.size() : 0);
-  return ProcessMaps::Mapping{.range = {.begin = range->first, .end = range->second},
-                              .file_offset = *offset,
-                              .device_major = device->first,
-                              .device_minor = device->second,
-                              .inode = *inode,
-                              .path = unescaped(line),
-                              .is_deleted = is_deleted};
+  ProcessMaps::Mapping mapping{.range = line->range,
+                               .file_offset = line->file_offset,
+                               .device_major = line->device_major,
+                               .device_minor = line->device_minor,
+                               .inode = line->inode,
+                               .is_deleted = line->is_deleted};
+  line->write_path([&](std::string_view piece) { mapping.path += piece; });
+  return mapping;
 }
 
 // smaps follows each mapping with lines such as `Rss: 4 kB`.
 bool is_detail(std::string_view line) {
-  return take_field(line).ends_with(':');
+  return line.substr(0, line.find_first_of(" \t")).ends_with(':');
 }
 
 }  // namespace

@@ -51,7 +51,7 @@ class SymbolizeCommand final : public Command, Responder {
              .help = "In a universal Mach-O file, the code for this processor, such as arm64",
              .target = &binary_options_.arch},
             {.names = "--load-address",
-             .value_name = "HEX",
+             .value_name = "ADDR",
              .help = "Where FILE was loaded, for addresses from a running process",
              .target = &load_address_text_},
             {.names = "--maps",

@@ -13,7 +13,7 @@ class TraceExportCommand final : public Command {
                 .examples = "  limn trace export out -o timeline.json",
                 .parameters = {
                     {.names = "-o,--output",
-                     .value_name = "FILE",
+                     .value_name = "OUT",
                      .help = "Write here, not to standard output",
                      .target = &path_},
                     {.names = "--json",

@@ -10,7 +10,7 @@ target_include_directories(limn_layout SYSTEM PRIVATE ${LIMN_TOML_INCLUDE_DIR})
 target_compile_definitions(limn_layout PRIVATE LIMN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(limn_layout PUBLIC limn_rundir limn_summary)
 
-# Kernels get a copy of the device headers, because the prefix's `include` may be the host's own.
+# What kernels are compiled with.
 set(runtime ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_DATADIR}/limn/runtime)
 file(GLOB_RECURSE files RELATIVE ${PROJECT_SOURCE_DIR}/runtime ${PROJECT_SOURCE_DIR}/runtime/*)
 foreach(file IN LISTS files)

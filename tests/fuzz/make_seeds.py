@@ -41,6 +41,11 @@ OTHER_FILES = [
     "clang-19 -O2 -g --target=riscv32 -c step.c",
     "clang-19 -O2 -g --target=thumbebv7m-none-eabi -c step.c",
     "clang-19 -O2 -g -Wa,--crel,--allow-experimental-crel -c step.c",
+    "clang-19 -O2 -g --target=x86_64-apple-macos12 -c step.c",
+    "clang-19 -O2 -g --target=i386-apple-macos10.12 -c step.c",
+    "clang-19 -O2 -g --target=x86_64-apple-macos12 -fuse-ld=lld -nostdlib step.c main.c",
+    "clang-19 -O2 -g --target=x86_64-w64-mingw32 -fuse-ld=lld -nostdlib -shared"
+    " -Wl,-e,step,--build-id -Dmain=start step.c main.c",
 ]
 ENTRY_SECTIONS = [
     "info",
@@ -118,7 +123,7 @@ def summary_seeds(work):
 def make_seeds(work):
     work.write({**SOURCES, "types.cpp": CXX})
     seeds = {
-        "elf": [],
+        "objects": [],
         "entries": [],
         "logs": LOGS,
         "traces": LOGS,
@@ -128,11 +133,16 @@ def make_seeds(work):
         "json": [json.dumps(document).encode() for document in (kernel(), layout())],
     }
     for command in PROGRAMS + OTHER_FILES:
-        work.shell(f"{command} -o out")
-        seeds["elf"].append((work / "out").read_bytes())
+        work.shell(f"{command} -o a.out")
+        seeds["objects"].append((work / "a.out").read_bytes())
         if command in PROGRAMS:
-            seeds["entries"].append(joined(work / "out", ENTRY_SECTIONS))
-            seeds["lines"].append(joined(work / "out", ["line", "line_str", "str"]))
+            seeds["entries"].append(joined(work / "a.out", ENTRY_SECTIONS))
+            seeds["lines"].append(joined(work / "a.out", ["line", "line_str", "str"]))
+    work.shell(
+        "for cpu in arm64 x86_64; do clang-19 -O2 -g --target=$cpu-apple-macos12 -c step.c -o $cpu;"
+        " done && llvm-lipo-19 -create arm64 x86_64 -output universal"
+    )
+    seeds["objects"].append((work / "universal").read_bytes())
     work.shell(
         "gcc -O2 -g -gsplit-dwarf -gdwarf-4 -c step.c main.c && dwp step.dwo main.dwo -o old"
         " && clang-19 -O2 -g -gsplit-dwarf -c step.c main.c && llvm-dwp-19 step.dwo main.dwo -o new"
@@ -159,7 +169,7 @@ def make_seeds(work):
     work.write({"fat": fat_binary((work / "plain").read_bytes())})
     for section, file in ((".gnu_debugdata", "plain.xz"), (".nv_fatbin", "fat")):
         work.shell(f"objcopy --strip-all --add-section {section}={file} plain out")
-        seeds["elf"].append((work / "out").read_bytes())
+        seeds["objects"].append((work / "out").read_bytes())
     return seeds
 
 

@@ -19,19 +19,31 @@ int main(int, char** words) {
 """
 PROJECT = """
 cmake_minimum_required(VERSION 3.16)
-project(client CXX)
+project(client C CXX)
 set(CMAKE_CXX_STANDARD 17)
 find_package(limn 0.1 REQUIRED)
 add_executable(client client.cpp)
 target_link_libraries(client PRIVATE limn::symbolize)
 """
+USES = """
+add_executable(traced traced.cpp)
+target_link_libraries(traced PRIVATE limn::debug)
+add_library(kernel OBJECT kernel.c)
+target_link_libraries(kernel PRIVATE limn::device)
+"""
+USERS = {
+    "traced.cpp": """#include <limn/debug.hpp>
+    int main() { limn::debug::capture().print(1); }""",
+    "kernel.c": """#include <limn/device/print.h>
+    void kernel(limn_print_buffer* out, int n) { LIMN_PRINT(out, "n", n); }""",
+}
 RUNTIMES = {"libc", "libm", "libstdc++", "libgcc_s"}
 
 
 @pytest.fixture
 def address(work):
     work.shell(f"cmake --install {BUILD} --prefix first && mv first prefix")
-    work.write({"client.cpp": CLIENT, "CMakeLists.txt": PROJECT})
+    work.write({"client.cpp": CLIENT, "CMakeLists.txt": PROJECT + USES, **USERS})
     return build(work, "gcc -O2 -g -gz step.c main.c -o app")
 
 
@@ -44,6 +56,7 @@ def test_find_package_gives_a_library_that_needs_only_runtimes_and_decompressors
     work.shell("cmake -B out -G Ninja -DCMAKE_PREFIX_PATH=$PWD/prefix && ninja -C out")
     assert work.shell(f"out/client app {address}") == "scale blend step "
     assert needed(work, "out/client") <= RUNTIMES | {"libz", "libzstd", "liblzma", "liblz4"}
+    assert work.shell("out/traced") == "  0: main\n"
     assert not re.search(r"llvm::|isal_|nlohmann|CLI::", work.shell("nm -C out/client"))
 
 
@@ -56,6 +69,14 @@ def test_pkg_config_gives_flags_for_cxx17(work, address, compiler):
     assert work.shell(f"./client app {address}") == "scale blend step "
 
 
+def test_pkg_config_serves_backtraces_and_a_bare_metal_kernel(work, address):
+    flags = "PKG_CONFIG_PATH=prefix/lib/pkgconfig pkg-config --cflags --libs"
+    work.shell(f"g++ -std=c++17 traced.cpp -o traced $({flags} limn)")
+    assert work.shell("./traced") == "  0: main\n"
+    work.shell(f"clang-19 --target=riscv32 -ffreestanding -c kernel.c $({flags} limn-device)")
+    assert "kernel" in work.symbols("kernel.o")
+
+
 def test_the_commands_find_their_module_and_load_llvm_only_to_disassemble(work, address):
     work.shell("ln -s prefix/bin/limn linked")
     assert "<record>" in work.shell("./linked listing app")
@@ -66,7 +87,14 @@ def test_the_commands_find_their_module_and_load_llvm_only_to_disassemble(work, 
     assert not any("LLVM" in name for name in needed(work, "prefix/bin/limn"))
 
 
-def test_the_library_builds_alone_and_names_a_decompressor_that_it_lacks(work):
+def test_fetch_content_needs_only_a_compiler_and_a_missing_decompressor_is_named(work):
+    work.shell(
+        f"mkdir origin && cp -r {ROOT}/{{CMakeLists.txt,cmake,include,src}} origin && cd origin"
+        " && git init -q -b main && git add . && git -c user.name=t -c user.email=t commit -qm t"
+    )
+    fetch = f"""include(FetchContent)
+    FetchContent_Declare(limn GIT_REPOSITORY file://{work / "origin"} GIT_TAG main)
+    FetchContent_MakeAvailable(limn)"""
     address = build(
         work, "gcc -O2 -g step.c main.c -o app && objcopy --compress-debug-sections app packed"
     )
@@ -77,12 +105,14 @@ def test_the_library_builds_alone_and_names_a_decompressor_that_it_lacks(work):
                 "  if (!symbolizer) return !std::puts("
                 "symbolizer.error().message.c_str());\n  for (",
             ),
-            "CMakeLists.txt": PROJECT.replace(
-                "find_package(limn 0.1 REQUIRED)", f"add_subdirectory({ROOT} limn)"
-            ),
+            "CMakeLists.txt": PROJECT.replace("find_package(limn 0.1 REQUIRED)", fetch) + USES,
+            **USERS,
         }
     )
     work.shell("cmake -B out -G Ninja -DLIMN_WITH_{ZLIB,ZSTD,XZ,LZ4}=OFF && ninja -C out")
+    cache = (work / "out/CMakeCache.txt").read_text()
+    assert not re.findall(r"(?im)^\w*(?:llvm|npm|gtest|cli11|python)\w*:", cache)
+    assert work.shell("out/traced") == "  0: main\n"
     assert needed(work, "out/client") <= RUNTIMES
     assert work.shell(f"out/client app {address}") == "scale blend step "
     assert "zlib, which this build of Limn lacks" in work.shell(f"out/client packed {address}")

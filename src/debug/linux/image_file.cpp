@@ -4,9 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <algorithm>
-#include <charconv>
-
+#include "base/maps_line.h"
 #include "debug/linux/own_memory.h"
 #include "debug/linux/proc_file.h"
 #include "debug/system_symbols.h"
@@ -24,33 +22,15 @@ struct Mapping {
   bool is_deleted = false;
 };
 
-std::string_view take_field(std::string_view& line, char separator = ' ') {
-  const std::string_view field = line.substr(0, line.find(separator));
-  line.remove_prefix(std::min(line.find_first_not_of(separator, field.size()), line.size()));
-  return field;
-}
-
-uint64_t number_in(std::string_view text, int base) {
-  uint64_t number = 0;
-  std::from_chars(text.data(), text.data() + text.size(), number, base);
-  return number;
-}
-
-// A line is `begin-end permissions offset device inode path`.
-bool read_mapping(std::string_view line, Address address, Mapping& mapping) {
-  constexpr std::string_view deleted_mark = " (deleted)";
-  const Address begin = number_in(take_field(line, '-'), 16);
-  const Range range{.begin = begin, .end = number_in(take_field(line), 16)};
-  if (!range.contains(address)) {
+bool read_mapping(std::string_view text, Address address, Mapping& mapping) {
+  const std::optional<MapsLine> line = MapsLine::parse(text);
+  if (!line || !line->range.contains(address)) {
     return false;
   }
-  for (int skipped = 0; skipped < 3; ++skipped) {
-    take_field(line);
-  }
-  mapping.range = range;
-  mapping.inode = number_in(take_field(line), 10);
-  mapping.is_deleted = line.ends_with(deleted_mark);
-  mapping.path.append(line.substr(0, line.size() - (mapping.is_deleted ? deleted_mark.size() : 0)));
+  mapping.range = line->range;
+  mapping.inode = line->inode;
+  mapping.is_deleted = line->is_deleted;
+  line->write_path([&](std::string_view piece) { mapping.path.append(piece); });
   return true;
 }
 

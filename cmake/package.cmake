@@ -1,0 +1,26 @@
+# `cpack` makes a Debian package, and an archive that works wherever it is unpacked.
+
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_CONTACT "The Limn project")
+set(CPACK_PACKAGE_VENDOR ${CPACK_PACKAGE_CONTACT})
+set(CPACK_PACKAGE_FILE_NAME limn-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
+set(CPACK_PACKAGE_DESCRIPTION "\
+Limn symbolizes addresses, gives C and C++ programs backtraces, prints from
+within device kernels, runs and traces kernels on a grid of tiles, and
+summarizes whole programs.")
+set(CPACK_STRIP_FILES ON)
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+
+# `dpkg-shlibdeps` finds what is linked. These are what `limn build` runs, what is loaded by name,
+# and what a program needs that links the libraries.
+file(STRINGS packages.txt recommended REGEX "^tiles ")
+list(TRANSFORM recommended REPLACE "^tiles +" "")
+list(APPEND recommended libdebuginfod1 xdg-utils zlib1g-dev libzstd-dev liblzma-dev liblz4-dev)
+list(JOIN recommended ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++, gfortran, mlir-19-tools, pkg-config")
+
+include(CPack)

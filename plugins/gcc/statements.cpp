@@ -1,0 +1,93 @@
+// The walker's part for declarations, loops and other statements.
+
+#include "gcc/constants.h"
+#include "gcc/walker.h"
+
+namespace limn::summary::gcc {
+namespace {
+
+std::pair<int, int> position_of(tree statement) {
+  const expanded_location place = expand_location(EXPR_LOCATION(statement));
+  return {place.line, place.column};
+}
+
+}  // namespace
+
+void Walker::declare(tree decl) {
+  if (!VAR_P(decl) || is_global_var(decl) || DECL_INITIAL(decl) == nullptr) {
+    return;
+  }
+  const Nested nested(body_, line_of(decl));
+  const Value value = evaluate(DECL_INITIAL(decl));
+  if (entities_.is_temporary(decl)) {
+    body_.bind({{}, decl}, value);
+  } else {
+    body_.initialize(entities_.variable(decl), value);
+  }
+}
+
+// The first part of a `for` comes before it in the list, though it is after it in the source.
+Value Walker::walk_statements(tree list) {
+  Value last;
+  std::vector<std::pair<tree, BodyBuilder::Mark>> earlier;
+  for (tree_stmt_iterator each = tsi_start(list); !tsi_end_p(each); tsi_next(&each)) {
+    tree statement = tsi_stmt(each);
+    while (TREE_CODE(statement) == FOR_STMT && !earlier.empty() &&
+           position_of(earlier.back().first) >= position_of(statement)) {
+      loop_header_ = earlier.back().second;
+      earlier.pop_back();
+    }
+    if (EXPR_HAS_LOCATION(statement) && TREE_CODE(statement) != DEBUG_BEGIN_STMT) {
+      earlier.emplace_back(statement, body_.mark());
+    }
+    last = evaluate(statement);
+  }
+  return last;
+}
+
+// A destructor's call gets the variable's line. One that only an exception makes is left out.
+void Walker::walk_cleanup(tree owner, tree cleanup, tree variable) {
+  if (CLEANUP_EH_ONLY(owner)) {
+    return;
+  }
+  const Nested nested(body_, variable != nullptr && DECL_P(variable) ? line_of(variable) : 0);
+  const bool kept_line = std::exchange(keeps_line_, true);
+  evaluate(cleanup);
+  keeps_line_ = kept_line;
+}
+
+void Walker::walk_loop(tree condition, tree step, tree body) {
+  body_.open_loop(std::exchange(loop_header_, std::nullopt).value_or(body_.mark()));
+  evaluate(condition);
+  evaluate(step);
+  evaluate(body);
+  body_.close_loop();
+}
+
+// `do ... while (0)` only wraps a macro.
+void Walker::walk_do_loop(tree body, tree condition) {
+  tree constant = constant_of(condition);
+  if (constant != nullptr && integer_zerop(constant)) {
+    evaluate(body);
+    return;
+  }
+  body_.open_loop();
+  evaluate(body);
+  evaluate(condition);
+  body_.close_loop();
+}
+
+void Walker::walk_assembly(tree statement) {
+  for (tree each = ASM_INPUTS(statement); each != nullptr; each = TREE_CHAIN(each)) {
+    evaluate(TREE_VALUE(each));
+  }
+  for (tree each = ASM_OUTPUTS(statement); each != nullptr; each = TREE_CHAIN(each)) {
+    const Place place = locate(TREE_VALUE(each));
+    if (starts_with(TREE_STRING_POINTER(TREE_VALUE(TREE_PURPOSE(each))), "+")) {
+      body_.access(place, Access::Kind::read);
+    }
+    body_.store(place, {});
+  }
+}
+
+}  // namespace limn::summary::gcc
