@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(limn VERSION 0.1.0 LANGUAGES C CXX
+project(limn VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "Shows compiled code as the source it came from")
 
 include(cmake/system.cmake)
@@ -54,7 +54,7 @@ set(limn_device_includes ${CMAKE_INSTALL_DATADIR}/limn/runtime/include)
 target_include_directories(limn_device INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                  $<INSTALL_INTERFACE:${limn_device_includes}>)
 
-if(NOT LIMN_SYSTEM STREQUAL wasi)
+if(LIMN_SYSTEM AND NOT LIMN_SYSTEM STREQUAL wasi)
   add_subdirectory(src/base)
   add_subdirectory(src/object)
   add_subdirectory(src/dwarf)

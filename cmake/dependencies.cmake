@@ -1,6 +1,7 @@
 # Finds what Limn is built with. A required part that is missing is named with its Debian package.
 
 include(CheckCXXSourceCompiles)
+include(CheckCXXSymbolExists)
 
 function(limn_require found what package option)
   if(NOT ${found})
@@ -18,6 +19,8 @@ function(limn_find_optional name header library package)
     find_library(LIMN_${name}_LIBRARY ${library})
     if(LIMN_${name}_INCLUDE_DIR AND LIMN_${name}_LIBRARY)
       set(found TRUE)
+    elseif(CMAKE_CROSSCOMPILING)
+      message(STATUS "Limn is built without lib${library}, which the toolchain lacks.")
     else()
       message(STATUS "Limn is built without lib${library}. On Debian it comes with ${package}.")
     endif()
@@ -29,14 +32,18 @@ function(limn_link_optional target name library)
   get_filename_component(folder ${LIMN_${name}_LIBRARY} DIRECTORY)
   target_include_directories(${target} SYSTEM PRIVATE ${LIMN_${name}_INCLUDE_DIR})
   target_link_libraries(${target} PUBLIC ${library})
-  set_property(GLOBAL APPEND PROPERTY limn_needs_${target} -l${library})
   if(NOT folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
     target_link_directories(${target} PUBLIC ${folder})
+    set_property(GLOBAL APPEND PROPERTY limn_needs_${target} -L${folder})
   endif()
+  set_property(GLOBAL APPEND PROPERTY limn_needs_${target} -l${library})
   target_compile_definitions(${target} PUBLIC $<BUILD_INTERFACE:LIMN_HAVE_${name}>)
 endfunction()
 
-if(LIMN_SYSTEM STREQUAL wasi)
+set(limn_cxx_runtimes ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
+list(FILTER limn_cxx_runtimes INCLUDE REGEX "c\\+\\+")
+
+if(NOT LIMN_SYSTEM OR LIMN_SYSTEM STREQUAL wasi)
   return()
 endif()
 

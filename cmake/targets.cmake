@@ -71,6 +71,10 @@ function(limn_export target name)
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
   target_compile_features(${target} INTERFACE cxx_std_17)
   target_include_directories(${target} INTERFACE ${limn_public_includes})
+  # A project that has only C links with its C compiler.
+  foreach(runtime IN LISTS limn_cxx_runtimes)
+    target_link_libraries(${target} INTERFACE $<INSTALL_INTERFACE:$<$<LINK_LANGUAGE:C>:${runtime}>>)
+  endforeach()
 endfunction()
 
 function(limn_program target)

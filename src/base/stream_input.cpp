@@ -10,6 +10,20 @@
 
 namespace limn {
 
+bool is_there(const std::filesystem::path& path) {
+  std::error_code error;
+  return std::filesystem::exists(path, error);
+}
+
+void refuse_reading(const std::string& path, int error) {
+  if (error == ENOENT || error == EISDIR) {
+    throw InputError(path + ": " + std::string(error == ENOENT ? missing_file : is_folder));
+  }
+  throw InputError(path + (error == EACCES
+                               ? ": permission denied"
+                               : ": cannot be read: " + std::generic_category().message(error)));
+}
+
 std::string read_stream(const std::string& path, size_t max_size) {
   const auto close = [](FILE* file) { std::fclose(file); };
   const std::unique_ptr<FILE, decltype(close)> opened(
@@ -25,7 +39,7 @@ std::string read_stream(const std::string& path, size_t max_size) {
     }
   }
   if (stream == nullptr || std::ferror(stream) != 0) {
-    throw InputError(path + ": cannot be read: " + std::generic_category().message(errno));
+    refuse_reading(path, errno);
   }
   return text;
 }

@@ -1,11 +1,17 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 #include "base/arena.h"
 #include "base/bytes.h"
 
 namespace limn {
+
+bool is_there(const std::filesystem::path& path);
+
+// Throws the `errno` of a failed open or read as `InputError`, in the words of `map_input`.
+[[noreturn]] void refuse_reading(const std::string& path, int error);
 
 // Reads what cannot be mapped: a pipe, a file under /proc, or standard input for `-`.
 // Throws `InputError`, also for more than `max_size` bytes.

@@ -78,4 +78,18 @@ std::string_view decode_text_file(std::string_view contents, std::string& storag
   return storage;
 }
 
+bool ends_with_part(std::string_view text, std::string_view end, std::string_view separator) {
+  return text.ends_with(end) && text.substr(0, text.size() - end.size()).ends_with(separator);
+}
+
+bool is_same_file(std::string_view path, std::string_view named) {
+  for (std::string_view* each : {&path, &named}) {
+    while (each->starts_with("../") || each->starts_with("./")) {
+      each->remove_prefix(each->find('/') + 1);
+    }
+  }
+  return !path.empty() &&
+         (path == named || ends_with_part(path, named, "/") || ends_with_part(named, path, "/"));
+}
+
 }  // namespace limn

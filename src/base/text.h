@@ -51,4 +51,11 @@ bool is_utf16(std::string_view contents);
 // A file's contents without its byte-order mark. UTF-16 is converted, into `storage`.
 std::string_view decode_text_file(std::string_view contents, std::string& storage);
 
+// Whether `text` ends with `separator` and then `end`.
+bool ends_with_part(std::string_view text, std::string_view end, std::string_view separator);
+
+// Whether a user means this file. A compiler has the path as it was given, which may be longer or
+// shorter than the user's.
+bool is_same_file(std::string_view path, std::string_view named);
+
 }  // namespace limn

@@ -42,6 +42,7 @@ limn_program(limn
   mem_file_commands.cpp
   mem_list_command.cpp
   mem_show_command.cpp
+  output_guard.cpp
   print_command.cpp
   print_filter.cpp
   print_findings.cpp

@@ -1,6 +1,7 @@
 #include "cli/answer_format.h"
 
 #include "base/path.h"
+#include "symbolize/frame_json.h"
 #include "symbolize/frame_text.h"
 
 namespace limn::cli {
@@ -80,16 +81,12 @@ void AnswerFormat::write_frames(const Target& target, const Frames& frames,
   json.begin_array();
   for (const FrameView& frame : frames) {
     const std::string_view function = function_of(*target.place.module, frame);
-    json.begin_object();
-    json.key("function").string_or_null(function);
+    symbolize::write_frame_members(
+        json.begin_object(), {function, file_of(frame), frame.line, frame.column, frame.inlined});
     if (frame.function != nullptr && frame.function->linkage_name() != function &&
         frame.function->linkage_name() != frame.function->name()) {
       json.key("linkage_name").string(frame.function->linkage_name());
     }
-    json.key("file").string_or_null(file_of(frame));
-    json.key("line").number(frame.line);
-    json.key("column").number(frame.column);
-    json.key("inlined").boolean(frame.inlined);
     json.end_object();
   }
   json.end_array();

@@ -105,7 +105,11 @@ Target BacktraceFiles::find(const BacktraceLine& line) {
   Target target{.shown_address = line.offset, .mapped_file = line.module};
   if (found) {
     target.binary = *found;
-    target.place = {.module = &(*found)->module(), .address = line.offset};
+    // Only its file knows a PE's preferred base, so offsets lack that if the file had been moved.
+    const object::ObjectFile& file = (*found)->module().program();
+    const bool lacks_base = file.format == object::Format::pe && line.offset < file.image_base();
+    target.place = {.module = &(*found)->module(),
+                    .address = line.offset + (lacks_base ? file.image_base() : 0)};
   } else {
     target.problem = found.error();
   }

@@ -1,6 +1,7 @@
 #include "cli/binary.h"
 
 #include "base/input_error.h"
+#include "base/stream_input.h"
 #include "cli/console.h"
 #include "cli/debuginfod.h"
 
@@ -61,7 +62,17 @@ std::unique_ptr<symbolize::Session> Binary::open(const BinaryOptions& options) {
     is_corrupt_ = severity == Severity::error;
     (is_corrupt_ ? print_error : print_warning)(message);
   };
-  auto session = symbolize::Session::open(path_, std::move(session_options));
+  std::string path = path_;
+  if (const size_t colon = path.rfind(':');
+      colon != std::string::npos && !is_there(path) && is_there(path.substr(0, colon))) {
+    session_options.arch = path.substr(colon + 1);
+    path.resize(colon);
+  }
+  auto session = symbolize::Session::open(path, session_options);
+  if (!session && session_options.arch.empty() && !options.default_arch.empty()) {
+    session_options.arch = options.default_arch;
+    session = symbolize::Session::open(path, session_options);
+  }
   if (!session) {
     throw InputError(session.error());
   }

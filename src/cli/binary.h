@@ -16,7 +16,8 @@ namespace limn::cli {
 struct BinaryOptions {
   std::vector<std::string> debug_folders;  // Searched before the system's.
   std::string package_path;
-  std::string arch;  // Of a universal file.
+  std::string arch;          // Of a universal file.
+  std::string default_arch;  // Only for a file that has several.
   symbolize::Demangler cxx_demangler = symbolize::demangle_with_llvm;
   symbolize::CodeChoice choice;
   bool avoids_servers = false;

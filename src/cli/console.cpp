@@ -92,6 +92,11 @@ Palette message_palette() {
   return Palette(isatty(STDERR_FILENO) == 1 && allows_colour());
 }
 
+void refuse_layout(const std::string& path) {
+  throw InputError(path + ": is a layout; `limn run " + path +
+                   " --trace -o DIR` makes the directory that this command reads");
+}
+
 void note_waiting(std::string_view directory) {
   print_note_once(directory, "waiting for another command that is changing it");
 }

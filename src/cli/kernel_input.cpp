@@ -5,8 +5,11 @@
 #include "base/input_error.h"
 #include "base/stream_input.h"
 #include "cli/console.h"
+#include "cli/output_guard.h"
 #include "debuginfo/from_binary.h"
 #include "debuginfo/read_json.h"
+#include "object/mach_o.h"
+#include "rundir/manifest.h"
 #include "symbolize/explain.h"
 
 namespace limn::cli {
@@ -51,7 +54,7 @@ void KernelInput::add_to(Usage& usage) {
   usage.parameters.insert(usage.parameters.begin(),
                           {
                               {.names = "FILE",
-                               .help = "An ELF file, or a kernel's or a layout's debuginfo.json",
+                               .help = "An ELF file, a debuginfo.json, or a run directory",
                                .target = &path_,
                                .is_required = true},
                               {.names = "-o,--output",
@@ -75,8 +78,12 @@ void KernelInput::add_choices_to(Usage& usage) {
 }
 
 debuginfo::Document& KernelInput::read_file(const std::string& path) {
-  path_ = path;
+  const std::string layout = fs::path(path) / rundir::debuginfo_name;
+  path_ = is_there(layout) ? layout : path;
   const debuginfo::Selection selection{.functions = functions_, .paths = read_remaps(remaps_)};
+  if (path_.ends_with(".toml")) {
+    refuse_layout(path_);
+  }
   Arena arena;
   std::string storage;
   const std::string_view contents = read_contents(path_, arena, storage);
@@ -85,6 +92,8 @@ debuginfo::Document& KernelInput::read_file(const std::string& path) {
     debuginfo::apply_selection(selection, path_, document_);
   } else if (!contents.empty() && !object::is_known_format(as_bytes(contents))) {
     throw InputError(path_ + ": not an ELF file, nor JSON, which would start with '{'");
+  } else if (object::mach_o::is_universal(as_bytes(contents))) {
+    throw InputError(path_ + ": is a universal Mach-O file, which only `limn symbolize` reads");
   } else {
     read_binary(selection);
   }
@@ -93,23 +102,11 @@ debuginfo::Document& KernelInput::read_file(const std::string& path) {
 
 debuginfo::Document& KernelInput::read(Product product) {
   read_file(path_);
-  check_output(product);
+  // Debug info may be rewritten in place.
+  check_may_replace(output_path_, {&path_, product == Product::debug_info ? 0U : 1U});
   sources_ = std::make_unique<debuginfo::SourceFiles>(path_);
   output_ = std::make_unique<Output>(output_path_);
   return document_;
-}
-
-// A slip in `-o` must not cost the user what was being read.
-void KernelInput::check_output(Product product) const {
-  Arena arena;
-  const Expected<Bytes> old = arena.map_file(output_path_.c_str());
-  if (old && object::is_object(*old)) {
-    throw InputError(output_path_ + ": the output would replace a binary");
-  }
-  if (std::error_code error;
-      product != Product::debug_info && fs::equivalent(path_, output_path_, error)) {
-    throw InputError(output_path_ + ": the output would replace the input");
-  }
 }
 
 void KernelInput::read_binary(const debuginfo::Selection& selection) {

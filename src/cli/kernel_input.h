@@ -38,7 +38,6 @@ class KernelInput {
   void finish();
 
  private:
-  void check_output(Product product) const;
   void read_binary(const debuginfo::Selection& selection);
   std::vector<const symbolize::Module*> choose_modules() const;
   void warn_of_sources() const;

@@ -8,6 +8,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/option_values.h"
+#include "cli/output_guard.h"
 #include "cli/print_view.h"
 #include "launch/element_parser.h"
 #include "launch/supervisor.h"
@@ -135,10 +136,8 @@ class LaunchCommand final : public Command {
       }
       outputs.push_back(save.substr(save.find('=') + 1));
     }
-    for (std::error_code error; const std::string& path : outputs) {
-      if (std::filesystem::equivalent(path, request_.path, error)) {
-        throw InputError(path + ": the output would replace the kernel");
-      }
+    for (const std::string& path : outputs) {
+      check_may_replace(path, {&request_.path, 1});
     }
   }
 

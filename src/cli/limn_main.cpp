@@ -1,8 +1,10 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
+#include <sstream>
 
 #include "base/output.h"
+#include "base/text.h"
 #include "cli/command_list.h"
 #include "cli/console.h"
 
@@ -25,8 +27,25 @@ void add_parameter(CLI::App& app, const Parameter& parameter) {
   }
   option->type_name(parameter.value_name)->required(parameter.is_required);
   if (!parameter.choices.empty()) {
-    option->check(CLI::IsMember(parameter.choices).description(""));
+    option->check([choices = parameter.choices](const std::string& value) {
+      return std::ranges::count(choices, value) != 0
+                 ? ""
+                 : "'" + value + "' is not one of " + joined(choices, ", ");
+    });
   }
+}
+
+// CLI11 lists extra words backwards, and has its own terms for the rest.
+std::string reworded(const CLI::App& app, const CLI::ParseError& error) {
+  const std::string text = error.what();
+  const std::vector<std::string> extra = app.remaining(/*recurse=*/true);
+  if (dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr && !extra.empty()) {
+    return (extra[0].starts_with('-') ? "there is no option '" : "there is no place for '") +
+           extra[0] + "'";
+  }
+  const size_t repeated = text.find(": At Most 1 required");
+  return repeated != std::string::npos ? text.substr(0, repeated) + " is given more than once"
+                                       : text;
 }
 
 std::string describe_mistake(const CLI::App& app, const CLI::ParseError& error) {
@@ -36,7 +55,7 @@ std::string describe_mistake(const CLI::App& app, const CLI::ParseError& error) 
     chosen = chosen->get_subcommands()[0];
     name += " " + chosen->get_name();
   }
-  std::string problem = error.what();
+  std::string problem = reworded(app, error);
   if (chosen->get_require_subcommand_min() != 0) {
     const std::vector<std::string> words = app.remaining(/*recurse=*/true);
     problem = words.empty() ? "name a command" : "no command is called '" + words[0] + "'";
@@ -82,8 +101,13 @@ void run_limn(int argc, char** argv) {
   const std::vector<std::unique_ptr<Command>> commands = make_commands();
   std::vector<Usage> usages;
   std::ranges::transform(commands, std::back_inserter(usages), &Command::usage);
-  if (describe_self(usages, std::vector<std::string>(argv + std::min(argc, 1), argv + argc))) {
+  std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+  if (describe_self(usages, words)) {
     return;
+  }
+  if (!words.empty() && words[0] == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
   }
   CLI::App app(std::string(limn_summary), "limn");
   app.set_version_flag("--version", "limn " LIMN_VERSION, "Show the version");
@@ -96,9 +120,11 @@ void run_limn(int argc, char** argv) {
     add_command(app, usages[index]).callback([&, index] { chosen = commands[index].get(); });
   }
   try {
-    app.parse(argc, argv);
+    app.parse(std::vector(words.rbegin(), words.rend()));
   } catch (const CLI::Success& request) {
-    app.exit(request);
+    std::ostringstream text;
+    app.exit(request, text);
+    Output().write(text.str());
     return;
   } catch (const CLI::ParseError& error) {
     throw UsageError(describe_mistake(app, error));

@@ -25,6 +25,7 @@ An address is in hex after 0x, in decimal, or SYMBOL+OFFSET.
   -s, --basenames               Leave the folders out of file names
   --relativenames               Leave the compiler's working folder out of them
   --adjust-vma=OFFSET           The file was moved by this much
+  --relative-address            In a PE file, addresses count from its base
   --debug-file-directory=DIR    Also look for debug files here
   --dsym-hint=BUNDLE            Also try this dSYM bundle
   --default-arch=ARCH           In a universal file, the code for this processor
@@ -130,15 +131,15 @@ std::vector<Option> option_table(LlvmOptions& options) {
       {'\0', "debug-file-directory", required, add_folder},
       {'\0', "fallback-debug-path", required, add_folder},
       {'\0', "dsym-hint", required, add_folder},
-      {'\0', "default-arch", required, store(options.binary.arch)},
+      {'\0', "default-arch", required, store(options.binary.default_arch)},
+      {'\0', "relative-address", none, set(options.is_relative, true)},
       {'\0', "dwp", required, store(options.binary.package_path)},
       {'\0', "debuginfod", none, set(options.binary.avoids_servers, false)},
       {'\0', "no-debuginfod", none, set(options.binary.avoids_servers, true)},
       {'h', "help", none, set(options.information, help)},
       {'v', "version", none,
        set(options.information, std::string_view("limn-symbolizer " LIMN_VERSION "\n"))},
-      // These have no bearing on an ELF file's answers.
-      {'\0', "relative-address", none, ignore},
+      // These have no bearing on the answers.
       {'\0', "cache-size", required, ignore},
       {'\0', "use-symbol-table", optional, ignore},
       {'\0', "color", optional, ignore},

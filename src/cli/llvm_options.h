@@ -16,6 +16,7 @@ struct LlvmOptions {
   LlvmFormat format;
   BinaryOptions binary;
   bool shows_inlines = true;
+  bool is_relative = false;
   Address adjustment = 0;  // Subtracted from each address.
 };
 

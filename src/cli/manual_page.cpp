@@ -37,8 +37,11 @@ Runs a kernel that has a bug, and opens the viewer on it.
 .B NO_COLOR
 Turns colour off.
 .TP
-.B DEBUGINFOD_URLS
-Servers to ask for debug files.
+.BR DEBUGINFOD_URLS ", " DEBUGINFOD_TIMEOUT
+Servers to ask for debug files, and the seconds to wait for one.
+.TP
+.B XDG_CACHE_HOME
+Where a plugin that is built for another GCC is kept.
 .TP
 .B TRITON_DEVICE_PRINT
 If 1, \fBlimn launch\fR prints.
@@ -49,7 +52,7 @@ What \fBlimn view\fR opens.
 .BR LIMN_CLANG ", " LIMN_PICOLIBC ", " LIMN_LIBGCC ", " LIMN_LIBCXX
 The compiler and the libraries for \fBlimn build\fR.
 .SH EXIT STATUS
-0 for success, 1 for bad input or a failed kernel, and 2 for wrong usage.
+0 for success, 1 for bad input, a failed kernel or a difference that was looked for, and 2 for wrong usage.
 .SH SEE ALSO
 The whole manual starts at \fIshare/doc/limn/README.md\fR in Limn's installation.
 )";
@@ -88,7 +91,7 @@ void add_section(const Usage& usage, std::string& page) {
     page += parameter.value_name.empty() ? "" : " \\fI" + as_roff(parameter.value_name) + "\\fR";
     page += "\n" + as_roff(parameter.help) + ".\n";
   }
-  page += ".PP\n.EX\n";
+  page += ".PP\nExamples:\n.EX\n";
   for (std::string_view examples = usage.examples; !examples.empty();) {
     page += as_roff(take_line(examples)) + "\n";
   }

@@ -6,6 +6,7 @@
 #include "base/stream_input.h"
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/output_guard.h"
 #include "cli/symbol_input.h"
 #include "rundir/npy_layout.h"
 #include "rundir/values.h"
@@ -51,7 +52,7 @@ class MemGetCommand final : public Command {
 
   void run() override {
     const SymbolArray& array = input_.open();
-    input_.directory().check_is_not_own(path_);
+    check_may_replace(path_, {&input_.path(), 1});
     const query::KnownBytes known = input_.read();
     check_known(array, known);
     const Bytes elements = known.bytes;

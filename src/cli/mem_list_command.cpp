@@ -50,7 +50,7 @@ std::string as_json(std::span<const Row> rows) {
     JsonWriter json(text);
     json.begin_object().key("name").string(symbol->name).key("type").string(symbol->type.name);
     write_numbers(json.key("shape"), symbol->type.shape);
-    json.key("size").number(symbol->type.whole_size()).key("address").hex(symbol->address);
+    json.key("size").number(symbol->type.whole_size()).key("addr").hex(symbol->address);
     json.key("is_constant").boolean(symbol->is_constant);
     write_rects(json.key("rects"), rects);
     json.end_object();

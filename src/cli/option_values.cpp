@@ -23,6 +23,10 @@ double parse_amount(std::string_view option, std::string_view text, std::string_
 
 uint64_t parse_count(std::string_view option, std::string_view text) {
   constexpr double largest_exact = 0x1p53;
+  if (const auto hex = symbolize::parse_hex(trimmed(text));
+      hex && trimmed(text).starts_with("0x")) {
+    return *hex;
+  }
   const double number = parse_amount(option, text, "1000");
   if (number != std::floor(number) || number >= largest_exact) {
     throw UsageError(std::string(option) + ": '" + std::string(text) +
@@ -59,7 +63,7 @@ Range parse_range(std::string_view option, std::string_view text) {
                     .end = last.empty() ? UINT64_MAX : parse_count(option, last) + 1};
   if (range.empty() || dash == 0) {
     throw UsageError(std::string(option) + ": '" + std::string(text) +
-                     "' is not such as 7, 100-200 or 100-");
+                     "' is not a range, such as 7, 100-200 or 100-");
   }
   return range;
 }
@@ -73,6 +77,14 @@ Address parse_address(std::string_view option, std::string_view text) {
                      "' is not a hex address, such as 0x2000");
   }
   return *address;
+}
+
+std::optional<Address> parse_load_address(std::string_view text) {
+  const std::optional<Address> address = symbolize::parse_hex(trimmed(text));
+  if (!text.empty() && !address) {
+    throw UsageError("--load-address: '" + std::string(text) + "' is not a hex number");
+  }
+  return address;
 }
 
 NumberSet parse_numbers(std::string_view option, std::string_view text) {
@@ -90,9 +102,7 @@ SourceLines::SourceLines(std::string_view text) {
 }
 
 bool SourceLines::holds(std::string_view path, uint32_t line) const {
-  const bool is_in_file = file_.empty() || path == file_ ||
-                          (path.ends_with(file_) && path[path.size() - file_.size() - 1] == '/');
-  return is_in_file && lines_.contains(line);
+  return (file_.empty() || is_same_file(path, file_)) && lines_.contains(line);
 }
 
 }  // namespace limn::cli

@@ -13,7 +13,7 @@ namespace limn::cli {
 // A finite number that is not negative; 0 for blank text. `example` is for the message.
 double parse_amount(std::string_view option, std::string_view text, std::string_view example);
 
-// The same, but whole. It may be written as `1e6`.
+// The same, but whole. It may be written as `1e6` or `0x40`.
 uint64_t parse_count(std::string_view option, std::string_view text);
 
 // The value of `--tile`; nothing for empty text.
@@ -26,6 +26,9 @@ Range parse_range(std::string_view option, std::string_view text);
 
 // It must start with `0x`, so that neither a name nor a decimal number is taken for hex.
 Address parse_address(std::string_view option, std::string_view text);
+
+// Always hex, as memory maps have it. Nothing for empty text.
+std::optional<Address> parse_load_address(std::string_view text);
 
 // `12-20`, or `kernel.c:12-20`.
 class SourceLines {

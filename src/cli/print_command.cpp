@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/console.h"
 #include "cli/option_values.h"
+#include "cli/output_guard.h"
 #include "cli/print_findings.h"
 #include "cli/print_view.h"
 #include "print/dump.h"
@@ -46,6 +47,7 @@ class PrintCommand final : public Command {
 
   void run() override {
     check_usage();
+    check_may_replace(view_.npy_path(), paths_);
     if (compares_) {
       compare();
       return;
@@ -70,10 +72,17 @@ class PrintCommand final : public Command {
   PrintRun read(std::span<const std::string> paths) const {
     print::Snapshot snapshot;
     for (const std::string& path : paths) {
+      if (path.ends_with(".toml")) {
+        refuse_layout(path);
+      }
       if (std::error_code error; !std::filesystem::is_directory(path, error)) {
         print::load_dump(path, snapshot);
       } else if (paths.size() == 1) {
-        rundir::Directory(path).load_prints(snapshot);
+        const rundir::Directory directory(path);
+        for (const TileRect& rect : parse_tile_list(view_.filter().tiles())) {
+          directory.choose_tiles(rect);
+        }
+        directory.load_prints(snapshot);
       } else {
         throw UsageError(path + ": a run directory is read alone, or compared with --diff");
       }
@@ -98,7 +107,9 @@ class PrintCommand final : public Command {
                                        {view_.is_json(), palette_for(output), first.names()}));
     }
     view_.conclude(first, /*names_run=*/true);
-    view_.conclude(second, /*names_run=*/true);
+    if (second.name != first.name) {
+      view_.conclude(second, /*names_run=*/true);
+    }
     if (difference) {
       throw Abandoned();
     }

@@ -14,6 +14,8 @@ class PrintFilter {
   void check_usage() const { apply({}, {.grid_width = 1}); }
   std::vector<PrintRecord> apply(print::Records records, print::CoreNames names) const;
 
+  std::span<const std::string> tiles() const { return tiles_; }
+
  private:
   std::vector<std::string> cores_;
   std::vector<std::string> tiles_;

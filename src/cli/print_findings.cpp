@@ -65,7 +65,7 @@ std::string describe_non_finite(const print::Place& place, const FindingStyle& s
   JsonWriter json(text);
   write_place(json.begin_object().key("kind").string("non_finite"), *place.record, place.index,
               style.names);
-  write_element(json.key("value"), value);
+  write_element(json.key("type").string(name_of(value.type)).key("value"), value);
   json.end_object();
   return text + '\n';
 }

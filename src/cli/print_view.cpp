@@ -45,7 +45,7 @@ void PrintView::add_to(Usage& usage) {
            .target = &format_.fold},
           {.names = "--full", .help = "Show all of large tensors", .target = &format_.full},
           {.names = "-o,--output,--npy",
-           .value_name = "FILE",
+           .value_name = "OUT",
            .help = "Save the chosen tensor for NumPy; several are stacked",
            .target = &npy_path_},
           {.names = "--first-nan",
@@ -105,8 +105,8 @@ void PrintView::report_none_found(const std::string& what,
   for (const PrintRun* run : runs) {
     const PrintLosses& losses = run->decoded->losses;
     if (losses.dropped_records != 0 || losses.damaged_places != 0) {
-      print_error(run->name + ": " + what +
-                  " is in the records that were kept, but some were lost");
+      print_error(run->name + ": there is " + what +
+                  " in the records that were kept, but some were lost");
       return;
     }
   }
@@ -114,7 +114,8 @@ void PrintView::report_none_found(const std::string& what,
     print_error(first.name + ": " + explain_no_records(first));
     return;
   }
-  print_note_once(first.name, what + " is in " + counted(first.records.size(), "record"));
+  print_note_once(first.name,
+                  "there is " + what + " in " + counted(first.records.size(), "record"));
 }
 
 void PrintView::show(const PrintRun& run) {

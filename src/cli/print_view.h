@@ -34,6 +34,8 @@ class PrintView {
   static void report_none_found(const std::string& what,
                                 std::initializer_list<const PrintRun*> runs);
 
+  const PrintFilter& filter() const { return filter_; }
+
  private:
   void show(const PrintRun& run);
   void save_array(const PrintRun& run) const;

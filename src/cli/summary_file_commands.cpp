@@ -5,6 +5,7 @@
 #include "base/input_error.h"
 #include "base/text.h"
 #include "cli/console.h"
+#include "cli/output_guard.h"
 #include "cli/summary_input.h"
 #include "summary/json_format.h"
 #include "summary/plugins.h"
@@ -93,11 +94,7 @@ class ExtractCommand final : public Command {
   }
 
   void run() override {
-    for (std::error_code error; const std::string& path : paths_) {
-      if (std::filesystem::equivalent(path, output_, error)) {
-        throw InputError(output_ + ": the output would replace an input");
-      }
-    }
+    check_may_replace(output_, paths_);
     const summary::Program program = merge_summaries(paths_);
     Output output(output_);
     summary::write_json(program, output);

@@ -29,7 +29,7 @@ std::vector<std::string> binaries_among(std::span<const std::string> paths) {
     }
     const rundir::Directory directory(path);
     if (directory.manifest().kernels.empty()) {
-      throw InputError(path + ": has no programs");
+      throw InputError(path + ": has no ELF file; import its log with one as --program");
     }
     for (const auto& kernel : directory.manifest().kernels) {
       binaries.push_back(directory.path_of(kernel.elf));
@@ -39,6 +39,9 @@ std::vector<std::string> binaries_among(std::span<const std::string> paths) {
 }
 
 summary::Program open_summary(const std::string& path) {
+  if (path.ends_with(".toml")) {
+    refuse_layout(path);
+  }
   if (std::error_code error; std::filesystem::is_directory(path, error)) {
     return merge_summaries({&path, 1});
   }

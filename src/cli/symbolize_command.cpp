@@ -5,6 +5,7 @@
 #include "cli/backtrace_files.h"
 #include "cli/command.h"
 #include "cli/console.h"
+#include "cli/option_values.h"
 #include "cli/pasted.h"
 #include "cli/process.h"
 #include "cli/responder.h"
@@ -85,13 +86,10 @@ class SymbolizeCommand final : public Command, Responder {
 
  private:
   void open_binary() {
-    const std::optional<Address> load_address = symbolize::parse_hex(load_address_text_);
+    const std::optional<Address> load_address = parse_load_address(load_address_text_);
     if (path_.empty() || !root_.empty()) {
       throw UsageError(root_.empty() ? "FILE is required; see `limn symbolize --help`"
                                      : "--sysroot goes with --maps or --trace");
-    }
-    if (!load_address_text_.empty() && !load_address) {
-      throw UsageError("--load-address: '" + load_address_text_ + "' is not a hex number");
     }
     binary_ = std::make_unique<Binary>(path_, binary_options_);
     if (load_address) {

@@ -114,6 +114,11 @@ class Symbolizer final : public Responder {
  private:
   const LlvmFormat& format() const { return options_.format; }
 
+  Address adjusted(const Module& module, Address number) const {
+    const bool adds_base = options_.is_relative && module.program().format == object::Format::pe;
+    return number - options_.adjustment + (adds_base ? module.program().image_base() : 0);
+  }
+
   void open_only_binary(Output& output) {
     try {
       only_binary_ = std::make_unique<Binary>(options_.path, options_.binary);
@@ -194,7 +199,7 @@ class Symbolizer final : public Responder {
   std::string resolve_number(const Module& module, Address number,
                              const symbolize::Located& located, symbolize::Frames& frames) const {
     const std::optional<Address> address =
-        symbolize::address_from_number(module.program(), number - options_.adjustment);
+        symbolize::address_from_number(module.program(), adjusted(module, number));
     if (!address) {
       return "the offset is past the end of the code";
     }
@@ -229,7 +234,7 @@ class Symbolizer final : public Responder {
                    std::string& out) const {
     const Module& module = binary.module();
     const symbolize::Symbols::Entry* symbol =
-        request.address ? module.symbols().table().find(*request.address - options_.adjustment)
+        request.address ? module.symbols().table().find(adjusted(module, *request.address))
                         : nullptr;
     const symbolize::FunctionName* name =
         symbol != nullptr ? module.names().of_symbol(symbol->name) : nullptr;

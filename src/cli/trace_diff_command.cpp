@@ -121,39 +121,41 @@ class TraceDiffCommand final : public Command {
             {.names = "B", .help = "Another", .target = &second_, .is_required = true},
             {.names = "--tile",
              .value_name = "X,Y",
-             .help = "Only this tile, or a rectangle such as 0-3,1-2",
+             .help = "Only this tile, or a rectangle such as 0-3,1-2; may be repeated",
              .target = &tiles_},
             {.names = "--ignore-counters",
              .help = "Values that come from cycle and instruction counters may differ",
              .target = &options_.ignores_counters},
             {.names = "--start",
              .value_name = "ADDR",
-             .help = "Compare from where each first gets here",
+             .help = "Compare from where each first gets to this address, or to a function of A's",
              .target = &start_},
             {.names = "--json", .help = "Write one JSON object for each tile", .target = &is_json_},
         }};
   }
 
   void run() override {
-    const std::optional<TileRect> rect = parse_tiles(tiles_);
-    options_.start =
-        start_.empty() ? std::nullopt : std::optional(parse_address("--start", start_));
-    const Runs runs = {query::Run(first_), query::Run(second_)};
+    parse_tile_list(tiles_);
+    Runs runs = {query::Run(first_), query::Run(second_)};
     std::set<query::TileId> both;
     for (const query::Run& run : runs) {
       warn_if_cut_short(run);
-      std::ranges::copy(run.choose_tiles(rect), std::inserter(both, both.end()));
+      std::ranges::copy(choose_traced_tiles(run, tiles_), std::inserter(both, both.end()));
     }
     const std::vector<query::TileId> tiles(both.begin(), both.end());
+    std::vector<query::DiffOptions> options(tiles.size(), options_);
+    for (size_t index = 0; index < tiles.size() && !start_.empty(); ++index) {
+      options[index].start = find_tile_address(runs[0], tiles[index], "--start", start_);
+    }
     std::vector<TileDiff> diffs(tiles.size());
     run_in_parallel(tiles.size(), [&](size_t index, size_t /*worker*/) {
-      diffs[index] = query::compare_tile(runs[0], runs[1], tiles[index], options_);
+      diffs[index] = query::compare_tile(runs[0], runs[1], tiles[index], options[index]);
     });
     const auto has_start = [](const TileDiff& diff) {
       return diff.sides[0].has_start || diff.sides[1].has_start;
     };
     if (std::ranges::none_of(diffs, has_start)) {
-      throw InputError("--start: neither trace gets to " + to_hex(*options_.start));
+      throw InputError("--start: neither trace gets to " + start_);
     }
     Output output;
     output.write(is_json_ ? diffs_as_json(runs, diffs)
@@ -187,7 +189,7 @@ class TraceDiffCommand final : public Command {
 
   std::string first_;
   std::string second_;
-  std::string tiles_;
+  std::vector<std::string> tiles_;
   std::string start_;
   query::DiffOptions options_;
   bool is_json_ = false;

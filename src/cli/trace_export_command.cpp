@@ -1,4 +1,5 @@
 #include "base/output.h"
+#include "cli/output_guard.h"
 #include "cli/trace_input.h"
 #include "query/timeline.h"
 
@@ -26,7 +27,7 @@ class TraceExportCommand final : public Command {
 
   void run() override {
     const query::Run& run = input_.open();
-    run.directory().check_is_not_own(path_);
+    check_may_replace(path_, {&input_.path(), 1});
     const std::vector<query::TileId> tiles = input_.tiles();
     Output output(path_);
     query::write_timeline(run, tiles, output);

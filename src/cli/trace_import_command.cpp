@@ -4,6 +4,7 @@
 
 #include "base/array_text.h"
 #include "base/input_error.h"
+#include "base/stream_input.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/console.h"
@@ -15,11 +16,6 @@
 
 namespace limn::cli {
 namespace {
-
-bool is_there(std::string_view path) {
-  std::error_code error;
-  return std::filesystem::exists(path, error);
-}
 
 // Removes the `0-3=` of `0-3=app.elf`, unless all of it is a file's name.
 NumberSet take_cores(std::string_view& text) {
@@ -111,7 +107,7 @@ class TraceImportCommand final : public Command {
              .value_name = "FIRST-LAST",
              .help = "Only these cycles",
              .target = &cycles_},
-            {.names = "--memory",
+            {.names = "--memory-model",
              .value_name = "shared|private",
              .help = "Whether an address is the same memory on all cores",
              .target = &memory_,
@@ -145,9 +141,7 @@ class TraceImportCommand final : public Command {
  private:
   void read_options() {
     std::ranges::transform(logs_, std::back_inserter(options_.logs), parse_log);
-    const auto load_address = load_address_.empty()
-                                  ? std::nullopt
-                                  : std::optional(parse_address("--load-address", load_address_));
+    const std::optional<Address> load_address = parse_load_address(load_address_);
     for (const std::string& program : programs_) {
       options_.programs.push_back(parse_program(program, load_address));
     }

@@ -1,21 +1,29 @@
 #include "cli/trace_input.h"
 
+#include <algorithm>
+#include <set>
+
+#include "base/input_error.h"
+#include "base/text.h"
 #include "cli/console.h"
 #include "cli/option_values.h"
 #include "query/step_text.h"
+#include "rundir/memory_map.h"
+#include "symbolize/query.h"
 
 namespace limn::cli {
 
 void TraceInput::add_to(Usage& usage) {
-  usage.parameters.insert(usage.parameters.begin(),
-                          {{.names = "DIR",
-                            .help = "A run directory with a trace",
-                            .target = &path_,
-                            .is_required = true},
-                           {.names = "--tile",
-                            .value_name = "X,Y",
-                            .help = "Only this tile, or a rectangle such as 0-3,1-2",
-                            .target = &tiles_}});
+  usage.parameters.insert(
+      usage.parameters.begin(),
+      {{.names = "DIR",
+        .help = "A run directory with a trace",
+        .target = &path_,
+        .is_required = true},
+       {.names = "--tile",
+        .value_name = "X,Y",
+        .help = "Only this tile, or a rectangle such as 0-3,1-2; may be repeated",
+        .target = &tiles_}});
 }
 
 void TraceInput::add_step_to(Usage& usage) {
@@ -30,7 +38,7 @@ void TraceInput::add_step_to(Usage& usage) {
 }
 
 query::Run& TraceInput::open() {
-  parse_tiles(tiles_);
+  parse_tile_list(tiles_);
   parse_count("--step", step_);
   parse_count("--time", time_);
   if (!step_.empty() && !time_.empty()) {
@@ -41,11 +49,17 @@ query::Run& TraceInput::open() {
 }
 
 std::vector<query::TileId> TraceInput::tiles() const {
-  return run_->choose_tiles(parse_tiles(tiles_));
+  return choose_traced_tiles(*run_, tiles_);
 }
 
 query::TileState TraceInput::state() {
-  const query::TileId tile = run_->choose_tile(parse_tiles(tiles_));
+  const std::vector<query::TileId> chosen = tiles();
+  const query::TileId tile = chosen[0];
+  if (chosen.size() > 1) {
+    throw InputError(path_ + ": this is about one tile, not " + std::to_string(chosen.size()) +
+                     "; choose it, as with --tile " + std::to_string(tile.x) + "," +
+                     std::to_string(tile.y));
+  }
   if (!step_.empty()) {
     return run_->state_at(tile, parse_count("--step", step_));
   }
@@ -56,6 +70,42 @@ query::TileState TraceInput::state() {
   return run_->state_at(
       tile, time_.empty() ? last
                           : std::min(last, run_->step_at_time(tile, parse_count("--time", time_))));
+}
+
+std::vector<query::TileId> choose_traced_tiles(const query::Run& run,
+                                               std::span<const std::string> rects) {
+  std::set<query::TileId> tiles;
+  for (const TileRect& rect : parse_tile_list(rects)) {
+    std::ranges::copy(run.choose_tiles(rect), std::inserter(tiles, tiles.end()));
+  }
+  return rects.empty() ? run.choose_tiles(std::nullopt) : std::vector(tiles.begin(), tiles.end());
+}
+
+Address find_tile_address(query::Run& run, query::TileId tile, std::string_view option,
+                          std::string_view text) {
+  text = trimmed(text);
+  const query::TileProgram program = run.program_of(tile);
+  if (program.module == nullptr || text.empty() || (text[0] >= '0' && text[0] <= '9')) {
+    return parse_address(option, text);
+  }
+  const rundir::Directory& directory = run.directory();
+  ScratchList<Address> named(program.module->arena());
+  if (symbolize::find_named(*program.module, text, named) && named.size() == 1) {
+    return named[0] + program.load_offset;
+  }
+  const auto [name, offset] = symbolize::split_name(text);
+  const rundir::MemoryMap map = rundir::load_memory_map(directory);
+  const rundir::Grid& grid = directory.grid();
+  const rundir::MapSymbol* symbol = named.empty()
+                                        ? map[grid.kernel_on(grid.index_of(tile.x, tile.y))].find(
+                                              rundir::resolve_symbol(map, name, directory.path()))
+                                        : nullptr;
+  if (symbol == nullptr) {
+    throw InputError(directory.path() + ": tile " + tile.rect().describe() + " has " +
+                     (named.empty() ? "no symbol" : "several symbols") + " called '" +
+                     std::string(name) + "'");
+  }
+  return symbol->address + offset;
 }
 
 void warn_if_cut_short(const query::Run& run) {

@@ -23,11 +23,19 @@ class TraceInput {
 
  private:
   std::string path_;
-  std::string tiles_;
+  std::vector<std::string> tiles_;
   std::string step_;
   std::string time_;
   std::optional<query::Run> run_;
 };
+
+// Those with steps in any of the rectangles, row by row; all if there is no rectangle.
+std::vector<query::TileId> choose_traced_tiles(const query::Run& run,
+                                               std::span<const std::string> rects);
+
+// Hex after `0x`, or a variable or function of the tile's program with an optional `+OFFSET`.
+Address find_tile_address(query::Run& run, query::TileId tile, std::string_view option,
+                          std::string_view text);
 
 void warn_if_cut_short(const query::Run& run);
 

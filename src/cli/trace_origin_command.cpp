@@ -51,7 +51,7 @@ std::string origin_as_json(const query::Run& run, const query::Origin& origin) {
     }
     json.end_object();
   }
-  json.end_array().key("ending").string(origin.ending).end_object();
+  json.end_array().key("reason").string(origin.ending).end_object();
   return text + '\n';
 }
 
@@ -70,7 +70,7 @@ class TraceOriginCommand final : public Command {
                      .target = &register_},
                     {.names = "--address",
                      .value_name = "ADDR",
-                     .help = "The word of 4 bytes at this address or symbol",
+                     .help = "The word of 4 bytes at this address, or at SYMBOL+OFFSET",
                      .target = &address_},
                     {.names = "--first-nan",
                      .help = "The first NaN on the tiles, or else the first infinity",
@@ -103,21 +103,6 @@ class TraceOriginCommand final : public Command {
         .value_or(query::Origin{.ending = std::string(query::no_nan_ending)});
   }
 
-  Address find_address(query::Run& run, query::TileId tile) const {
-    const std::string_view name = trimmed(address_);
-    if (const query::TileProgram program = run.program_of(tile); program.module != nullptr) {
-      ScratchList<const symbolize::Symbols::Entry*> symbols(program.module->arena());
-      program.module->symbols().find_exact(name, symbols);
-      if (symbols.size() > 1) {
-        throw UsageError("--address: several symbols are called '" + std::string(name) + "'");
-      }
-      if (!symbols.empty()) {
-        return symbols[0]->range.begin + program.load_offset;
-      }
-    }
-    return parse_address("--address", name);
-  }
-
   query::Origin find_value(query::Run& run) {
     const query::KeptStep kept = input_.state().step;
     const query::Moment moment{
@@ -125,7 +110,8 @@ class TraceOriginCommand final : public Command {
     if (!register_.empty()) {
       return query::origin_of_register(run, moment, trimmed(register_));
     }
-    const Address address = std::min(find_address(run, kept.tile()), UINT64_MAX - 4);
+    const Address address =
+        std::min(find_tile_address(run, kept.tile(), "--address", address_), UINT64_MAX - 4);
     return query::origin_of_memory(run, moment, {.begin = address, .end = address + 4});
   }
 

@@ -147,7 +147,7 @@ class TraceShowCommand final : public Command {
  private:
   std::vector<bool> choose_sites(const trace::Catalog& catalog,
                                  std::span<const SourceLines> lines) const {
-    const debuginfo::Selection selection{.functions = functions_};
+    const auto selection = debuginfo::Selection::of_frames(functions_);
     const auto is_in_function = [&](const trace::SourceFrame& frame) {
       return selection.wants(frame.function);
     };

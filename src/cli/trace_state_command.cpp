@@ -17,10 +17,10 @@ constexpr size_t most_frames = 64;  // That are shown as text, and that get thei
 constexpr uint64_t most_bytes = 1 << 20;
 constexpr size_t bytes_in_a_row = 16;
 
-// `0x2000` or `0x2000+64`.
-Range parse_memory(std::string_view text) {
+// `0x2000`, `0x2000+64` or `field+64`.
+Range parse_memory(query::Run& run, query::TileId tile, std::string_view text) {
   const size_t plus = text.find('+');
-  const Address start = parse_address("--memory", text.substr(0, plus));
+  const Address start = find_tile_address(run, tile, "--memory", text.substr(0, plus));
   const uint64_t size = plus == std::string_view::npos
                             ? bytes_in_a_row
                             : parse_count("--memory", text.substr(plus + 1));
@@ -76,7 +76,7 @@ class TraceStateCommand final : public Command {
                 .parameters = {
                     {.names = "--memory",
                      .value_name = "ADDR+BYTES",
-                     .help = "Also these bytes; `limn mem` has symbols",
+                     .help = "Also these bytes, from an address or a symbol",
                      .target = &memory_},
                     {.names = "--json", .help = "Write one JSON object", .target = &is_json_},
                 }};
@@ -86,9 +86,9 @@ class TraceStateCommand final : public Command {
   }
 
   void run() override {
-    range_ = memory_.empty() ? Range() : parse_memory(memory_);
     query::Run& run = input_.open();
     const query::TileState state = input_.state();
+    range_ = memory_.empty() ? Range() : parse_memory(run, state.step.tile(), memory_);
     const query::Step step = state.step.step();
     frames_ = query::stack_of(step, state.core.calls());
     if (!query::add_locals(run, state, most_frames, frames_)) {

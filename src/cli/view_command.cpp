@@ -7,6 +7,7 @@
 #include "cli/console.h"
 #include "cli/kernel_input.h"
 #include "cli/option_values.h"
+#include "cli/output_guard.h"
 #include "cli/progress_line.h"
 #include "view/export.h"
 #include "view/server.h"
@@ -60,7 +61,7 @@ class ViewCommand final : public Command {
              .value_name = "PAGE",
              .help = "Write one HTML file that works offline, and end",
              .target = &page_},
-            {.names = "--limit",
+            {.names = "--size-limit",
              .value_name = "MB",
              .help = "The most that the exported page may take; 8 by default",
              .target = &limit_},
@@ -71,15 +72,18 @@ class ViewCommand final : public Command {
 
   void run() override {
     const uint64_t port = parse_count("--port", port_);
-    const double limit = limit_.empty() ? 8 : parse_amount("--limit", limit_, "8");
+    const double limit = limit_.empty() ? 8 : parse_amount("--size-limit", limit_, "8");
     if (port > UINT16_MAX) {
       throw UsageError("--port takes 0 to 65535");
     }
     if (limit > largest_limit) {
-      throw UsageError("--limit takes at most 400 MB");
+      throw UsageError("--size-limit takes at most 400 MB");
     }
-    if (page_.empty() ? !limit_.empty() : !port_.empty()) {
-      throw UsageError("--limit goes with --export, and --port without it");
+    if (page_.empty() && !limit_.empty()) {
+      throw UsageError("--size-limit goes with --export");
+    }
+    if (!page_.empty() && !port_.empty()) {
+      throw UsageError("--port and --export exclude each other");
     }
     std::unique_ptr<view::Subject> subject = open();
     if (!page_.empty()) {
@@ -104,23 +108,18 @@ class ViewCommand final : public Command {
       }
       return std::make_unique<view::Subject>(path_);
     }
-    if (path_.ends_with(".toml")) {
-      throw InputError(path_ + ": is a layout; `limn run " + path_ +
-                       " --trace -o DIR` makes a directory to view");
-    }
     debuginfo::Document& document = input_.read_file(path_);
     return std::make_unique<view::Subject>(document, path_, input_.is_binary());
   }
 
   void write_page(view::Subject& subject, size_t limit) const {
-    subject.check_is_not_own(page_);
+    check_may_replace(page_, {&path_, 1});
     Output output(page_);
     ProgressLine line;
     const view::ExportedPage page = view::export_page(subject, limit, [&](size_t size) {
       line.update([&] { return "exporting: " + describe_size(size); });
     });
     line.clear();
-    // By now the sources have been read too.
     subject.check_is_not_own(page_);
     output.write(page.html);
     output.commit();

@@ -1,4 +1,5 @@
 #include "debug/crash_format.h"
+#include "symbolize/frame_json.h"
 
 namespace limn::debug {
 namespace {
@@ -60,12 +61,8 @@ void JsonCrashFormat::addresses(const Trace& trace) {
 void JsonCrashFormat::write_frame(const Site& site, const SourceFrame& frame,
                                   uint64_t omitted_before) {
   json_.begin_object();
-  json_.key("function").string_or_null(frame.text.function);
+  symbolize::write_frame_members(json_, frame.text);
   json_.key("linkage_name").string_or_null(frame.linkage_name);
-  json_.key("file").string_or_null(frame.text.file);
-  json_.key("line").number(frame.text.line);
-  json_.key("column").number(frame.text.column);
-  json_.key("inlined").boolean(frame.text.inlined);
   write_origin(origin_of(site), omitted_before);
   json_.end_object();
 }

@@ -2,6 +2,7 @@
 
 #include <cxxabi.h>
 
+#include <bit>
 #include <exception>
 #include <typeinfo>
 
@@ -58,13 +59,16 @@ void report_termination(const cpu::Frame& frame) {
   end_turn();
 }
 
-// It would only say the same again. Only libstdc++ names its own.
-bool is_runtimes_handler([[maybe_unused]] std::terminate_handler handler) {
+// It would only say the same again. Only libstdc++ names its own, and from a DLL that name gives a
+// thunk's address.
+bool is_runtimes_handler(std::terminate_handler handler) {
 #ifdef __GLIBCXX__
-  return handler == __gnu_cxx::__verbose_terminate_handler;
-#else
-  return false;
+  if (handler == __gnu_cxx::__verbose_terminate_handler) {
+    return true;
+  }
 #endif
+  const std::optional<Image> image = find_image(std::bit_cast<Address>(handler));
+  return image && image->is_runtime();
 }
 
 [[noreturn, gnu::noinline]] void on_terminate() {

@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "debuginfo/stored_instructions.h"
 #include "debuginfo/text_pool.h"
+#include "symbolize/demangle.h"
 #include "symbolize/name_match.h"
 
 namespace limn::debuginfo {
@@ -17,8 +18,12 @@ namespace {
 constexpr size_t most_suggestions = 5;
 
 bool selects(std::string_view wanted, std::string_view name, std::string_view linkage_name) {
+  // JSON has a function's parameters only in its linkage name.
+  const bool lacks_parameters = wanted.contains('(') && !name.contains('(') &&
+                                name.contains(symbolize::identifier_of(wanted));
+  const std::string whole = lacks_parameters ? symbolize::readable_name(linkage_name) : "";
   return (!linkage_name.empty() && wanted == linkage_name) ||
-         symbolize::match_name(wanted, name) != symbolize::NameMatch::none;
+         symbolize::match_name(wanted, whole.empty() ? name : whole) != symbolize::NameMatch::none;
 }
 
 std::string suggestions_for(std::string_view wanted, std::span<const Function> all) {
@@ -127,14 +132,23 @@ bool Selection::wants(std::string_view name, std::string_view linkage_name) cons
          });
 }
 
-void Selection::check_against(std::span<const Function> all, std::string_view path) const {
+Selection Selection::of_frames(std::span<const std::string> names) {
+  Selection selection;
+  for (const std::string& name : names) {
+    const std::string readable = symbolize::readable_name(name);
+    selection.functions.emplace_back(symbolize::without_signature(readable));
+  }
+  return selection;
+}
+
+void Selection::check_against(std::span<const Function> all, std::string_view path,
+                              std::string_view cure) const {
   for (const std::string& wanted : functions) {
     if (std::ranges::none_of(all, [&](const Function& function) {
           return selects(wanted, function.name, function.linkage_name);
         })) {
-      throw InputError(std::string(path) + ": no function called '" + wanted +
-                       "' has code of its own; if it was inlined, name its caller" +
-                       suggestions_for(wanted, all));
+      throw InputError(std::string(path) + ": no function called '" + wanted + "' has code" +
+                       std::string(cure) + suggestions_for(wanted, all));
     }
   }
 }

@@ -14,11 +14,16 @@ struct Selection {
   std::vector<std::string> functions;  // All of them if empty.
   PathMap paths;
 
+  // For the names in frames, which have no parameters, so overloads are not told apart.
+  static Selection of_frames(std::span<const std::string> names);
+
   // A name selects a function with or without its outer scopes and its template arguments.
   bool wants(std::string_view name, std::string_view linkage_name = "") const;
 
   // Throws `InputError` for a name that selects none of `all`, and suggests what was meant.
-  void check_against(std::span<const Function> all, std::string_view path) const;
+  void check_against(
+      std::span<const Function> all, std::string_view path,
+      std::string_view cure = " of its own; if it was inlined, name its caller") const;
 };
 
 // Adds one for each name in the instructions' frames, so also for those that are only inlined.

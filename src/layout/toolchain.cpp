@@ -8,6 +8,7 @@
 
 #include "base/input_error.h"
 #include "base/installation.h"
+#include "base/stream_input.h"
 #include "summary/plugins.h"
 
 namespace limn::layout {
@@ -21,11 +22,6 @@ fs::path chosen(const char* variable, const fs::path& otherwise) {
   const char* value = std::getenv(variable);
   std::error_code error;
   return value != nullptr && *value != '\0' ? fs::absolute(value, error) : otherwise;
-}
-
-bool is_there(const fs::path& path) {
-  std::error_code error;
-  return fs::exists(path, error);
 }
 
 void require(const fs::path& path, std::string_view package, std::string_view variable) {

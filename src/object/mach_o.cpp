@@ -229,12 +229,27 @@ class TableReader {
     if (header.is_accessible && header.name != "__DWARF" && !file_.is_relocatable) {
       segments_.push_back(header.segment);
     }
+    const size_t first = sections_.size();
     for (uint32_t index = 0; index < header.section_count && !body.failed(); ++index) {
       if (Expected<void> ok = read_section(body); !ok) {
         return ok;
       }
     }
+    if (header_.type == FileType::dsym && header.name != "__DWARF") {
+      restore_sizes(first, header.segment.address + header.segment.memory_size);
+    }
     return {};
+  }
+
+  // Apple's early dsymutil gave the program's sections no size. Each then reaches to the next.
+  void restore_sizes(size_t first, Address end) {
+    for (size_t index = sections_.size(); index-- > first;) {
+      Section& section = sections_[index];
+      if (section.size == 0 && section.address < end) {
+        section.size = end - section.address;
+      }
+      end = section.address;
+    }
   }
 
   Expected<void> read_section(Cursor& body) {

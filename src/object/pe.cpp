@@ -70,11 +70,16 @@ Expected<Headers> read_headers(Bytes bytes) {
   }
   Headers headers{.machine = elf_machine_of(cursor.u16())};
   const uint16_t section_count = cursor.u16();
-  headers.identity.time_stamp = cursor.u32();
+  cursor.skip(4);  // The time stamp.
   headers.symbols_offset = cursor.u32();
   headers.symbol_count = cursor.u32();
   const uint16_t image_header_size = cursor.u16();
   cursor.skip(2);  // The flags.
+  constexpr uint64_t end_of_base = 32;
+  Cursor fixed = cursor;
+  fixed.skip(end_of_base);
+  headers.identity.fixed_headers =
+      fixed.bytes(image_header_size - end_of_base + (section_count * section_header_size));
   read_image_header(cursor.take(image_header_size), headers);
   headers.identity.section_headers = cursor.bytes(section_count * section_header_size);
   if (cursor.failed()) {

@@ -15,9 +15,9 @@ Expected<void> read_tables(Arena& arena, ObjectFile& file);
 struct Identity {
   Address base = 0;  // The loader writes over it.
   uint64_t size = 0;
-  uint32_t time_stamp = 0;
   Bytes section_headers;
-  Bytes build_id;  // Only of a loaded image.
+  Bytes fixed_headers;  // Those after the base. They have the checksum of the whole file.
+  Bytes build_id;       // Only of a loaded image.
 };
 
 // Of an image, `bytes` need be readable only where the headers lead.

@@ -83,7 +83,8 @@ Expected<Bytes> choose_slice(Bytes bytes, const SliceChoice& choice) {
                 HexBytes{choice.uuid});
   }
   if (choice.arch.empty()) {
-    return fail("is a universal file; choose an architecture with --arch: ", names);
+    return fail("is a universal file; choose an architecture, as FILE:ARCH or with --arch: ",
+                names);
   }
   return fail("has no code for ", choice.arch, ", only for ", names);
 }

@@ -38,16 +38,6 @@ std::vector<TileId> Run::choose_tiles(const std::optional<TileRect>& rect) const
   return tiles;
 }
 
-TileId Run::choose_tile(const std::optional<TileRect>& rect) const {
-  const std::vector<TileId> tiles = choose_tiles(rect);
-  if (tiles.size() > 1) {
-    throw InputError(directory_.path() + ": choose one of its " + std::to_string(tiles.size()) +
-                     " tiles, as with --tile " + std::to_string(tiles[0].x) + "," +
-                     std::to_string(tiles[0].y));
-  }
-  return tiles[0];
-}
-
 const trace::TileTrace* Run::trace_of(TileId tile) const {
   const auto found = store_.tiles().find(tile);
   return found != store_.tiles().end() ? &found->second : nullptr;

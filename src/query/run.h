@@ -64,9 +64,6 @@ class Run {
   // Those in the rectangle that have steps, row by row. It is an error if none has.
   std::vector<TileId> choose_tiles(const std::optional<TileRect>& rect) const;
 
-  // The same, but it must be just one.
-  TileId choose_tile(const std::optional<TileRect>& rect) const;
-
   // Null for a tile that is not in the trace.
   const trace::TileTrace* trace_of(TileId tile) const;
 

@@ -6,6 +6,7 @@
 #include "base/element.h"
 #include "debuginfo/model.h"
 #include "debuginfo/value_text.h"
+#include "symbolize/frame_json.h"
 #include "trace/register_names.h"
 
 namespace limn::query {
@@ -19,13 +20,8 @@ void write_bits(JsonWriter& json, bool is_known, uint64_t bits) {
 }
 
 void write_source_members(JsonWriter& json, const trace::SourceFrame& frame, bool inlined) {
-  json.key("function").string_or_null(frame.function).key("file").string_or_null(frame.file);
-  json.key("line")
-      .number(frame.line)
-      .key("column")
-      .number(frame.column)
-      .key("inlined")
-      .boolean(inlined);
+  symbolize::write_frame_members(json,
+                                 {frame.function, frame.file, frame.line, frame.column, inlined});
 }
 
 void write_registers(JsonWriter& json, const trace::Catalog& catalog, const Step& step, Kind kind,

@@ -19,7 +19,8 @@ std::string explain_no_manifest(const fs::path& directory) {
   if (!fs::is_directory(directory, error)) {
     return fs::exists(directory, error)
                ? "is a file, not a run directory; `limn build` makes one from a layout"
-               : "there is no such run directory; `limn build` makes one";
+               : "there is no such run directory; `limn build`, `limn run` and `limn trace import` "
+                 "make one";
   }
   return fs::exists(directory / debuginfo_name, error)
              ? "has no manifest.json, so Limn did not build it, and can read only its debug info"
@@ -82,7 +83,7 @@ void Directory::check_is_not_own(const std::string& path) const {
 TileRect Directory::choose_tiles(const std::optional<TileRect>& tiles) const {
   const GridSettings& settings = grid().settings();
   if (tiles && !settings.holds(*tiles)) {
-    throw InputError(path_ + ": --tile " + tiles->describe() + " leaves the " +
+    throw InputError(path_ + ": the choice " + tiles->describe() + " leaves the " +
                      settings.describe() + " grid");
   }
   return tiles.value_or(settings.whole());

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <set>
 
 #include "base/input_error.h"
+#include "base/text.h"
 #include "dwarf/entry.h"
 #include "rundir/kernel_file.h"
 #include "rundir/type_json.h"
@@ -103,7 +105,7 @@ MemoryMap map_imported(const Directory& directory) {
 std::string symbol_json(const MapSymbol& symbol) {
   std::string text;
   JsonWriter json(text);
-  json.begin_object().key("name").string(symbol.name).key("address").hex(symbol.address);
+  json.begin_object().key("name").string(symbol.name).key("addr").hex(symbol.address);
   json.key("is_constant").boolean(symbol.is_constant);
   write_type(json.key("type"), symbol.type);
   json.end_object();
@@ -116,7 +118,7 @@ KernelMap read_kernel_map(const JsonField& field) {
   const JsonField symbols = field.required("symbols");
   for (const JsonField& symbol : symbols.elements()) {
     kernel.symbols.push_back({.name = std::string(symbol.required("name").string()),
-                              .address = symbol.required("address").address(),
+                              .address = symbol.required("addr").address(),
                               .is_constant = symbol.required("is_constant").boolean(),
                               .type = read_type(symbol.required("type"))});
   }
@@ -165,6 +167,30 @@ MemoryMap read_memory_map(std::string_view contents, const std::string& path) {
     std::ranges::transform(kernels.elements(), std::back_inserter(map), read_kernel_map);
   });
   return map;
+}
+
+std::string resolve_symbol(const MemoryMap& map, std::string_view name,
+                           const std::string& directory) {
+  std::set<std::string> matches;
+  for (const KernelMap& kernel : map) {
+    for (const MapSymbol& symbol : kernel.symbols) {
+      if (symbol.name == name) {
+        return symbol.name;
+      }
+      if (symbol.name.ends_with("::" + std::string(name))) {
+        matches.insert(symbol.name);
+      }
+    }
+  }
+  if (matches.empty()) {
+    throw InputError(directory + ": no symbol is called '" + std::string(name) +
+                     "'; `limn mem list` has the globals, and the statics that the compiler kept");
+  }
+  if (matches.size() > 1) {
+    throw InputError(directory + ": '" + std::string(name) + "' could be " +
+                     joined(matches, " or "));
+  }
+  return *matches.begin();
 }
 
 MemoryMap load_memory_map(const Directory& directory) {

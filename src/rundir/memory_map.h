@@ -36,4 +36,8 @@ std::string memory_map_json(const MemoryMap& map);
 MemoryMap read_memory_map(std::string_view contents, const std::string& path);
 MemoryMap load_memory_map(const Directory& directory);
 
+// The whole name. One may leave out its outer scopes, if only one symbol is then meant.
+std::string resolve_symbol(const MemoryMap& map, std::string_view name,
+                           const std::string& directory);
+
 }  // namespace limn::rundir

@@ -6,6 +6,7 @@
 #include "base/array_text.h"
 #include "base/tiles.h"
 #include "debuginfo/model.h"
+#include "symbolize/frame_json.h"
 
 namespace limn::rundir {
 namespace {
@@ -17,9 +18,8 @@ constexpr std::array<std::string_view, 4> state_names = {"finished", "faulted", 
                                                          "running"};
 
 void write_frame(JsonWriter& json, const ReportFrame& frame) {
-  json.begin_object().key("function").string_or_null(frame.function);
-  json.key("file").string_or_null(frame.file).key("line").number(frame.line);
-  json.key("column").number(frame.column).key("inlined").boolean(frame.inlined);
+  symbolize::write_frame_members(
+      json.begin_object(), {frame.function, frame.file, frame.line, frame.column, frame.inlined});
   json.key("addr").hex(frame.address, debuginfo::least_address_digits);
   if (frame.omitted_after != 0) {
     json.key("omitted_after").number(frame.omitted_after);

@@ -22,30 +22,6 @@ std::string name_of_axis(size_t axis) {
   return "n" + std::to_string(axis - grid_axes);
 }
 
-// A name may leave out its outer scopes, if only one symbol is then meant.
-std::string resolve(const MemoryMap& map, std::string_view name, const std::string& directory) {
-  std::set<std::string> matches;
-  for (const KernelMap& kernel : map) {
-    for (const MapSymbol& symbol : kernel.symbols) {
-      if (symbol.name == name) {
-        return symbol.name;
-      }
-      if (symbol.name.ends_with("::" + std::string(name))) {
-        matches.insert(symbol.name);
-      }
-    }
-  }
-  if (matches.empty()) {
-    throw InputError(directory + ": no symbol is called '" + std::string(name) +
-                     "'; `limn mem list` has the globals, and the statics that the compiler kept");
-  }
-  if (matches.size() > 1) {
-    throw InputError(directory + ": '" + std::string(name) + "' could be " +
-                     joined(matches, " or "));
-  }
-  return *matches.begin();
-}
-
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   for (const auto part : std::views::split(text, separator)) {
@@ -59,7 +35,7 @@ std::vector<std::string_view> split(std::string_view text, char separator) {
 SymbolArray::SymbolArray(const Directory& directory, const MemoryMap& map, std::string_view name,
                          const std::optional<TileRect>& within)
     : directory_(directory), has_grid_axes_(!within || within->area() > 1) {
-  choose_tiles(map, resolve(map, name, directory.path()), directory.choose_tiles(within));
+  choose_tiles(map, resolve_symbol(map, name, directory.path()), directory.choose_tiles(within));
   if (size() > max_array_size) {
     throw InputError(directory.path() + ": " + symbol_->name + " takes " + counted(size(), "byte") +
                      ", and the limit is 16 GiB; choose fewer tiles with --tile");

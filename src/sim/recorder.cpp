@@ -29,6 +29,7 @@ Recorder::Recorder(const rundir::Directory& directory, TraceChoice choice, Sink&
                    std::string_view id)
     : grid_(directory.grid().settings()),
       choice_(std::move(choice)),
+      selection_(debuginfo::Selection::of_frames(choice_.functions)),
       builder_(sink, id, {.wants = [this](const trace::Site& site) { return wants(site); }}),
       tiles_(directory.grid().tile_count()) {
   for (const TileRect& rect : choice_.tiles) {
@@ -53,13 +54,12 @@ void Recorder::load_kernels(const rundir::Directory& directory) {
     }
     kernels_.emplace_back().program.emplace(std::move(*kernel), path, 0);
   }
-  debuginfo::Selection{.functions = choice_.functions}.check_against(functions, directory.path());
+  selection_.check_against(functions, directory.path(), /*cure=*/"");
 }
 
 bool Recorder::wants(const trace::Site& site) const {
-  const debuginfo::Selection selection{.functions = choice_.functions};
   const auto is_chosen = [&](const trace::SourceFrame& frame) {
-    return selection.wants(frame.function);
+    return selection_.wants(frame.function);
   };
   return choice_.functions.empty() || std::ranges::any_of(site.place->frames, is_chosen);
 }

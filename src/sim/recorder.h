@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "debuginfo/selection.h"
 #include "rundir/directory.h"
 #include "sim/engine.h"
 #include "trace/builder.h"
@@ -72,6 +73,7 @@ class Recorder {
 
   const rundir::GridSettings& grid_;
   TraceChoice choice_;
+  debuginfo::Selection selection_;
   std::deque<Kernel> kernels_;
   trace::Builder builder_;
   std::array<trace::RegisterId, trace::riscv_register_count> register_ids_{};

@@ -7,25 +7,12 @@
 
 #include "base/input_error.h"
 #include "base/text.h"
+#include "symbolize/name_match.h"
 
 namespace limn::summary {
 namespace {
 
 constexpr size_t most_suggestions = 5;
-
-bool ends_with_part(std::string_view text, std::string_view end, std::string_view separator) {
-  return text.ends_with(end) && text.substr(0, text.size() - end.size()).ends_with(separator);
-}
-
-// A compiler has the path as it was given, which may be longer or shorter than the user's.
-bool is_same_file(std::string_view path, std::string_view named) {
-  while (path.starts_with("../") || path.starts_with("./")) {
-    path.remove_prefix(path.find('/') + 1);
-  }
-  named.remove_prefix(named.starts_with("./") ? 2 : 0);
-  return !path.empty() &&
-         (path == named || ends_with_part(path, named, "/") || ends_with_part(named, path, "/"));
-}
 
 struct Query {
   std::string_view file;
@@ -54,6 +41,13 @@ template <typename Merged>
 Match match(const Program& program, const Merged& entity, std::string_view name) {
   const std::string full = program.full_name_of(entity);
   if (full == name || (entity.linkage_name == name && !entity.has(Attribute::common))) {
+    return Match::whole;
+  }
+  // Only the linkage name has the parameters, and a function's own template arguments.
+  if (name.find_first_of("(<") != std::string_view::npos &&
+      entity.name.contains(symbolize::identifier_of(name)) &&
+      symbolize::match_name(name, symbolize::readable_name(entity.linkage_name)) !=
+          symbolize::NameMatch::none) {
     return Match::whole;
   }
   const std::string plain = without_template_arguments(full);

@@ -30,11 +30,6 @@ Finished run(const CommandWords& words) {
   return std::move(*finished);
 }
 
-bool is_there(const fs::path& path) {
-  std::error_code error;
-  return fs::exists(path, error);
-}
-
 std::string first_line(std::string_view text) {
   return std::string(text.substr(0, text.find('\n')));
 }

@@ -82,7 +82,10 @@ void GpuCode::unpack() const {
 }
 
 const std::vector<GpuCode::Cubin>& GpuCode::cubins() const {
-  std::call_once(unpacked_, [&] { unpack(); });
+  is_unpacked_.get([&] {
+    unpack();
+    return true;
+  });
   return cubins_;
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <expected>
-#include <mutex>
 #include <string>
 #include <vector>
 
+#include "base/lock.h"
 #include "symbolize/module.h"
 
 namespace limn::symbolize {
@@ -52,7 +52,7 @@ class GpuCode {
 
   const Module& host_;
   Demangler cxx_demangler_;
-  mutable std::once_flag unpacked_;
+  Lazy<bool> is_unpacked_;
   mutable std::vector<Cubin> cubins_;
 };
 

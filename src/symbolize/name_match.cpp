@@ -108,6 +108,15 @@ NameMatch match_name(std::string_view wanted, std::string_view full) {
   return NameMatch::none;
 }
 
+std::string readable_name(std::string_view name) {
+  if (!looks_mangled(name)) {
+    return std::string(name);
+  }
+  Arena arena;
+  ScratchText text(arena);
+  return std::string(demangle(name, demangle_with_runtime, text) ? text.view() : name);
+}
+
 std::string_view identifier_of(std::string_view name) {
   std::string_view text = Spelling(without_signature(name), true).rest();
   const size_t at = text.rfind(operator_word);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <string>
 #include <string_view>
 
 // Whether what a user typed names a function. Tools differ in how they spell C++, so spaces, ABI
@@ -14,6 +16,9 @@ enum class NameMatch : uint8_t {
 
 // `full` is a demangled name. Parameters are compared only if `wanted` has them.
 NameMatch match_name(std::string_view wanted, std::string_view full);
+
+// A linkage name as the source spells it. Any other name is itself.
+std::string readable_name(std::string_view name);
 
 // The function's own identifier, which is the same in all its spellings: `at` for
 // `Grid<int>::at(long)`.

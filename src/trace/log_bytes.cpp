@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "base/input_error.h"
+#include "base/stream_input.h"
 
 namespace limn::trace {
 namespace {
@@ -49,9 +50,7 @@ class FileBytes final : public LogBytes {
   }
 
  private:
-  [[noreturn]] void fail(int error) const {
-    throw InputError(path_ + ": cannot be read: " + std::generic_category().message(error));
-  }
+  [[noreturn]] void fail(int error) const { refuse_reading(path_, error); }
 
   std::string path_;
   FunctionRef<void(uint64_t)> on_progress_;

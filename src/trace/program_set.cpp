@@ -16,6 +16,9 @@ ProgramSet::ProgramSet(std::span<const ProgramChoice> choices) {
     File& file = files_.emplace_back(File{.choice = choice});
     if (std::error_code error; fs::is_directory(choice.path, error)) {
       file.choice.path = fs::path(choice.path) / rundir::debuginfo_name;
+      if (is_there(fs::path(choice.path) / rundir::manifest_name)) {
+        file.directory.emplace(choice.path);
+      }
     }
     Arena arena;
     const std::string_view contents = as_text(map_input(arena, file.choice.path));
@@ -85,45 +88,60 @@ std::vector<Program*> ProgramSet::assign(std::optional<uint32_t> core, TileId ti
     if (!file.choice.cores.empty() && !file.choice.cores.contains(*core)) {
       continue;
     }
-    if (file.map) {
-      for (const std::string& id : file.map->compile_ids(tile.x, tile.y)) {
-        programs.push_back(&file.programs.at(id));
+    const std::vector<std::string> only_id = {""};
+    for (const std::string& id :
+         file.map ? file.map->compile_ids(tile.x, tile.y) : std::span(only_id)) {
+      // A tile has one kernel. Any further program on it is a library.
+      if (programs.empty()) {
+        file.tiles[id].push_back(tile);
       }
-      continue;
+      programs.push_back(&file.programs.at(id));
     }
-    // A tile has one kernel. Any further program on it is a library.
-    if (programs.empty()) {
-      file.tiles.push_back(tile);
-    }
-    programs.push_back(&file.programs.begin()->second);
   }
   return programs;
 }
 
 void ProgramSet::add_to(rundir::Manifest& manifest, const rundir::Update& update) const {
+  const auto copy = [&](const std::string& path, const std::string& name) {
+    update.write(name, rundir::Writer::import, manifest, [&](Sink& out) {
+      Arena arena;
+      out.write(as_text(map_input(arena, path)));
+    });
+  };
   for (size_t index = 0; index < files_.size(); ++index) {
     const File& file = files_[index];
     const std::string stem = "program" + std::to_string(index);
     std::string name = stem + (file.session ? ".elf" : "_debuginfo.json");
     name = file.map && !manifest.has(rundir::debuginfo_name) ? rundir::debuginfo_name : name;
-    update.write(name, rundir::Writer::import, manifest, [&](Sink& out) {
-      Arena arena;
-      out.write(as_text(map_input(arena, file.choice.path)));
-    });
-    if (!file.session || manifest.kernels.size() == rundir::max_kernels) {
-      continue;
+    copy(file.choice.path, name);
+    if (file.session) {
+      add_kernel(file, "", stem, manifest);
     }
-    std::vector<uint32_t> tiles;
-    tiles.reserve(file.tiles.size());
-    for (const TileId tile : file.tiles) {
+    const bool has_kernels = file.directory && !file.directory->manifest().is_imported;
+    for (size_t id = 0; has_kernels && id < file.directory->manifest().kernels.size(); ++id) {
+      const std::string own_stem = stem + "_" + std::to_string(id);
+      copy(file.directory->path_of(file.directory->manifest().kernels[id].elf), own_stem + ".elf");
+      add_kernel(file, std::to_string(id), own_stem, manifest);
+    }
+  }
+}
+
+void ProgramSet::add_kernel(const File& file, const std::string& id, const std::string& stem,
+                            rundir::Manifest& manifest) {
+  if (manifest.kernels.size() == rundir::max_kernels || !file.programs.contains(id)) {
+    return;
+  }
+  std::vector<uint32_t> tiles;
+  if (const auto found = file.tiles.find(id); found != file.tiles.end()) {
+    for (const TileId tile : found->second) {
       tiles.push_back(manifest.grid.index_of(tile.x, tile.y));
     }
-    std::ranges::sort(tiles);
-    manifest.kernels.push_back({.name = stem,
-                                .elf = name,
-                                .load_offset = file.programs.begin()->second.load_offset(),
-                                .rects = rects_of_tiles(tiles, manifest.grid.width())});
   }
+  std::ranges::sort(tiles);
+  manifest.kernels.push_back({.name = stem,
+                              .elf = stem + ".elf",
+                              .load_offset = file.programs.at(id).load_offset(),
+                              .rects = rects_of_tiles(tiles, manifest.grid.width())});
 }
 
 }  // namespace limn::trace

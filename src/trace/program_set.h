@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "base/number_set.h"
+#include "rundir/directory.h"
 #include "rundir/update.h"
 #include "symbolize/session.h"
 #include "trace/program.h"
@@ -37,12 +38,15 @@ class ProgramSet {
     ProgramChoice choice;
     std::unique_ptr<symbolize::Session> session;  // Of an ELF file.
     std::optional<debuginfo::TileMap> map;
-    std::map<std::string, Program> programs;  // By compile id.
-    std::vector<TileId> tiles;
+    std::map<std::string, Program> programs;           // By compile id.
+    std::map<std::string, std::vector<TileId>> tiles;  // The same.
+    std::optional<rundir::Directory> directory;        // If one was named.
   };
 
   static void open_binary(File& file);
   static void open_json(File& file, std::string_view contents);
+  static void add_kernel(const File& file, const std::string& id, const std::string& stem,
+                         rundir::Manifest& manifest);
 
   std::deque<File> files_;
   Isa isa_ = Isa::unknown;

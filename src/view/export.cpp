@@ -104,7 +104,7 @@ class Exporter {
   void add_start() {
     pack_.add(Request("overview"));
     if (!pack_.close_batch()) {
-      throw InputError("the limit leaves no room for the run; raise --limit");
+      throw InputError("the limit leaves no room for the run; raise --size-limit");
     }
     if (has_grid()) {
       add_counted("colourings of the grid", 3, [&] {

@@ -299,9 +299,6 @@ std::string Subject::reworded(std::string_view message) const {
 }
 
 void Subject::check_is_not_own(const std::string& path) {
-  if (const rundir::Directory* directory = directory_.find()) {
-    directory->check_is_not_own(path);
-  }
   for (std::error_code error; const KernelView& kernel : kernels_) {
     if (fs::equivalent(path, kernel.setting().origin, error) || kernel.has_read(path)) {
       throw InputError(path + ": the output would replace an input");

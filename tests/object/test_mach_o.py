@@ -6,6 +6,7 @@ import pytest
 
 from programs import CHAIN, SOURCES
 
+APPLES = "/usr/share/go-1.19/src/debug/macho/testdata"
 ARCHS = ["arm64", "x86_64"]
 
 
@@ -140,3 +141,37 @@ def test_damage_is_named(work):
 def test_the_commands_that_need_elf_say_so(work, command):
     link(work)
     assert "can only be symbolized" in work.refusal("limn", *command.split(), "app")
+
+
+@pytest.fixture
+def apples(work):
+    """Go's sources have small programs that Apple's own compilers and linker made."""
+    for name in ["gcc-amd64-darwin-exec", "fat-gcc-386-amd64-darwin-exec"]:
+        work.shell(f"base64 -d {APPLES}/{name}.base64 > {name.split('-')[0]}")
+    work.shell(
+        "mkdir -p gcc.dSYM/Contents/Resources/DWARF && cd $_"
+        f" && base64 -d {APPLES}/gcc-amd64-darwin-exec-debug.base64 > gcc"
+    )
+
+
+def address_of_main(work, file, arch):
+    return "0x" + work.shell(f"llvm-nm-19 --arch={arch} {file} | awk '/ _main$/ {{ printf $1 }}'")
+
+
+def test_apples_own_bundle_has_llvms_lines(work, apples):
+    start = int(address_of_main(work, "gcc", "x86_64"), 16)
+    bundle = "gcc.dSYM/Contents/Resources/DWARF/gcc"
+    assert work.chain("gcc.dSYM", start)[0][:2] == ("main", "hello.c")
+    work.check_against_llvm(bundle, list(range(start, start + 20)))
+
+
+@pytest.mark.parametrize("arch", ["i386", "x86_64"])
+def test_a_slice_of_apples_own_universal_file_is_named_as_llvm_names_it(work, apples, arch):
+    address = address_of_main(work, "fat", arch)
+    assert work.chain(f"fat:{arch}", address)[0][0] == "main"
+    assert work.shell(f"limn-symbolizer -e fat --default-arch={arch} {address}").startswith("main")
+
+
+def test_the_default_architecture_is_only_for_universal_files(work, apples):
+    address = address_of_main(work, "gcc", "x86_64")
+    assert work.shell(f"limn-symbolizer -e gcc --default-arch=arm64 {address}").startswith("main")

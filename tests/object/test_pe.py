@@ -66,3 +66,12 @@ def test_damage_is_named(work):
     ]:
         work.write({"bad": contents})
         assert cause in work.refusal("limn", "symbolize", "bad", "0")
+
+
+def test_a_relative_address_counts_from_the_base_as_for_llvm(work):
+    offset = build(work, f"{GCC} -Wl,--image-base=0x500000 && mv a.exe app") - 0x500000
+    ours, theirs = (
+        work.shell(f"{tool} -e app --relative-address {offset}")
+        for tool in ("limn-symbolizer", "llvm-symbolizer-22")
+    )
+    assert ours == theirs and "step.c" in ours

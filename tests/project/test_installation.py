@@ -4,6 +4,7 @@ import re
 import pytest
 
 from programs import build
+from toolchains import prefix
 from workspace import BUILD, ROOT
 
 pytestmark = pytest.mark.release_only
@@ -87,14 +88,39 @@ def test_the_commands_find_their_module_and_load_llvm_only_to_disassemble(work, 
     assert not any("LLVM" in name for name in needed(work, "prefix/bin/limn"))
 
 
-def test_fetch_content_needs_only_a_compiler_and_a_missing_decompressor_is_named(work):
+def fetching(work):
     work.shell(
         f"mkdir origin && cp -r {ROOT}/{{CMakeLists.txt,cmake,include,src}} origin && cd origin"
         " && git init -q -b main && git add . && git -c user.name=t -c user.email=t commit -qm t"
     )
-    fetch = f"""include(FetchContent)
+    return f"""include(FetchContent)
     FetchContent_Declare(limn GIT_REPOSITORY file://{work / "origin"} GIT_TAG main)
     FetchContent_MakeAvailable(limn)"""
+
+
+@pytest.mark.parametrize("target", ["riscv32", "riscv64"])
+@pytest.mark.parametrize("way", [fetching, lambda work: "find_package(limn REQUIRED)"])
+def test_a_bare_metal_project_in_c_gets_the_device_headers(work, target, way):
+    work.write(
+        {
+            "CMakeLists.txt": f"""cmake_minimum_required(VERSION 3.25)
+            project(kernel C)
+            {way(work)}
+            add_library(kernel kernel.c)
+            target_link_libraries(kernel limn::device)""",
+            **USERS,
+        }
+    )
+    work.shell(
+        f"CC='clang-19 --target={target} -ffreestanding' CXX=false cmake -B out -G Ninja"
+        " -DCMAKE_SYSTEM_NAME=Generic -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY"
+        f" -DCMAKE_PREFIX_PATH={prefix()} && ninja -C out"
+    )
+    assert " T kernel" in work.shell("llvm-nm-19 out/libkernel.a")
+
+
+def test_fetch_content_needs_only_a_compiler_and_a_missing_decompressor_is_named(work):
+    fetch = fetching(work)
     address = build(
         work, "gcc -O2 -g step.c main.c -o app && objcopy --compress-debug-sections app packed"
     )

@@ -74,6 +74,17 @@ def test_all_programs_tell_one_version(shell):
         assert shell(f"{program} --version") == f"{program} {version}"
 
 
+def test_the_installed_manual_has_all_that_it_links_to(work, shell):
+    pages = list((work / "any where/share/doc/limn").glob("**/*.md"))
+    links = [
+        page.parent / link
+        for page in pages
+        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+    ]
+    assert len(links) > 50 and [link for link in links if not link.exists()] == []
+    assert "limn-opt" in shell("man limn-opt")
+
+
 def test_the_manual_page_has_each_option_of_the_help(shell):
     page = shell("MANWIDTH=200 man --warnings limn 2>&1")
     assert "warning" not in page

@@ -53,7 +53,7 @@ def test_origin_finds_a_division_by_zero_three_tiles_from_its_nan(work, level):
     assert hops[-1]["frames"][0]["line"] == line_of(CHAIN, "// label")
     [zero] = [name for name, value in last["float_reads"].items() if value == 0]
     ending = ask_one(work, "origin", "--tile=0,0", "--step", last["step"], "--register", zero)[
-        "ending"
+        "reason"
     ]
     assert f"stores to {symbols['divisors'][0] + 20:#x}, so it was there before" in ending
 
@@ -80,10 +80,10 @@ def test_origin_and_memory_follow_memory_that_cores_share(work):
         ask_one(work, "state", "--tile=0,0", "--step", step, "--memory=0x100+1")["bytes"]
         for step in range(3)
     ] == [[None], [7], [9]]
-    import_records(work, records, "--memory=private")
+    import_records(work, records, "--memory-model=private")
     assert (
         "something that is not in the trace"
-        in ask_one(work, "origin", "--tile=0,0", "--register=r1")["ending"]
+        in ask_one(work, "origin", "--tile=0,0", "--register=r1")["reason"]
     )
 
 
@@ -117,7 +117,7 @@ def test_steps_that_were_left_out_are_not_taken_to_have_done_nothing(work):
     assert (
         "may lack a later store" in ask_one(work, "origin", "--address=same")["hops"][0]["caveat"]
     )
-    assert ask_one(work, "origin", "--address=other")["ending"].endswith("not have all stores")
+    assert ask_one(work, "origin", "--address=other")["reason"].endswith("not have all stores")
 
 
 def test_a_step_with_unknown_writes_makes_the_registers_unknown(work):
@@ -125,7 +125,7 @@ def test_a_step_with_unknown_writes_makes_the_registers_unknown(work):
     import_records(work, records)
     assert ask_one(work, "state", "--step=1")["registers"] == {"r1": "0x5"}
     assert ask_one(work, "state", "--step=2")["registers"].get("r1") is None
-    ending = ask_one(work, "origin", "--register=r1")["ending"]
+    ending = ask_one(work, "origin", "--register=r1")["reason"]
     assert ending == "the log does not say what step 1 writes"
 
 
@@ -134,7 +134,7 @@ def test_a_nan_is_not_said_to_come_from_finite_numbers_if_an_input_is_unknown(wo
     import_records(
         work, [{"addr": 0, "bits": "0x00c5f553", "writes": {"fa0": nan}}], header={"isa": "riscv32"}
     )  # fadd.s fa0, fa1, fa2
-    assert "lacks the value of an input" in ask_one(work, "origin", "--first-nan")["ending"]
+    assert "lacks the value of an input" in ask_one(work, "origin", "--first-nan")["reason"]
 
 
 def import_assembly(work, processor, assembly):
@@ -150,7 +150,7 @@ def test_a_write_of_an_unchanged_value_is_found_in_a_qemu_log_or_said_to_be_unse
     import_assembly(work, "aarch64", "mov x1, #7; mov x2, #7; mov x1, x2; ldr x3, [sp]; brk #0")
     hops = ask_one(work, "origin", "--register=x1")["hops"]
     assert [(hop["step"], hop.get("caveat")) for hop in hops] == [(2, None), (1, None)]
-    assert "may have loaded it" in ask_one(work, "origin", "--register=x3")["ending"]
+    assert "may have loaded it" in ask_one(work, "origin", "--register=x3")["reason"]
     import_assembly(work, "x86_64", "mov $7, %ebx; mov $7, %ebx; ud2")
     [hop] = ask_one(work, "origin", "--register=rbx")["hops"]
     assert "would not show a later write" in hop["caveat"]

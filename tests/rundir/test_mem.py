@@ -230,9 +230,7 @@ def test_a_symbol_spans_the_tiles_that_have_it(work):
         [2],
         [[1, 1, 1, 2], [3, 1, 1, 1]],
     )
-    assert (int(pair["address"], 16), pair["size"]) == work.symbols("out/k_artefacts/k0.elf")[
-        "pair"
-    ]
+    assert (int(pair["addr"], 16), pair["size"]) == work.symbols("out/k_artefacts/k0.elf")["pair"]
     table = work.limn("mem", "list", "out", "--tile=0,0").splitlines()
     assert [line.split()[:3] for line in table[1:]] == [
         ["C", "i32", "4"],

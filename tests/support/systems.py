@@ -2,7 +2,7 @@
 import os
 import subprocess
 
-from toolchains import SHARED, Toolchain, alone
+from toolchains import SHARED, Toolchain, alone, cross_options, prefix
 from workspace import ROOT
 
 PROGRAMS = ROOT / "tests/systems/programs"
@@ -61,7 +61,7 @@ def with_pdb(compiler):
 
 
 MINGW = Windows(*(f"x86_64-w64-mingw32-{each}-posix -static" for each in ("gcc", "g++")), "mingw")
-PDB = Windows(with_pdb("clang-19"), with_pdb("clang++-19"), "mingw")
+PDB = Windows(with_pdb("clang-19"), with_pdb("clang++-19"), "mingw-clang")
 WASI = Wasi(
     "clang-19 --target=wasm32-wasi", "clang++-19 --target=wasm32-wasi -fno-exceptions", "wasi"
 )
@@ -69,3 +69,25 @@ WASI = Wasi(
 
 def source_of(name):
     return (PROGRAMS / name).read_text()
+
+
+def c_project(work, system):
+    """Writes a project that prints a backtrace, and returns the command that builds it."""
+    work.write(
+        {
+            "CMakeLists.txt": """cmake_minimum_required(VERSION 3.25)
+            project(client C)
+            find_package(limn REQUIRED)
+            add_executable(client main.c)
+            target_link_libraries(client limn::debug)""",
+            "main.c": """#include <limn/debug.h>
+            int main(void) {
+              limn_backtrace trace;
+              limn_capture(&trace);
+              limn_backtrace_print(&trace, 1, 0);
+              limn_output("done");
+            }""",
+        }
+    )
+    found = f"-Dlimn_DIR={prefix(system)}/lib/cmake/limn"
+    return f"cmake -B out -G Ninja {cross_options(system)} {found} && ninja -C out"

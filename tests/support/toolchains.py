@@ -22,7 +22,7 @@ def alone(name):
 
 
 def cross_options(target):
-    if target in ("mingw", "wasi"):
+    if target in ("mingw", "mingw-clang", "wasi"):
         return f"--toolchain {ROOT}/cmake/toolchains/{target}.cmake"
     return (
         f"-DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER={target}-linux-gnu-gcc"

@@ -1,7 +1,7 @@
 """limn::debug under Node's WASI."""
 import pytest
 
-from systems import WASI, source_of
+from systems import WASI, c_project, source_of
 from workspace import line_of
 
 pytestmark = pytest.mark.release_only
@@ -46,3 +46,8 @@ def test_c_has_the_same(work):
     done = WASI.run(work, WASI.build(IN_C, "-std=c99 -Wall -Werror", "main.c"))
     assert done.stdout == "0 [] 1\n" and done.returncode == TRAPPED
     assert done.stderr.endswith(": panic: assertion failed: limn_is_debugger_attached()\n")
+
+
+def test_find_package_serves_a_project_that_has_only_c(work):
+    work.shell(c_project(work, "wasi"))
+    assert WASI.run(work, "out/client").stderr == "done\n"

@@ -6,7 +6,7 @@ import re
 import jsonschema
 import pytest
 
-from systems import MINGW, PDB, PROGRAMS, source_of
+from systems import MINGW, PDB, PROGRAMS, c_project, source_of
 from toolchains import frames_in, marked, prefix, program_source
 from workspace import ROOT, line_of
 
@@ -110,10 +110,22 @@ def crash(work, toolchain, *words, **settings):
 )
 def test_a_crash_is_reported_once_and_keeps_its_code(work, toolchain, what, headline, status):
     done = crash(work, toolchain, what)
-    assert done.stderr.splitlines()[0].endswith(headline)
+    assert done.stderr.splitlines()[0].endswith(headline) and "terminate called" not in done.stderr
     inlined = [("store", "store")] if what == "fault" else []
     assert frames_in(done.stderr) == marked(CRASHES, *inlined, ("fail", what), ("main", "main"))
     assert done.returncode == status % 256
+
+
+@either
+def test_an_overflow_while_a_large_frame_is_probed_has_its_callers(work, toolchain):
+    frames = frames_in(crash(work, toolchain, "large-frames").stderr)
+    assert frames[-2:] == marked(CRASHES, ("fail", "large-frames"), ("main", "main"))
+
+
+@pytest.mark.parametrize("what", ["fault", "null-call"])
+def test_a_capture_in_an_exception_handler_goes_on_from_the_fault(work, what):
+    frames = frames_in(crash(work, MINGW, what, VECTORED="1").stderr)
+    assert frames[-2:] == marked(CRASHES, ("fail", what), ("main", "main"))
 
 
 @either
@@ -150,6 +162,7 @@ def test_an_earlier_filter_is_called_and_a_closed_descriptor_is_refused(work):
     done = crash(work, MINGW, "fault", EARLIER="1")
     assert done.returncode == 42 and "backtrace:" in done.stderr
     assert crash(work, MINGW, "fault", CLOSED="1").returncode == errno.EBADF
+    assert crash(work, MINGW, "fault", READ_ONLY="1").returncode == errno.EBADF
 
 
 def test_a_report_in_json_has_offsets_that_limn_symbolize_takes(work):
@@ -159,10 +172,11 @@ def test_a_report_in_json_has_offsets_that_limn_symbolize_takes(work):
     assert chain[-1][2] == line_of(CRASHES, "// divide")
 
 
-def test_a_stripped_programs_trace_is_resolved_later_on_linux(work):
+@pytest.mark.parametrize("settings", [{}, {"MOVE": "1"}])
+def test_a_stripped_programs_trace_is_resolved_later_on_linux(work, settings):
     whole = MINGW.build(CRASHES, "-g -O2 -Wl,--build-id")
     work.shell(f"mkdir '(x86)' && x86_64-w64-mingw32-strip {whole} -o '(x86)/app.exe'")
-    log = MINGW.run(work, work / "(x86)/app.exe", "divide").stderr
+    log = MINGW.run(work, work / "(x86)/app.exe", "divide", **settings).stderr
     assert "fail" not in log.split("backtrace:")[1].replace(work.folder.name, "")
     frames = frames_in(work.limn("symbolize", "--trace", whole, stdin=log))
     assert frames[:2] == marked(CRASHES, ("fail", "divide"), ("main", "main"))
@@ -173,7 +187,10 @@ def test_a_library_that_takes_anothers_place_has_its_own_lines(work, toolchain):
     source = source_of("plugin.c")
     work.write({"first.c": source, "second.c": "\n\n" + source})
     for name in ("first", "second"):
-        work.shell(f"{toolchain.c} -g -O2 -shared {name}.c -o {name}.dll")
+        work.shell(
+            f"cp {name}.c plugin.c && {toolchain.c} -g -O2 -shared plugin.c -o plugin.dll"
+            f" {'' if toolchain is MINGW else f'-Wl,--pdb={name}.pdb'} && mv plugin.dll {name}.dll"
+        )
     done = crash(work, toolchain, "plugin", "first.dll", "second.dll")
     line = line_of(source, "// plugin")
     ends = [("print_trace", "print_trace"), ("use_plugin", "use_plugin"), ("main", "main-plugin")]
@@ -202,3 +219,8 @@ def test_find_package_serves_a_cross_build_with_the_shared_runtimes(work):
         f" -Dlimn_DIR={prefix('mingw')}/lib/cmake/limn && ninja -C out"
     )
     assert MINGW.run(work, "out/client.exe").stdout == "Parser::where\nmain\n"
+
+
+def test_find_package_serves_a_project_that_has_only_c(work):
+    work.shell(c_project(work, "mingw"))
+    assert "main" in MINGW.run(work, "out/client.exe").stdout

@@ -235,7 +235,7 @@ def test_separate_logs_without_cycles_have_no_time_and_answers_say_so(work):
     assert [(step["tile"], step["time"]) for step in ask(work, "show")] == [
         ([x, 0], None) for x in (0, 1, 7)
     ]
-    assert "no cycles" in ask_one(work, "origin", "--tile=1,0", "--address=0x100")["ending"]
+    assert "no cycles" in ask_one(work, "origin", "--tile=1,0", "--address=0x100")["reason"]
     assert "no cycles" in work.refusal("limn", "trace", "state", "out", "--tile=1,0", "--time=0")
     assert "is there twice" in work.refusal("limn", "trace", "import", "a", "0=b", "-o", "out")
 

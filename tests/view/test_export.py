@@ -25,7 +25,7 @@ def test_an_export_has_the_answers_of_the_server(work):
 
 def test_a_small_limit_holds_keeps_the_fault_and_says_what_is_left_out(work):
     run(work, "--trace", "-o", "out", directory=EXAMPLES / "camera.toml")
-    done = work.run("limn", "view", "out", "--export=page.html", "--limit=0.4")
+    done = work.run("limn", "view", "out", "--export=page.html", "--size-limit=0.4")
     assert done.returncode == 0 and (work / "page.html").stat().st_size <= 400_000
     answers = exported_answers(work / "page.html")
     last = answers["tile?tile=7,2"]["trace"]["last"]
@@ -41,7 +41,7 @@ int main(void) {
   return 1;
 }"""
     record(work, source, 2, 1)
-    work.limn("view", "out", "--export=page.html", "--limit=0.3")
+    work.limn("view", "out", "--export=page.html", "--size-limit=0.3")
     answers = exported_answers(work / "page.html")
     for tile in ("0,0", "1,0"):
         assert f"state?step={answers[f'tile?tile={tile}']['trace']['last']}&tile={tile}" in answers
@@ -49,7 +49,9 @@ int main(void) {
 
 def test_a_limit_without_room_is_refused_and_the_old_page_stays(work):
     work.write({"debuginfo.json": json.dumps(tungsten.kernel()), "page.html": "old"})
-    assert "raise --limit" in work.refusal("limn", "view", "--export=page.html", "--limit=0.01")
+    assert "raise --size-limit" in work.refusal(
+        "limn", "view", "--export=page.html", "--size-limit=0.01"
+    )
     assert (work / "page.html").read_text() == "old"
 
 

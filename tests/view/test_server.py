@@ -130,7 +130,7 @@ def test_what_cannot_be_shown_is_refused_before_listening(work, path, cause):
 
 
 @pytest.mark.parametrize(
-    "options", ["--port=70000", "--limit=1", "--export=p.html --port=1", ". --function=f"]
+    "options", ["--port=70000", "--size-limit=1", "--export=p.html --port=1", ". --function=f"]
 )
 def test_wrong_usage_has_exit_code_2(work, options):
     assert work.run("limn", "view", *options.split(), timeout=20).returncode == 2

@@ -17,7 +17,7 @@ test.afterAll(() => work.close());
 
 for (const kind of ["the server", "an export"]) {
   test(`on ${kind}, a printed NaN leads to its cause`, async ({ page, view }) => {
-    await page.goto(kind === "an export" ? work.export("out", "--limit=2") : address);
+    await page.goto(kind === "an export" ? work.export("out", "--size-limit=2") : address);
     await expect(view.tile).toHaveValue("7,2");
     await expect(view.runningLine).toContainText("LIMN_DEVICE_ASSERT");
     await expect(view.region("Outcome")).toContainText("not a brightness");

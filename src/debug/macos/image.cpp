@@ -1,5 +1,6 @@
 #include "debug/image.h"
 
+#include <crt_externs.h>
 #include <dlfcn.h>
 #include <mach-o/loader.h>
 #include <sys/stat.h>
@@ -38,13 +39,23 @@ std::optional<Image> find_image(Address address) {
 }
 
 std::optional<Image> find_permanent_image(Address address) {
-  const std::optional<Image> image = find_image(address);
-  return image && image->is_permanent() ? image : std::nullopt;
+  const std::optional<Image> program =
+      find_image(std::bit_cast<Address>(_NSGetMachExecuteHeader()));
+  return program && program->range.contains(address) ? program : std::nullopt;
 }
 
+// Opening a library once more keeps it loaded. The loader cannot open itself.
 void with_image(Address address, FunctionRef<void(const Image&, uint64_t)> visit) {
+  Dl_info found{};
+  if (dladdr(std::bit_cast<const void*>(address), &found) == 0) {
+    return;
+  }
+  void* handle = dlopen(found.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
   if (const std::optional<Image> image = find_image(address)) {
     visit(*image, 0);
+  }
+  if (handle != nullptr) {
+    dlclose(handle);
   }
 }
 

@@ -8,6 +8,7 @@
 #include "base/lock.h"
 #include "debug/crash.h"
 #include "debug/crash_options.h"
+#include "debug/descriptor.h"
 #include "debug/side_stack.h"
 #include "debug/turn.h"
 #include "debug/uncaught.h"
@@ -78,6 +79,14 @@ void keep_own_code_loaded() {
                      std::bit_cast<LPCWSTR>(&keep_own_code_loaded), &module);
 }
 
+// A pipe's reader could take an empty write for the end.
+bool is_writable(int descriptor) {
+  auto* handle = std::bit_cast<HANDLE>(_get_osfhandle(descriptor));
+  DWORD count = 0;
+  return handle != INVALID_HANDLE_VALUE &&
+         (GetFileType(handle) != FILE_TYPE_DISK || WriteFile(handle, "", 0, &count, nullptr) != 0);
+}
+
 void install_handlers() {
   const Locked locked(installation);
   if (std::exchange(is_installed, true)) {
@@ -101,7 +110,7 @@ std::optional<Trace> find_throw_site(const std::exception_ptr& /*exception*/, co
 }
 
 bool install_crash_handler(const CrashOptions& options) noexcept {
-  if (options.descriptor < 0 || _get_osfhandle(options.descriptor) == -1) {
+  if (options.descriptor != standard_error && !is_writable(options.descriptor)) {
     errno = EBADF;
     return false;
   }

@@ -28,9 +28,14 @@ std::optional<DWORD> console_mode_of(int descriptor) {
 void write_fully(int descriptor, std::string_view text) {
   HANDLE handle = handle_of(descriptor);
   const bool is_console = is_terminal(descriptor);
+  // A program with windows has no standard error.
+  const bool goes_to_debugger =
+      descriptor == standard_error && GetFileType(handle) == FILE_TYPE_UNKNOWN;
   DWORD count = 0;
   while (!text.empty()) {
-    if (is_console) {
+    if (goes_to_debugger) {
+      OutputDebugStringW(system::WideText::take_from(text).c_str());
+    } else if (is_console) {
       const auto wide = system::WideText::take_from(text);
       WriteConsoleW(handle, wide.c_str(), wide.size(), &count, nullptr);
     } else if (WriteFile(handle, text.data(), text.size(), &count, nullptr) != 0 && count != 0) {

@@ -22,7 +22,7 @@ Image describe(const void* base) {
       object::pe::identify({static_cast<const uint8_t*>(base), largest_image}, /*is_loaded=*/true);
   const auto start = std::bit_cast<Address>(base);
   return {.range = {.begin = start, .end = start + identity.size},
-          .segment_headers = identity.section_headers,
+          .segment_headers = identity.fixed_headers,
           .build_id = identity.build_id};
 }
 
@@ -32,19 +32,6 @@ HMODULE module_of(const Image& image) {
 
 bool starts_in_any_case(std::string_view text, std::string_view start) {
   return text.size() >= start.size() && _strnicmp(text.data(), start.data(), start.size()) == 0;
-}
-
-const RUNTIME_FUNCTION* find_function(Address address) {
-  DWORD64 base = 0;
-  return RtlLookupFunctionEntry(address, &base, nullptr);
-}
-
-// The function at the bottom of every stack. Under Wine, an unwinder finds junk below it.
-constinit const RUNTIME_FUNCTION* thread_entry = nullptr;
-
-[[gnu::constructor(101)]] void find_thread_entry() {
-  thread_entry = find_function(
-      std::bit_cast<Address>(GetProcAddress(GetModuleHandleW(L"ntdll.dll"), "RtlUserThreadStart")));
 }
 
 }  // namespace
@@ -86,10 +73,6 @@ bool Image::is_runtime() const {
   return std::ranges::any_of(runtimes, [&](std::string_view each) {
     return starts_in_any_case(base_name(path.view()), each);
   });
-}
-
-bool is_program_entry(Address address) {
-  return thread_entry != nullptr && find_function(address) == thread_entry;
 }
 
 // What calls `main` is linked into the program.

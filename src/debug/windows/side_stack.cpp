@@ -38,7 +38,9 @@ namespace limn::debug {
 
 void call_on_stack(FunctionRef<void()> work, std::span<std::byte> stack) {
   const auto run = [](void* context) { (*static_cast<FunctionRef<void()>*>(context))(); };
+  const DWORD saved_error = GetLastError();
   limn_detail_call_on_stack(&work, run, stack.data() + stack.size(), stack.data());
+  SetLastError(saved_error);
 }
 
 // What is reserved and not committed faults.

@@ -20,11 +20,12 @@ __attribute__((always_inline)) inline void store(int value) {
   *nowhere = value;  // store
 }
 
+template <int Size>
 APART void recurse(int depth) {
-  volatile char room[200];
+  volatile char room[Size];
   room[0] = depth;
   if (depth >= 0) {
-    recurse(depth + 1);
+    recurse<Size>(depth + 1);
   }
   room[1] = room[0];
 }
@@ -60,7 +61,10 @@ APART void fail(const std::string& what) {
     panic("lost");  // panic
   }
   if (what == "overflow") {
-    recurse(0);  // overflow
+    recurse<200>(0);  // overflow
+  }
+  if (what == "large-frames") {
+    recurse<20000>(0);  // large-frames
   }
   if (what == "locked") {
     HeapLock(GetProcessHeap());
@@ -87,6 +91,17 @@ int main(int count, char** words) {
   if (has("EARLIER")) {
     SetUnhandledExceptionFilter([](EXCEPTION_POINTERS*) -> LONG { ExitProcess(42); });
   }
+  if (has("VECTORED")) {
+    AddVectoredExceptionHandler(1, [](EXCEPTION_POINTERS* exception) -> LONG {
+      if (exception->ExceptionRecord->ExceptionCode == EXCEPTION_ACCESS_VIOLATION) {
+        ExitProcess(print_trace());
+      }
+      return EXCEPTION_CONTINUE_SEARCH;
+    });
+  }
+  if (has("MOVE")) {
+    MoveFileA(words[0], "moved.exe");
+  }
   CrashOptions options;
   if (has("HURRY")) {
     options.time_limit = std::chrono::milliseconds(300);
@@ -97,6 +112,9 @@ int main(int count, char** words) {
   }
   options.json = has("JSON");
   options.descriptor = has("CLOSED") ? 57 : 2;
+  if (has("READ_ONLY")) {
+    options.descriptor = fileno(std::fopen(words[0], "r"));
+  }
   if (!install_crash_handler(options)) {
     return errno;
   }
@@ -105,7 +123,9 @@ int main(int count, char** words) {
   } catch (int) {
   }
   for (int index = 2; what == "plugin" && index < count; ++index) {
-    use_plugin(words[index]);  // main-plugin
+    MoveFileA("plugin.dll", ("old" + std::to_string(index)).c_str());
+    CopyFileA(words[index], "plugin.dll", FALSE);
+    use_plugin("plugin.dll");  // main-plugin
   }
   std::vector<std::thread> workers;
   while (has("WORKERS") && workers.size() < 3) {

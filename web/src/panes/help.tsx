@@ -86,7 +86,7 @@ export function LeftOut({ notes, onClose }: { notes: string[]; onClose: () => vo
           ))}
         </ul>
         <p class="faint">
-          <Sentence text="on the run itself, `limn view` has everything; `--limit` makes a larger export" />
+          <Sentence text="on the run itself, `limn view` has everything; `--size-limit` makes a larger export" />
         </p>
       </div>
     </Dialog>
