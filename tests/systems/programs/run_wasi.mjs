@@ -1,4 +1,5 @@
 // Usage: node run_wasi.mjs PROGRAM [ARG...]. A trap gives the exit code of `abort` on Linux.
+/* global WebAssembly */
 import { readFileSync } from "node:fs";
 import process from "node:process";
 import { WASI } from "node:wasi";
