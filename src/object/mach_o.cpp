@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <optional>
+#include <tuple>
 
 #include "base/arena_list.h"
 #include "base/cursor.h"
@@ -301,7 +302,8 @@ Identity identify(Bytes slice) {
     return {};
   }
   Identity identity{.arch = header->architecture.name};
-  (void)for_each_command(*header, [&](Command command, Cursor& body) -> Expected<void> {
+  // Damage is reported when the tables are read.
+  std::ignore = for_each_command(*header, [&](Command command, Cursor& body) -> Expected<void> {
     if (command == Command::uuid) {
       identity.uuid = body.bytes(uuid_size);
     } else if (command == Command::narrow_segment || command == Command::wide_segment) {

@@ -76,7 +76,7 @@ LONG WINAPI on_unhandled_exception(EXCEPTION_POINTERS* exception) {
 void keep_own_code_loaded() {
   HMODULE module = nullptr;
   GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
-                     std::bit_cast<LPCWSTR>(&keep_own_code_loaded), &module);
+                     reinterpret_cast<LPCWSTR>(&keep_own_code_loaded), &module);
 }
 
 // A pipe's reader could take an empty write for the end.
@@ -136,8 +136,9 @@ bool limn_prepare_thread() {
   MEMORY_BASIC_INFORMATION here{};
   VirtualQuery(&here, &here, sizeof here);
   auto* guard = static_cast<std::byte*>(here.AllocationBase) + room;
-  const auto is_above_guard = [&](auto place) { return guard < std::bit_cast<std::byte*>(place); };
-  if (!is_above_guard(limn::debug::cpu::own_stack().begin) && is_above_guard(here.BaseAddress)) {
+  const bool is_committed =
+      limn::debug::cpu::own_stack().begin <= std::bit_cast<limn::Address>(guard);
+  if (is_committed && guard < here.BaseAddress) {
     DWORD earlier = 0;
     VirtualProtect(guard, 1, PAGE_READWRITE | PAGE_GUARD, &earlier);
   }

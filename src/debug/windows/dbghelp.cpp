@@ -6,12 +6,11 @@
 // It needs the types of <windows.h>.
 #include <dbghelp.h>
 
-#include <bit>
-
 #include "base/lock.h"
 #include "base/path.h"
 #include "base/wide_text.h"
 #include "debug/system_symbols.h"
+#include "debug/windows/exported.h"
 
 namespace limn::debug {
 namespace {
@@ -46,7 +45,7 @@ class DbgHelp {
  private:
   template <typename Function>
   bool find(Function*& function, const char* name) const {
-    function = std::bit_cast<Function*>(GetProcAddress(library_, name));
+    function = exported<Function>(library_, name);
     return function != nullptr;
   }
 

@@ -90,6 +90,7 @@ LONG WINAPI on_fault(EXCEPTION_POINTERS* exception) {
 
 // Reading the context waits until the thread has stopped, so the deadline is then its present one.
 void interrupt_if_late(HANDLE thread) {
+  // NOLINTNEXTLINE(misc-redundant-expression): both flags have the processor's bit.
   CONTEXT context{.ContextFlags = CONTEXT_CONTROL | CONTEXT_INTEGER};
   SuspendThread(thread);
   if (GetThreadContext(thread, &context) != 0 && Clock::now() > deadline.load() &&

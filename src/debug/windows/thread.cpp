@@ -3,10 +3,10 @@
 #include <windows.h>
 
 #include <atomic>
-#include <bit>
 
 #include "base/wide_text.h"
 #include "debug/native.h"
+#include "debug/windows/exported.h"
 
 namespace limn::debug {
 namespace {
@@ -16,8 +16,7 @@ constinit std::atomic<int> reported_thread = 0;
 // Threads have names from Windows 10 on.
 system::Path name_of_this_thread() {
   using Getter = HRESULT(HANDLE, wchar_t**);
-  auto* get = std::bit_cast<Getter*>(
-      GetProcAddress(GetModuleHandleW(L"kernelbase.dll"), "GetThreadDescription"));
+  auto* get = exported<Getter>(GetModuleHandleW(L"kernelbase.dll"), "GetThreadDescription");
   wchar_t* text = nullptr;
   if (get == nullptr || FAILED(get(GetCurrentThread(), &text))) {
     return {};
