@@ -35,6 +35,12 @@ class ArenaList {
     }
   }
 
+  void reserve(size_t count) {
+    if (count > capacity_) {
+      grow(count);
+    }
+  }
+
   void pop_back() { --size_; }
   void truncate(size_t size) { size_ = std::min(size_, size); }
   void clear() { size_ = 0; }

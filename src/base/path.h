@@ -21,7 +21,8 @@ inline bool path_contains(std::string_view path, std::string_view part) {
   const auto is_alike = [](char own, char wanted) {
     return own == wanted || (own == '\\' && wanted == '/');
   };
-  return !std::ranges::search(path, part, is_alike).empty();
+  return path.contains(part) ||
+         (path.contains('\\') && !std::ranges::search(path, part, is_alike).empty());
 }
 
 // The folder that holds `path`, with its closing slash; empty for a bare name.

@@ -70,6 +70,7 @@ enum class Attribute : uint16_t {
   decl_line = 0x3b,
   declaration = 0x3c,
   encoding = 0x3e,
+  external = 0x3f,
   frame_base = 0x40,
   specification = 0x47,
   type = 0x49,

@@ -69,7 +69,13 @@ void end_unsized_at_next(std::span<Entry> entries) {
 }  // namespace
 
 SymbolTable::SymbolTable(Arena& arena, std::span<const ObjectFile* const> files) {
-  ScratchList<Entry> entries(arena);
+  // Fresh pages cost more than all else here, so the list is neither grown nor copied.
+  ArenaList<Entry> entries(arena);
+  size_t expected = 0;
+  for (const ObjectFile* file : files) {
+    expected += SymbolList::best_of(*file).size();
+  }
+  entries.reserve(expected);
   for (const ObjectFile* file : files) {
     collect(*file, entries);
   }
@@ -84,9 +90,10 @@ SymbolTable::SymbolTable(Arena& arena, std::span<const ObjectFile* const> files)
   end_unsized_at_next(entries.items());
   const auto boundaries = std::ranges::remove(entries, SymbolKind::boundary, &Entry::kind);
   entries.truncate(entries.size() - boundaries.size());
-  entries_ = entries.keep();
+  entries_ = entries.items();
 
   ScratchList<RangeIndex<const Entry*>::Item> items(arena);
+  items.reserve(entries_.size());
   for (const Entry& entry : entries_) {
     if (items.empty() || items.back().range.begin != entry.range.begin ||
         (entry.has_size && entry.range.end > items.back().range.end)) {

@@ -62,7 +62,9 @@ class Decoder {
     for (const BufferImage& buffer : decoded_.snapshot.buffers) {
       read_buffer(buffer);
     }
-    borrow_missing_sites();
+    if (lacks_sites_) {
+      borrow_missing_sites();
+    }
     sort_records(decoded_.records, [](const PrintRecord& record) { return record.core(); });
     if (decoded_.losses.damaged_places > most_damage_warnings) {
       decoded_.warnings.push_back(
@@ -102,7 +104,7 @@ class Decoder {
                               std::to_string((wanted - buffer.words().size()) * word_size) +
                               " bytes");
     }
-    set_sites(std::span(decoded_.records).subspan(first), own_sites_);
+    lacks_sites_ |= set_sites(std::span(decoded_.records).subspan(first), own_sites_) != 0;
     any_sites_.insert(own_sites_.begin(), own_sites_.end());
   }
 
@@ -181,6 +183,7 @@ class Decoder {
   Decoded& decoded_;
   Sites own_sites_;
   Sites any_sites_;
+  bool lacks_sites_ = false;
 };
 
 }  // namespace

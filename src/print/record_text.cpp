@@ -35,7 +35,10 @@ class TextWriter final : public EntryWriter {
     for (const PrintRecord& record : records) {
       last_lane = std::max(last_lane, record.lane());
     }
-    lane_width_ = last_lane == 0 ? 0 : std::to_string(last_lane).size();
+    // Lanes are named only where there are any but the first.
+    if (last_lane != 0) {
+      blank_lane_ = "  lane " + std::string(std::to_string(last_lane).size(), ' ');
+    }
   }
 
   void begin_cores(Numbers cores) override {
@@ -44,8 +47,7 @@ class TextWriter final : public EntryWriter {
   }
 
   void write(const PrintRecord& record, Numbers lanes) override {
-    append_lanes(lanes);
-    out_ += label(record);
+    append_start(blank_start(record), lanes);
     append_values(out_, record, format_.full, palette_);
     if (out_.size() >= piece_size) {
       flush();
@@ -58,38 +60,39 @@ class TextWriter final : public EntryWriter {
   }
 
  private:
-  // Lanes are named only where there are any but the first.
-  void append_lanes(Numbers lanes) {
-    if (lane_width_ == 0) {
-      return;
-    }
+  void append_start(std::string_view blank, Numbers lanes) {
     if (lanes.size() > 1) {
       out_.append("  ").append(NumberSet::of(lanes).describe("lane"));
+      out_ += blank.substr(blank_lane_.size());
       return;
     }
-    constexpr std::string_view word = "  lane ";
-    out_.append(word).append(lane_width_, ' ');
+    const size_t lane_end = out_.size() + blank_lane_.size();
+    out_ += blank;
+    if (blank_lane_.empty()) {
+      return;
+    }
     uint32_t rest = lanes[0];
-    auto digit = out_.rbegin();
+    char* digit = out_.data() + lane_end;
     do {
-      *digit++ = static_cast<char>('0' + (rest % 10));
+      *--digit = static_cast<char>('0' + (rest % 10));
       rest /= 10;
     } while (rest != 0);
   }
 
-  // Most records have the site of the one before.
-  const std::string& label(const PrintRecord& record) {
+  // What comes before the values, with room for the lane's digits. Most records have the site of
+  // the one before.
+  const std::string& blank_start(const PrintRecord& record) {
     const uintptr_t key =
         reinterpret_cast<uintptr_t>(Access::site(record)) + (has_prefix(record) ? 1 : 0);
     if (key != last_key_) {
-      const auto [found, is_new] = labels_.try_emplace(key);
+      const auto [found, is_new] = starts_.try_emplace(key);
       if (is_new) {
-        found->second = "  " + label_of(record, palette_);
+        found->second = blank_lane_ + "  " + label_of(record, palette_);
       }
       last_key_ = key;
-      last_label_ = &found->second;
+      last_start_ = &found->second;
     }
-    return *last_label_;
+    return *last_start_;
   }
 
   const PrintFormat& format_;
@@ -97,10 +100,10 @@ class TextWriter final : public EntryWriter {
   Sink& sink_;
   CoreNames names_;
   std::string out_;
-  size_t lane_width_ = 0;
-  std::unordered_map<uintptr_t, std::string> labels_;
+  std::string blank_lane_;
+  std::unordered_map<uintptr_t, std::string> starts_;
   uintptr_t last_key_ = 0;
-  const std::string* last_label_ = nullptr;
+  const std::string* last_start_ = nullptr;
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "dwarf/entry.h"
 #include "object/elf.h"
 #include "object/embedded.h"
 
@@ -125,6 +126,11 @@ const FunctionName* Module::name_of(const dwarf::Function& function) const {
     const FunctionName* name = names_.of_entry(function.entry());
     if (name == nullptr || name->linkage_name() != name->name() ||
         (!name->name().empty() && dwarf::is_c(function.entry().unit->language()))) {
+      return name;
+    }
+    // `main` is in most backtraces and is never mangled, so it is not worth sorting all symbols.
+    if (name->name() == "main" && find_field(function.entry(), dwarf::Attribute::external) &&
+        names_.qualified(*name) == "main") {
       return name;
     }
     const std::string_view symbol = symbol_for(*name, function.start());

@@ -115,6 +115,19 @@ def test_line_tables_only_takes_the_outer_name_from_the_symbol_table(work):
     assert [name for name, _, _ in chain] == ["fill", "pass", "shapes::paint(int)"]
 
 
+@pytest.mark.parametrize("compiler", ["g++ -g", "g++ -g1", "clang++-19 -g", "clang++-19 -g1"])
+def test_another_function_called_main_keeps_its_scope(work, compiler):
+    work.write(
+        {
+            "a.cpp": "namespace tool { static int main(int code) { return code; } }\n"
+            "int main() { return tool::main(0); }\n"
+        }
+    )
+    work.shell(f"{compiler} a.cpp -o app")
+    assert work.chain("app", "_ZN4toolL4mainEi") == [("tool::main(int)", "a.cpp", 1)]
+    assert work.chain("app", work.first_call("app", "main")) == [("main", "a.cpp", 2)]
+
+
 FORTRAN = """\
 module heat
 contains
