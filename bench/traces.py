@@ -82,7 +82,8 @@ class TraceBench(Bench):
                     self.rounds,
                 )
                 work = f"Importing {megabytes} MB of QEMU's {title}"
-                sizes.append(scale_row(work, ours, "does not grow", ours.megabytes < 150))
+                memory = f"{ours.megabytes:.0f} MB"
+                sizes.append(Row([work, memory, "does not grow"], ours.megabytes < 150))
                 yield ratio_row(work, ours.seconds * 1e9, "`wc -l`", theirs.seconds * 1e9, 1 / 8)
 
     def sizes(self, examples: dict[str, Path]) -> Iterator[Row]:

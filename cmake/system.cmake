@@ -3,7 +3,8 @@
 
 include(CheckSourceCompiles)
 
-# Sets `result` to the first of the names whose macro is defined, or to nothing.
+# Sets `result` to the first of the names whose macro is defined, or to nothing, and `result_MACRO`
+# to that macro.
 function(limn_choose_by_macro result language names macros)
   set(CMAKE_REQUIRED_QUIET ON)
   set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
@@ -12,6 +13,7 @@ function(limn_choose_by_macro result language names macros)
     check_source_compiles(${language} "int value = ${macro};" LIMN_${language}_IS_${name})
     if(LIMN_${language}_IS_${name})
       set(${result} ${name} PARENT_SCOPE)
+      set(${result}_MACRO ${macro} PARENT_SCOPE)
       return()
     endif()
   endforeach()

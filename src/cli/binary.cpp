@@ -68,13 +68,22 @@ std::unique_ptr<symbolize::Session> Binary::open(const BinaryOptions& options) {
     session_options.arch = path.substr(colon + 1);
     path.resize(colon);
   }
+  if (!options.arch.empty() && options.arch != session_options.arch) {
+    throw UsageError(path_ + ": --arch names another architecture");
+  }
+  const bool has_arch = !session_options.arch.empty();
   auto session = symbolize::Session::open(path, session_options);
-  if (!session && session_options.arch.empty() && !options.default_arch.empty()) {
+  if (!session && !has_arch && !options.default_arch.empty()) {
     session_options.arch = options.default_arch;
     session = symbolize::Session::open(path, session_options);
   }
   if (!session) {
     throw InputError(session.error());
+  }
+  if (has_arch && (*session)->module().program().format != object::Format::mach_o) {
+    throw InputError(path == path_
+                         ? path + ": is not a Mach-O file, so --arch has nothing to choose"
+                         : path_ + ": no such file");
   }
   return std::move(*session);
 }

@@ -4,6 +4,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <mutex>
 #include <set>
 #include <string>
@@ -92,9 +93,12 @@ Palette message_palette() {
   return Palette(isatty(STDERR_FILENO) == 1 && allows_colour());
 }
 
-void refuse_layout(const std::string& path) {
-  throw InputError(path + ": is a layout; `limn run " + path +
-                   " --trace -o DIR` makes the directory that this command reads");
+void check_is_no_layout(const std::string& path) {
+  if (std::error_code error;
+      path.ends_with(".toml") && std::filesystem::is_regular_file(path, error)) {
+    throw InputError(path + ": is a layout; `limn run " + path +
+                     " --trace -o DIR` makes the directory that this command reads");
+  }
 }
 
 void note_waiting(std::string_view directory) {

@@ -38,8 +38,8 @@ void print_verbatim(std::string_view text);
 void print_formatted(std::string_view text);
 Palette message_palette();
 
-// For a layout that was given where its run directory is wanted. Throws `InputError`.
-[[noreturn]] void refuse_layout(const std::string& path);
+// Throws `InputError` for a layout that was given where its run directory is wanted.
+void check_is_no_layout(const std::string& path);
 
 // Says that another command holds the run directory.
 void note_waiting(std::string_view directory);

@@ -4,6 +4,7 @@
 
 #include "base/input_error.h"
 #include "base/stream_input.h"
+#include "base/text.h"
 #include "cli/console.h"
 #include "cli/output_guard.h"
 #include "debuginfo/from_binary.h"
@@ -44,6 +45,28 @@ std::string_view read_contents(const std::string& path, Arena& arena, std::strin
   return as_text(map_input(arena, path));
 }
 
+// The file that stands for a run directory. Any other path is itself.
+std::string program_at(const std::string& path) {
+  const std::string layout = fs::path(path) / rundir::debuginfo_name;
+  if (is_there(layout) || !is_there(fs::path(path) / rundir::manifest_name)) {
+    return is_there(layout) ? layout : path;
+  }
+  const rundir::Manifest manifest = rundir::load_manifest(path);
+  std::vector<std::string> programs;
+  for (const auto& [name, file] : manifest.files) {
+    if (file.writer == rundir::Writer::import) {
+      programs.push_back(fs::path(path) / name);
+    }
+  }
+  if (programs.size() > 1) {
+    throw InputError(path + ": has several programs; name one: " + joined(programs, ", "));
+  }
+  if (manifest.is_imported && programs.empty()) {
+    throw InputError(path + ": was imported without --program, so it has only a trace");
+  }
+  return programs.empty() ? layout : programs[0];
+}
+
 std::string with_count(const std::vector<std::string>& paths) {
   return paths[0] + (paths.size() == 1 ? "" : " and " + std::to_string(paths.size() - 1) + " more");
 }
@@ -78,12 +101,9 @@ void KernelInput::add_choices_to(Usage& usage) {
 }
 
 debuginfo::Document& KernelInput::read_file(const std::string& path) {
-  const std::string layout = fs::path(path) / rundir::debuginfo_name;
-  path_ = is_there(layout) ? layout : path;
+  path_ = program_at(path);
   const debuginfo::Selection selection{.functions = functions_, .paths = read_remaps(remaps_)};
-  if (path_.ends_with(".toml")) {
-    refuse_layout(path_);
-  }
+  check_is_no_layout(path_);
   Arena arena;
   std::string storage;
   const std::string_view contents = read_contents(path_, arena, storage);
@@ -102,8 +122,9 @@ debuginfo::Document& KernelInput::read_file(const std::string& path) {
 
 debuginfo::Document& KernelInput::read(Product product) {
   read_file(path_);
-  // Debug info may be rewritten in place.
-  check_may_replace(output_path_, {&path_, product == Product::debug_info ? 0U : 1U});
+  // Debug info may be rewritten in place, if nothing is left out.
+  const bool is_rewrite = product == Product::debug_info && functions_.empty();
+  check_may_replace(output_path_, {&path_, is_rewrite ? 0U : 1U});
   sources_ = std::make_unique<debuginfo::SourceFiles>(path_);
   output_ = std::make_unique<Output>(output_path_);
   return document_;

@@ -136,9 +136,12 @@ class LaunchCommand final : public Command {
       }
       outputs.push_back(save.substr(save.find('=') + 1));
     }
+    std::vector<std::string> inputs = words_;
+    inputs.push_back(request_.path);
     for (const std::string& path : outputs) {
-      check_may_replace(path, {&request_.path, 1});
+      check_may_replace(path, inputs);
     }
+    check_are_distinct(outputs);
   }
 
   launch::CompiledKernel compile() {

@@ -72,9 +72,7 @@ class PrintCommand final : public Command {
   PrintRun read(std::span<const std::string> paths) const {
     print::Snapshot snapshot;
     for (const std::string& path : paths) {
-      if (path.ends_with(".toml")) {
-        refuse_layout(path);
-      }
+      check_is_no_layout(path);
       if (std::error_code error; !std::filesystem::is_directory(path, error)) {
         print::load_dump(path, snapshot);
       } else if (paths.size() == 1) {

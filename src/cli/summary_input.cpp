@@ -39,9 +39,7 @@ std::vector<std::string> binaries_among(std::span<const std::string> paths) {
 }
 
 summary::Program open_summary(const std::string& path) {
-  if (path.ends_with(".toml")) {
-    refuse_layout(path);
-  }
+  check_is_no_layout(path);
   if (std::error_code error; std::filesystem::is_directory(path, error)) {
     return merge_summaries({&path, 1});
   }

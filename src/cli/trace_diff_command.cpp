@@ -128,7 +128,7 @@ class TraceDiffCommand final : public Command {
              .target = &options_.ignores_counters},
             {.names = "--start",
              .value_name = "ADDR",
-             .help = "Compare from where each first gets to this address, or to a function of A's",
+             .help = "Compare from where each first gets to this address, or function",
              .target = &start_},
             {.names = "--json", .help = "Write one JSON object for each tile", .target = &is_json_},
         }};
@@ -144,8 +144,8 @@ class TraceDiffCommand final : public Command {
     }
     const std::vector<query::TileId> tiles(both.begin(), both.end());
     std::vector<query::DiffOptions> options(tiles.size(), options_);
-    for (size_t index = 0; index < tiles.size() && !start_.empty(); ++index) {
-      options[index].start = find_tile_address(runs[0], tiles[index], "--start", start_);
+    if (!start_.empty()) {
+      set_starts(runs, tiles, options);
     }
     std::vector<TileDiff> diffs(tiles.size());
     run_in_parallel(tiles.size(), [&](size_t index, size_t /*worker*/) {
@@ -164,6 +164,25 @@ class TraceDiffCommand final : public Command {
   }
 
  private:
+  // A tile whose program lacks the function never gets there.
+  void set_starts(Runs& runs, std::span<const query::TileId> tiles,
+                  std::span<query::DiffOptions> options) const {
+    constexpr Address nowhere = ~Address{0};
+    bool is_found = false;
+    for (size_t index = 0; index < tiles.size(); ++index) {
+      std::optional<Address> start = is_name(start_)
+                                         ? find_tile_symbol(runs[0], tiles[index], start_)
+                                         : parse_address("--start", start_);
+      start = start ? start : find_tile_symbol(runs[1], tiles[index], start_);
+      is_found = is_found || start;
+      options[index].start = start.value_or(nowhere);
+    }
+    if (!is_found) {
+      throw InputError("--start: no ELF file of these tiles has a function called '" + start_ +
+                       "'; one that is always inlined has no address of its own");
+    }
+  }
+
   void conclude(std::span<const TileDiff> diffs) const {
     uint64_t steps = 0;
     uint64_t values = 0;

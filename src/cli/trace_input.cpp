@@ -81,29 +81,50 @@ std::vector<query::TileId> choose_traced_tiles(const query::Run& run,
   return rects.empty() ? run.choose_tiles(std::nullopt) : std::vector(tiles.begin(), tiles.end());
 }
 
+bool is_name(std::string_view text) {
+  text = trimmed(text);
+  return !text.empty() && (text[0] < '0' || text[0] > '9');
+}
+
+std::optional<Address> find_tile_symbol(query::Run& run, query::TileId tile,
+                                        std::string_view name) {
+  const query::TileProgram program = run.program_of(tile);
+  if (program.module == nullptr) {
+    return std::nullopt;
+  }
+  ScratchList<Address> named(program.module->arena());
+  if (!symbolize::find_named(*program.module, trimmed(name), named)) {
+    return std::nullopt;
+  }
+  if (named.size() > 1) {
+    throw InputError(run.directory().path() + ": tile " + tile.rect().describe() +
+                     " has several symbols called '" + std::string(name) + "'");
+  }
+  return named[0] + program.load_offset;
+}
+
 Address find_tile_address(query::Run& run, query::TileId tile, std::string_view option,
                           std::string_view text) {
   text = trimmed(text);
-  const query::TileProgram program = run.program_of(tile);
-  if (program.module == nullptr || text.empty() || (text[0] >= '0' && text[0] <= '9')) {
+  if (!is_name(text)) {
     return parse_address(option, text);
   }
   const rundir::Directory& directory = run.directory();
-  ScratchList<Address> named(program.module->arena());
-  if (symbolize::find_named(*program.module, text, named) && named.size() == 1) {
-    return named[0] + program.load_offset;
+  if (run.program_of(tile).module == nullptr) {
+    throw InputError(directory.path() + ": tile " + tile.rect().describe() +
+                     " has no ELF file, and so no symbol called '" + std::string(text) + "'");
+  }
+  if (const std::optional<Address> address = find_tile_symbol(run, tile, text)) {
+    return *address;
   }
   const auto [name, offset] = symbolize::split_name(text);
   const rundir::MemoryMap map = rundir::load_memory_map(directory);
   const rundir::Grid& grid = directory.grid();
-  const rundir::MapSymbol* symbol = named.empty()
-                                        ? map[grid.kernel_on(grid.index_of(tile.x, tile.y))].find(
-                                              rundir::resolve_symbol(map, name, directory.path()))
-                                        : nullptr;
+  const rundir::MapSymbol* symbol = map[grid.kernel_on(grid.index_of(tile.x, tile.y))].find(
+      rundir::resolve_symbol(map, name, directory.path()));
   if (symbol == nullptr) {
-    throw InputError(directory.path() + ": tile " + tile.rect().describe() + " has " +
-                     (named.empty() ? "no symbol" : "several symbols") + " called '" +
-                     std::string(name) + "'");
+    throw InputError(directory.path() + ": tile " + tile.rect().describe() +
+                     " has no symbol called '" + std::string(name) + "'");
   }
   return symbol->address + offset;
 }

@@ -33,6 +33,12 @@ class TraceInput {
 std::vector<query::TileId> choose_traced_tiles(const query::Run& run,
                                                std::span<const std::string> rects);
 
+// Whether what was given for an address is to be looked up.
+bool is_name(std::string_view text);
+
+// A symbol of the tile's ELF file, with an optional `+OFFSET`. Throws if several fit.
+std::optional<Address> find_tile_symbol(query::Run& run, query::TileId tile, std::string_view name);
+
 // Hex after `0x`, or a variable or function of the tile's program with an optional `+OFFSET`.
 Address find_tile_address(query::Run& run, query::TileId tile, std::string_view option,
                           std::string_view text);

@@ -17,9 +17,9 @@ constexpr size_t most_frames = 64;  // That are shown as text, and that get thei
 constexpr uint64_t most_bytes = 1 << 20;
 constexpr size_t bytes_in_a_row = 16;
 
-// `0x2000`, `0x2000+64` or `field+64`.
+// `0x2000`, `0x2000+64`, `field+64` or `field+8+64`.
 Range parse_memory(query::Run& run, query::TileId tile, std::string_view text) {
-  const size_t plus = text.find('+');
+  const size_t plus = text.rfind('+');
   const Address start = find_tile_address(run, tile, "--memory", text.substr(0, plus));
   const uint64_t size = plus == std::string_view::npos
                             ? bytes_in_a_row

@@ -19,7 +19,8 @@ constexpr size_t most_suggestions = 5;
 
 bool selects(std::string_view wanted, std::string_view name, std::string_view linkage_name) {
   // JSON has a function's parameters only in its linkage name.
-  const bool lacks_parameters = wanted.contains('(') && !name.contains('(') &&
+  const bool lacks_parameters = symbolize::has_parameters(wanted) &&
+                                !symbolize::has_parameters(name) &&
                                 name.contains(symbolize::identifier_of(wanted));
   const std::string whole = lacks_parameters ? symbolize::readable_name(linkage_name) : "";
   return (!linkage_name.empty() && wanted == linkage_name) ||

@@ -120,13 +120,9 @@ Address ObjectFile::image_base() const {
              : segments[0].address - std::min(segments[0].address, segments[0].file_offset);
 }
 
-bool is_object(Bytes bytes) {
-  return format_of(bytes).has_value();
-}
-
 bool is_known_format(Bytes bytes) {
   const auto opens = [&](std::string_view magic) { return as_text(bytes).starts_with(magic); };
-  return is_object(bytes) || std::ranges::any_of(foreign_formats, opens, &ForeignFormat::magic);
+  return format_of(bytes) || std::ranges::any_of(foreign_formats, opens, &ForeignFormat::magic);
 }
 
 Expected<ObjectFile*> read_object(Arena& arena, Bytes bytes, std::string_view path,

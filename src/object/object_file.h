@@ -89,10 +89,7 @@ struct SliceChoice {
   Bytes uuid;
 };
 
-// Whether it starts as ELF, Mach-O or PE does.
-bool is_object(Bytes bytes);
-
-// That, or `read_object` can name its kind when it refuses it.
+// Whether it starts as ELF, Mach-O or PE does, or as a kind that `read_object` refuses by name.
 bool is_known_format(Bytes bytes);
 
 // `path` is only kept for messages and for finding the files that this one names.

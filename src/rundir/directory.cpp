@@ -18,7 +18,8 @@ std::string explain_no_manifest(const fs::path& directory) {
   std::error_code error;
   if (!fs::is_directory(directory, error)) {
     return fs::exists(directory, error)
-               ? "is a file, not a run directory; `limn build` makes one from a layout"
+               ? "is a file, not a run directory; `limn build` or `limn run` makes one from a "
+                 "layout"
                : "there is no such run directory; `limn build`, `limn run` and `limn trace import` "
                  "make one";
   }

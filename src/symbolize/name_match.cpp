@@ -108,6 +108,10 @@ NameMatch match_name(std::string_view wanted, std::string_view full) {
   return NameMatch::none;
 }
 
+bool has_parameters(std::string_view name) {
+  return !parameters_of(name).empty();
+}
+
 std::string readable_name(std::string_view name) {
   if (!looks_mangled(name)) {
     return std::string(name);

@@ -17,6 +17,8 @@ enum class NameMatch : uint8_t {
 // `full` is a demangled name. Parameters are compared only if `wanted` has them.
 NameMatch match_name(std::string_view wanted, std::string_view full);
 
+bool has_parameters(std::string_view name);
+
 // A linkage name as the source spells it. Any other name is itself.
 std::string readable_name(std::string_view name);
 

@@ -54,6 +54,12 @@ bool starts_operator(std::string_view text, size_t at) {
          !is_word_character(text[after]);
 }
 
+// In `Grid::operator()` the parentheses are part of the name.
+bool is_bare_call_operator(std::string_view text) {
+  constexpr std::string_view name = "operator()";
+  return text.ends_with(name) && starts_operator(text, text.size() - name.size());
+}
+
 // Where a name's return type ends: at the last space outside brackets that comes before any
 // `operator`. A qualifier of an enclosing function, as in `f() const::{lambda}`, does not count.
 // Returns also where a `requires` clause begins.
@@ -126,10 +132,11 @@ std::string_view without_parameters(std::string_view text) {
 std::string_view without_signature(std::string_view demangled) {
   std::string_view text = without_clone_notes(demangled);
   text = without_qualifiers(text.substr(0, outline(text).clause_begin));
-  if (!text.ends_with(')')) {
+  if (!text.ends_with(')') || is_bare_call_operator(text)) {
     return text;
   }
   text = without_parameters(text);
+  text = text.substr(0, text.find_last_not_of(' ') + 1);
   return is_phrase(text) ? text : text.substr(outline(text).name_begin);
 }
 

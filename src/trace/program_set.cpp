@@ -19,6 +19,10 @@ ProgramSet::ProgramSet(std::span<const ProgramChoice> choices) {
       if (is_there(fs::path(choice.path) / rundir::manifest_name)) {
         file.directory.emplace(choice.path);
       }
+      if (file.directory && file.directory->manifest().is_imported) {
+        throw InputError(choice.path +
+                         ": holds an import; name the programs or the build that it was made with");
+      }
     }
     Arena arena;
     const std::string_view contents = as_text(map_input(arena, file.choice.path));
@@ -117,8 +121,7 @@ void ProgramSet::add_to(rundir::Manifest& manifest, const rundir::Update& update
     if (file.session) {
       add_kernel(file, "", stem, manifest);
     }
-    const bool has_kernels = file.directory && !file.directory->manifest().is_imported;
-    for (size_t id = 0; has_kernels && id < file.directory->manifest().kernels.size(); ++id) {
+    for (size_t id = 0; file.directory && id < file.directory->manifest().kernels.size(); ++id) {
       const std::string own_stem = stem + "_" + std::to_string(id);
       copy(file.directory->path_of(file.directory->manifest().kernels[id].elf), own_stem + ".elf");
       add_kernel(file, std::to_string(id), own_stem, manifest);

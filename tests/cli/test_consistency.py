@@ -10,9 +10,10 @@ namespace ns {
 int total[2];
 struct Grid { __attribute__((noinline)) int at(int place) { return total[1] += place; } };
 template <typename T> __attribute__((noinline)) T twice(T value) { return value + value; }
+struct Same { [[gnu::noinline]] int operator()(int x) const { asm("" : "+r"(x)); return x; } };
 }
 int main() {
-  const float values[2] = {float(ns::twice(ns::Grid().at(limn_tile_x() + 3))), 1};
+  const float values[2] = {float(ns::twice(ns::Grid().at(ns::Same()(limn_tile_x()) + 3))), 1};
   LIMN_PRINT_TENSOR(limn_tile_output(), " values: ", values, 2);
 }
 """
@@ -40,19 +41,40 @@ def objects(text):
 
 def test_no_output_replaces_a_binary_a_source_or_a_file_of_any_run(work, limn):
     work.shell("cp -r out other && cp out/*/*.elf kept && echo 'int x;' > unrelated.c")
-    for victim in ["kept", "unrelated.c", "k.toml", "out/bench.map", "other/manifest.json"]:
+    work.shell("ar r kept.a kept && ln -s unrelated.c link && echo nop > boot.S")
+    sources = ["unrelated.c", "link", "boot.S", "k.toml"]
+    for victim in ["kept", "kept.a", *sources, "out/bench.map", "other/manifest.json"]:
         before = (work / victim).read_bytes()
         for writer in WRITERS:
             assert "would replace" in work.refusal("limn", *writer.split(), victim), writer
         assert (work / victim).read_bytes() == before
 
 
-@pytest.mark.parametrize("name", ["Grid::at", "Grid::at(int)", "_ZN2ns4Grid2atEi", "twice<int>"])
-def test_a_function_has_the_same_names_everywhere(work, limn, name):
-    whole = "ns::twice" if "twice" in name else "ns::Grid::at"
+def test_debug_info_is_rewritten_in_place_only_whole(work, limn):
+    work.shell("mkdir foreign && cp out/bench-debuginfo.json foreign")
+    line = "debuginfo foreign -o foreign/bench-debuginfo.json"
+    assert "would replace the input" in work.refusal("limn", *line.split(), "--function=main")
+    limn(line)
+    assert limn("listing foreign") == limn("listing out")
+
+
+NAMES = {
+    "Grid::at": "ns::Grid::at",
+    "Grid::at(int)": "ns::Grid::at",
+    "Grid::at (int)": "ns::Grid::at",
+    "_ZN2ns4Grid2atEi": "ns::Grid::at",
+    "twice<int>": "ns::twice",
+    "Same::operator()": "ns::Same::operator()",
+    "Same::operator()(int) const": "ns::Same::operator()",
+}
+
+
+@pytest.mark.parametrize("name, whole", NAMES.items())
+def test_a_function_has_the_same_names_everywhere(work, limn, name, whole):
     for line in ["listing out --function", "trace show out --function", "summary callers out"]:
-        assert whole in limn(f"{line} {name}"), line
-    limn(f"run k.toml -o part --trace-function {name}")
+        assert whole in work.limn(*line.split(), name), line
+    assert whole in work.limn("symbolize", "out/k_artefacts/k0.elf", name)
+    work.limn("run", "k.toml", "-o", "part", "--trace-function", name)
     steps = objects(limn("trace show part --json"))
     assert steps and all(step["frames"][-1]["function"].startswith(whole) for step in steps)
 
@@ -62,6 +84,8 @@ def test_a_variable_or_a_function_stands_for_its_address_in_a_trace(work, limn):
     assert "]=4 " in origin and "ns::Grid::at" in origin
     [state] = objects(limn("trace state out --tile 1,0 --memory ns::total+0x8 --json"))
     assert state["bytes"] == [0, 0, 0, 0, 4, 0, 0, 0]
+    [state] = objects(limn("trace state out --tile 1,0 --memory total+4+2 --json"))
+    assert state["bytes"] == [4, 0]
     whole, later = (objects(limn(f"trace diff out out --json {x}")) for x in ("", "--start main"))
     assert 0 < later[0]["equal_steps"] < whole[0]["equal_steps"]
     for line in ["trace origin out --tile 0,0 --address totl", "mem show out totl"]:
@@ -76,7 +100,7 @@ def test_tiles_may_be_repeated_and_must_be_on_the_grid(work, limn):
 
 def test_a_file_is_named_with_or_without_its_folders(limn):
     for command in ["print out", "trace show out"]:
-        assert limn(f"{command} --line ./k.cpp:9") == limn(f"{command} --line k.cpp:9") != ""
+        assert limn(f"{command} --line ./k.cpp:10") == limn(f"{command} --line k.cpp:10") != ""
 
 
 def test_an_import_keeps_the_programs_of_a_run_directory(work, limn):
@@ -84,6 +108,43 @@ def test_an_import_keeps_the_programs_of_a_run_directory(work, limn):
     limn("trace import log --program out -o again")
     assert "ns::total" in limn("mem list again")
     assert limn("summary callers again at") == limn("summary callers out at")
+    line = "trace import log --program again -o again"
+    assert "holds an import" in work.refusal("limn", *line.split())
+    assert "ns::total" in limn("mem list again")
+
+
+def test_an_import_stands_for_its_program(work, limn):
+    work.write({"log": limn("trace show out --json")})
+    limn("trace import log --program out/k_artefacts/k0.elf -o one")
+    assert limn("listing one") == limn("listing out/k_artefacts/k0.elf")
+    limn("trace import log -o bare")
+    assert "imported without --program" in work.refusal("limn", "listing", "bare")
+    assert "has no ELF file" in work.refusal(
+        "limn", *"trace origin bare --tile 0,0 --address total".split()
+    )
+
+
+def test_a_diff_finds_its_start_in_either_run(work, limn):
+    work.write({"log": limn("trace show out --json")})
+    limn("trace import log -o bare")
+    expected = limn("trace diff out bare --start main --json")
+    assert limn("trace diff bare out --start main --json") == expected
+    line = "trace diff out out --start limn_tile_x"
+    assert "always inlined" in work.refusal("limn", *line.split())
+
+
+def test_only_a_mach_o_file_takes_an_architecture(work):
+    work.shell("echo 'int main() {}' | gcc -g -xc - -o app")
+    assert "app:12: no such file" in work.refusal("limn", "symbolize", "app:12", "main")
+    assert "not a Mach-O" in work.refusal("limn", "symbolize", "app", "--arch=arm64", "main")
+    done = work.run("limn", "symbolize", "app:arm64", "--arch=x86_64", "main")
+    assert done.returncode == 2 and "another architecture" in done.stderr
+
+
+def test_a_run_directory_may_be_called_like_a_layout(work, limn):
+    work.shell("cp -r out run.toml")
+    assert limn("print run.toml") == limn("print out")
+    assert "no such file" in work.refusal("limn", "print", "missing.toml")
 
 
 @pytest.mark.parametrize(

@@ -310,5 +310,5 @@ def test_samples_at_any_instruction_reach_main_without_malloc(work, toolchain):
     done = toolchain.run(work, toolchain.build(SAMPLER, "-g -O2", "main.c"))
     assert done.returncode == 0
     # On RISC-V, glibc's frames are read from its instructions, which is not always possible.
-    # About 3% of the samples fail there, and more on a busy machine.
+    # About 3% of the samples fail there.
     assert int(done.stdout) >= (270 if toolchain.processor == "riscv64" else 300)

@@ -14,6 +14,21 @@ def test_arrays_in_either_order_and_byte_order_are_read(work):
     assert printed(launch(work, ECHO, array), "t").tolist() == [array.tolist()]
 
 
+@pytest.mark.parametrize(
+    "outputs, problem",
+    [
+        ("--dump m.npy", "would replace the input"),
+        ("--save 0=./m.npy", "would replace the input"),
+        ("--dump same --save 0=./same", "named for two outputs"),
+    ],
+)
+def test_no_output_replaces_an_array_or_another_output(work, outputs, problem):
+    work.write({"k.mlir": ECHO})
+    numpy.save(work / "m.npy", numpy.ones((2, 3), "int32"))
+    assert problem in work.refusal("limn", "launch", "k.mlir", "m.npy", *outputs.split())
+    assert numpy.load(work / "m.npy").sum() == 6
+
+
 def test_a_file_from_a_newer_mlir_or_from_windows_is_read(work):
     source = ECHO.replace(
         "writable : memref<2x3xi32>", "writable : memref<2x3xi32> to tensor<2x3xi32>"

@@ -119,6 +119,24 @@ def test_a_bare_metal_project_in_c_gets_the_device_headers(work, target, way):
     assert " T kernel" in work.shell("llvm-nm-19 out/libkernel.a")
 
 
+@pytest.mark.parametrize("compiler", ["aarch64-linux-gnu-gcc", "x86_64-w64-mingw32-gcc"])
+def test_a_project_for_another_target_is_told_that_it_gets_no_libraries(work, compiler):
+    work.write(
+        {
+            "CMakeLists.txt": """cmake_minimum_required(VERSION 3.25)
+            project(client C)
+            find_package(limn REQUIRED)
+            if(TARGET limn::debug OR NOT TARGET limn::device)
+              message(FATAL_ERROR "wrong targets")
+            endif()"""
+        }
+    )
+    assert "only limn::device" in work.shell(
+        f"CC={compiler} cmake -B out -G Ninja -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY"
+        f" -DCMAKE_PREFIX_PATH={prefix()}"
+    )
+
+
 def test_fetch_content_needs_only_a_compiler_and_a_missing_decompressor_is_named(work):
     fetch = fetching(work)
     address = build(

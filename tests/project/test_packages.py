@@ -34,7 +34,7 @@ def test_the_demonstration_and_every_part_work_without_the_build_or_the_source(w
     work.write(
         {
             "all.sh": """set -e
-            limn-demo
+            limn-demo camera.run/
             limn trace origin camera.run --first-nan
             limn launch "$P/share/limn/examples/triton/add.mlir" --print zeros:4 zeros:4 zeros:4 4
             limn-opt "$P/share/limn/examples/triton/add.mlir" --limn-triton-pipeline

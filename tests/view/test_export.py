@@ -56,9 +56,9 @@ def test_a_limit_without_room_is_refused_and_the_old_page_stays(work):
 
 
 def test_an_export_does_not_replace_an_input(work):
-    work.write({"a.c": '#include "main.inc"\n', "main.inc": "int main(void) { return 0; }\n"})
+    work.write({"a.c": '#include "main.part"\n', "main.part": "int main(void) { return 0; }\n"})
     work.shell("gcc -g a.c -o app")
-    for name, what in {"app": "a binary", "a.c": "a source file", "main.inc": "an input"}.items():
+    for name, what in {"app": "a binary", "a.c": "a source file", "main.part": "an input"}.items():
         before = (work / name).read_bytes()
         assert f"replace {what}" in work.refusal("limn", "view", "app", f"--export={name}")
         assert (work / name).read_bytes() == before

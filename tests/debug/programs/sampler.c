@@ -17,6 +17,11 @@ void* malloc(size_t size) {
   return __libc_malloc(size);
 }
 
+// A repeating timer would take the same instruction again and again if the handler were slower.
+static void ask_for_sample(void) {
+  setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {0, 700}}, NULL);
+}
+
 static void sample(int number) {
   in_handler = 1;
   if (count < 300) {
@@ -26,6 +31,7 @@ static void sample(int number) {
     limn_backtrace_print(&traces[0], 2, 0);
   }
   in_handler = 0;
+  ask_for_sample();
 }
 
 static bool note(const limn_stack_frame* frame, void* last) {
@@ -39,7 +45,7 @@ static int compare(const void* left, const void* right) {
 
 int main(void) {
   signal(SIGALRM, sample);
-  setitimer(ITIMER_REAL, &(struct itimerval){{0, 700}, {0, 700}}, NULL);
+  ask_for_sample();
   while (count < 300) {
     char words[40][24];
     for (int i = 0; i < 40; ++i) {
