@@ -125,7 +125,7 @@ def test_a_port_in_use_is_named(work):
     ],
 )
 def test_what_cannot_be_shown_is_refused_before_listening(work, path, cause):
-    work.write({"notes.txt": "hello"})
+    work.write({"notes.txt": "hello", "k.toml": "version = 1"})
     assert cause in work.refusal("limn", "view", path, timeout=20)
 
 
