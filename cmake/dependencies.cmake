@@ -2,6 +2,10 @@
 
 include(CheckCXXSourceCompiles)
 include(CheckCXXSymbolExists)
+include(CMakePushCheckState)
+
+# An outer project may have left the flags of its own checks.
+cmake_reset_check_state()
 
 function(limn_require found what package option)
   if(NOT ${found})

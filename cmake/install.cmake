@@ -25,8 +25,8 @@ endif()
 write_basic_package_version_file(limn-config-version.cmake COMPATIBILITY AnyNewerVersion
                                  ARCH_INDEPENDENT)
 configure_file(cmake/limn-config.cmake.in limn-config.cmake @ONLY)
-install(FILES cmake/limn-summary.cmake ${PROJECT_BINARY_DIR}/limn-config.cmake
-              ${PROJECT_BINARY_DIR}/limn-config-version.cmake
+install(FILES cmake/limn-summary.cmake cmake/limn-target.cmake
+              ${PROJECT_BINARY_DIR}/limn-config.cmake ${PROJECT_BINARY_DIR}/limn-config-version.cmake
         DESTINATION ${package_folder})
 
 # The libraries are static, so what they need is in Libs and not in Libs.private.

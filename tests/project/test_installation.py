@@ -119,6 +119,27 @@ def test_a_bare_metal_project_in_c_gets_the_device_headers(work, target, way):
     assert " T kernel" in work.shell("llvm-nm-19 out/libkernel.a")
 
 
+@pytest.mark.parametrize("way", [fetching, lambda work: "find_package(limn REQUIRED)"])
+def test_the_target_is_found_whatever_the_projects_own_checks_have_left(work, way):
+    work.write(
+        {
+            "CMakeLists.txt": f"""cmake_minimum_required(VERSION 3.25)
+            project(client C CXX)
+            find_package(Threads)
+            set(CMAKE_REQUIRED_FLAGS -std=c11)
+            {way(work)}
+            if(NOT TARGET limn::debug)
+              message(FATAL_ERROR "no libraries")
+            endif()"""
+        }
+    )
+    configure = f"CC=clang-19 CXX=clang++-19 cmake -B out -G Ninja -DCMAKE_PREFIX_PATH={prefix()}"
+    work.shell(configure)
+    failed = work.run("cmake", "out", "-DCMAKE_CXX_FLAGS=--wrong")
+    assert "cannot ask the compiler" in failed.stderr and "--wrong" in failed.stderr
+    work.shell("cmake out -DCMAKE_CXX_FLAGS=")
+
+
 @pytest.mark.parametrize("compiler", ["aarch64-linux-gnu-gcc", "x86_64-w64-mingw32-gcc"])
 def test_a_project_for_another_target_is_told_that_it_gets_no_libraries(work, compiler):
     work.write(
