@@ -63,7 +63,8 @@ void append_json(std::string& out, const Runs& runs, const TileDiff& diff) {
                                                       {DiffKind::length, "length"}};
   JsonWriter json(out);
   query::write_tile_id(json.begin_object().key("tile"), diff.tile);
-  json.key("difference").string(names.at(diff.kind)).key("what").string_or_null(diff.what);
+  json.key("difference").string_or_null(diff.was_compared() ? names.at(diff.kind) : "");
+  json.key("what").string_or_null(diff.what);
   json.key("equal_steps").number(diff.equal).key("compared_values").number(diff.compared_values);
   write_numbers(json.key("skipped"), std::array{diff.sides[0].skipped, diff.sides[1].skipped});
   json.key("steps").begin_array();
@@ -151,10 +152,7 @@ class TraceDiffCommand final : public Command {
     run_in_parallel(tiles.size(), [&](size_t index, size_t /*worker*/) {
       diffs[index] = query::compare_tile(runs[0], runs[1], tiles[index], options[index]);
     });
-    const auto has_start = [](const TileDiff& diff) {
-      return diff.sides[0].has_start || diff.sides[1].has_start;
-    };
-    if (std::ranges::none_of(diffs, has_start)) {
+    if (std::ranges::none_of(diffs, &TileDiff::was_compared)) {
       throw InputError("--start: neither trace gets to " + start_);
     }
     Output output;
@@ -183,18 +181,38 @@ class TraceDiffCommand final : public Command {
     }
   }
 
+  void note_skipped_steps(std::span<const TileDiff> diffs, size_t index) const {
+    uint64_t most = 0;
+    for (const TileDiff& diff : diffs) {
+      most = std::max(most, diff.sides[index].has_start ? diff.sides[index].skipped : 0);
+    }
+    if (most != 0) {
+      print_status((index == 0 ? first_ : second_) + ": passed over " +
+                   (diffs.size() == 1 ? "" : "up to ") + counted(most, "step") +
+                   ", to where both start");
+    }
+  }
+
+  void warn_of_tiles_left_out(std::span<const TileDiff> diffs) const {
+    const auto first = std::ranges::find_if_not(diffs, &TileDiff::was_compared);
+    if (first == diffs.end()) {
+      return;
+    }
+    const auto more = std::ranges::count(first + 1, diffs.end(), false, &TileDiff::was_compared);
+    print_warning("nothing was compared on tile " + first->tile.rect().describe() +
+                  (more == 0 ? "" : " and " + std::to_string(more) + " more") +
+                  ", where neither trace gets to " + start_);
+  }
+
   void conclude(std::span<const TileDiff> diffs) const {
+    note_skipped_steps(diffs, 0);
+    note_skipped_steps(diffs, 1);
+    warn_of_tiles_left_out(diffs);
     uint64_t steps = 0;
     uint64_t values = 0;
     for (const TileDiff& diff : diffs) {
       steps += diff.equal;
       values += diff.compared_values;
-      if (diff.sides[0].skipped != 0 || diff.sides[1].skipped != 0) {
-        print_note_once(
-            diff.sides[0].skipped != 0 ? first_ : second_,
-            "the first " + counted(std::max(diff.sides[0].skipped, diff.sides[1].skipped), "step") +
-                " were passed over, to where both start");
-      }
     }
     const size_t parted = diffs.size() - std::ranges::count(diffs, DiffKind::none, &TileDiff::kind);
     if (parted != 0) {

@@ -31,6 +31,9 @@ struct TileDiff {
   uint64_t equal = 0;  // The steps before.
   uint64_t compared_values = 0;
   std::array<Side, 2> sides;
+
+  // Not if neither trace gets to the start.
+  bool was_compared() const { return sides[0].has_start || sides[1].has_start; }
 };
 
 // Only steps and values that both traces have are compared.

@@ -68,6 +68,24 @@ def test_diff_can_ignore_counters_and_what_is_computed_from_them(work):
     )
 
 
+def test_diff_names_the_tiles_that_never_get_to_the_start(work):
+    source = """
+    #include <limn/device/tile.h>
+    int input, output;
+    __attribute__((noinline)) void work(void) { output = 1; }
+    int main(void) { if (limn_tile_x() == 0) work(); else output = input; }
+    """
+    record(work, source, 3)
+    work.shell("cp -r out a")
+    put(work, "input", numpy.int32([[0, 9, 9]]))
+    run(work, "--trace")
+    done = work.run("limn", "trace", "diff", "a", "out", "--start=work", "--json")
+    rows = [json.loads(line) for line in done.stdout.splitlines()]
+    assert [row["difference"] for row in rows] == ["none", None, None]
+    assert "nothing was compared on tile (1,0) and 1 more" in done.stderr
+    assert f"out: passed over up to {rows[0]['skipped'][1]} steps" in done.stderr
+
+
 def store(size, value=1):
     return {"memory": [{"op": "store", "addr": 256, "size": size, "value": value}]}
 
