@@ -47,11 +47,6 @@ void remove_on_signals(const char* path) {
   }
 }
 
-bool names_open_descriptor(std::string_view path) {
-  return path == "/dev/stdout" || path == "/dev/stderr" || path.starts_with("/dev/fd/") ||
-         path.starts_with("/proc/self/fd/");
-}
-
 // `mkstemp` would leave the umask out, which can be read only by changing it for all threads.
 int create_beside(std::string_view path, mode_t permissions, std::string& name) {
   std::random_device random;
@@ -64,6 +59,11 @@ int create_beside(std::string_view path, mode_t permissions, std::string& name) 
 }
 
 }  // namespace
+
+bool names_open_descriptor(std::string_view path) {
+  return path == "/dev/stdout" || path == "/dev/stderr" || path.starts_with("/dev/fd/") ||
+         path.starts_with("/proc/self/fd/");
+}
 
 bool write_all(int descriptor, std::string_view text) {
   while (!text.empty()) {

@@ -7,6 +7,9 @@
 
 namespace limn {
 
+// Such a path is appended to, and never replaced.
+bool names_open_descriptor(std::string_view path);
+
 // Returns whether it succeeded. If not, `refuse_writing` throws the cause as `InputError`.
 bool write_all(int descriptor, std::string_view text);
 [[noreturn]] void refuse_writing(const std::string& name);

@@ -4,6 +4,7 @@
 #include "base/stream_input.h"
 #include "cli/console.h"
 #include "cli/debuginfod.h"
+#include "object/mach_o.h"
 
 namespace limn::cli {
 
@@ -68,7 +69,7 @@ std::unique_ptr<symbolize::Session> Binary::open(const BinaryOptions& options) {
     session_options.arch = path.substr(colon + 1);
     path.resize(colon);
   }
-  if (!options.arch.empty() && options.arch != session_options.arch) {
+  if (!options.arch.empty() && !object::mach_o::is_same_arch(options.arch, session_options.arch)) {
     throw UsageError(path_ + ": --arch names another architecture");
   }
   const bool has_arch = !session_options.arch.empty();
@@ -80,7 +81,8 @@ std::unique_ptr<symbolize::Session> Binary::open(const BinaryOptions& options) {
   if (!session) {
     throw InputError(session.error());
   }
-  if (has_arch && (*session)->module().program().format != object::Format::mach_o) {
+  if (has_arch && !options.ignores_needless_arch &&
+      (*session)->module().program().format != object::Format::mach_o) {
     throw InputError(path == path_
                          ? path + ": is not a Mach-O file, so --arch has nothing to choose"
                          : path_ + ": no such file");

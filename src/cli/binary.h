@@ -21,6 +21,7 @@ struct BinaryOptions {
   symbolize::Demangler cxx_demangler = symbolize::demangle_with_llvm;
   symbolize::CodeChoice choice;
   bool avoids_servers = false;
+  bool ignores_needless_arch = false;  // In `FILE:ARCH`, of a file that is not Mach-O.
 
   // Adds the options that every `limn` command has for these.
   void add_to(Usage& usage);

@@ -31,7 +31,8 @@ class DebuginfoCommand final : public Command {
   }
 
   void run() override {
-    const debuginfo::Document& document = input_.read(KernelInput::Product::debug_info);
+    const bool keeps_all = !input_.is_narrowed() && extent() == Extent::whole_files;
+    const debuginfo::Document& document = input_.read(/*may_replace_input=*/keeps_all);
     const debuginfo::SourceChoice sources{.extent = extent(),
                                           .disk = input_.is_binary() ? &input_.sources() : nullptr};
     debuginfo::write_json(document, sources, input_.output());

@@ -54,7 +54,7 @@ std::string program_at(const std::string& path) {
   const rundir::Manifest manifest = rundir::load_manifest(path);
   std::vector<std::string> programs;
   for (const auto& [name, file] : manifest.files) {
-    if (file.writer == rundir::Writer::import) {
+    if (file.writer == rundir::Writer::import && !name.ends_with(object::debug_file_suffix)) {
       programs.push_back(fs::path(path) / name);
     }
   }
@@ -120,11 +120,9 @@ debuginfo::Document& KernelInput::read_file(const std::string& path) {
   return document_;
 }
 
-debuginfo::Document& KernelInput::read(Product product) {
+debuginfo::Document& KernelInput::read(bool may_replace_input) {
   read_file(path_);
-  // Debug info may be rewritten in place, if nothing is left out.
-  const bool is_rewrite = product == Product::debug_info && functions_.empty();
-  check_may_replace(output_path_, {&path_, is_rewrite ? 0U : 1U});
+  check_may_replace(output_path_, {&path_, may_replace_input ? 0U : 1U});
   sources_ = std::make_unique<debuginfo::SourceFiles>(path_);
   output_ = std::make_unique<Output>(output_path_);
   return document_;

@@ -16,8 +16,6 @@ namespace limn::cli {
 // The input and output of the commands that work on debug info: an ELF file or a JSON one.
 class KernelInput {
  public:
-  enum class Product : uint8_t { debug_info, listing };
-
   void add_to(Usage& usage);
 
   // Only the options that choose what is read, for a command that has the file from elsewhere.
@@ -28,8 +26,9 @@ class KernelInput {
   bool is_narrowed() const { return !functions_.empty(); }
   bool is_binary() const { return binary_ != nullptr; }
 
-  // Reads the input. The document lives as long as this object.
-  debuginfo::Document& read(Product product);
+  // Reads the input, which only an output that keeps all of it may replace. The document lives as
+  // long as this object.
+  debuginfo::Document& read(bool may_replace_input);
 
   debuginfo::SourceFiles& sources() { return *sources_; }
   Output& output() { return *output_; }

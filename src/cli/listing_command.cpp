@@ -22,7 +22,7 @@ class ListingCommand final : public Command {
 
   void run() override {
     const std::vector<debuginfo::Kernel*> kernels =
-        debuginfo::kernels_of(input_.read(KernelInput::Product::listing));
+        debuginfo::kernels_of(input_.read(/*may_replace_input=*/false));
     if (is_json_) {
       debuginfo::write_listing_json(kernels, input_.sources(), input_.output());
     } else {

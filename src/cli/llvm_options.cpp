@@ -163,6 +163,7 @@ LlvmOptions parse_llvm_options(const std::vector<std::string>& words) {
     all.push_back(with_gnu_dashes(word));
   }
   LlvmOptions options;
+  options.binary.ignores_needless_arch = true;
   options.queries = parse_options(std::move(all), option_table(options));
   return options;
 }

@@ -52,7 +52,8 @@ class MemGetCommand final : public Command {
 
   void run() override {
     const SymbolArray& array = input_.open();
-    check_may_replace(path_, {&input_.path(), 1});
+    const bool is_raw = is_raw_ || has_raw_name(path_);
+    check_may_replace(path_, {&input_.path(), 1}, is_raw ? Contents::raw : Contents::formatted);
     const query::KnownBytes known = input_.read();
     check_known(array, known);
     const Bytes elements = known.bytes;
@@ -61,7 +62,7 @@ class MemGetCommand final : public Command {
       throw UsageError(
           "this would write binary data to the terminal; give -o FILE, or use `limn mem show`");
     }
-    if (is_raw_ || has_raw_name(path_)) {
+    if (is_raw) {
       output.write(as_text(elements));
     } else {
       rundir::write_npy(array.type(), array.shape(), elements, output);

@@ -6,7 +6,9 @@
 #include <set>
 
 #include "base/input_error.h"
+#include "base/output.h"
 #include "base/text.h"
+#include "debuginfo/listing.h"
 #include "object/object_file.h"
 #include "rundir/directory.h"
 
@@ -30,6 +32,28 @@ fs::path destination_of(const std::string& path) {
   return fs::weakly_canonical(fs::absolute(path, error), error);
 }
 
+// Two bytes that a dump has by chance do not make it a script, gzip or a Windows program.
+bool may_be_raw_dump(const std::string& path, Bytes bytes) {
+  std::error_code error;
+  const bool is_executable =
+      (fs::status(path, error).permissions() & fs::perms::owner_exec) != fs::perms::none;
+  return !is_executable && object::is_known_format(bytes.first(std::min<size_t>(bytes.size(), 2)));
+}
+
+// Empty for a file that is neither a source nor a binary.
+std::string_view describe_valuable(const std::string& path, Contents contents) {
+  Arena arena;
+  const Bytes bytes = arena.map_file(path.c_str()).value_or(Bytes());
+  if (has_source_name(path) || has_source_name(destination_of(path))) {
+    return debuginfo::looks_like_listing(as_text(bytes)) ? "" : "a source file";
+  }
+  if (!object::is_known_format(bytes) ||
+      (contents == Contents::raw && may_be_raw_dump(path, bytes))) {
+    return "";
+  }
+  return as_text(bytes).starts_with("#!") ? "a source file" : "a binary";
+}
+
 // Other programs have files called manifest.json too.
 std::optional<rundir::Directory> find_run_directory(const std::string& folder) {
   try {
@@ -41,26 +65,23 @@ std::optional<rundir::Directory> find_run_directory(const std::string& folder) {
 
 }  // namespace
 
-void check_may_replace(const std::string& path, std::span<const std::string> inputs) {
-  if (path.empty() || path == "-") {
+void check_may_replace(const std::string& path, std::span<const std::string> inputs,
+                       Contents contents) {
+  if (path.empty() || path == "-" || names_open_descriptor(path)) {
     return;
   }
-  const auto refuse = [&](const std::string& what) {
-    throw InputError(path + ": the output would replace " + what);
+  const auto refuse = [&](std::string_view what) {
+    throw InputError(path + ": the output would replace " + std::string(what));
   };
   std::error_code error;
   if (fs::is_regular_file(path, error)) {
-    Arena arena;
-    const Bytes bytes = arena.map_file(path.c_str()).value_or(Bytes());
-    if (has_source_name(path) || has_source_name(destination_of(path)) ||
-        as_text(bytes).starts_with("#!")) {
-      refuse("a source file");
+    if (const std::string_view what = describe_valuable(path, contents); !what.empty()) {
+      refuse(what);
     }
-    if (object::is_known_format(bytes)) {
-      refuse("a binary");
-    }
-    if (std::ranges::any_of(inputs,
-                            [&](auto& each) { return fs::equivalent(path, each, error); })) {
+    const auto is_same = [&](const std::string& input) {
+      return fs::equivalent(path, input == "-" ? "/dev/stdin" : input, error);
+    };
+    if (std::ranges::any_of(inputs, is_same)) {
       refuse("the input");
     }
   }

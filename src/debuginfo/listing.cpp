@@ -147,6 +147,20 @@ void write_listing(std::span<const Kernel* const> kernels, SourceFiles& disk,
   sink.write(text);
 }
 
+bool looks_like_listing(std::string_view text) {
+  const auto skip = [&](std::string_view characters) {
+    text.remove_prefix(std::min(text.find_first_not_of(characters), text.size()));
+  };
+  text = trimmed(text);
+  text.remove_prefix(text.rfind('\n') + 1);
+  skip(" │");
+  if (!text.starts_with("0x")) {
+    return false;
+  }
+  skip("0123456789abcdefx");
+  return text.starts_with("  ");
+}
+
 void write_listing_json(std::span<const Kernel* const> kernels, SourceFiles& disk, Sink& sink) {
   std::string text;
   JsonWriter document(text);

@@ -85,6 +85,13 @@ class Search {
     }
   }
 
+  // Nothing says that a file is there, so it is worth no note.
+  void try_guess(const Path& path) {
+    const size_t noted = attempts_.size();
+    try_path(path);
+    attempts_.truncate(noted);
+  }
+
   void try_build_id_folders() {
     if (wanted_id_.size() < 2) {
       return;
@@ -214,6 +221,7 @@ DebugFileSearch find_debug_file(const Environment& environment, const ObjectFile
   }
   search.try_build_id_folders();
   try_debug_link(environment, program, search);
+  search.try_guess(Path::of(program.path, debug_file_suffix));
   search.try_fetcher();
   return search.result();
 }

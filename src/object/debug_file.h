@@ -8,6 +8,8 @@
 
 namespace limn::object {
 
+constexpr std::string_view debug_file_suffix = ".debug";
+
 // A place where a debug file was looked for in vain.
 struct Attempt {
   std::string_view path;
@@ -20,9 +22,9 @@ struct DebugFileSearch {
 };
 
 // Finds the separate debug file of `program`: by build id in the debug folders, by the name in
-// `.gnu_debuglink` where GDB would look, then through the fetcher. A file counts only if its build
-// id, or else its checksum, is the one that the program expects. That of a Mach-O file is in a dSYM
-// bundle near it or in a debug folder.
+// `.gnu_debuglink` where GDB would look, by its own name with the suffix, then through the fetcher.
+// A file counts only if its build id, or else its checksum, is the one that the program expects.
+// That of a Mach-O file is in a dSYM bundle near it or in a debug folder.
 DebugFileSearch find_debug_file(const Environment& environment, const ObjectFile& program);
 
 // Finds the file into which dwz moved the DWARF that `file` shares with other programs.

@@ -15,6 +15,7 @@ Expected<void> read_tables(Arena& arena, ObjectFile& file, const SliceChoice& ch
 
 // universal.cpp
 bool is_universal(Bytes bytes);
+bool is_same_arch(std::string_view first, std::string_view second);
 Expected<Bytes> choose_slice(Bytes bytes, const SliceChoice& choice);
 
 // What the commands alone tell, which are in a loaded image too.

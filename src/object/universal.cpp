@@ -53,6 +53,10 @@ std::string_view apples_name_for(std::string_view arch) {
 
 }  // namespace
 
+bool is_same_arch(std::string_view first, std::string_view second) {
+  return apples_name_for(first) == apples_name_for(second);
+}
+
 bool is_universal(Bytes bytes) {
   Cursor cursor(bytes, ByteOrder::big);
   const uint32_t magic = cursor.u32();
@@ -72,7 +76,7 @@ Expected<Bytes> choose_slice(Bytes bytes, const SliceChoice& choice) {
   Failure names;
   for (const Bytes slice : std::span(slices->items).first(slices->count)) {
     const Identity identity = identify(slice);
-    if (choice.uuid.empty() ? identity.arch == apples_name_for(choice.arch)
+    if (choice.uuid.empty() ? is_same_arch(identity.arch, choice.arch)
                             : std::ranges::equal(identity.uuid, choice.uuid)) {
       return slice;
     }

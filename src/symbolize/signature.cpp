@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "symbolize/demangle.h"
 
@@ -56,8 +57,13 @@ bool starts_operator(std::string_view text, size_t at) {
 
 // In `Grid::operator()` the parentheses are part of the name.
 bool is_bare_call_operator(std::string_view text) {
-  constexpr std::string_view name = "operator()";
-  return text.ends_with(name) && starts_operator(text, text.size() - name.size());
+  const size_t at = text.rfind(operator_word);
+  if (at == nowhere || !starts_operator(text, at)) {
+    return false;
+  }
+  const auto counts = [](char character) { return character != ' '; };
+  return std::ranges::equal(text.substr(at + operator_word.size()) | std::views::filter(counts),
+                            std::string_view("()"));
 }
 
 // Where a name's return type ends: at the last space outside brackets that comes before any

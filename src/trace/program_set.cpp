@@ -120,6 +120,10 @@ void ProgramSet::add_to(rundir::Manifest& manifest, const rundir::Update& update
     copy(file.choice.path, name);
     if (file.session) {
       add_kernel(file, "", stem, manifest);
+      const symbolize::Module::Files& files = file.session->module().files();
+      if (files.debug != nullptr && files.debug != files.program) {
+        copy(std::string(files.debug->path), name.append(object::debug_file_suffix));
+      }
     }
     for (size_t id = 0; file.directory && id < file.directory->manifest().kernels.size(); ++id) {
       const std::string own_stem = stem + "_" + std::to_string(id);

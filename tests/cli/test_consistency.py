@@ -1,5 +1,6 @@
 """What several commands share is spelled, guarded and refused alike."""
 import json
+import struct
 
 import pytest
 
@@ -53,9 +54,34 @@ def test_no_output_replaces_a_binary_a_source_or_a_file_of_any_run(work, limn):
 def test_debug_info_is_rewritten_in_place_only_whole(work, limn):
     work.shell("mkdir foreign && cp out/bench-debuginfo.json foreign")
     line = "debuginfo foreign -o foreign/bench-debuginfo.json"
-    assert "would replace the input" in work.refusal("limn", *line.split(), "--function=main")
+    for option in ["--function=main", "--source-lines=none", "--source-lines=used"]:
+        assert "would replace the input" in work.refusal("limn", *line.split(), option)
+    redirected = "limn listing - -o foreign/bench-debuginfo.json < foreign/bench-debuginfo.json"
+    assert "would replace the input" in work.refusal("sh", "-c", redirected)
     limn(line)
     assert limn("listing foreign") == limn("listing out")
+
+
+def test_a_listing_that_is_called_like_a_source_may_be_written_again(work, limn):
+    for name in ["k.s", "k.asm"]:
+        limn(f"listing out --function main -o {name}")
+        limn(f"listing out -o {name}")
+        assert (work / name).read_text() == limn("listing out")
+    work.shell("limn listing out -o /dev/stdout > redirected.s")
+    assert (work / "redirected.s").read_text() == limn("listing out")
+    work.write({"boot.s": f"/*\n{limn('listing out')}*/\nnop\n"})
+    assert "would replace a source" in work.refusal("limn", "listing", "out", "-o", "boot.s")
+
+
+def test_a_raw_dump_may_be_written_again_whatever_it_starts_with(work, limn):
+    for start in [b"MZ", b"#!", b"\x1f\x8b", b"\x64\x86"]:
+        (work / "total.bin").write_bytes(start + bytes(14))
+        limn("mem get out total -o total.bin")
+        assert (work / "total.bin").read_bytes() == struct.pack("<4i", 0, 3, 0, 4)
+    work.shell("cp out/*/*.elf elf.bin && chmod -x elf.bin")
+    work.shell("echo '#!/bin/sh' > script.bin && chmod +x script.bin")
+    for victim in ["elf.bin", "script.bin"]:
+        assert "would replace" in work.refusal("limn", "mem", "get", "out", "total", "-o", victim)
 
 
 NAMES = {
@@ -65,6 +91,7 @@ NAMES = {
     "_ZN2ns4Grid2atEi": "ns::Grid::at",
     "twice<int>": "ns::twice",
     "Same::operator()": "ns::Same::operator()",
+    "Same::operator ()": "ns::Same::operator()",
     "Same::operator()(int) const": "ns::Same::operator()",
 }
 
@@ -124,6 +151,21 @@ def test_an_import_stands_for_its_program(work, limn):
     )
 
 
+@pytest.mark.parametrize("build_id", ["none", "sha1"])
+def test_an_import_keeps_a_separate_debug_file(work, build_id):
+    work.write({"a.c": "int main(void) { return 7; }\n"})
+    work.shell(
+        f"gcc -g -no-pie -Wl,--build-id={build_id} a.c -o app"
+        " && objcopy --only-keep-debug app a.dbg && objcopy -g --add-gnu-debuglink=a.dbg app"
+    )
+    expected = work.limn("listing", "app", "--function=main")
+    address = int(expected.split("0x")[1].split()[0], 16)
+    work.write({"log": json.dumps({"addr": address}) + "\n"})
+    work.shell("limn trace import log --program app -o out && rm app a.dbg")
+    assert "return 7" in expected
+    assert work.limn("listing", "out", "--function=main") == expected
+
+
 def test_a_diff_finds_its_start_in_either_run(work, limn):
     work.write({"log": limn("trace show out --json")})
     limn("trace import log -o bare")
@@ -139,6 +181,10 @@ def test_only_a_mach_o_file_takes_an_architecture(work):
     assert "not a Mach-O" in work.refusal("limn", "symbolize", "app", "--arch=arm64", "main")
     done = work.run("limn", "symbolize", "app:arm64", "--arch=x86_64", "main")
     assert done.returncode == 2 and "another architecture" in done.stderr
+    address = "0x" + work.shell("nm app | grep -w main").split()[0]
+    theirs = work.shell(f"llvm-symbolizer-22 --obj=app:x86_64 {address}")
+    assert theirs.startswith("main\n")
+    assert work.shell(f"limn-symbolizer --obj=app:x86_64 {address}") == theirs
 
 
 def test_a_run_directory_may_be_called_like_a_layout(work, limn):
