@@ -64,10 +64,9 @@ class Mapper {
     for (const object::Section* section : module_.program().code_sections) {
       // Overlays share addresses; the first has them.
       Address address = std::max(done, section->address);
-      const bool is_stored =
-          section->compression == object::Compression::none && !section->stored.empty();
-      while (is_stored && address < section->range().end) {
-        address = add_piece(*section, address);
+      const Address end = section->address + section->plain_bytes().size();
+      while (address < end) {
+        address = add_piece(*section, address, end);
       }
       done = address;
     }
@@ -94,8 +93,7 @@ class Mapper {
   }
 
   // Returns where the next piece starts.
-  Address add_piece(const object::Section& section, Address address) {
-    Address limit = section.range().end;
+  Address add_piece(const object::Section& section, Address address, Address limit) {
     Content content = content_at(address, limit);
     uint32_t function = CodeMap::none;
     if (const symbolize::FunctionRange* range = module_.locator().locate(address, limit).function) {

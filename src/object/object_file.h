@@ -33,6 +33,9 @@ struct Section {
   uint64_t alignment = 0;
 
   Range range() const { return {.begin = address, .end = address + size}; }
+
+  // What the file holds of it as it is. PE leaves out the zeros at a section's end.
+  Bytes plain_bytes() const { return compression == Compression::none ? stored : Bytes(); }
 };
 
 // A part of the file that the loader maps.

@@ -28,7 +28,7 @@ Expected<SectionData*> open_one(const Environment& environment, const ObjectFile
                                 const Section& section) {
   Arena& arena = environment.arena;
   if (section.compression == Compression::none || section.size == 0) {
-    return made(arena.make<SectionData>(section.name, section.stored.first(section.size)));
+    return made(arena.make<SectionData>(section.name, section.plain_bytes()));
   }
   const std::span<uint8_t> output = arena.make_array<uint8_t>(section.size);
   if (output.empty()) {

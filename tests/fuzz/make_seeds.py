@@ -90,6 +90,12 @@ def fat_binary(cubin):
     return struct.pack("<IHHQ", 0xBA55ED50, 1, 16, len(entry + cubin)) + entry + cubin
 
 
+def with_unstored_code(image):
+    """A PE file whose code goes on in memory after what the file holds."""
+    size_field = image.index(b".text\0") + 8
+    return image[:size_field] + struct.pack("<I", 0x1000) + image[size_field + 4 :]
+
+
 def layout_seeds(work):
     source = """
         enum E { A = -1 }; struct P { char c; __bf16 b[2]; _Complex float z; enum E e; };
@@ -142,6 +148,7 @@ def make_seeds(work):
         "for cpu in arm64 x86_64; do clang-19 -O2 -g --target=$cpu-apple-macos12 -c step.c -o $cpu;"
         " done && llvm-lipo-19 -create arm64 x86_64 -output universal"
     )
+    seeds["objects"] += [with_unstored_code(seed) for seed in seeds["objects"] if seed[:2] == b"MZ"]
     seeds["objects"].append((work / "universal").read_bytes())
     work.shell(
         "gcc -O2 -g -gsplit-dwarf -gdwarf-4 -c step.c main.c && dwp step.dwo main.dwo -o old"
