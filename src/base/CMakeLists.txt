@@ -37,6 +37,7 @@ if(LIMN_BUILD_COMMANDS)
     host/npy_reader.cpp
     host/parallel.cpp
     host/subprocess.cpp
+    host/write_behind.cpp
     json/fields.cpp
     json/tree.cpp)
   target_link_libraries(limn_base_commands

@@ -7,6 +7,7 @@ limn_library(limn_cli
   stand_ins/llvm_options.cpp
   stand_ins/options.cpp
   terminal/answer_format.cpp
+  terminal/client.cpp
   terminal/console.cpp
   terminal/hints.cpp
   terminal/line_input.cpp
@@ -38,6 +39,7 @@ limn_program(limn
   arguments/summary_input.cpp
   arguments/symbol_input.cpp
   arguments/trace_input.cpp
+  arguments/value_input.cpp
   command_list.cpp
   commands/build.cpp
   commands/debuginfo.cpp
@@ -48,6 +50,7 @@ limn_program(limn
   commands/mem_show.cpp
   commands/print.cpp
   commands/run.cpp
+  commands/serve.cpp
   commands/summary_calls.cpp
   commands/summary_files.cpp
   commands/summary_graph.cpp
@@ -62,15 +65,22 @@ limn_program(limn
   commands/trace_show.cpp
   commands/trace_state.cpp
   commands/view.cpp
+  serve/connection.cpp
+  serve/splicer.cpp
   terminal/print_findings.cpp
   terminal/print_view.cpp
   terminal/table_text.cpp
   terminal/update_notes.cpp)
 limn_compile_in_batches(limn)
 target_link_libraries(limn PRIVATE limn_cli_main limn_launch limn_layout limn_view)
+# The Python package has the same digest, and refuses a program that was built with another schema.
+set(schema ${PROJECT_SOURCE_DIR}/schemas/protocol.schema.json)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${schema})
+file(SHA256 ${schema} digest)
+set_property(SOURCE commands/serve.cpp PROPERTY COMPILE_DEFINITIONS LIMN_PROTOCOL="${digest}")
 
 if(LIMN_BUILD_SIMULATOR)
-  limn_program(limn-sim terminal/report_text.cpp sim_main.cpp terminal/update_notes.cpp)
+  limn_program(limn-sim sim_main.cpp terminal/update_notes.cpp)
   set_target_properties(limn-sim PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/limn)
   limn_compile_in_batches(limn-sim)

@@ -62,5 +62,6 @@ std::unique_ptr<Command> make_summary_unused_command();
 std::unique_ptr<Command> make_summary_graph_command();
 std::unique_ptr<Command> make_view_command();
 std::unique_ptr<Command> make_launch_command();
+std::unique_ptr<Command> make_serve_command();
 
 }  // namespace limn::cli

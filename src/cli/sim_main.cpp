@@ -7,13 +7,13 @@
 #include "base/host/text.h"
 #include "cli/arguments/option_values.h"
 #include "cli/arguments/run_request.h"
+#include "cli/terminal/client.h"
 #include "cli/terminal/console.h"
-#include "cli/terminal/hints.h"
 #include "cli/terminal/progress_line.h"
-#include "cli/terminal/report_text.h"
 #include "cli/terminal/update_notes.h"
 #include "print/record_json.h"
 #include "print/record_text.h"
+#include "rundir/report_text.h"
 #include "rundir/unfinished.h"
 #include "sim/results.h"
 
@@ -65,7 +65,7 @@ bool try_saving(FunctionRef<void()> save) {
     save();
     return true;
   } catch (const Error& error) {
-    print_error(describe_error(error));
+    report_error(error);
     return false;
   }
 }
@@ -140,6 +140,11 @@ void simulate(const RunRequest& request) {
     throw;
   }
   warn_if_build_is_dropped(directory, *update);
+  if (has_client()) {
+    std::ranges::for_each(results.report.warnings, print_warning);
+    wait_for_client();
+    return;
+  }
   // A slow reader of the output must not hold the directory, and Ctrl-C must end it.
   update.reset();
   show_prints(request, results);

@@ -1,6 +1,5 @@
 #include "launch/element_parser.h"
 
-#include <bit>
 #include <charconv>
 #include <cmath>
 
@@ -9,23 +8,6 @@
 
 namespace limn::launch {
 namespace {
-
-uint64_t round_to_16_bits(double number, int fraction_bits) {
-  const int exponent_bits = 15 - fraction_bits;
-  const int least_exponent = 2 - (1 << (exponent_bits - 1));
-  const uint64_t infinity = ((uint64_t{1} << exponent_bits) - 1) << fraction_bits;
-  const uint64_t sign = std::signbit(number) ? 0x8000 : 0;
-  if (!std::isfinite(number)) {
-    return sign | infinity | (std::isnan(number) ? uint64_t{1} << (fraction_bits - 1) : 0);
-  }
-  const int exponent = std::max(std::ilogb(number), least_exponent);
-  // The leading 1 of a normal number, and any carry from rounding, add to the exponent's field.
-  const auto digits =
-      static_cast<uint64_t>(std::nearbyint(std::ldexp(std::abs(number), fraction_bits - exponent)));
-  const uint64_t bits =
-      (static_cast<uint64_t>(exponent - least_exponent) << fraction_bits) + digits;
-  return sign | std::min(bits, infinity);
-}
 
 template <typename Number, typename... Format>
 std::optional<Number> parse_whole(std::string_view text, Format... format) {
@@ -48,21 +30,6 @@ std::optional<uint64_t> parse_integer(std::string_view text, size_t width) {
 }
 
 }  // namespace
-
-Element round_to(ElementType type, double number) {
-  constexpr int half_fraction_bits = 10;
-  constexpr int bfloat_fraction_bits = 7;
-  switch (type) {
-    case ElementType::f16:
-      return {type, round_to_16_bits(number, half_fraction_bits)};
-    case ElementType::bf16:
-      return {type, round_to_16_bits(number, bfloat_fraction_bits)};
-    case ElementType::f32:
-      return {type, std::bit_cast<uint32_t>(static_cast<float>(number))};
-    default:
-      return {type, std::bit_cast<uint64_t>(number)};
-  }
-}
 
 std::optional<Element> parse_element(ElementType type, std::string_view text) {
   std::string word = lower_case(trimmed(text));

@@ -8,9 +8,6 @@
 
 namespace limn::launch {
 
-// The nearest value of a float type, with ties to even.
-Element round_to(ElementType type, double number);
-
 // Nothing unless the text is a number that the type can hold. The IR's integers have no sign, so
 // they take the numbers of both kinds.
 std::optional<Element> parse_element(ElementType type, std::string_view text);

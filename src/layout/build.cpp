@@ -79,7 +79,8 @@ class Builder {
   [[noreturn]] void refuse(size_t id) const {
     const KernelPlan& kernel = layout_.kernels[id];
     const std::string advice = compilers_[id].advice();
-    throw Error(fmt::format("{} could not be built for {}{}", kernel.source.filename().string(),
+    throw Error(error_code::cannot_compile,
+                fmt::format("{} could not be built for {}{}", kernel.source.filename().string(),
                             describe_tiles(kernel.rects, 2), advice.empty() ? "" : ": " + advice));
   }
 

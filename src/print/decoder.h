@@ -13,6 +13,10 @@ struct Decoded {
   std::vector<PrintRecord> records;
   PrintLosses losses;
   std::vector<std::string> warnings;
+
+  bool has_lost_records() const {
+    return losses.dropped_records != 0 || losses.damaged_places != 0;
+  }
 };
 
 std::shared_ptr<const Decoded> decode(Snapshot snapshot);

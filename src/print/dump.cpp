@@ -160,4 +160,15 @@ void load_dump(const std::string& path, Snapshot& snapshot) {
             snapshot);
 }
 
+Snapshot load_dumps(std::span<const std::string> paths) {
+  Snapshot snapshot;
+  for (const std::string& path : paths) {
+    load_dump(path, snapshot);
+  }
+  if (snapshot.buffers.empty()) {
+    throw Error(snapshot.damage.empty() ? paths[0] + ": has no print buffer" : snapshot.damage[0]);
+  }
+  return snapshot;
+}
+
 }  // namespace limn::print

@@ -17,4 +17,7 @@ void read_dump(Bytes bytes, const std::string& name, Snapshot& snapshot);
 // The same for a file; `-` is standard input.
 void load_dump(const std::string& path, Snapshot& snapshot);
 
+// Reads several files as one run. Throws `Error` if they have no buffer.
+Snapshot load_dumps(std::span<const std::string> paths);
+
 }  // namespace limn::print

@@ -51,8 +51,8 @@ std::expected<Stack, std::string> plan_stack(Records records) {
   return stack;
 }
 
-void write_npy(const Stack& stack, Records records, Sink& out) {
-  std::string piece = npy_header(NpyType::of(stack.type), stack.shape);
+void write_npy_elements(Records records, Sink& out) {
+  std::string piece;
   for (const PrintRecord& record : records) {
     for (size_t index = 0, count = record.size(); index < count; ++index) {
       append_npy_element(piece, record[index]);
@@ -62,6 +62,11 @@ void write_npy(const Stack& stack, Records records, Sink& out) {
     }
   }
   out.write(piece);
+}
+
+void write_npy(const Stack& stack, Records records, Sink& out) {
+  out.write(npy_header(NpyType::of(stack.type), stack.shape));
+  write_npy_elements(records, out);
 }
 
 }  // namespace limn::print

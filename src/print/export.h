@@ -17,6 +17,8 @@ struct Stack {
 // The error says why the records make no array.
 std::expected<Stack, std::string> plan_stack(Records records);
 
+// The first writes only what follows the file's header.
+void write_npy_elements(Records records, Sink& out);
 void write_npy(const Stack& stack, Records records, Sink& out);
 
 }  // namespace limn::print

@@ -1,4 +1,5 @@
 limn_library(limn_protocol
+  array_reply.cpp
   json/base64.cpp
   json/memory_json.cpp
   json/picture_json.cpp
@@ -8,11 +9,15 @@ limn_library(limn_protocol
   json/trace_json.cpp
   protocol.cpp
   request.cpp
+  requests/address_requests.cpp
   requests/code_requests.cpp
   requests/memory_requests.cpp
   requests/origin_requests.cpp
   requests/print_requests.cpp
+  requests/record_requests.cpp
   requests/run_requests.cpp
   requests/step_requests.cpp
-  requests/summary_requests.cpp)
+  requests/summary_requests.cpp
+  requests/table_requests.cpp
+  sessions.cpp)
 target_link_libraries(limn_protocol PUBLIC limn_query)

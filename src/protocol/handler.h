@@ -30,10 +30,19 @@ class Reply {
   bool wants_links() const { return options_.wants_links; }
   void link(Request request, Link::Kind kind = Link::Kind::needed);
 
+  void warn(std::span<const std::string> warnings);
+
+  // Sends an attachment, and returns its position.
+  uint64_t attach(uint64_t size, FunctionRef<void(AttachmentSink&)> fill);
+
+  // Returns the session that a comparison is with.
+  query::Session& other() const;
+
  private:
   Answer& answer_;
   const Options& options_;
   JsonWriter json_;
+  uint64_t attachment_count_ = 0;
 };
 
 struct Handler {
@@ -48,8 +57,11 @@ std::vector<Handler> run_handlers();
 std::vector<Handler> code_handlers();
 std::vector<Handler> step_handlers();
 std::vector<Handler> origin_handlers();
+std::vector<Handler> table_handlers();
 std::vector<Handler> print_handlers();
+std::vector<Handler> record_handlers();
 std::vector<Handler> memory_handlers();
+std::vector<Handler> address_handlers();
 std::vector<Handler> summary_handlers();
 
 // Returns the requests for the pages of both layouts that show some instructions of a kernel.

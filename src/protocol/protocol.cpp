@@ -23,8 +23,9 @@ void answer_requests(query::Session& /*session*/, const Request& /*request*/, Re
 const std::map<std::string_view, Handler>& handlers() {
   static const auto all = [] {
     std::map<std::string_view, Handler> by_name = {{"requests", {"requests", {}, answer_requests}}};
-    for (const auto list : {run_handlers, code_handlers, step_handlers, origin_handlers,
-                            print_handlers, memory_handlers, summary_handlers}) {
+    for (const auto list :
+         {run_handlers, code_handlers, step_handlers, origin_handlers, table_handlers,
+          print_handlers, record_handlers, memory_handlers, address_handlers, summary_handlers}) {
       for (const Handler& handler : list()) {
         by_name.emplace(handler.name, handler);
       }
@@ -70,18 +71,45 @@ void Reply::link(Request request, Link::Kind kind) {
   }
 }
 
+void Reply::warn(std::span<const std::string> warnings) {
+  answer_.warnings.insert(answer_.warnings.end(), warnings.begin(), warnings.end());
+}
+
+uint64_t Reply::attach(uint64_t size, FunctionRef<void(AttachmentSink&)> fill) {
+  if (options_.attachments == nullptr) {
+    throw Error(error_code::wrong_usage,
+                "the answer has arrays, which this connection cannot carry");
+  }
+  options_.attachments->add(size, fill);
+  return attachment_count_++;
+}
+
+query::Session& Reply::other() const {
+  if (options_.other == nullptr) {
+    throw Error(error_code::wrong_usage, "there is nothing to compare with");
+  }
+  return *options_.other;
+}
+
 bool is_request(std::string_view name) {
   return handlers().contains(name);
 }
 
 Answer answer(query::Session& session, const Request& request, const Options& options) {
-  try {
+  const auto ask = [&] {
     Answer given;
     Reply reply(given, options);
     reply.json().begin_object();
     handler_of(request).answer(session, request, reply);
     reply.json().end_object();
     return given;
+  };
+  return answer_or_refusal(ask, options);
+}
+
+Answer answer_or_refusal(FunctionRef<Answer()> ask, const Options& options) {
+  try {
+    return ask();
   } catch (const Error& error) {
     return refusal(error, options);
   } catch (const std::bad_alloc&) {

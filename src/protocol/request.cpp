@@ -3,10 +3,24 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cmath>
 
 #include "base/core/numbers.h"
 
 namespace limn::protocol {
+namespace {
+
+uint64_t parse_number(std::string_view name, const std::string& text) {
+  const std::optional<uint64_t> number = parse_decimal(text);
+  if (!number) {
+    throw Error(error_code::wrong_usage,
+                fmt::format("there is no {} '{}'; it takes a whole number from 0 up", name, text));
+  }
+  return *number;
+}
+
+}  // namespace
 
 Request Request::with(const std::string& name, std::string_view text) const {
   Request copy = *this;
@@ -20,6 +34,22 @@ Request Request::with(const std::string& name, uint64_t number) const {
 
 Request Request::with(const std::string& name, query::TileId tile) const {
   return with(name, fmt::format("{},{}", tile.x, tile.y));
+}
+
+void Request::add(const std::string& name, std::string_view text) {
+  const auto [found, is_new] = parameters_.try_emplace(name);
+  found->second.append(is_new ? 0 : 1, separator).append(text);
+}
+
+std::vector<std::string> Request::texts(std::string_view name) const {
+  std::vector<std::string> all;
+  if (has(name)) {
+    const std::string ended = text(name) + separator;
+    for (size_t start = 0; start < ended.size(); start += all.back().size() + 1) {
+      all.emplace_back(&ended[start]);
+    }
+  }
+  return all;
 }
 
 std::string Request::key() const {
@@ -43,15 +73,44 @@ const std::string& Request::text(std::string_view name) const {
 }
 
 uint64_t Request::number(std::string_view name) const {
-  const std::optional<uint64_t> number = parse_decimal(text(name));
-  if (!number) {
-    refuse(name);
-  }
-  return *number;
+  return parse_number(name, text(name));
 }
 
 uint64_t Request::number_or(std::string_view name, uint64_t usual) const {
   return has(name) ? number(name) : usual;
+}
+
+std::vector<uint64_t> Request::numbers(std::string_view name) const {
+  std::vector<uint64_t> all;
+  for (const std::string& each : texts(name)) {
+    all.push_back(parse_number(name, each));
+  }
+  return all;
+}
+
+double Request::amount(std::string_view name) const {
+  double number = 0;
+  if (has(name)) {
+    const char* last = text(name).data() + text(name).size();
+    if (std::from_chars(text(name).data(), last, number).ptr != last || !std::isfinite(number) ||
+        number < 0) {
+      throw Error(error_code::wrong_usage,
+                  fmt::format("{}: '{}' is not a number from 0 up", name, text(name)));
+    }
+  }
+  return number;
+}
+
+query::NamedAddress Request::address(std::string_view name) const {
+  const std::string& given = text(name);
+  if (query::is_name(given)) {
+    return given;
+  }
+  const std::optional<Address> address = parse_hex(given);
+  if (!address || !given.starts_with("0x")) {
+    throw Error(error_code::wrong_usage, "'" + given + "' is not a hex address, such as 0x2000");
+  }
+  return *address;
 }
 
 bool Request::flag(std::string_view name) const {
@@ -80,6 +139,14 @@ query::TileId Request::tile(query::Session& session, std::string_view name) cons
 }
 
 query::TileId Request::traced_tile(query::Session& session) const {
+  if (!has("tile")) {
+    const std::vector<query::TileId> all = session.run().choose_tiles();
+    if (all.size() > 1) {
+      throw Error(error_code::wrong_usage, session.path(),
+                  fmt::format("the trace has {} tiles, so the question must name one", all.size()));
+    }
+    return all[0];
+  }
   const query::TileId own = tile(session);
   session.trace_of(own);
   return own;

@@ -3,6 +3,7 @@
 #include <map>
 #include <string>
 
+#include "query/memory/addresses.h"
 #include "query/session.h"
 
 namespace limn::protocol {
@@ -32,6 +33,7 @@ class Request {
   std::string text_or_empty(std::string_view name) const { return has(name) ? text(name) : ""; }
   uint64_t number(std::string_view name) const;
   uint64_t number_or(std::string_view name, uint64_t usual) const;
+  std::vector<uint64_t> numbers(std::string_view name) const;
   size_t index(std::string_view name, size_t count) const;
   bool flag(std::string_view name) const;
 
@@ -47,30 +49,39 @@ class Request {
     refuse(name);
   }
 
+  // A parameter that is given several times has its texts joined by this.
+  static constexpr char separator = '\0';
+  void add(const std::string& name, std::string_view text);
+  std::vector<std::string> texts(std::string_view name) const;
+
   // Returns what `T::parse` makes of the parameter, or nothing if it is not given.
   template <typename T>
   std::optional<T> parsed(std::string_view name) const {
-    if (!has(name)) {
-      return std::nullopt;
-    }
-    const auto value = T::parse(text(name));
-    if (!value) {
-      throw Error(error_code::wrong_usage, std::string(name) + ": " + value.error());
-    }
-    return *value;
+    return has(name) ? std::optional(parse<T>(name, text(name))) : std::nullopt;
   }
 
-  // Returns the same as a list of none or one.
+  // Returns the same for each time that it is given.
   template <typename T>
   std::vector<T> parsed_list(std::string_view name) const {
-    const std::optional<T> value = parsed<T>(name);
-    return value ? std::vector{*value} : std::vector<T>();
+    std::vector<T> values;
+    for (const std::string& each : texts(name)) {
+      values.push_back(parse<T>(name, each));
+    }
+    return values;
   }
+
+  // Takes a finite number that is not negative; 0 if it is not given.
+  double amount(std::string_view name) const;
+
+  // Takes hex, or a name with an optional offset.
+  query::NamedAddress address(std::string_view name) const;
 
   // Returns the items, of `count` in all, that the parameter `page` means. Page 0 is always there.
   Range page(uint64_t count, size_t page_size) const;
 
   query::TileId tile(query::Session& session, std::string_view name = "tile") const;
+
+  // The parameter may be left out if the trace has only one tile.
   query::TileId traced_tile(query::Session& session) const;
   size_t kernel(query::Session& session) const;
 
@@ -78,6 +89,15 @@ class Request {
   query::When when() const;
 
  private:
+  template <typename T>
+  static T parse(std::string_view name, const std::string& text) {
+    const auto value = T::parse(text);
+    if (!value) {
+      throw Error(error_code::wrong_usage, std::string(name) + ": " + value.error());
+    }
+    return *value;
+  }
+
   [[noreturn]] void refuse(std::string_view name) const;
 
   std::string name_;

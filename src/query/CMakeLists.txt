@@ -1,4 +1,5 @@
 limn_library(limn_query
+  code/address_lookup.cpp
   code/code_index.cpp
   code/counts.cpp
   code/debug_info_file.cpp
@@ -22,6 +23,7 @@ limn_library(limn_query
   picture.cpp
   prints/print_filter.cpp
   prints/print_parts.cpp
+  prints/print_search.cpp
   prints/print_steps.cpp
   session.cpp
   steps/data_flow.cpp
@@ -32,6 +34,7 @@ limn_library(limn_query
   steps/profile.cpp
   steps/run.cpp
   steps/site_index.cpp
+  steps/step_columns.cpp
   steps/step_filter.cpp
   steps/step_rows.cpp
   steps/step_text.cpp
@@ -42,4 +45,4 @@ limn_library(limn_query
   summary/function_places.cpp
   summary/relations.cpp
   summary/summary.cpp)
-target_link_libraries(limn_query PUBLIC limn_summary limn_trace)
+target_link_libraries(limn_query PUBLIC limn_summary limn_symbolize_process limn_trace)

@@ -1,11 +1,25 @@
 #include "query/session.h"
 
+#include "print/dump.h"
+
 namespace limn::query {
 
 Session::Session(std::string path) : path_(std::move(path)) {}
 
 Session::Session(std::string path, DebugInfoFile file)
     : path_(std::move(path)), file_(std::move(file)) {}
+
+Session::Session(std::vector<std::string> dumps) : path_(dumps.at(0)), dumps_(std::move(dumps)) {}
+
+Session::Session(AddressLookup::Source source)
+    : path_(source.path), addresses_(std::in_place, std::move(source)) {}
+
+AddressLookup& Session::addresses() {
+  if (!addresses_) {
+    throw Error(path_, "was not opened for questions about addresses");
+  }
+  return *addresses_;
+}
 
 std::unique_ptr<rundir::Directory> Session::read_directory() const {
   if (!file_) {
@@ -26,11 +40,14 @@ std::unique_ptr<rundir::Report> Session::read_report() {
 }
 
 std::unique_ptr<std::shared_ptr<const print::Decoded>> Session::read_prints() {
-  if (directory().manifest().is_imported) {
-    throw Error(error_code::no_prints, "an imported trace has no prints");
-  }
   print::Snapshot snapshot;
-  directory().load_prints(snapshot);
+  if (!dumps_.empty()) {
+    snapshot = print::load_dumps(dumps_);
+  } else if (directory().manifest().is_imported) {
+    throw Error(error_code::no_prints, "an imported trace has no prints");
+  } else {
+    directory().load_prints(snapshot);
+  }
   return std::make_unique<std::shared_ptr<const print::Decoded>>(
       print::decode(std::move(snapshot)));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "print/decoder.h"
+#include "query/code/address_lookup.h"
 #include "query/code/kernels.h"
 #include "query/steps/run.h"
 #include "rundir/image.h"
@@ -23,6 +24,12 @@ class Session {
 
   // Shows debug info that is not a run's. `path` is its file, or the folder that has it.
   Session(std::string path, DebugInfoFile file);
+
+  // Has only what kernels printed, from dumps that are read as one run.
+  explicit Session(std::vector<std::string> dumps);
+
+  // Has only a binary or a process, for questions about its addresses.
+  explicit Session(AddressLookup::Source source);
 
   const std::string& path() const { return path_; }
 
@@ -53,6 +60,8 @@ class Session {
   // The summary of all kernels together. Each kernel also has its own.
   Summary& summary() { return summary_.get(); }
 
+  AddressLookup& addresses();
+
   // Returns null if there is no trace, or if it has no step of the tile.
   const trace::TileTrace* find_trace(TileId tile);
   const trace::TileTrace& trace_of(TileId tile);
@@ -69,6 +78,8 @@ class Session {
 
   std::string path_;
   std::optional<DebugInfoFile> file_;
+  std::vector<std::string> dumps_;
+  std::optional<AddressLookup> addresses_;
   OnDemand<rundir::Directory> directory_{[this] { return read_directory(); }};
   OnDemand<Run> run_{[this] { return std::make_unique<Run>(directory()); }};
   OnDemand<rundir::Report> report_{[this] { return read_report(); }};

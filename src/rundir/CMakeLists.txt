@@ -11,11 +11,13 @@ limn_library(limn_rundir
   npy_layout.cpp
   read_report.cpp
   report.cpp
+  report_text.cpp
   snapshot.cpp
   symbol_array.cpp
   type_json.cpp
   unfinished.cpp
   update.cpp
+  value_file.cpp
   values.cpp
   wait_causes.cpp)
 target_include_directories(limn_rundir SYSTEM PRIVATE ${LIMN_XXHASH_INCLUDE_DIR})

@@ -117,6 +117,11 @@ Bytes Directory::read(std::string_view name) const {
   return *file->bytes;
 }
 
+Bytes Directory::read_unchecked(std::string_view name) const {
+  const Snapshot::File* file = snapshot_->find(name);
+  return file != nullptr && file->bytes ? *file->bytes : read(name);
+}
+
 Bytes Directory::read_trace() const {
   const Snapshot::File* file = snapshot_->find(trace_name);
   if (file == nullptr) {

@@ -56,6 +56,9 @@ class Directory {
   // The file stays mapped as long as this object or a copy lives.
   Bytes read(std::string_view name) const;
 
+  // Leaves the check of the file's hash to a `read` on another thread.
+  Bytes read_unchecked(std::string_view name) const;
+
   // The store in it checks that it is this directory's.
   Bytes read_trace() const;
 

@@ -17,6 +17,22 @@ std::string digits_of(XXH64_hash_t hash) {
   return to_hex(hash, 16).substr(2);
 }
 
+class HashingSink final : public Sink {
+ public:
+  explicit HashingSink(Sink& out) : out_(out) { XXH3_64bits_reset(&state_); }
+
+  void write(std::string_view text) override {
+    XXH3_64bits_update(&state_, text.data(), text.size());
+    out_.write(text);
+  }
+
+  std::string digits() const { return digits_of(XXH3_64bits_digest(&state_)); }
+
+ private:
+  XXH3_state_t state_{};
+  Sink& out_;
+};
+
 }  // namespace
 
 uint64_t hash_bytes(Bytes bytes) {
@@ -37,6 +53,12 @@ std::string hash_mapped_file(Bytes file) {
     system::evict_file_pages(piece);
   }
   return digits_of(XXH3_64bits_digest(&state));
+}
+
+std::string hash_written(Sink& out, const std::function<void(Sink&)>& fill) {
+  HashingSink sink(out);
+  fill(sink);
+  return sink.digits();
 }
 
 std::string hash_file(const std::string& path) {

@@ -96,15 +96,25 @@ NpyType npy_type_of(const ValueType& type) {
   return record;
 }
 
-void write_npy(const ValueType& type, std::span<const uint64_t> shape, Bytes elements, Sink& out) {
+bool is_laid_out_alike(const ValueType& type, const NpyType& npy) {
+  uint64_t covered = 0;
+  for (const Piece& piece : pieces_of(type, npy)) {
+    if (piece.in_tile != piece.in_file || piece.is_swapped || piece.is_bfloat) {
+      return false;
+    }
+    covered += piece.size;
+  }
+  return covered == type.size && npy.size == type.size;
+}
+
+void write_npy_elements(const ValueType& type, Bytes elements, Sink& out) {
   const NpyType npy = npy_type_of(type);
-  out.write(npy_header(npy, shape));
-  const std::vector<Piece> pieces = pieces_of(type, npy);
-  if (pieces.size() == 1 && npy.size == type.size && !pieces[0].is_bfloat) {
+  if (is_laid_out_alike(type, npy)) {
     out.write(as_text(elements));
     return;
   }
-  std::string converted(element_count(shape) * npy.size, '\0');
+  const std::vector<Piece> pieces = pieces_of(type, npy);
+  std::string converted(elements.size() / type.size * npy.size, '\0');
   for (size_t index = 0; index < elements.size() / type.size; ++index) {
     for (const Piece& piece : pieces) {
       std::copy_n(&elements[(index * type.size) + piece.in_tile], piece.size,
@@ -112,6 +122,11 @@ void write_npy(const ValueType& type, std::span<const uint64_t> shape, Bytes ele
     }
   }
   out.write(converted);
+}
+
+void write_npy(const ValueType& type, std::span<const uint64_t> shape, Bytes elements, Sink& out) {
+  out.write(npy_header(npy_type_of(type), shape));
+  write_npy_elements(type, elements, out);
 }
 
 std::vector<uint8_t> from_npy_elements(const ValueType& type, const NpyArray& array,

@@ -10,6 +10,11 @@ namespace limn::rundir {
 // A structure becomes a record without padding. Members that share bytes stay raw bytes.
 NpyType npy_type_of(const debuginfo::ValueType& type);
 
+// Returns whether a tile and a file have the same bytes for an element.
+bool is_laid_out_alike(const debuginfo::ValueType& type, const NpyType& npy);
+
+// The first writes only what follows the file's header.
+void write_npy_elements(const debuginfo::ValueType& type, Bytes elements, Sink& out);
 void write_npy(const debuginfo::ValueType& type, std::span<const uint64_t> shape, Bytes elements,
                Sink& out);
 

@@ -72,10 +72,7 @@ void write_wait(JsonWriter& json, const Wait& wait, uint32_t grid_width) {
   json.end_object();
 }
 
-std::string report_json(const Report& report) {
-  std::string text;
-  JsonWriter json(text);
-  json.begin_object().key("kind").string("report").key("version").number(report_version);
+void write_report_members(JsonWriter& json, const Report& report) {
   json.key("ending").string(name_of(report.ending));
   json.key("summary").string(report.summary).key("groups").begin_array();
   for (const TileGroup& group : report.groups) {
@@ -92,7 +89,15 @@ std::string report_json(const Report& report) {
   for (size_t row = 0; row < report.instructions.size(); row += report.grid_width) {
     write_numbers(json, std::span(report.instructions).subspan(row, report.grid_width));
   }
-  json.end_array().end_object();
+  json.end_array();
+}
+
+std::string report_json(const Report& report) {
+  std::string text;
+  JsonWriter json(text);
+  json.begin_object().key("kind").string("report").key("version").number(report_version);
+  write_report_members(json, report);
+  json.end_object();
   return text + '\n';
 }
 

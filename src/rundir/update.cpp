@@ -98,9 +98,9 @@ void Update::add(std::string_view name, Writer writer, Manifest& manifest) const
 void Update::write(std::string_view name, Writer writer, Manifest& manifest,
                    const std::function<void(Sink&)>& fill) const {
   Output output(staging_ / name);
-  fill(output);
+  const std::string hash = hash_written(output, fill);
   output.commit();
-  add(name, writer, manifest);
+  manifest.files[std::string(name)] = {.writer = writer, .hash = hash};
 }
 
 void Update::stage(const Manifest& manifest) const {

@@ -1,14 +1,23 @@
 #pragma once
 
-#include "rundir/symbol_array.h"
 #include "rundir/update.h"
+#include "rundir/value_file.h"
 
-// The values that `limn mem set` puts into the initial image. Throws `Error`.
+// The values that are set in the initial image. These functions throw `Error`.
 namespace limn::rundir {
 
-// `directory` is the one that is being updated.
-void set_values(const Directory& directory, const SymbolArray& array, Bytes elements,
-                Update& update);
+struct GivenValues {
+  const SymbolArray& array;
+  ValueFile& file;
+};
+
+// Stages an initial image with the given values, each over those before it, and returns the
+// manifest that goes with it. `directory` is the one that is being updated.
+Manifest stage_values(const Directory& directory, std::span<const GivenValues> given,
+                      const Update& update);
+
+// Takes all set values out of a manifest.
+void forget_values(Manifest& manifest);
 
 struct CarriedValues {
   std::vector<std::string> kept;

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "base/core/numbers.h"
+
 // A lookup follows about nine pointers, each to memory that is not in the cache, and waiting for
 // them is most of its time. Here a group of lookups takes each step together: every one asks for
 // its next record and moves on, so their waits overlap.
@@ -81,6 +83,15 @@ void prefetch(const Module& module, std::span<Located, prefetch_group_size> grou
   for (const Lookup& lookup : lookups) {
     for_each_known_name(lookup, [](const FunctionName& name) { name.prefetch_text(); });
   }
+}
+
+void prefetch(const Module& module, std::span<const std::string_view> queries,
+              std::span<Located, prefetch_group_size> group) {
+  constexpr Address nowhere = ~Address{0};
+  for (size_t i = 0; i < group.size(); ++i) {
+    group[i].address = i < queries.size() ? parse_hex(queries[i]).value_or(nowhere) : nowhere;
+  }
+  prefetch(module, group);
 }
 
 }  // namespace limn::symbolize

@@ -236,3 +236,22 @@ def test_a_symbol_spans_the_tiles_that_have_it(work):
         ["C", "i32", "4"],
         ["sized", "f32[3]", "12"],
     ]
+
+
+def test_a_run_takes_its_inputs_in_one_step_and_can_start_without_earlier_ones(work):
+    build(work, "int a[2], b = 5; int main(void) { a[1] += b; return 0; }", 2)
+    numpy.save(work / "a.npy", numpy.int32([1, 2, 3, 4]))
+    work.write({"b=.raw": numpy.int32(9).tobytes()})
+    work.limn("run", "out", "--input", "a[y*x*n0]=a.npy", "--input", "b@1,0=b=.raw")
+    assert get(work, "a").tolist() == [[[1, 7], [3, 13]]]
+    work.write({"cut.npy": (work / "a.npy").read_bytes()[:-1]})
+    refused = work.refusal("limn", "run", "out", "--reset", "--input", "a[y*x*n0]=cut.npy")
+    assert "takes 16 bytes, but the file has 15" in refused
+    assert get(work, "b", "--initial").tolist() == [[5, 9]]
+    assert (
+        "without the values that were set for a, b"
+        in work.run("limn", "run", "out", "--reset").stderr
+    )
+    assert get(work, "a").tolist() == [[[0, 5], [0, 5]]]
+    for wrong in ("a", "a[n7]=a.npy", "a@x=a.npy"):
+        assert work.run("limn", "run", "out", "--input", wrong).returncode == 2

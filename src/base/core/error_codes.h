@@ -28,6 +28,7 @@ inline constexpr ErrorCode bad_json{"bad_json"};
 // Binaries, and the reasons why an address has no source line.
 inline constexpr ErrorCode several_archs{"several_archs"};
 inline constexpr ErrorCode needless_arch{"needless_arch"};
+inline constexpr ErrorCode several_places{"several_places"};
 inline constexpr ErrorCode only_ptx{"only_ptx"};
 inline constexpr ErrorCode no_dsym{"no_dsym"};
 inline constexpr ErrorCode past_the_code{"past_the_code"};
@@ -37,6 +38,7 @@ inline constexpr ErrorCode mapped_file_deleted{"mapped_file_deleted"};
 inline constexpr ErrorCode mapped_file_replaced{"mapped_file_replaced"};
 
 // Run directories.
+inline constexpr ErrorCode cannot_compile{"cannot_compile"};
 inline constexpr ErrorCode no_run_directory{"no_run_directory"};
 inline constexpr ErrorCode file_for_run_directory{"file_for_run_directory"};
 inline constexpr ErrorCode not_a_run_directory{"not_a_run_directory"};
@@ -53,6 +55,13 @@ inline constexpr ErrorCode no_such_symbol{"no_such_symbol"};
 inline constexpr ErrorCode symbol_elsewhere{"symbol_elsewhere"};
 inline constexpr ErrorCode symbol_differs{"symbol_differs"};
 inline constexpr ErrorCode too_many_tiles{"too_many_tiles"};
+inline constexpr ErrorCode array_does_not_fit{"array_does_not_fit"};
+inline constexpr ErrorCode unknown_values{"unknown_values"};
+
+// Prints.
+inline constexpr ErrorCode prints_lost{"prints_lost"};
+inline constexpr ErrorCode prints_make_no_array{"prints_make_no_array"};
+inline constexpr ErrorCode kernel_failed{"kernel_failed"};
 
 // Importing logs.
 inline constexpr ErrorCode log_does_not_fit{"log_does_not_fit"};

@@ -9,10 +9,22 @@
 #include <cstring>
 #include <system_error>
 
+#include "base/core/numbers.h"
 #include "base/host/error.h"
 
 namespace limn {
 namespace {
+
+// Linux does not open a socket by its name in /dev/fd.
+int open_for_reading(const std::string& path) {
+  constexpr std::string_view descriptors = "/dev/fd/";
+  const int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file >= 0 || errno != ENXIO || !path.starts_with(descriptors)) {
+    return file;
+  }
+  const std::optional<uint64_t> number = parse_decimal(path.substr(descriptors.size()));
+  return fcntl(number ? static_cast<int>(*number) : -1, F_DUPFD_CLOEXEC, 0);
+}
 
 class FileStream final : public ByteStream {
  public:
@@ -20,7 +32,7 @@ class FileStream final : public ByteStream {
       : name_(path == "-" ? "standard input" : path),
         on_progress_(std::move(on_progress)),
         owns_file_(path != "-"),
-        file_(owns_file_ ? open(path.c_str(), O_RDONLY | O_CLOEXEC) : STDIN_FILENO) {
+        file_(owns_file_ ? open_for_reading(path) : STDIN_FILENO) {
     if (file_ < 0) {
       refuse(errno);
     }

@@ -1,5 +1,6 @@
 #include "base/host/element.h"
 
+#include <algorithm>
 #include <bit>
 #include <charconv>
 #include <cmath>
@@ -102,7 +103,55 @@ double shortest_narrow_value(Element element) {
   }
 }
 
+uint64_t round_to_16_bits(double number, int fraction_bits) {
+  const int exponent_bits = 15 - fraction_bits;
+  const int least_exponent = 2 - (1 << (exponent_bits - 1));
+  const uint64_t infinity = ((uint64_t{1} << exponent_bits) - 1) << fraction_bits;
+  const uint64_t sign = std::signbit(number) ? 0x8000 : 0;
+  if (!std::isfinite(number)) {
+    return sign | infinity | (std::isnan(number) ? uint64_t{1} << (fraction_bits - 1) : 0);
+  }
+  const int exponent = std::max(std::ilogb(number), least_exponent);
+  // The leading 1 of a normal number, and any carry from rounding, add to the exponent's field.
+  const auto digits =
+      static_cast<uint64_t>(std::nearbyint(std::ldexp(std::abs(number), fraction_bits - exponent)));
+  const uint64_t bits =
+      (static_cast<uint64_t>(exponent - least_exponent) << fraction_bits) + digits;
+  return sign | std::min(bits, infinity);
+}
+
 }  // namespace
+
+Element round_to(ElementType type, double number) {
+  constexpr int half_fraction_bits = 10;
+  constexpr int bfloat_fraction_bits = 7;
+  switch (type) {
+    case ElementType::f16:
+      return {type, round_to_16_bits(number, half_fraction_bits)};
+    case ElementType::bf16:
+      return {type, round_to_16_bits(number, bfloat_fraction_bits)};
+    case ElementType::f32:
+      return {type, std::bit_cast<uint32_t>(static_cast<float>(number))};
+    default:
+      return {type, std::bit_cast<uint64_t>(number)};
+  }
+}
+
+std::optional<Element> convert_element(Element element, ElementType type) {
+  if (is_float(type)) {
+    const Element rounded = round_to(type, element.to_double());
+    return is_finite(rounded) == is_finite(element) ? std::optional(rounded) : std::nullopt;
+  }
+  const long double value = exact_value(element);
+  if (!(value >= INT64_MIN && value <= UINT64_MAX)) {
+    return std::nullopt;
+  }
+  const uint64_t bits =
+      value < 0 ? static_cast<uint64_t>(static_cast<int64_t>(value)) : static_cast<uint64_t>(value);
+  const size_t width = type == ElementType::boolean ? 1 : 8 * size_of(type);
+  const Element whole{.type = type, .bits = bits & (UINT64_MAX >> (64 - width))};
+  return exact_value(whole) == value ? std::optional(whole) : std::nullopt;
+}
 
 void write_element(JsonWriter& json, Element element) {
   const ElementText text(element, /*is_hex=*/false);

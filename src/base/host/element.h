@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <optional>
 #include <string_view>
 
 #include "base/json/writer.h"
@@ -19,6 +20,13 @@ bool is_finite(Element element);
 // Exact for every type where `long double` has 64 bits of precision, as on x86-64, AArch64 and
 // RISC-V.
 long double exact_value(Element element);
+
+// Returns the nearest value of a float type, with ties to even.
+Element round_to(ElementType type, double number);
+
+// A float type rounds the number, and any other must hold it exactly. Returns nothing if it does
+// not fit.
+std::optional<Element> convert_element(Element element, ElementType type);
 
 // A number, a boolean, or a string where JSON has no number: "nan", "inf", "-inf", a pointer.
 void write_element(JsonWriter& json, Element element);

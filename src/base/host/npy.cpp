@@ -60,6 +60,10 @@ std::string NpyType::describe() const {
   return fields.empty() ? name_of(*this) : literal_of(*this, name_of);
 }
 
+std::string NpyType::code() const {
+  return code_of(*this);
+}
+
 std::string python_tuple(std::span<const uint64_t> numbers) {
   std::string text = "(";
   for (const uint64_t number : numbers) {

@@ -28,6 +28,9 @@ struct NpyType {
   // Returns the type as Python would name it: `float32`, or `[('x', 'int8'), ('y', 'float32',
   // (2,))]`. Byte order and padding are left out.
   std::string describe() const;
+
+  // Returns a type that is no record as a file has it, such as `<f4`.
+  std::string code() const;
 };
 
 struct NpyField {

@@ -171,34 +171,44 @@ class HeaderReader {
 
 }  // namespace
 
-NpyArray read_npy(Bytes file, const std::string& name) {
-  if (!as_text(file).starts_with(npy_magic)) {
+NpyArray read_npy_header(Bytes start, const std::string& name) {
+  if (!as_text(start).starts_with(npy_magic)) {
     throw Error(fmt::format("{}{}", name,
-                            as_text(file).starts_with("PK\3\4")
+                            as_text(start).starts_with("PK\3\4")
                                 ? ": is an .npz archive; save one array with numpy.save"
                                 : ": is not a .npy file; save it with numpy.save"));
   }
-  Cursor cursor(file, ByteOrder::little, npy_magic.size());
+  Cursor cursor(start, ByteOrder::little, npy_magic.size());
   const unsigned version = cursor.u8();
   cursor.skip(1);
   if (!cursor.failed() && (version < 1 || version > 3)) {
     throw Error(name, fmt::format(".npy version {}; 1 to 3 are supported", version));
   }
-  const Bytes header = cursor.bytes(version == 1 ? cursor.u16() : cursor.u32());
+  const uint32_t header_size = version == 1 ? cursor.u16() : cursor.u32();
+  if (header_size > max_npy_header_size) {
+    throw Error(name, "its header is longer than the limit of 1 MiB");
+  }
+  const Bytes header = cursor.bytes(header_size);
   if (cursor.failed()) {
     throw Error(name, "the file is cut short within its header");
   }
-  if (header.size() > max_npy_header_size) {
-    throw Error(name, "its header is longer than the limit of 1 MiB");
-  }
   NpyArray array = HeaderReader(as_text(header), name).read();
-  const uint64_t size = saturated_product(element_count(array.shape), array.type.size);
-  if (size != cursor.remaining()) {
+  array.elements = cursor.bytes(cursor.remaining());
+  return array;
+}
+
+void check_npy_size(const NpyArray& array, uint64_t size, const std::string& name) {
+  const uint64_t wanted = saturated_product(element_count(array.shape), array.type.size);
+  if (size != wanted) {
     throw Error(name, fmt::format("{} {} takes {}, but the file has {} after its header",
                                   array.type.describe(), python_tuple(array.shape),
-                                  counted(size, "byte"), cursor.remaining()));
+                                  counted(wanted, "byte"), size));
   }
-  array.elements = cursor.bytes(size);
+}
+
+NpyArray read_npy(Bytes file, const std::string& name) {
+  NpyArray array = read_npy_header(file, name);
+  check_npy_size(array, array.elements.size(), name);
   return array;
 }
 

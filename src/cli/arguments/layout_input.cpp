@@ -90,6 +90,26 @@ void report_values(const std::string& directory, const rundir::CarriedValues& va
   }
 }
 
+LayoutInput::Built begin_build(const std::string& directory) {
+  LayoutInput::Built built{.update = begin_update(directory, rundir::Update::Target::any)};
+  built.earlier = built.update->earlier().value_or(rundir::Manifest());
+  if (built.earlier.is_imported) {
+    throw Error(directory,
+                "holds an imported trace, which a build would replace; name another folder");
+  }
+  return built;
+}
+
+rundir::Manifest stage_copy(const rundir::Directory& source, const rundir::Update& update) {
+  rundir::Manifest manifest = source.manifest();
+  std::erase_if(manifest.files, [](const auto& entry) { return entry.second.is_result(); });
+  manifest.was_set_after_run = false;
+  for (const auto& [name, file] : manifest.files) {
+    rundir::link_or_copy(source.path_of(name), update.staging() / name);
+  }
+  return manifest;
+}
+
 }  // namespace
 
 void LayoutInput::add_to(Usage& usage) {
@@ -112,10 +132,6 @@ void LayoutInput::add_to(Usage& usage) {
         .target = &dumps_ir_}});
 }
 
-bool LayoutInput::has_options() const {
-  return !directory_.empty() || !settings_.empty() || !flags_.empty() || dumps_ir_;
-}
-
 layout::Overrides LayoutInput::read_overrides() const {
   layout::Overrides overrides{.flags = flags_};
   for (const std::string_view setting : settings_) {
@@ -133,7 +149,7 @@ layout::Overrides LayoutInput::read_overrides() const {
   return overrides;
 }
 
-std::unique_ptr<rundir::Update> LayoutInput::build(const std::string& path, Need need) const {
+LayoutInput::Built LayoutInput::build(const std::string& path, Need need) const {
   const layout::Overrides overrides = read_overrides();
   Arena arena;
   const std::string_view text = as_text(read_input(arena, path, layout::max_layout_size));
@@ -141,18 +157,13 @@ std::unique_ptr<rundir::Update> LayoutInput::build(const std::string& path, Need
   const std::string name = path == "-" ? "layout" : fs::path(path).stem();
   const std::string directory = directory_.empty() ? name + ".run" : directory_;
 
-  std::unique_ptr<rundir::Update> update = begin_update(directory, rundir::Update::Target::any);
-  const rundir::Manifest earlier = update->earlier().value_or(rundir::Manifest());
-  if (earlier.is_imported) {
-    throw Error(directory,
-                "holds an imported trace, which a build would replace; name another folder");
-  }
-  const bool is_for_run = need == Need::current_build;
+  auto [update, earlier] = begin_build(directory);
+  const bool is_for_run = need != Need::fresh_build;
   if (is_for_run && is_current(*update, layout::recipe_of(layout, dumps_ir_))) {
-    return update;
+    return {.update = std::move(update), .earlier = earlier};
   }
   rundir::Manifest manifest = build_with_progress(layout, dumps_ir_, *update);
-  const rundir::CarriedValues values = is_for_run && !earlier.set_symbols.empty()
+  const rundir::CarriedValues values = need == Need::current_build && !earlier.set_symbols.empty()
                                            ? rundir::carry_values(*update, manifest)
                                            : drop_values(earlier);
   const bool drops_unfinished = !is_for_run && !manifest.has_program_of(earlier);
@@ -173,14 +184,41 @@ std::unique_ptr<rundir::Update> LayoutInput::build(const std::string& path, Need
   print_status(directory + ": built " + counted(layout.kernels.size(), "kernel") + " for the " +
                layout.grid.settings().describe() + " grid");
   warn_of_unused(overrides.parameters, text, manifest);
-  report_values(directory, values);
+  if (need != Need::current_code) {
+    report_values(directory, values);
+  }
   if (!is_for_run && !manifest.has_results()) {
     note_superseded(directory, "the new build", earlier);
   }
   if (drops_unfinished_trace) {
     note_superseded_unfinished(directory, "the new build");
   }
-  return update;
+  return {.update = std::move(update), .earlier = earlier};
+}
+
+LayoutInput::Built LayoutInput::take_built(const std::string& path) const {
+  if (!settings_.empty() || !flags_.empty() || dumps_ir_) {
+    throw usage_error(
+        fmt::format("--set, --flag and --dump-ir go with a layout, and {} is a directory", path));
+  }
+  if (std::error_code error; directory_.empty() || fs::equivalent(path, directory_, error)) {
+    Built built{.update = begin_update(path, rundir::Update::Target::existing)};
+    built.earlier = *built.update->earlier();
+    return built;
+  }
+  const rundir::Directory source(path);
+  source.check_is_built();
+  Built built = begin_build(directory_);
+  const rundir::Manifest manifest = stage_copy(source, *built.update);
+  if (built.earlier.has_results()) {
+    built.update->stage(manifest);
+  } else {
+    built.update->commit(manifest);
+  }
+  if (built.earlier.set_symbols != manifest.set_symbols) {
+    report_values(directory_, drop_values(built.earlier));
+  }
+  return built;
 }
 
 }  // namespace limn::cli

@@ -9,16 +9,25 @@ namespace limn::cli {
 // A layout and the options with which it is built, for `limn build` and `limn run`.
 class LayoutInput {
  public:
-  enum class Need : uint8_t { fresh_build, current_build };
+  // With `current_code`, the caller sees to the values that were set.
+  enum class Need : uint8_t { fresh_build, current_build, current_code };
+
+  struct Built {
+    std::unique_ptr<rundir::Update> update;  // It still holds the run directory.
+    rundir::Manifest earlier;
+  };
 
   void add_to(Usage& usage);
-  bool has_options() const;
 
-  // Builds the layout at `path`, and returns the update that still holds the run directory.
+  // Builds the layout at `path`.
   //
   // A current build is left as it is, and one that is out of date keeps the values that were set in
   // it. It is for a run, so it stays staged if it would replace results before that run has any.
-  std::unique_ptr<rundir::Update> build(const std::string& path, Need need) const;
+  Built build(const std::string& path, Need need) const;
+
+  // Takes a run directory as it is. If an output was named, that gets a copy of its build and its
+  // set values, which stays staged as a build for a run does.
+  Built take_built(const std::string& path) const;
 
  private:
   layout::Overrides read_overrides() const;

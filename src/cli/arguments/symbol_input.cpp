@@ -7,9 +7,7 @@
 
 #include "cli/arguments/option_values.h"
 #include "cli/arguments/query_values.h"
-#include "cli/arguments/trace_input.h"
 #include "cli/terminal/console.h"
-#include "cli/terminal/update_notes.h"
 
 namespace limn::cli {
 
@@ -66,43 +64,15 @@ const rundir::SymbolArray& SymbolInput::open() {
   return *array_;
 }
 
-std::string SymbolInput::describe_moment() const {
-  if (!step_.empty() || !time_.empty()) {
-    return step_.empty() ? "before time " + time_ : "before step " + step_;
-  }
-  using enum query::MemoryReader::Source;
-  if (memory_->source() == trace) {
-    return "at the end of the trace";
-  }
-  return memory_->source() == final ? "after the last run" : "before a run";
-}
-
-void SymbolInput::warn_of_final_memory() {
-  if (const std::string text = memory_->ending()->describe_memory(); !text.empty()) {
-    print_warning(path_ + ": " + text);
-  }
-  warn_of_unfinished_run(directory());
-  if (directory().manifest().was_set_after_run) {
+query::KnownBytes SymbolInput::read() {
+  memory_.emplace(*session_, is_initial_ ? query::When{.kind = query::When::Kind::initial}
+                                         : parse_when(step_, time_));
+  std::ranges::for_each(memory_->doubts(), print_warning);
+  if (memory_->precedes_set_values()) {
     print_note_once(
         path_, "this is what the last run left; --initial has what was set since, for the next");
   }
-}
-
-query::KnownBytes SymbolInput::read() {
-  using Source = query::MemoryReader::Source;
-  memory_.emplace(*session_, is_initial_ ? query::When{.kind = query::When::Kind::initial}
-                                         : parse_when(step_, time_));
-  if (memory_->source() == Source::trace) {
-    warn_of_ending(session_->run());
-  } else if (memory_->source() == Source::final) {
-    warn_of_final_memory();
-  }
   return memory_->read(*array_);
-}
-
-std::string SymbolInput::describe_gaps() const {
-  const std::vector<TileRect> gaps = array_->gaps();
-  return gaps.empty() ? "" : array_->name() + " is not on " + describe_tiles(gaps, 4);
 }
 
 }  // namespace limn::cli

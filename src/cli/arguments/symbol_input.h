@@ -14,6 +14,7 @@ class SymbolInput {
   void add_moment_to(Usage& usage);
 
   const std::string& path() const { return path_; }
+  const std::string& symbol() const { return name_; }
 
   // It comes before `open`, so that wrong usage is refused first.
   void check_usage() const;
@@ -26,23 +27,10 @@ class SymbolInput {
   // Within a trace, some may be unknown.
   query::KnownBytes read();
 
-  // These three are for after `read`.
+  // It is for after `read`.
   const query::MemoryReader& memory() const { return *memory_; }
 
-  // Returns whether the values are the initial ones though those were not asked for.
-  bool lacks_run() const {
-    return !is_initial_ && memory_->source() == query::MemoryReader::Source::initial;
-  }
-
-  // `before a run`
-  std::string describe_moment() const;
-
-  // `tiles (0,1) lack x`; empty if all in the array's rectangle have it.
-  std::string describe_gaps() const;
-
  private:
-  void warn_of_final_memory();
-
   std::string path_;
   std::string name_;
   std::string tiles_;

@@ -2,10 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "cli/arguments/option_values.h"
 #include "cli/arguments/query_values.h"
 #include "cli/terminal/console.h"
-#include "cli/terminal/update_notes.h"
 #include "query/steps/step_text.h"
 
 namespace limn::cli {
@@ -60,11 +61,7 @@ query::TileState TraceInput::state() {
 }
 
 void warn_of_ending(const query::Run& run) {
-  const rundir::Directory& directory = run.directory();
-  if (const std::string ending = run.ending().describe_trace(); !ending.empty()) {
-    print_warning(directory.path() + ": " + ending);
-  }
-  warn_of_unfinished_run(directory);
+  std::ranges::for_each(run.doubts(), print_warning);
 }
 
 std::string describe_moment(const query::Run& run, const query::KeptStep& kept) {

@@ -1,6 +1,7 @@
 #include "base/host/output.h"
 #include "cli/arguments/layout_input.h"
 #include "cli/command.h"
+#include "cli/terminal/client.h"
 #include "rundir/directory.h"
 
 namespace limn::cli {
@@ -26,8 +27,11 @@ class BuildCommand final : public Command {
   }
 
   void run() override {
-    const rundir::Manifest manifest =
-        *input_.build(path_, LayoutInput::Need::fresh_build)->earlier();
+    std::unique_ptr<rundir::Update> update =
+        input_.build(path_, LayoutInput::Need::fresh_build).update;
+    const rundir::Manifest manifest = *update->earlier();
+    wait_for_client();
+    update.reset();
     if (is_json_) {
       Output().write(rundir::manifest_json(manifest));
     }

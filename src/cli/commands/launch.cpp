@@ -221,7 +221,7 @@ class LaunchCommand final : public Command {
   void report_ending(const std::string& ending) const {
     if (!ending.empty()) {
       write_json_message("error", ending);
-      print_error(request_.path + ": " + ending);
+      report_error({error_code::kernel_failed, request_.path, ending});
     }
   }
 

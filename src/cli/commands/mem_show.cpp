@@ -57,8 +57,9 @@ class MemShowCommand final : public Command {
     std::string text;
     palette.append(text, Ink::function, array.name());
     append_printable(text, ": " + describe_type(array));
-    palette.append(text, Ink::faint,
-                   " on " + describe_tiles({&array.rect(), 1}) + ", " + input_.describe_moment());
+    palette.append(
+        text, Ink::faint,
+        " on " + describe_tiles({&array.rect(), 1}) + ", " + input_.memory().describe_moment());
     text += '\n';
     append_array(text, array.shape(), 2, is_full_, [&](std::string& out, size_t index) {
       if (array.is_in_gap(index)) {

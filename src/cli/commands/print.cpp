@@ -74,28 +74,29 @@ class PrintCommand final : public Command {
   }
 
   PrintRun read(std::span<const std::string> paths) const {
-    print::Snapshot snapshot;
     for (const std::string& path : paths) {
       check_is_no_layout(path);
-      if (std::error_code error; !std::filesystem::is_directory(path, error)) {
-        print::load_dump(path, snapshot);
-      } else if (paths.size() == 1) {
-        const rundir::Directory directory(path);
-        for (const TileRect& rect : parse_tile_list(view_.filter().tiles())) {
-          directory.choose_tiles(rect);
+      if (std::error_code error; std::filesystem::is_directory(path, error)) {
+        if (paths.size() > 1) {
+          throw usage_error(
+              fmt::format("{}: a run directory is read alone, or compared with --diff", path));
         }
-        directory.load_prints(snapshot);
-        warn_of_unfinished_run(directory);
-      } else {
-        throw usage_error(
-            fmt::format("{}: a run directory is read alone, or compared with --diff", path));
+        return view_.choose(path, read_directory(path));
       }
     }
-    if (snapshot.buffers.empty() && !snapshot.names.are_tiles()) {
-      throw Error(snapshot.damage.empty() ? paths[0] + ": has no print buffer"
-                                          : snapshot.damage[0]);
+    return view_.choose(paths[0] + (paths.size() > 1 ? " and the rest" : ""),
+                        print::load_dumps(paths));
+  }
+
+  print::Snapshot read_directory(const std::string& path) const {
+    const rundir::Directory directory(path);
+    for (const TileRect& rect : parse_tile_list(view_.filter().tiles())) {
+      directory.choose_tiles(rect);
     }
-    return view_.choose(paths[0] + (paths.size() > 1 ? " and the rest" : ""), std::move(snapshot));
+    print::Snapshot snapshot;
+    directory.load_prints(snapshot);
+    warn_of_unfinished_run(directory);
+    return snapshot;
   }
 
   void compare() const {

@@ -1,13 +1,10 @@
-#include <fmt/format.h>
-
 #include <filesystem>
 
 #include "base/host/installation.h"
 #include "base/host/subprocess.h"
 #include "cli/arguments/layout_input.h"
 #include "cli/arguments/run_request.h"
-#include "cli/terminal/console.h"
-#include "cli/terminal/update_notes.h"
+#include "cli/arguments/value_input.h"
 
 namespace limn::cli {
 namespace {
@@ -20,10 +17,11 @@ class RunCommand final : public Command {
         .summary = "Run a layout of tiles, building it first if needed",
         .examples =
             "  limn run heat.toml -o out --set STEPS=100\n"
+            "  limn run heat.toml -o out --input 'field[y*n0,x*n1]=plate.npy'\n"
             "  limn run out --time-limit 5 --fold",
         .parameters = {
             {.names = "LAYOUT|DIR",
-             .help = "A layout, or a run directory that is run as it is",
+             .help = "A layout, or a run directory that is run as it is; with -o, a copy of it",
              .target = &path_,
              .is_required = true},
             {.names = "--time-limit",
@@ -54,12 +52,15 @@ class RunCommand final : public Command {
             {.names = "--full", .help = "Show all of large tensors", .target = &request_.is_full},
         }};
     input_.add_to(usage);
+    values_.add_to(usage);
     return usage;
   }
 
   void run() override {
     request_.check_usage();
-    const std::unique_ptr<rundir::Update> update = prepare_directory();
+    values_.open();
+    const auto [update, earlier] = prepare_directory();
+    values_.stage(*update, earlier);
     request_.directory = update->path();
     request_.lock = update->hand_over();
     Interruption::throw_if_requested();
@@ -71,20 +72,18 @@ class RunCommand final : public Command {
  private:
   // The directory stays locked from here to the end of the run, so that no other command's build
   // can come between.
-  std::unique_ptr<rundir::Update> prepare_directory() const {
+  LayoutInput::Built prepare_directory() const {
+    using enum LayoutInput::Need;
     if (std::error_code error; !std::filesystem::is_directory(path_, error)) {
-      return input_.build(path_, LayoutInput::Need::current_build);
+      return input_.build(path_, values_.resets() ? current_code : current_build);
     }
-    if (input_.has_options()) {
-      throw usage_error(fmt::format(
-          "-o, --set, --flag and --dump-ir go with a layout, and {} is a directory", path_));
-    }
-    return begin_update(path_, rundir::Update::Target::existing);
+    return input_.take_built(path_);
   }
 
   std::string path_;
   RunRequest request_;
   LayoutInput input_;
+  ValueInput values_;
 };
 
 }  // namespace

@@ -132,9 +132,6 @@ class TraceDiffCommand final : public Command {
     }
     const std::vector<TileDiff> diffs =
         with_progress([&] { return query::compare_runs(first.run(), second.run(), comparison_); });
-    if (std::ranges::none_of(diffs, &TileDiff::was_compared)) {
-      throw Error(fmt::format("--start: neither trace gets to {}", start_));
-    }
     Output output;
     output.write(is_json_ ? diffs_as_json(runs, diffs)
                           : diffs_as_text(runs, diffs, palette_for(output)));

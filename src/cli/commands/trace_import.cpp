@@ -10,6 +10,7 @@
 #include "base/host/text.h"
 #include "cli/arguments/option_values.h"
 #include "cli/command.h"
+#include "cli/terminal/client.h"
 #include "cli/terminal/console.h"
 #include "cli/terminal/hints.h"
 #include "cli/terminal/progress_line.h"
@@ -175,6 +176,7 @@ class TraceImportCommand final : public Command {
     if (earlier) {
       note_superseded(directory_, "this import", *earlier);
     }
+    wait_for_client();
     return result;
   }
 

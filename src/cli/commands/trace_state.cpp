@@ -5,6 +5,7 @@
 #include "cli/arguments/query_values.h"
 #include "cli/arguments/trace_input.h"
 #include "cli/terminal/console.h"
+#include "protocol/json/memory_json.h"
 #include "protocol/json/step_json.h"
 #include "query/steps/step_text.h"
 
@@ -14,7 +15,6 @@ namespace {
 using query::StackFrame;
 
 constexpr size_t most_frames = query::most_frames_with_locals;  // JSON has all.
-constexpr uint64_t most_bytes = 1 << 20;
 constexpr size_t bytes_in_a_row = 16;
 
 // `0x2000`, `0x2000+64`, `field+64` or `field+8+64`.
@@ -25,7 +25,7 @@ Range parse_memory(query::Session& session, query::TileId tile, std::string_view
   const uint64_t size = plus == std::string_view::npos
                             ? bytes_in_a_row
                             : parse_count("--memory", text.substr(plus + 1));
-  if (size == 0 || size > most_bytes || start + size < start) {
+  if (size == 0 || size > query::most_raw_bytes || start + size < start) {
     throw usage_error("--memory takes 1 to 1048576 bytes, as in 0x2000+64");
   }
   return {.begin = start, .end = start + size};
@@ -133,11 +133,7 @@ class TraceStateCommand final : public Command {
     writer.write_stack(state.step.tile(), frames_);
     writer.write_registers(state.core);
     if (!range_.empty()) {
-      json.key("bytes").begin_array();
-      for (size_t index = 0; index < bytes_.bytes.size(); ++index) {
-        bytes_.knows(index, 1) ? json.number(bytes_.bytes[index]) : json.null();
-      }
-      json.end_array();
+      protocol::write_bytes(json, bytes_);
     }
     protocol::write_ending(json, run);
     json.end_object();

@@ -97,12 +97,10 @@ void AnswerFormat::write_json(const Target& target, const Frames& frames, std::s
     json.key("module_offset").hex(target.place.address);
   }
   write_frames(target, frames, json.key("frames"));
-  if (target.binary != nullptr && target.place.gpu_arch.empty()) {
-    ScratchList<FrameView> others(frames.arena());
-    target.binary->folded().find(target.place.address, frames, others);
-    if (!others.empty()) {
-      write_frames(target, others, json.key("candidates"));
-    }
+  ScratchList<FrameView> others(frames.arena());
+  target.find_candidates(frames, others);
+  if (!others.empty()) {
+    write_frames(target, others, json.key("candidates"));
   }
   write_if_known("reason", reason);
   json.end_object();

@@ -13,6 +13,7 @@
 #include "base/host/error.h"
 #include "base/host/interruption.h"
 #include "cli/overwritten_files.h"
+#include "cli/terminal/client.h"
 #include "cli/terminal/hints.h"
 
 namespace limn::cli {
@@ -33,12 +34,27 @@ Console& console() {
   return instance;
 }
 
-void print_line(Ink ink, std::string_view label, std::string_view message) {
+struct MessageKind {
+  std::string_view name;
+  Ink ink;
+  std::string_view label;
+};
+
+constexpr MessageKind error_message{"error", Ink::error, ""};
+constexpr MessageKind warning_message{"warning", Ink::warning, " warning:"};
+constexpr MessageKind note_message{"note", Ink::faint, " note:"};
+constexpr MessageKind status_message{"status", Ink::faint, ""};
+
+void print_line(const MessageKind& kind, const Error& message) {
+  if (has_client()) {
+    tell_client(kind.name, message);
+    return;
+  }
   const Palette palette = message_palette();
   std::string line;
-  palette.append(line, ink, std::string(console().program).append(":").append(label));
+  palette.append(line, kind.ink, std::string(console().program).append(":").append(kind.label));
   line += ' ';
-  append_printable(line, message);
+  append_printable(line, with_hint(message));
   line += '\n';
   print_formatted(line);
 }
@@ -57,32 +73,38 @@ int run_program(std::string_view name, const std::function<void()>& body) {
   console().program = name;
   Output::clean_up_on_signals();
   report_cut_files(name);
+  watch_client();
   try {
     body();
   } catch (const Error& error) {
     if (error.code != error_code::already_reported && error.code != error_code::cancelled) {
-      print_error(describe_error(error));
+      report_error(error);
     }
     if (error.code == error_code::wrong_usage) {
       return exit_wrong_usage;
     }
     console().has_failed = true;
   } catch (const std::bad_alloc&) {
-    print_error("out of memory");
+    report_error({error_code::out_of_memory, "out of memory"});
   }
   Interruption::end_program_if_requested();
   return console().has_failed ? exit_bad_input : exit_success;
 }
 
 void print_error(std::string_view message) {
+  report_error(Error(std::string(message)));
+}
+
+void report_error(Error error) {
+  error.hint = hint_for(error.code);
   const std::scoped_lock lock(console().mutex);
   console().has_failed = true;
-  print_line(Ink::error, "", message);
+  print_line(error_message, error);
 }
 
 void print_status(std::string_view message) {
   const std::scoped_lock lock(console().mutex);
-  print_line(Ink::faint, "", message);
+  print_line(status_message, Error(std::string(message)));
 }
 
 void print_verbatim(std::string_view text) {
@@ -97,7 +119,11 @@ void print_verbatim(std::string_view text) {
 }
 
 void print_formatted(std::string_view text) {
-  std::fwrite(text.data(), 1, text.size(), stderr);
+  if (has_client()) {
+    tell_client("text", Error(std::string(text)));
+  } else {
+    std::fwrite(text.data(), 1, text.size(), stderr);
+  }
 }
 
 Palette message_palette() {
@@ -119,15 +145,16 @@ void print_warning(std::string_view message) {
   const std::scoped_lock lock(console().mutex);
   auto& warnings = console().warnings;
   if (warnings.size() <= most_warnings && warnings.emplace(message).second) {
-    print_line(Ink::warning, " warning:",
-               warnings.size() <= most_warnings ? message : "further warnings are left out");
+    const bool is_shown = warnings.size() <= most_warnings;
+    print_line(warning_message,
+               Error(is_shown ? std::string(message) : "further warnings are left out"));
   }
 }
 
 void print_note_once(std::string_view subject, std::string_view message) {
   const std::scoped_lock lock(console().mutex);
   if (console().notes.emplace(message).second) {
-    print_line(Ink::faint, " note:", std::string(subject).append(": ").append(message));
+    print_line(note_message, Error(fmt::format("{}: {}", subject, message)));
   }
 }
 

@@ -26,6 +26,9 @@ int run_program(std::string_view name, const std::function<void()>& body);
 
 void print_error(std::string_view message);
 
+// Prints the error with the hint for its code.
+void report_error(Error error);
+
 // Says what has been done.
 void print_status(std::string_view message);
 

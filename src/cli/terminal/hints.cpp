@@ -40,6 +40,8 @@ constexpr auto hints = std::to_array<Hint>({
     {error_code::symbol_elsewhere, "`limn mem list` says where it is"},
     {error_code::symbol_differs, "choose tiles with --tile"},
     {error_code::too_many_tiles, "choose fewer tiles with --tile"},
+    {error_code::unknown_values, "`limn mem show` has what it does tell"},
+    {error_code::prints_make_no_array, "choose with --prefix, --line, --core or --nth"},
     {error_code::log_does_not_fit,
      "give another --load-address, or import it anyway with --ignore-mismatch"},
     {error_code::misplaced_cores, "--offset and --width move the cores"},

@@ -4,20 +4,16 @@
 
 #include "base/host/error.h"
 #include "base/host/text.h"
+#include "cli/terminal/client.h"
 #include "cli/terminal/console.h"
 #include "cli/terminal/print_findings.h"
 #include "print/export.h"
 #include "print/record_json.h"
 #include "print/record_text.h"
+#include "query/prints/print_search.h"
 
 namespace limn::cli {
 namespace {
-
-std::string explain_no_records(const PrintRun& run) {
-  const size_t count = run.decoded->records.size();
-  return count == 0 ? "nothing was printed"
-                    : "the filters leave none of its " + counted(count, "record");
-}
 
 bool is_failed_assert(const PrintRecord& record) {
   return record.kind() == PrintRecord::Kind::failed_assert;
@@ -92,9 +88,11 @@ void PrintView::conclude(const PrintRun& run, bool names_run) const {
   const size_t failures =
       std::ranges::count_if(all.records, is_failed_assert) + all.losses.dropped_asserts;
   if (failures != 0) {
-    const bool is_shown = !has_goal() && std::ranges::any_of(run.records, is_failed_assert);
-    print_error(run.name + ": the kernel has " + counted(failures, "failed assert") +
-                (is_shown ? "" : describe_first_assert(all.records)));
+    const bool is_shown =
+        !has_goal() && !has_client() && std::ranges::any_of(run.records, is_failed_assert);
+    report_error({error_code::kernel_failed, run.name,
+                  "the kernel has " + counted(failures, "failed assert") +
+                      (is_shown ? "" : describe_first_assert(all.records))});
   } else if (!all.snapshot.ending.empty()) {
     print_error(run.name + ": the prints end early");
   }
@@ -103,16 +101,12 @@ void PrintView::conclude(const PrintRun& run, bool names_run) const {
 void PrintView::report_none_found(const std::string& what,
                                   std::initializer_list<const PrintRun*> runs) {
   const PrintRun& first = **runs.begin();
+  std::vector<query::ChosenPrints> searched;
   for (const PrintRun* run : runs) {
-    const PrintLosses& losses = run->decoded->losses;
-    if (losses.dropped_records != 0 || losses.damaged_places != 0) {
-      print_error(run->name + ": there is " + what +
-                  " in the records that were kept, but some were lost");
-      return;
-    }
+    searched.push_back({.name = run->name, .all = run->decoded.get(), .records = run->records});
   }
-  if (first.records.empty() && !first.decoded->records.empty()) {
-    print_error(first.name + ": " + explain_no_records(first));
+  if (const std::optional<Error> doubt = query::doubt_empty_search(what, searched)) {
+    report_error(*doubt);
     return;
   }
   print_note_once(first.name,
@@ -128,7 +122,7 @@ void PrintView::show(const PrintRun& run) {
     print::write_text(run.records, format_, output, run.names());
   }
   if (run.records.empty()) {
-    print_note_once(run.name, explain_no_records(run));
+    print_note_once(run.name, query::explain_no_records(*run.decoded));
   }
   conclude(run);
 }
@@ -137,8 +131,7 @@ void PrintView::save_array(const PrintRun& run) const {
   conclude(run);
   const auto stack = print::plan_stack(run.records);
   if (!stack) {
-    throw Error(fmt::format("{}: {}; choose with --prefix, --line, --core or --nth", run.name,
-                            stack.error()));
+    throw Error(error_code::prints_make_no_array, run.name, stack.error());
   }
   Output file(npy_path_);
   if (file.is_terminal()) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/core/numbers.h"
 #include "base/host/parallel.h"
 #include "cli/terminal/console.h"
 #include "cli/terminal/line_input.h"
@@ -34,7 +33,7 @@ class Conversation {
       Group group;
       for (size_t i = index * queries_per_reply; i < end; ++i) {
         if (is_bulk && i % group.size() == 0) {
-          prefetch(queries.subspan(i), group);
+          symbolize::prefetch(binary_->module(), queries.subspan(i), group);
         }
         const Responder::Query query{.text = queries[i],
                                      .line_number = are_lines ? lines_before_ + i + 1 : 0,
@@ -52,15 +51,6 @@ class Conversation {
 
  private:
   using Group = std::array<symbolize::Located, symbolize::prefetch_group_size>;
-
-  // A wrong guess only costs time, so this need not know each program's ways to write an address.
-  void prefetch(std::span<const std::string_view> queries, Group& group) const {
-    constexpr Address nowhere = ~Address{0};
-    for (size_t i = 0; i < group.size(); ++i) {
-      group[i].address = i < queries.size() ? parse_hex(queries[i]).value_or(nowhere) : nowhere;
-    }
-    symbolize::prefetch(binary_->module(), group);
-  }
 
   void send(Reply& reply) {
     if (binary_ != nullptr) {

@@ -12,6 +12,14 @@ void write_symbol_members(JsonWriter& json, const rundir::MapSymbol& symbol) {
   json.key("is_constant").boolean(symbol.is_constant);
 }
 
+void write_bytes(JsonWriter& json, const query::KnownBytes& known) {
+  json.key("bytes").begin_array();
+  for (size_t index = 0; index < known.bytes.size(); ++index) {
+    known.knows(index, 1) ? json.number(known.bytes[index]) : json.null();
+  }
+  json.end_array();
+}
+
 void write_values_members(JsonWriter& json, const rundir::SymbolArray& array,
                           const query::MemoryReader& memory, const query::KnownBytes& elements,
                           FunctionRef<void()> after_element) {

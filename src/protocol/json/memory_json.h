@@ -8,6 +8,9 @@ namespace limn::protocol {
 
 void write_symbol_members(JsonWriter& json, const rundir::MapSymbol& symbol);
 
+// Writes the member `bytes`, with null for each that is unknown.
+void write_bytes(JsonWriter& json, const query::KnownBytes& known);
+
 // `memory` has read the elements. `after_element` lets the caller pass a large answer on in pieces.
 void write_values_members(JsonWriter& json, const rundir::SymbolArray& array,
                           const query::MemoryReader& memory, const query::KnownBytes& elements,

@@ -124,13 +124,13 @@ void StepWriter::write_local(const debuginfo::Local& local) {
   json_.begin_object().key("name").string(local.name).key("type").string(local.type.describe());
   const char* absence = local.state == State::unknown ? "unknown" : "optimised_away";
   json_.key("state").string(local.state == State::known ? "known" : absence);
-  // A page needs only the start of a large array, which the text has.
   if (kernels_ != nullptr) {
     json_.key("text").string(query::describe_local(local));
     json_.key("has_origin").boolean(query::has_origin(local));
-  } else if (local.state == State::known) {
+  }
+  if (has_values_ && local.state == State::known) {
     write_whole_value(json_.key("value"), local.type, local.bytes, local.is_known);
-  } else {
+  } else if (has_values_) {
     json_.key("value").null();
   }
   if (local.register_number) {

@@ -35,7 +35,13 @@ class StepWriter {
 
   // Also writes what the page shows: values as text, and the instructions' places in the listing.
   StepWriter(JsonWriter& json, query::Session& session)
-      : json_(json), catalog_(session.run().catalog()), kernels_(&session.kernels()) {}
+      : json_(json),
+        catalog_(session.run().catalog()),
+        kernels_(&session.kernels()),
+        has_values_(false) {}
+
+  // Has the second kind of writer give locals' values too, which a page does not need.
+  void keep_values() { has_values_ = true; }
 
   // These write members into an open object.
   void write_step(query::TileId tile, const query::Step& step);
@@ -50,6 +56,7 @@ class StepWriter {
   JsonWriter& json_;
   const trace::Catalog& catalog_;
   query::Kernels* kernels_ = nullptr;
+  bool has_values_ = true;
 };
 
 }  // namespace limn::protocol

@@ -5,11 +5,12 @@
 
 #include "base/host/array_text.h"
 #include "base/host/text.h"
-#include "protocol/handler.h"
+#include "protocol/array_reply.h"
 #include "protocol/json/memory_json.h"
 #include "protocol/json/picture_json.h"
 #include "query/memory/heat_map.h"
 #include "query/memory/symbol_list.h"
+#include "rundir/npy_layout.h"
 
 namespace limn::protocol {
 namespace {
@@ -83,7 +84,7 @@ void answer_find_symbols(query::Session& session, const Request& request, Reply&
   json.end_array();
 }
 
-void answer_memory(query::Session& session, const Request& request, Reply& reply) {
+rundir::SymbolArray array_of(query::Session& session, const Request& request) {
   rundir::SymbolArray array(session.directory(), session.memory_map(), request.text("symbol"),
                             request.parsed<TileRect>("tiles"));
   if (request.has("order")) {
@@ -91,8 +92,63 @@ void answer_memory(query::Session& session, const Request& request, Reply& reply
       throw Error(error_code::wrong_usage, "order: " + done.error());
     }
   }
+  return array;
+}
+
+void answer_memory(query::Session& session, const Request& request, Reply& reply) {
+  const rundir::SymbolArray array = array_of(session, request);
   query::MemoryReader memory(session, request.when());
   write_values_members(reply.json(), array, memory, memory.read(array), [] {});
+}
+
+// Elements that need no conversion go from the image to the client, and are never all held here.
+void answer_array(query::Session& session, const Request& request, Reply& reply) {
+  const rundir::SymbolArray array = array_of(session, request);
+  const debuginfo::ValueType& type = array.type();
+  query::MemoryReader memory(session, request.when());
+  reply.warn(memory.doubts());
+  const NpyType npy = rundir::npy_type_of(type);
+  const bool is_streamed =
+      memory.source() != query::MemoryReader::Source::trace && rundir::is_laid_out_alike(type, npy);
+  const query::KnownBytes known = is_streamed ? query::KnownBytes() : memory.read(array);
+  const auto write_elements = [&](AttachmentSink& out) {
+    if (!is_streamed) {
+      rundir::write_npy_elements(type, known.bytes, out);
+      return;
+    }
+    memory.stream(array, [&](Bytes piece, bool is_mapped) {
+      is_mapped ? out.write_mapped(as_text(piece)) : out.write(as_text(piece));
+    });
+  };
+  const auto write_mask = [&](Sink& out) {
+    for (uint64_t index = 0; index < array.size() / type.size; ++index) {
+      const bool is_known = is_streamed || known.knows_value(type, index * type.size);
+      out += is_known && !array.is_in_gap(index) ? '\0' : '\1';
+    }
+  };
+  AttachedArray attached{.type = npy, .shape = array.shape(), .write_elements = write_elements};
+  if (request.flag("masked")) {
+    attached.write_mask = write_mask;
+  } else {
+    memory.check_is_known(array, known);
+    if (const std::string gaps = array.describe_gaps(); !gaps.empty()) {
+      reply.warn(std::array{gaps + ", so the array has zeros there"});
+    }
+  }
+  attach_array(reply, "values", attached);
+}
+
+void answer_bytes(query::Session& session, const Request& request, Reply& reply) {
+  const query::TileId tile = request.traced_tile(session);
+  const Address start = query::find_address(session, tile, request.address("address"));
+  const uint64_t size = request.number("size");
+  if (size > query::most_raw_bytes || start + size < start) {
+    throw Error(error_code::wrong_usage, "the size can be at most 1048576 bytes");
+  }
+  query::Run& run = session.run();
+  const query::Moment moment = run.state_at(tile, request.when()).step.moment();
+  write_bytes(reply.json(), query::MemoryHistory(run).read(moment, {start, start + size}));
+  reply.warn(run.doubts());
 }
 
 void write_geometry(JsonWriter& json, const query::SymbolMatrix& matrix) {
@@ -140,11 +196,14 @@ void answer_heat(query::Session& session, const Request& request, Reply& reply) 
 }  // namespace
 
 std::vector<Handler> memory_handlers() {
-  return {{"symbols", {"kernel"}, answer_symbols},
-          {"find_symbols", {"tiles", "part"}, answer_find_symbols},
-          {"memory", {"symbol", "tiles", "order", "step", "time", "initial"}, answer_memory},
-          {"table", {"symbol", "tile", "scope", "step", "down", "across"}, answer_table},
-          {"heat", {"symbol", "tile", "scope", "step"}, answer_heat}};
+  return {
+      {"symbols", {"kernel"}, answer_symbols},
+      {"find_symbols", {"tiles", "part"}, answer_find_symbols},
+      {"memory", {"symbol", "tiles", "order", "step", "time", "initial"}, answer_memory},
+      {"array", {"symbol", "tiles", "order", "step", "time", "initial", "masked"}, answer_array},
+      {"bytes", {"tile", "step", "time", "address", "size"}, answer_bytes},
+      {"table", {"symbol", "tile", "scope", "step", "down", "across"}, answer_table},
+      {"heat", {"symbol", "tile", "scope", "step"}, answer_heat}};
 }
 
 }  // namespace limn::protocol

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <ranges>
 
-#include "base/core/numbers.h"
 #include "protocol/handler.h"
 #include "protocol/json/step_json.h"
 #include "query/memory/addresses.h"
@@ -24,11 +23,16 @@ query::Origin follow_print(query::Session& session, const Request& request) {
 // The moment is one of `tile`, and the element one of the tile `of`.
 query::Origin follow_element(query::Session& session, const Request& request) {
   query::SymbolMatrix::Choice choice{
-      .symbol = request.text("symbol"), .tile = request.tile(session), .when = request.when()};
+      .symbol = request.text("symbol"),
+      .tile = request.has("tile") ? request.tile(session) : request.traced_tile(session),
+      .when = request.when()};
   const query::TileId owner = request.has("of") ? request.tile(session, "of") : choice.tile;
   choice.is_of_grid = owner != choice.tile;
   choice.when.tile = choice.tile;
-  return query::SymbolMatrix(session, choice).origin_of(owner, request.number("element"));
+  query::SymbolMatrix matrix(session, choice);
+  return matrix.origin_of(owner, request.has("element")
+                                     ? request.number("element")
+                                     : matrix.element_at(request.numbers("index")));
 }
 
 query::Origin follow_local(query::Run& run, const query::TileState& state, const Request& request) {
@@ -36,17 +40,6 @@ query::Origin follow_local(query::Run& run, const query::TileState& state, const
   const query::StackFrame& frame = frames[request.index("frame", frames.size())];
   return query::origin_of_local(run, state.step, frame,
                                 frame.locals[request.index("local", frame.locals.size())]);
-}
-
-query::NamedAddress named_address_of(const std::string& text) {
-  if (query::is_name(text)) {
-    return text;
-  }
-  const std::optional<Address> address = parse_hex(text);
-  if (!address || !text.starts_with("0x")) {
-    throw Error(error_code::wrong_usage, "'" + text + "' is not a hex address, such as 0x2000");
-  }
-  return *address;
 }
 
 query::Origin find_origin(query::Session& session, const Request& request) {
@@ -58,7 +51,7 @@ query::Origin find_origin(query::Session& session, const Request& request) {
   if (request.has("print")) {
     return follow_print(session, request);
   }
-  if (request.has("element")) {
+  if (request.has("symbol")) {
     return follow_element(session, request);
   }
   const query::TileState state = run.state_at(request.traced_tile(session), request.when());
@@ -70,7 +63,7 @@ query::Origin find_origin(query::Session& session, const Request& request) {
     return follow_local(run, state, request);
   }
   if (request.has("address")) {
-    return query::origin_of_place(session, state, named_address_of(request.text("address")));
+    return query::origin_of_place(session, state, request.address("address"));
   }
   return query::origin_of_register(run, state.step.moment(), request.text("register"));
 }
@@ -78,7 +71,9 @@ query::Origin find_origin(query::Session& session, const Request& request) {
 // A very long way loses its start, since its end says the most.
 void answer_origin(query::Session& session, const Request& request, Reply& reply) {
   const query::Origin origin = find_origin(session, request);
-  const auto hops = std::span(origin.hops).last(std::min(origin.hops.size(), most_hops));
+  const size_t limit = request.flag("whole") ? SIZE_MAX : most_hops;
+  const auto hops = std::span(origin.hops).last(std::min(origin.hops.size(), limit));
+  reply.warn(session.run().doubts());
   StepWriter(reply.json(), session).write_origin(hops, origin.ending);
   write_ending(reply.json(), session.run());
   reply.json().key("skipped").number(origin.hops.size() - hops.size());
@@ -92,8 +87,8 @@ void answer_origin(query::Session& session, const Request& request, Reply& reply
 
 std::vector<Handler> origin_handlers() {
   return {{"origin",
-           {"nan", "tiles", "print", "value", "symbol", "element", "of", "tile", "step", "time",
-            "operand", "frame", "local", "address", "register"},
+           {"nan", "tiles", "print", "value", "symbol", "element", "index", "of", "tile", "step",
+            "time", "operand", "frame", "local", "address", "register", "whole"},
            answer_origin}};
 }
 

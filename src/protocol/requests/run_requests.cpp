@@ -10,6 +10,7 @@
 #include "protocol/json/step_json.h"
 #include "query/grid_pictures.h"
 #include "query/outcome.h"
+#include "rundir/report_text.h"
 #include "rundir/wait_causes.h"
 
 namespace limn::protocol {
@@ -103,6 +104,13 @@ void answer_overview(query::Session& session, const Request& /*request*/, Reply&
   }
 }
 
+void answer_report(query::Session& session, const Request& /*request*/, Reply& reply) {
+  const rundir::Report& report = session.report();
+  const bool are_sources_current = session.directory().manifest().find_changed_input().empty();
+  rundir::write_report_members(reply.json(), report);
+  reply.json().key("text").string(rundir::describe_report(report, are_sources_current, Palette()));
+}
+
 void write_tile_trace(query::Session& session, query::TileId tile, Reply& reply) {
   JsonWriter& json = reply.json().key("trace");
   const trace::TileTrace* trace = session.find_trace(tile);
@@ -171,6 +179,7 @@ void answer_waits(query::Session& session, const Request& /*request*/, Reply& re
 
 std::vector<Handler> run_handlers() {
   return {{"overview", {}, answer_overview},
+          {"report", {}, answer_report},
           {"tile", {"tile"}, answer_tile},
           {"grid", {"by"}, answer_grid},
           {"waits", {}, answer_waits}};

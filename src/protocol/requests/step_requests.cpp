@@ -1,13 +1,15 @@
-// A tile's steps, its state at one, moves between them, and its profile.
+// A tile's steps, its state at one, moves between them, profiles and differences.
 
 #include <algorithm>
 
 #include "protocol/handler.h"
 #include "protocol/json/step_json.h"
 #include "protocol/json/trace_json.h"
+#include "query/compare/compare_runs.h"
 #include "query/steps/step_filter.h"
 #include "query/steps/step_rows.h"
 #include "query/steps/stepping.h"
+#include "trace/store/whole_value.h"
 
 namespace limn::protocol {
 namespace {
@@ -71,12 +73,12 @@ void answer_steps(query::Session& session, const Request& request, Reply& reply)
 
 void answer_find_steps(query::Session& session, const Request& request, Reply& reply) {
   const query::TileId tile = request.traced_tile(session);
-  query::StepFilter filter{
+  const query::StepFilter filter{
       .steps = {request.number_or("first", 0), request.number_or("end", UINT64_MAX)},
+      .last = request.number_or("last", UINT64_MAX),
+      .functions = request.texts("function"),
       .lines = request.parsed_list<query::SourceLines>("line")};
-  if (request.has("function")) {
-    filter.functions = {request.text("function")};
-  }
+  reply.warn(session.run().doubts());
   JsonWriter& json = reply.json().key("rows").begin_array();
   size_t count = 0;
   std::optional<uint64_t> next;
@@ -128,10 +130,14 @@ void answer_state(query::Session& session, const Request& request, Reply& reply)
   }
   const query::TileState state = run.state_at(tile, when);
   const query::Stack stack = query::stack_with_locals(run, state);
-  const auto shown =
-      std::span(stack.frames).first(std::min(stack.frames.size(), query::most_frames_with_locals));
+  const size_t limit = request.flag("whole") ? SIZE_MAX : query::most_frames_with_locals;
+  const auto shown = std::span(stack.frames).first(std::min(stack.frames.size(), limit));
+  reply.warn(run.doubts());
   JsonWriter& json = reply.json();
   StepWriter writer(json, session);
+  if (request.flag("whole")) {
+    writer.keep_values();
+  }
   writer.write_step(tile, state.step.step());
   writer.write_stack(tile, shown);
   writer.write_registers(state.core);
@@ -184,18 +190,46 @@ void answer_profile(query::Session& session, const Request& request, Reply& repl
     }
   }
   write_ending(json.end_array(), run);
+  reply.warn(run.doubts());
+}
+
+void answer_traced_tiles(query::Session& session, const Request& request, Reply& reply) {
+  JsonWriter& json = reply.json().key("tiles").begin_array();
+  for (const query::TileId tile :
+       session.run().choose_tiles(request.parsed_list<TileRect>("tiles"))) {
+    write_tile_id(json, tile);
+  }
+  json.end_array();
+}
+
+void answer_diff(query::Session& session, const Request& request, Reply& reply) {
+  const query::RunComparison comparison{
+      .tiles = request.parsed_list<TileRect>("tiles"),
+      .ignores_counters = request.flag("ignore_counters"),
+      .start = request.has("start") ? std::optional(request.address("start")) : std::nullopt};
+  query::Run& first = session.run();
+  query::Run& second = reply.other().run();
+  JsonWriter& json = reply.json().key("tiles").begin_array();
+  for (const query::TileDiff& diff : query::compare_runs(first, second, comparison)) {
+    write_tile_diff(json, {&first, &second}, diff);
+  }
+  json.end_array();
+  reply.warn(first.doubts());
+  reply.warn(second.doubts());
 }
 
 }  // namespace
 
 std::vector<Handler> step_handlers() {
   return {{"steps", {"tile", "page"}, answer_steps},
-          {"find_steps", {"tile", "first", "end", "function", "line"}, answer_find_steps},
-          {"state", {"tile", "step", "time"}, answer_state},
+          {"find_steps", {"tile", "first", "end", "last", "function", "line"}, answer_find_steps},
+          {"state", {"tile", "step", "time", "whole"}, answer_state},
           {"move", {"tile", "step", "frame", "by", "direction"}, answer_move},
           {"execution", {"tile", "step", "file", "line", "direction"}, answer_execution},
           {"line_starts", {"tile", "page"}, answer_line_starts},
-          {"profile", {"tiles", "top"}, answer_profile}};
+          {"profile", {"tiles", "top"}, answer_profile},
+          {"traced_tiles", {"tiles"}, answer_traced_tiles},
+          {"diff", {"tiles", "ignore_counters", "start"}, answer_diff}};
 }
 
 }  // namespace limn::protocol

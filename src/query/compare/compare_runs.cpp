@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/host/text.h"
 #include "query/inquiry.h"
 
 namespace limn::query {
@@ -51,6 +52,11 @@ std::vector<TileDiff> compare_runs(Run& first, Run& second, const RunComparison&
         .start = starts.empty() ? std::nullopt : std::optional(starts[index])};
     diffs[index] = compare_tile(first, second, tiles[index], options);
   });
+  if (std::ranges::none_of(diffs, &TileDiff::was_compared)) {
+    const Address* address = std::get_if<Address>(&*comparison.start);
+    throw Error("neither trace gets to " +
+                (address != nullptr ? to_hex(*address) : std::get<std::string>(*comparison.start)));
+  }
   return diffs;
 }
 

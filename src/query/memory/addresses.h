@@ -7,6 +7,9 @@
 
 namespace limn::query {
 
+// A question about bytes, and not about a symbol, is for at most this many.
+constexpr uint64_t most_raw_bytes = 1 << 20;
+
 // An address, or the name of a variable or a function with an optional `+OFFSET`.
 using NamedAddress = std::variant<Address, std::string>;
 

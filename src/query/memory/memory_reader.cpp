@@ -1,5 +1,9 @@
 #include "query/memory/memory_reader.h"
 
+#include <fmt/format.h>
+
+#include <future>
+
 namespace limn::query {
 namespace {
 
@@ -37,8 +41,63 @@ const RunEnding* MemoryReader::ending() const {
   return final_ending_ ? &*final_ending_ : nullptr;
 }
 
+std::string MemoryReader::describe_moment() const {
+  if (when_.kind == When::Kind::step || when_.kind == When::Kind::time) {
+    return fmt::format("before {} {}", when_.kind == When::Kind::step ? "step" : "time",
+                       when_.number);
+  }
+  if (source_ == Source::trace) {
+    return "at the end of the trace";
+  }
+  return source_ == Source::final ? "after the last run" : "before a run";
+}
+
+std::vector<std::string> MemoryReader::doubts() const {
+  if (source_ == Source::initial) {
+    return {};
+  }
+  return source_ == Source::trace
+             ? session_.run().doubts()
+             : list_doubts(session_.directory(), final_ending_->describe_memory());
+}
+
+bool MemoryReader::precedes_set_values() const {
+  return source_ == Source::final && session_.directory().manifest().was_set_after_run;
+}
+
+void MemoryReader::check_is_known(const rundir::SymbolArray& array,
+                                  const KnownBytes& elements) const {
+  const uint64_t size = array.type().size;
+  for (size_t index = 0; index < elements.is_known.size() / size; ++index) {
+    if (!elements.knows_value(array.type(), index * size) && !array.is_in_gap(index)) {
+      throw Error(
+          error_code::unknown_values, session_.path(),
+          fmt::format("the trace does not tell all of {} {}", array.name(), describe_moment()));
+    }
+  }
+}
+
 const rundir::Image& MemoryReader::image() const {
   return source_ == Source::final ? session_.final_memory() : session_.initial_memory();
+}
+
+// Checking a large image takes as long as sending it, so the two are done side by side.
+void MemoryReader::stream(const rundir::SymbolArray& array,
+                          FunctionRef<void(Bytes, bool)> take) const {
+  constexpr uint64_t large_size = uint64_t{16} << 20;
+  const auto stream_from = [&](const rundir::Image& from) {
+    array.stream(from, [&](Bytes piece) { take(piece, from.is_in_file(piece)); });
+  };
+  if (array.size() < large_size) {
+    stream_from(image());
+    return;
+  }
+  using rundir::Image;
+  std::future<void> check = std::async(std::launch::async, [&] { image(); });
+  stream_from(Image(session_.directory(),
+                    source_ == Source::final ? Image::Moment::final : Image::Moment::initial,
+                    Image::Check::none));
+  check.get();
 }
 
 Moment MemoryReader::moment_on(TileId tile) const {

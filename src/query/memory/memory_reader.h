@@ -21,6 +21,18 @@ class MemoryReader {
   // Returns how the run ended whose memory this is; null for the initial memory.
   const RunEnding* ending() const;
 
+  // Returns words such as `before a run`.
+  std::string describe_moment() const;
+
+  // Returns the reasons why this memory is not that of a finished run, or not the latest one's.
+  std::vector<std::string> doubts() const;
+
+  // Returns whether the values are the initial ones though those were not asked for.
+  bool lacks_run() const { return source_ == Source::initial && when_.kind == When::Kind::end; }
+
+  // Returns whether this is what a run left, and values have been set since.
+  bool precedes_set_values() const;
+
   // Returns the tile's moment in the trace. There must be one.
   Moment moment_on(TileId tile) const;
 
@@ -29,6 +41,14 @@ class MemoryReader {
 
   // Returns the array's elements. A moment past the trace's cut is refused.
   KnownBytes read(const rundir::SymbolArray& array);
+
+  // Refuses elements of which some are unknown, for a caller that has no way to show that.
+  void check_is_known(const rundir::SymbolArray& array, const KnownBytes& elements) const;
+
+  // Hands on the array's elements in pieces, unless the source is the trace. A piece that is mapped
+  // is part of a file that never changes. Damage may be found only after the last piece.
+  void stream(const rundir::SymbolArray& array,
+              FunctionRef<void(Bytes piece, bool is_mapped)> take) const;
 
  private:
   const rundir::Image& image() const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/host/array_text.h"
+#include "base/host/text.h"
 #include "debuginfo/values/value_text.h"
 
 namespace limn::query {
@@ -113,6 +114,20 @@ std::vector<std::vector<std::string>> SymbolMatrix::describe(Range rows, Range c
     }
   });
   return cells;
+}
+
+uint64_t SymbolMatrix::element_at(std::span<const uint64_t> indexes) const {
+  const std::vector<uint64_t>& shape = type().shape;
+  if (!std::ranges::equal(indexes, shape, std::less())) {
+    throw Error(error_code::wrong_usage,
+                fmt::format("{} is {} on a tile, so it has no element {}", symbol_->name,
+                            type().describe(), bracketed(indexes)));
+  }
+  uint64_t element = 0;
+  for (size_t axis = 0; axis < shape.size(); ++axis) {
+    element = (element * shape[axis]) + indexes[axis];
+  }
+  return element;
 }
 
 Origin SymbolMatrix::origin_of(TileId tile, uint64_t element) {

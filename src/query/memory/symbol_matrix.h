@@ -39,6 +39,9 @@ class SymbolMatrix {
   // Returns the elements as people read them: empty where there is none, and `?` if unknown.
   std::vector<std::vector<std::string>> describe(Range rows, Range columns);
 
+  // Returns the place in a tile's array of the element that has these indexes.
+  uint64_t element_at(std::span<const uint64_t> indexes) const;
+
   // `element` counts within the tile's own array.
   Origin origin_of(TileId tile, uint64_t element);
 

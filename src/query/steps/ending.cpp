@@ -62,4 +62,15 @@ bool RunEnding::was_waiting(uint32_t tile) const {
   return !is_trace_cut_ && tile < states_.size() && states_[tile] == rundir::TileState::waiting;
 }
 
+std::vector<std::string> list_doubts(const rundir::Directory& directory,
+                                     const std::string& ending) {
+  std::vector<std::string> doubts;
+  for (const std::string& text : {ending, directory.describe_unfinished_run()}) {
+    if (!text.empty()) {
+      doubts.push_back(directory.path() + ": " + text);
+    }
+  }
+  return doubts;
+}
+
 }  // namespace limn::query

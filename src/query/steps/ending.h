@@ -37,4 +37,8 @@ class RunEnding {
   std::vector<rundir::TileState> states_;  // By tile; empty unless some were still running.
 };
 
+// Returns the warnings for a reader of a directory's results: `ending` unless it is empty, and that
+// they are not the latest run's. Each starts with the directory's path.
+std::vector<std::string> list_doubts(const rundir::Directory& directory, const std::string& ending);
+
 }  // namespace limn::query

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <set>
 
+#include "base/core/system.h"
 #include "base/host/error.h"
 #include "query/inquiry.h"
 
@@ -21,7 +22,8 @@ uint64_t last_time_of(const trace::TileTrace& trace) {
 
 Run::Run(rundir::Directory directory)
     : directory_(std::move(directory)),
-      store_(directory_.read_trace(), directory_.path_of(rundir::trace_name)) {
+      store_(directory_.read_trace(), directory_.path_of(rundir::trace_name),
+             [&] { system::evict_file_pages(directory_.read_trace()); }) {
   if (store_.id() != directory_.manifest().files.find(rundir::trace_name)->second.hash) {
     throw Error(directory_.path_of(rundir::trace_name), "is from another build or run");
   }

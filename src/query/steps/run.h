@@ -76,6 +76,11 @@ class Run {
   const RunEnding& ending() const { return ending_; }
   SiteIndex& site_index() { return site_index_; }
 
+  // Returns the reasons why the trace is not that of a finished run, or not the latest one's.
+  std::vector<std::string> doubts() const {
+    return list_doubts(directory_, ending_.describe_trace());
+  }
+
   // Returns the tiles in the rectangles that have steps, row by row; all of them without a
   // rectangle. It is an error if a rectangle has none.
   std::vector<TileId> choose_tiles(std::span<const TileRect> rects = {}) const;

@@ -25,4 +25,10 @@ std::optional<Error> Target::resolve(const Located& located, Frames& frames) con
   return explain_missing(*place.module, place.address, frames);
 }
 
+void Target::find_candidates(const Frames& frames, Frames& others) const {
+  if (binary != nullptr && place.gpu_arch.empty()) {
+    binary->folded().find(place.address, frames, others);
+  }
+}
+
 }  // namespace limn::symbolize

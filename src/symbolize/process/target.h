@@ -18,6 +18,9 @@ struct Target {
   // `prefetch` has found out about the address, and may be empty.
   std::optional<Error> resolve(const Located& located, Frames& frames) const;
 
+  // Fills `others` with the functions that the linker has folded into the one that `frames` show.
+  void find_candidates(const Frames& frames, Frames& others) const;
+
   const Session* binary = nullptr;  // This is null if there is no file to look in.
   std::optional<Error> problem;     // This then says why.
   ModuleAddress place;

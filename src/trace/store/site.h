@@ -131,6 +131,10 @@ constexpr Address message_address(TileId peer, uint32_t sequence) {
   return uint64_t{peer.y} << 48 | uint64_t{peer.x} << 32 | sequence;
 }
 
+constexpr uint32_t sequence_of(Address message) {
+  return static_cast<uint32_t>(message);
+}
+
 inline TileId peer_of(Address message) {
   return TileId::of(message >> 32);
 }

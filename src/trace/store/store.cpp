@@ -35,11 +35,12 @@ size_t TileTrace::chunk_of(uint64_t step) const {
   return std::ranges::upper_bound(chunks, step, {}, end_of) - chunks.begin();
 }
 
-Store::Store(Bytes file, std::string path)
-    : Store(Cursor(file, ByteOrder::little), std::move(path)) {}
+Store::Store(Bytes file, std::string path, Passed passed)
+    : Store(Cursor(file, ByteOrder::little), std::move(path), passed) {}
 
-Store::Store(Cursor cursor, std::string path)
+Store::Store(Cursor cursor, std::string path, Passed passed)
     : path_(std::move(path)), header_(take_header(cursor, path_)), catalog_(header_.version) {
+  constexpr uint64_t passed_size = uint64_t{8} << 20;
   for (uint64_t offset = cursor.offset(); const std::optional<Block> block = read_block(cursor);
        offset = cursor.offset()) {
     bool is_sound = true;
@@ -53,6 +54,9 @@ Store::Store(Cursor cursor, std::string path)
       throw Error(fmt::format("{}+{}: this block is corrupt", path_, to_hex(offset)));
     }
     is_complete_ = block->kind == BlockKind::end;
+    if (offset / passed_size != cursor.offset() / passed_size) {
+      passed();
+    }
   }
 }
 

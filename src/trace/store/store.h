@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "base/core/function_ref.h"
 #include "trace/store/call_stack.h"
 #include "trace/store/catalog.h"
 #include "trace/store/chunk.h"
@@ -36,8 +37,11 @@ struct TileTrace {
 // steps.
 class Store {
  public:
+  // It is called after every few megabytes of the file, so that their pages can be let go.
+  using Passed = FunctionRef<void()>;
+
   // `file` outlives the store. Throws `Error`, which starts with `path`.
-  Store(Bytes file, std::string path);
+  Store(Bytes file, std::string path, Passed passed = [] {});
 
   // Makes the call stacks of a version 1 file right, where its steps allow that.
   void mend_calls(bool is_imported);
@@ -58,7 +62,7 @@ class Store {
   [[noreturn]] void refuse_calls(TileId tile, uint64_t step) const;
 
  private:
-  Store(Cursor cursor, std::string path);
+  Store(Cursor cursor, std::string path, Passed passed);
 
   bool add_chunk(Bytes head, Bytes packed_body);
 

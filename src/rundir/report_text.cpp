@@ -1,4 +1,4 @@
-#include "cli/terminal/report_text.h"
+#include "rundir/report_text.h"
 
 #include <fmt/format.h>
 
@@ -11,11 +11,8 @@
 #include "rundir/wait_causes.h"
 #include "symbolize/frame_text.h"
 
-namespace limn::cli {
+namespace limn::rundir {
 namespace {
-
-using rundir::TileState;
-using rundir::Wait;
 
 // Only so many things of each kind are shown. `report.json` has them all.
 constexpr size_t most_shown = 8;
@@ -38,7 +35,7 @@ std::string_view describe_other(TileState state) {
 
 class ReportText {
  public:
-  ReportText(const rundir::Report& report, bool quotes_sources, const Palette& palette)
+  ReportText(const Report& report, bool quotes_sources, const Palette& palette)
       : report_(report), quotes_sources_(quotes_sources), palette_(palette), sources_("") {}
 
   std::string finish() {
@@ -53,7 +50,7 @@ class ReportText {
     return tiles.size() == 1 ? list : fmt::format("{} {}", tiles.size(), list);
   }
 
-  void add_quote(const rundir::ReportFrame& frame) {
+  void add_quote(const ReportFrame& frame) {
     if (const auto line = debuginfo::find_line(sources_.lines_of(frame.file), frame.line)) {
       text_ += "       ";
       palette_.append(text_, Ink::faint, trimmed(*line).substr(0, longest_quote));
@@ -61,7 +58,7 @@ class ReportText {
     }
   }
 
-  void add_frame(size_t number, const rundir::ReportFrame& frame) {
+  void add_frame(size_t number, const ReportFrame& frame) {
     const std::string address = to_hex(frame.address);
     SourceLocation shown = static_cast<const SourceLocation&>(frame);
     shown.function = frame.function.empty() ? address : frame.function;
@@ -76,9 +73,9 @@ class ReportText {
     }
   }
 
-  void add_cases(const rundir::TileGroup& group) {
+  void add_cases(const TileGroup& group) {
     size_t left_out = group.tiles.size();
-    for (const rundir::TileCase& each : group.cases | std::views::take(most_shown_cases)) {
+    for (const TileCase& each : group.cases | std::views::take(most_shown_cases)) {
       text_ += "  " + describe(each.tiles) + ": " + each.reason + "\n";
       left_out -= each.tiles.size();
     }
@@ -90,7 +87,7 @@ class ReportText {
   void add_groups() {
     std::map<TileState, size_t> counts;
     size_t left_out = 0;
-    for (const rundir::TileGroup& group : report_.groups) {
+    for (const TileGroup& group : report_.groups) {
       if (++counts[group.state] > most_shown) {
         left_out += group.tiles.size();
         continue;
@@ -134,10 +131,9 @@ class ReportText {
   }
 
   void add_waits() {
-    const std::vector<rundir::WaitCause> causes = rundir::find_causes(report_.waits);
+    const std::vector<WaitCause> causes = find_causes(report_.waits);
     text_ += causes.empty() ? "" : "\nwho waits for whom:\n";
-    for (const rundir::WaitCause& cause :
-         std::span(causes).first(std::min(causes.size(), most_shown))) {
+    for (const WaitCause& cause : std::span(causes).first(std::min(causes.size(), most_shown))) {
       const bool is_cycle = cause.waits.size() > 1;
       text_ += is_cycle ? "  a cycle of " + counted(cause.waits.size(), "tile") + ":\n" : "";
       add_list(cause.waits, is_cycle ? "    " : "  ", most_shown);
@@ -149,7 +145,7 @@ class ReportText {
     }
   }
 
-  const rundir::Report& report_;
+  const Report& report_;
   bool quotes_sources_;
   const Palette& palette_;
   debuginfo::SourceFiles sources_;
@@ -158,9 +154,8 @@ class ReportText {
 
 }  // namespace
 
-std::string describe_report(const rundir::Report& report, bool quotes_sources,
-                            const Palette& palette) {
+std::string describe_report(const Report& report, bool quotes_sources, const Palette& palette) {
   return ReportText(report, quotes_sources, palette).finish();
 }
 
-}  // namespace limn::cli
+}  // namespace limn::rundir

@@ -3,11 +3,10 @@
 #include "base/core/palette.h"
 #include "rundir/report.h"
 
-namespace limn::cli {
+namespace limn::rundir {
 
 // The groups of tiles with their stacks, and who waits for whom. If `quotes_sources`, each stack
 // has the text of its innermost line.
-std::string describe_report(const rundir::Report& report, bool quotes_sources,
-                            const Palette& palette);
+std::string describe_report(const Report& report, bool quotes_sources, const Palette& palette);
 
-}  // namespace limn::cli
+}  // namespace limn::rundir
