@@ -59,9 +59,18 @@ endif()
 
 install(TARGETS limn limn-addr2line limn-symbolizer)
 install(PROGRAMS scripts/demo DESTINATION ${CMAKE_INSTALL_BINDIR} RENAME limn-demo)
-install(DIRECTORY examples schemas DESTINATION ${CMAKE_INSTALL_DATADIR}/limn)
+install(DIRECTORY examples schemas DESTINATION ${CMAKE_INSTALL_DATADIR}/limn
+        PATTERN __pycache__ EXCLUDE)
 install(FILES CHANGELOG.md README.md packages.txt DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
+
+# The Python package finds `bin/limn` from this folder, which Debian's Python reads under /usr.
+set(python_packages lib/python3/dist-packages)
+install(DIRECTORY python/limn DESTINATION ${python_packages} PATTERN __pycache__ EXCLUDE)
+set(python_info ${PROJECT_BINARY_DIR}/python/limn-${PROJECT_VERSION}.dist-info)
+configure_file(python/METADATA.in ${python_info}/METADATA @ONLY)
+file(CONFIGURE OUTPUT ${python_info}/INSTALLER CONTENT "cmake\n")
+install(DIRECTORY ${python_info} DESTINATION ${python_packages})
 
 # Both paths are below the prefix.
 function(limn_install_link path target)

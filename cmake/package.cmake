@@ -22,11 +22,13 @@ if(LIMN_BUILD_DISASSEMBLER)
 endif()
 
 # `dpkg-shlibdeps` finds what is linked. These are what `limn build` runs, what is loaded by name,
-# and what a program needs that links the libraries.
+# what a program needs that links the libraries, and what the Python package imports.
 file(STRINGS packages.txt recommended REGEX "^tiles ")
 list(TRANSFORM recommended REPLACE "^tiles +" "")
-list(APPEND recommended libdebuginfod1 xdg-utils zlib1g-dev libzstd-dev liblzma-dev liblz4-dev)
+list(APPEND recommended libdebuginfod1 xdg-utils zlib1g-dev libzstd-dev liblzma-dev liblz4-dev
+     python3-numpy)
 list(JOIN recommended ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++, gfortran, mlir-19-tools, pkg-config")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/cmake/debian/prerm)
 
 include(CPack)

@@ -89,6 +89,18 @@ install_zig() {
   fi
 }
 
+# Debian has neither pyarrow nor DuckDB. conda-forge has them, with a newer Python than Debian's, and
+# the package is tested there too. Without `micromamba` those tests are skipped.
+install_newer_python() {
+  local folder=$root/build/python
+  if [[ ! -x $folder/bin/python ]] && command -v micromamba >/dev/null; then
+    say "Installing from conda-forge: Python, pyarrow and DuckDB"
+    micromamba create --quiet --yes --no-pyc --prefix "$folder" --channel conda-forge \
+      python=3.13 numpy pyarrow-core=25 libparquet=25 python-duckdb=1.5 pytest >&2 </dev/null ||
+      { rm -rf "$folder" && return 1; }
+  fi
+}
+
 # Zig's folder has other programs too, so PATH gets a folder that has only Zig.
 put_zig_on_path() {
   local folder=$root/build/zig

@@ -62,9 +62,14 @@ def test_the_debian_package_depends_on_what_is_linked_and_recommends_what_is_run
 
     linked = {"libc6", "libisal2", "libllvm19", "libmlir-19", "libunicorn2", "libcpp-httplib0.11"}
     assert linked <= field("Depends")
-    assert {"clang-19", "picolibc-riscv64-unknown-elf"} <= field("Recommends")
+    assert {"clang-19", "picolibc-riscv64-unknown-elf", "python3-numpy"} <= field("Recommends")
     contents = work.shell(f"dpkg-deb --contents {packages}/limn_*.deb")
-    for path in ["bin/limn", "share/doc/limn/copyright", "share/limn/view/licences/preact"]:
+    for path in [
+        "bin/limn",
+        "share/doc/limn/copyright",
+        "share/limn/view/licences/preact",
+        "lib/python3/dist-packages/limn/py.typed",
+    ]:
         assert re.search(rf"root/root .* \./usr/{path}\n", contents)
 
 
@@ -94,7 +99,7 @@ def test_the_manual_page_has_each_option_of_the_help(shell):
 
 
 COMPLETIONS = {
-    "limn s": ["summary", "symbolize"],
+    "limn s": ["serve", "summary", "symbolize"],
     "limn mem ": ["get", "list", "set", "show"],
     "limn symbolize app --s": ["--sysroot"],
     "limn trace profile out --by ": ["function", "inlined", "line", "tile"],

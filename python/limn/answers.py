@@ -1,0 +1,429 @@
+"""The types of the answers. generate_answers.py writes this file from the schema."""
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from limn._records import Hex, Record
+
+# `limn serve` greets with the digest of the schema that it was built with.
+_PROTOCOL = "d749693309d1b410e16bee20c91aa58301c5d67da1e90526f187ff58252d5879"
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Frame(Record):
+    """A place in the source. What is not known is null, or 0."""
+
+    function: str | None
+    file: str | None
+    line: int
+    column: int
+    inlined: bool
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class ReportFrame(Frame):
+    """A call on the stack of a tile that did not finish."""
+
+    addr: Hex
+    #: The calls of a deep stack that are left out here.
+    omitted_after: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class ReportCase(Record):
+    """Those of a group's tiles that have the very same reason and instruction."""
+
+    reason: str
+    addr: Hex
+    rects: list[tuple[int, int, int, int]]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class ReportGroup(Record):
+    """Tiles that did not finish, for the same reason and with the same stack."""
+
+    state: Literal["finished", "faulted", "waiting", "running"]
+    reason: str
+    tile_count: int
+    rects: list[tuple[int, int, int, int]]
+    frames: list[ReportFrame]
+    cases: list[ReportCase] = field(default_factory=list)
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Wait(Record):
+    """One tile's wait for another."""
+
+    tile: tuple[int, int]
+    to: Literal["send", "receive"]
+    for_: tuple[int, int]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class RunReport(Record):
+    """How a run ended, as report.json has it."""
+
+    ending: Literal[
+        "finished", "failed", "deadlock", "time_limit", "instruction_limit", "interrupted"
+    ]
+    summary: str
+    groups: list[ReportGroup]
+    waits: list[Wait]
+    warnings: list[str]
+    instructions: int
+    #: By y, and then by x.
+    instructions_by_tile: list[list[int]]
+    #: The groups and the waits, as `limn run` shows them.
+    text: str
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class PlacedSymbol(Record):
+    """A variable, and the tiles that have it."""
+
+    name: str
+    type: str
+    shape: list[int]
+    size: int
+    addr: Hex
+    is_constant: bool
+    rects: list[tuple[int, int, int, int]]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class PrintHeading(Record):
+    """What printed a record, and where."""
+
+    kind: Literal["value", "format", "tensor", "non_finite", "assert"]
+    core: int
+    tile: tuple[int, int] | None = None
+    lane: int
+    file: str
+    line: int
+    prefix: str
+    #: Its index among all records.
+    print: int
+    #: Its values, or its filled format, as the commands show them.
+    text: str
+    #: The element that was not finite, or that failed an assert.
+    index: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Bits(Record):
+    value: Hex | None
+    as_float: float | None = None
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Access(Bits):
+    """A load or a store."""
+
+    op: Literal["load", "store"]
+    addr: Hex | None
+    size: int
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Message(Bits):
+    """A word that is sent to, or received from, another tile."""
+
+    peer: tuple[int, int]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class TraceStep(Record):
+    """A step, as `limn trace show --json` has it."""
+
+    tile: tuple[int, int]
+    step: int
+    time: int | None
+    addr: Hex
+    asm: str | None
+    frames: list[Frame]
+    reads: dict[str, Hex | None]
+    float_reads: dict[str, float | list[float | None]] = field(default_factory=dict)
+    lane_reads: dict[str, list[Hex | None]] = field(default_factory=dict)
+    writes: dict[str, Hex | None]
+    float_writes: dict[str, float | list[float | None]] = field(default_factory=dict)
+    lane_writes: dict[str, list[Hex | None]] = field(default_factory=dict)
+    memory: list[Access]
+    sends: list[Message] = field(default_factory=list)
+    receives: list[Message] = field(default_factory=list)
+    task: int | None = None
+    handler: int | None = None
+    trap: bool = False
+    fault: bool = False
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Operand(Record):
+    index: int
+    is_result: bool
+    name: str
+    value: Hex | None
+    text: str
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Step(TraceStep):
+    """A step, with its texts for people."""
+
+    task_name: str
+    follows_gap: bool
+    line_text: str
+    operands: list[Operand]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Local(Record):
+    """A local variable. The commands give its `value`, and the requests its `text`; with `whole`
+    they give both."""
+
+    name: str
+    type: str
+    state: Literal["known", "unknown", "optimised_away"]
+    value: Any = None
+    text: str | None = None
+    has_origin: bool = False
+    register: str | None = None
+    addr: Hex | None = None
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class StackFrame(Frame):
+    """A call on a tile's stack."""
+
+    addr: Hex
+    step: int
+    interrupted: bool = False
+    kernel: int | None = None
+    instruction: int | None = None
+    locals: list[Local] = field(default_factory=list)
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class State(Step):
+    """A tile just before one of its steps."""
+
+    stack: list[StackFrame]
+    registers: dict[str, Hex | None]
+    float_registers: dict[str, float | list[float | None]] = field(default_factory=dict)
+    lane_registers: dict[str, list[Hex | None]] = field(default_factory=dict)
+    register_texts: dict[str, str]
+    ending: str | None
+    row: int
+    has_locals: bool
+    depth: int
+    own_frame: int
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class ProfileRow(Record):
+    """How many instructions ran: `count` with what is inlined there, and `own_count` without."""
+
+    by: Literal["tile", "function", "line", "inlined"]
+    tile: tuple[int, int] | None = None
+    function: str | None = None
+    file: str | None = None
+    line: int | None = None
+    callee: str | None = None
+    count: int
+    own_count: int
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Hop(Step):
+    """A step that a value went through."""
+
+    value: Hex | None
+    as_float: float | None = None
+    operand: int
+    caveat: str | None = None
+    omitted_after: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Origin(Record):
+    """The way of a value, from its latest hop back to its earliest."""
+
+    hops: list[Hop]
+    #: Why it goes no further back.
+    reason: str
+    ending: str | None
+    #: The latest hops of a very long way, which are left out.
+    skipped: int
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class DiffStep(TraceStep):
+    """The step at which a trace parts from another."""
+
+    stack: list[StackFrame]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class TileDiff(Record):
+    """How one tile's steps compare in two traces."""
+
+    tile: tuple[int, int]
+    #: It is null if neither trace gets to the start.
+    difference: Literal["none", "address", "opcode", "value", "length", "cut"] | None
+    what: str | None
+    equal_steps: int
+    compared_values: int
+    skipped: list[int]
+    steps: list[DiffStep | None]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Gaps(Record):
+    """Whether an answer is complete, and the reasons if it is not."""
+
+    complete: bool
+    incomplete: list[str]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Entity(Record):
+    """A function or a variable of a summary. Only the requests give its `id`."""
+
+    name: str
+    linkage_name: str | None
+    module: str | None
+    host: str | None
+    file: str | None
+    line: int | None
+    id: str | None = None
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Call(Record):
+    caller: str
+    callee: str
+    file: str | None
+    line: int
+    kind: str
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class RelatedFunction(Entity):
+    has_summary: bool
+    depth: int
+    calls: list[Call]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Callers(Gaps):
+    """What calls a function."""
+
+    function: Entity
+    callers: list[RelatedFunction]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Callees(Gaps):
+    """What a function calls."""
+
+    function: Entity
+    callees: list[RelatedFunction]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Use(Record):
+    function: str
+    file: str | None
+    line: int
+    as_: str
+    callee: str | None
+    pointer: str | None
+    indirect: bool
+    guess: bool
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Uses(Gaps):
+    """Where a variable is read and written."""
+
+    variable: Entity
+    writes: list[Use]
+    reads: list[Use]
+    mentions: list[Use]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class OffloadLoop(Record):
+    line: int
+    last_line: int
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class OffloadFunction(Entity):
+    on_device: bool
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class OffloadVariable(Entity):
+    type: str
+    common: str | None
+    read: bool
+    written: bool
+    guess: bool
+    indirect: bool
+    on_device: bool
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Obstacle(Record):
+    kind: str
+    function: str
+    file: str | None
+    line: int
+    callee: str | None
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Offload(Gaps):
+    """What a function or a loop needs on a device."""
+
+    function: Entity
+    loop: OffloadLoop | None
+    functions: list[OffloadFunction]
+    intrinsics: list[str]
+    library: list[str]
+    variables: list[OffloadVariable]
+    locals: list[OffloadVariable]
+    obstacles: list[Obstacle]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class UnusedFunction(Entity):
+    doubt: str | None
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Unused(Gaps):
+    """The functions that are never called."""
+
+    functions: list[UnusedFunction]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class GraphFunction(Entity):
+    has_summary: bool
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class GraphCall(Record):
+    caller: int
+    callee: int
+    kind: str
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Graph(Gaps):
+    """A call graph. A call has its functions' positions in `functions`."""
+
+    functions: list[GraphFunction]
+    calls: list[GraphCall]
