@@ -105,7 +105,7 @@ class Command:
             self._socket.send(b".", socket.MSG_NOSIGNAL)
         while self._read_until_ready():
             pass
-        if self.process.wait() != 0:
+        if self.process.wait() != 0 or self._errors:
             raise self._failure()
         for text in filter(None, [self._output.rstrip(), *self._warnings]):
             warn(text)

@@ -26,6 +26,7 @@ _HINTS = {
     "no_trace": "limn.run(..., trace=True) records one",
     "not_a_run_directory": "limn.run() and limn.build() make one",
     "not_run_yet": "limn.run() runs it",
+    "output_in_the_way": "name another file, or remove that one",
     "prints_make_no_array": "choose with prefix=, line=, tile=, core= or nth=",
     "several_archs": "choose one with arch=",
     "several_places": "Symbolizer.find() gives them all",

@@ -18,8 +18,10 @@ from limn._session import Session, TemporaryFolder
 
 def _save(argument: object, path: str) -> str:
     """Returns the command's word for an argument."""
-    if not isinstance(argument, numpy.ndarray):
+    if isinstance(argument, (int, float, numpy.number, numpy.bool_)):
         return str(argument)
+    if not isinstance(argument, numpy.ndarray):
+        raise usage_error(f"a {type(argument).__name__} is neither a NumPy array nor a number")
     numpy.save(path, as_array("an argument", argument))
     return path
 

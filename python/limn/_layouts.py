@@ -16,6 +16,7 @@ from limn._parameters import (
     StrPath,
     Tiles,
     address_text,
+    items_of,
     listed,
     name_texts,
     path_text,
@@ -37,7 +38,7 @@ def _setting(name: str, value: object) -> str:
 
 
 def _build_options(parameters: Parameters | None, flags: Names, dump_ir: bool) -> dict[str, Any]:
-    settings = [_setting(name, value) for name, value in (parameters or {}).items()]
+    settings = [_setting(name, value) for name, value in items_of("parameters", parameters)]
     return {"set": settings, "flag": listed(flags), "dump_ir": dump_ir}
 
 
@@ -87,8 +88,8 @@ def run(
     a temporary folder that lasts as long as the result. A kernel that fails raises nothing: see
     `Run.ok` and `Run.check`. A `time_limit` of 0 is none.
 
-    `layout` may also be a `Run`, whose build and values are copied and stay as they are. A run
-    directory's path is copied too if there is an `output`, and is otherwise run in place.
+    `layout` may also be a `Run`, whose build and values are copied to the output. So is a run
+    directory's path, which without an `output` is run in place, and then keeps the inputs.
     """
     options = _build_options(parameters, flags, dump_ir)
     path = layout._session.current_path() if isinstance(layout, Run) else path_text(layout)
@@ -110,7 +111,7 @@ def run(
     )
     with contextlib.ExitStack() as stack:
         feeds = []
-        for symbol, given in (inputs or {}).items():
+        for symbol, given in items_of("inputs", inputs):
             whole = given if isinstance(given, Input) else Input(given)
             feeds.append(stack.enter_context(contextlib.closing(Feed(symbol, whole.values))))
             options["input"].append(f"{whole._target(symbol)}={feeds[-1].path}")

@@ -3,8 +3,9 @@ from __future__ import annotations
 
 import operator
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, SupportsIndex, TypeAlias, TypeVar
 
 import numpy
 
@@ -20,6 +21,8 @@ Numbers: TypeAlias = int | Iterable[int] | str
 #: A line's number, a range of them, or a text such as "heat.c:40-44".
 Lines: TypeAlias = int | range | str | Sequence[int | range | str]
 Names: TypeAlias = str | Sequence[str]
+
+T = TypeVar("T")
 
 
 def listed(values: Any) -> list[Any]:
@@ -39,10 +42,11 @@ def _chosen(name: str, values: Any) -> list[Any]:
 
 
 def path_text(path: StrPath) -> str:
-    """The path stays right if the working folder changes."""
-    text = os.fsdecode(path)
-    if not text:
-        raise usage_error("a path is empty")
+    """The path stays right in another process, and if the working folder changes."""
+    text = os.fsdecode(path) if isinstance(path, (str, bytes, os.PathLike)) else ""
+    if not text or re.match(r"\w+://", text):
+        raise usage_error(f"{path!r} is not a path on this machine")
+    text = re.sub("^/proc/self/", f"/proc/{os.getpid()}/", text)
     return text if os.path.isabs(text) else os.path.join(os.getcwd(), text.removeprefix("./"))
 
 
@@ -71,6 +75,14 @@ def rect_text(rect: Any) -> str | None:
     return ",".join(map(span_text, rect))
 
 
+def is_rectangle_of_one(rect: Rect | None) -> bool:
+    """The program takes such a rectangle for a tile, and leaves out the axes y and x."""
+    if rect is None or isinstance(rect, str):
+        return False
+    lengths = [len(each) for each in rect if isinstance(each, range)]
+    return set(lengths) == {1}
+
+
 def tile_texts(tiles: Tiles | None) -> list[str | None]:
     return [rect_text(each) for each in ([tiles] if _is_pair(tiles) else _chosen("tile", tiles))]
 
@@ -92,7 +104,17 @@ def name_texts(name: str, names: Names | None) -> list[str]:
 
 
 def address_text(address: int | str | None) -> str | None:
-    return address if address is None or isinstance(address, str) else hex(address)
+    if address is None or isinstance(address, str):
+        return address
+    if not isinstance(address, SupportsIndex):
+        raise usage_error(f"{address!r} is neither an address nor a name")
+    return hex(address)
+
+
+def items_of(name: str, mapping: Mapping[str, T] | None) -> list[tuple[str, T]]:
+    if mapping is not None and not isinstance(mapping, Mapping):
+        raise usage_error(f"{name} takes a dictionary, not a {type(mapping).__name__}")
+    return list((mapping or {}).items())
 
 
 def _texts(parameters: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:

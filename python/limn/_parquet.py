@@ -3,13 +3,14 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import io
 import os
 import re
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from limn._errors import Error
 from limn._parameters import rect_text
@@ -45,6 +46,7 @@ class _TableWriter:
     def __init__(self, folder: Path) -> None:
         folder.mkdir()
         self._folder = folder
+        self._output: IO[bytes] = io.BytesIO()
         self._file: Any = None
         self._count = 0
 
@@ -54,8 +56,9 @@ class _TableWriter:
         if place == 0:
             self.close()
             differences = _DIFFERENCE_COLUMNS.intersection(table.column_names)
+            self._output = (self._folder / f"part-{part:05}.parquet").open("wb")
             self._file = _import("pyarrow.parquet").ParquetWriter(
-                str(self._folder / f"part-{part:05}.parquet"),
+                self._output,
                 table.schema.with_metadata(_MARK),
                 compression="zstd",
                 use_dictionary=False,
@@ -66,8 +69,9 @@ class _TableWriter:
             self._file.write_table(table)
 
     def close(self) -> None:
-        if self._file is not None:
-            self._file.close()
+        with self._output:
+            if self._file is not None:
+                self._file.close()
 
 
 def _parts_of(session: Session, tiles: list[str | None]) -> Iterator[Reply]:
@@ -135,7 +139,8 @@ def _is_own_part(path: Path) -> bool:
     if not _PART_NAME.fullmatch(path.name):
         return False
     try:
-        marks = _import("pyarrow.parquet").read_schema(str(path)).metadata or {}
+        with path.open("rb") as file:
+            marks = _import("pyarrow.parquet").read_schema(file).metadata or {}
     except (OSError, ValueError):
         return False
     return b"limn_tables" in marks

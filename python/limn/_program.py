@@ -1,6 +1,7 @@
 """Finds and starts the `limn` program, and keeps its sockets out of forked processes."""
 from __future__ import annotations
 
+import fcntl
 import os
 import shutil
 import socket
@@ -44,9 +45,18 @@ os.register_at_fork(
 )
 
 
+def _above_standard_streams(given: socket.socket) -> socket.socket:
+    """A daemon has closed those, and in a child their numbers are taken."""
+    if given.fileno() > 2:
+        return given
+    with given:
+        return socket.socket(fileno=fcntl.fcntl(given, fcntl.F_DUPFD_CLOEXEC, 3))
+
+
 def socket_pair(kind: int = socket.SOCK_STREAM) -> tuple[socket.socket, socket.socket]:
     with _fork_lock:
-        pair = socket.socketpair(socket.AF_UNIX, kind)
+        first, second = socket.socketpair(socket.AF_UNIX, kind)
+        pair = _above_standard_streams(first), _above_standard_streams(second)
         _sockets.update(pair)
     for each in pair:
         each.setblocking(True)
@@ -63,14 +73,14 @@ def find_program() -> str:
     """Takes LIMN_PROGRAM, or else the program that was installed with this package, or PATH's."""
     if named := os.environ.get("LIMN_PROGRAM"):
         if found := shutil.which(named):
-            return found
+            return os.path.abspath(found)
         raise Error("no_program", f"LIMN_PROGRAM is {named}, which is no program", "correct it")
     folders = [*os.get_exec_path(), sysconfig.get_path("scripts")]
     packages = Path(__file__).resolve().parent.parent
     if packages.match("lib/python3/dist-packages"):
         folders.insert(0, str(packages.parents[2] / "bin"))
     if found := shutil.which("limn", path=os.pathsep.join(folders)):
-        return found
+        return os.path.abspath(found)
     raise Error(
         "no_program",
         "the program `limn` is not on PATH",

@@ -11,7 +11,15 @@ from limn import _notebook, _parquet
 from limn._command import Command, output_of
 from limn._errors import Error
 from limn._inputs import Feed
-from limn._parameters import Rect, StrPath, Tiles, path_text, rect_text, tile_texts
+from limn._parameters import (
+    Rect,
+    StrPath,
+    Tiles,
+    is_rectangle_of_one,
+    path_text,
+    rect_text,
+    tile_texts,
+)
 from limn._prints import Printed
 from limn._records import decode, printable
 from limn._session import Session, TemporaryFolder
@@ -103,7 +111,8 @@ class Run(Printed, Traced):
     ) -> NDArray[Any]:
         """Returns a variable on all tiles as one array, as the run left it.
 
-        One `tile` has no axes y and x. `order` arranges the axes: "y*n0,x*n1" lays the tiles'
+        One `tile` has no axes y and x, and a rectangle keeps them.
+        `order` arranges the axes: "y*n0,x*n1" lays the tiles'
         blocks side by side. `step` and `time` choose the moment just before them in the trace, and
         `initial` the start. Values that the trace does not tell are an error unless `masked`.
         """
@@ -117,7 +126,8 @@ class Run(Printed, Traced):
             initial=initial,
             masked=masked,
         )
-        return reply.array(reply.json["values"])
+        array = reply.array(reply.json["values"])
+        return array[None, None] if order is None and is_rectangle_of_one(tile) else array
 
     def set_memory(
         self, symbol: str, values: ArrayLike, *, tile: Rect | None = None, order: str | None = None

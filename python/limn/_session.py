@@ -2,10 +2,12 @@
 from __future__ import annotations
 
 import itertools
+import multiprocessing
 import os
 import shutil
 import tempfile
 import weakref
+from multiprocessing.util import Finalize
 from typing import Any, TypeVar
 
 from limn._errors import Error, usage_error
@@ -26,6 +28,9 @@ class TemporaryFolder:
     def __init__(self, path: str | None = None) -> None:
         self.path = path or tempfile.mkdtemp(prefix="limn-")
         weakref.finalize(self, _remove_if_own, self.path, os.getpid())
+        if multiprocessing.parent_process() is not None:
+            # A worker ends without calling what `weakref.finalize` has left.
+            Finalize(self, _remove_if_own, (self.path, os.getpid()), exitpriority=0)
 
     def link_copy(self) -> str:
         """Returns a twin for another owner. Limn never writes to a file that it has finished."""

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from limn import answers
 from limn._command import output_of
 from limn._descriptions import place_text
-from limn._errors import Error
+from limn._errors import Error, usage_error
 from limn._parameters import StrPath, path_text
 from limn._records import R, decode
 from limn._session import Opened, Session
@@ -29,12 +29,16 @@ class Summary(Opened):
     """What calls what, and what touches which data, in a program.
 
     A name may have any of its scopes. If it means several things, the error lists them, and `which`
-    picks one by its number. A function or a variable from another answer can stand for a name.
-    An answer's `complete` says whether it can be relied on, and `incomplete` why not.
+    picks one by its number. Except in `offload`, a function or a variable from another answer can
+    stand for a name. An answer's `complete` says whether it can be relied on, and `incomplete` why
+    not.
     """
 
     def __init__(self, path: StrPath) -> None:
-        self._session = Session("summary", [path_text(path)])
+        if isinstance(path, Opened):
+            self._session = Session("summary", [path._session.current_path()], path._session.folder)
+        else:
+            self._session = Session("summary", [path_text(path)])
 
     def _ask_one(self, kind: type[R], request: str, which: int | None, **parameters: Any) -> R:
         found = self._session.ask(request, **parameters).json["answers"]
@@ -43,7 +47,9 @@ class Summary(Opened):
         if which is not None and -len(found) <= which < len(found):
             return decode(kind, found[which])
         name = parameters.get("name") or parameters["id"]
-        message = f"'{name}' has these meanings:\n{_list_meanings(found)}"
+        if which is not None:
+            raise usage_error(f"which={which} is no meaning of '{name}'\n{_list_meanings(found)}")
+        message = f"'{name}' has {len(found)} meanings\n{_list_meanings(found)}"
         raise Error("several_meanings", message, "which= picks one")
 
     def callers(
@@ -64,6 +70,8 @@ class Summary(Opened):
 
     def offload(self, code: str, *, which: int | None = None) -> answers.Offload:
         """Says what a function, or the loop at "FILE:LINE", needs on a device."""
+        if not isinstance(code, str):
+            raise usage_error(f"offload takes a function's name or FILE:LINE, not {code!r}")
         return self._ask_one(answers.Offload, "offload", which, name=code)
 
     def unused(self, *, transitive: bool = False) -> answers.Unused:

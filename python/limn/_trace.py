@@ -55,7 +55,7 @@ class Traced(Opened):
             "function": name_texts("function", function),
             "line": line_texts(line),
         }
-        return self._steps(self.traced_tiles(tile), start, choice)
+        return self._steps(self.traced_tiles(tile), start or 0, choice)
 
     def _steps(
         self, tiles: list[Tile], start: int, choice: dict[str, Any]
@@ -135,7 +135,7 @@ class Traced(Opened):
         else:
             choice.update(tile=rect_text(tile), register=register, address=address_text(address))
         if symbol is not None:
-            choice.update(symbol=symbol, index=[int(each) for each in listed(index)])
+            choice.update(symbol=symbol, index=listed(index))
         return decode(answers.Origin, self._session.ask("origin", whole=True, **choice).json)
 
     def diff(

@@ -50,7 +50,8 @@ class Diff(Record):
 @describe.register
 def _describe_profile(profile: Profile) -> str:
     lines = [
-        f"{row.own_count / profile.total:6.1%}  {place_text(row.file, row.line)} in {row.function}"
+        f"{row.own_count / profile.total:6.1%}  {place_text(row.file, row.line)}"
+        f" in {row.function or '??'}"
         for row in profile.lines[:10]
     ]
     return block_text(f"Profile of {profile.total:,} instructions; the hottest lines:", lines)

@@ -3,6 +3,7 @@ from __future__ import annotations
 
 import atexit
 import subprocess
+import weakref
 from html import escape
 
 from limn._command import Command
@@ -17,6 +18,7 @@ class Viewer:
 
     def __init__(self, session: Session, port: int | None, open_browser: bool) -> None:
         self._path = session.current_path()
+        self._owner = weakref.ref(session)
         self._folder = session.folder
         options = {"port": port, "no_open": not open_browser}
         self._command = Command("view", [self._path], options, stdout=subprocess.PIPE)
@@ -58,13 +60,16 @@ class Viewer:
 
 def viewer_of(session: Session, port: int | None, open_browser: bool) -> Viewer:
     """A directory has one viewer, so a notebook's cell that runs again leaves none behind."""
-    close_viewer(session)
+    if earlier := _running.get(session.paths[0]):
+        earlier.close()
     viewer = _running[session.paths[0]] = Viewer(session, port, open_browser)
     return viewer
 
 
 def close_viewer(session: Session) -> None:
-    if viewer := _running.get(session.paths[0]):
+    """Leaves alone the viewer that another object has started."""
+    viewer = _running.get(session.paths[0])
+    if viewer is not None and viewer._owner() is session:
         viewer.close()
 
 

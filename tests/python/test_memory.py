@@ -89,6 +89,26 @@ def test_a_wrong_input_is_named_and_the_earlier_results_stay(work):
     assert np.array_equal(get(work, "result"), 2 * VALUES + 7)
 
 
+def test_values_that_were_set_outlast_a_refused_run_that_would_have_dropped_them(work):
+    path = layout(work, DOUBLING)
+    limn.build(path, work / "out").set_memory("count", 3)
+    with refusal("array_does_not_fit"):
+        limn.run(path, work / "out", flags="-O1", inputs={"given": VALUES})
+    with pytest.warns(limn.LimnWarning, match="these are the initial values"):
+        assert limn.open(work / "out").memory("count") == 3
+
+
+def test_a_rectangle_keeps_its_axes_and_a_slip_in_a_name_or_a_moment_warns(work):
+    path = layout(work, DOUBLING)
+    for _ in ("built", "reused"):
+        with pytest.warns(limn.LimnWarning, match="coun: neither the layout nor any source"):
+            run = limn.run(path, work / "out", parameters={"coun": 1})
+    assert run.memory("given", tile=(range(1), 0)).shape == (1, 1, 3, 300)
+    run.set_memory("count", 1)
+    with pytest.warns(limn.LimnWarning, match="what was set since"):
+        assert run.memory("count") == 7
+
+
 def test_a_build_takes_values_and_then_runs(work):
     built = limn.build(layout(work, DOUBLING.replace("7", "SEVEN")), parameters={"SEVEN": 8})
     assert not built.ok and not built.has_report and "without results" in repr(built)

@@ -32,8 +32,11 @@ def test_runs_and_errors_pass_between_processes_and_leave_no_folder(work, method
         import multiprocessing, warnings, limn
         warnings.filterwarnings("ignore", ".*multi-threaded")
 
+        kept = []
+
         def run(n):
-            return limn.run("k.toml", inputs={{"given": n}})
+            kept.append(limn.run("k.toml", inputs={{"given": n}}))
+            return kept[-1]
 
         def read(run, name="result"):
             return run.memory(name).item()
@@ -64,7 +67,11 @@ def test_a_copy_refuses_a_directory_that_has_changed_and_a_closed_run_says_so(wo
         saved = pickle.dumps(first)
         assert pickle.loads(saved).memory("result") == 1
         limn.run(path, work / "out", inputs={"given": 2})
-        for use in (lambda: pickle.loads(saved).memory("result"), first.view):
+        for use in (
+            lambda: pickle.loads(saved).memory("result"),
+            first.view,
+            lambda: limn.summary(first),
+        ):
             with refusal("files_changed"):
                 use()
     with refusal("closed"):
@@ -137,6 +144,21 @@ def test_no_child_outlives_a_killed_python_even_if_a_fork_of_it_does(work):
         process.kill()
         wait_for(lambda: not any(map(status_of, children)))
     assert limn.open(work / "out").report.ending == "interrupted"
+
+
+def test_a_daemon_that_ignores_its_children_and_has_no_input_still_gets_errors(work):
+    layout(work, COPYING)
+    text = """
+        import os, signal, limn
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        os.close(0)
+        print(limn.run("k.toml", inputs={"given": 4}).memory("result").item())
+        try:
+            limn.listing("absent")
+        except limn.Error as error:
+            print(error.code)
+    """
+    assert output_of_script(work, text) == "4\nno_such_file\n"
 
 
 GREETING = "import socket; socket.socket(fileno=0).send(b'%s')"

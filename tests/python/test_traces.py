@@ -156,6 +156,9 @@ def test_wrong_questions_are_refused_and_the_run_goes_on(traced):
         (lambda: run.steps([]), "is not (x, y)"),
         (lambda: run.origin(), "give one of"),
         (lambda: run.origin("ratio", (0, 3), tile=(0, 0)), "no element [0, 3]"),
+        (lambda: run.origin("ratio", (0.5, 1), tile=(0, 0)), "whole number"),
+        (lambda: run.origin(address=1.5), "neither an address"),
+        (lambda: run.to_parquet("s3://bucket/tables"), "not a path on this machine"),
         (lambda: run.diff("out"), "open it first"),
     ]:
         with refusal("wrong_usage", part):
@@ -185,6 +188,7 @@ def test_a_real_log_is_imported_and_what_it_does_not_tell_is_not_made_up(work):
 
 def test_the_viewer_and_the_exports_show_the_run(traced, work):
     viewer = traced.plain.view(port=0, open_browser=False)
+    limn.open(traced.plain).close()
     local = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with viewer, local.open(viewer.url + "api/overview") as answer:
         assert json.load(answer)["report"]["summary"] == traced.plain.report.summary

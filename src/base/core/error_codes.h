@@ -20,6 +20,7 @@ inline constexpr ErrorCode no_such_file{"no_such_file"};
 inline constexpr ErrorCode is_directory{"is_directory"};
 inline constexpr ErrorCode out_of_memory{"out_of_memory"};
 inline constexpr ErrorCode too_many_open_files{"too_many_open_files"};
+inline constexpr ErrorCode output_in_the_way{"output_in_the_way"};
 inline constexpr ErrorCode cannot_listen{"cannot_listen"};
 
 // JSON. The place has an offset, and no file until `with_json_text` has given it one.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <set>
 
 #include "base/host/error.h"
@@ -43,6 +44,19 @@ rundir::Manifest build_with_progress(const layout::Layout& layout, bool dumps_ir
   return layout::build(layout, dumps_ir, update, {show_progress, pass_through});
 }
 
+bool has_identifier(std::string_view text, std::string_view name) {
+  const auto is_in_name = [&](size_t at) {
+    return at < text.size() &&
+           (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+  };
+  for (size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+    if (!is_in_name(at - 1) && !is_in_name(at + name.size())) {
+      return true;
+    }
+  }
+  return false;
+}
+
 // A slip in a name would otherwise change nothing, and say nothing.
 void warn_of_unused(const layout::Parameters& parameters, std::string_view layout_text,
                     const rundir::Manifest& manifest) {
@@ -50,11 +64,11 @@ void warn_of_unused(const layout::Parameters& parameters, std::string_view layou
     const auto mentions = [&](const auto& input) {
       Arena arena;
       const Expected<Bytes> bytes = arena.map_file(input.first.c_str());
-      return !bytes || as_text(*bytes).contains(name);
+      return !bytes || has_identifier(as_text(*bytes), name);
     };
     const bool is_for_a_library =
         name.starts_with("LIMN_") || name.starts_with('_') || name == "NDEBUG";
-    if (!is_for_a_library && !layout_text.contains(name) &&
+    if (!is_for_a_library && !has_identifier(layout_text, name) &&
         std::ranges::none_of(manifest.inputs, mentions)) {
       print_warning("--set " + name + ": neither the layout nor any source has that name");
     }
@@ -88,6 +102,11 @@ void report_values(const std::string& directory, const rundir::CarriedValues& va
     print_warning(directory + ": the new build does not have the values that were set for " +
                   joined(values.dropped, ", "));
   }
+}
+
+// A build that would drop these waits for its run, which may yet be refused.
+bool has_anything_to_lose(const rundir::Manifest& earlier) {
+  return earlier.has_results() || !earlier.set_symbols.empty();
 }
 
 LayoutInput::Built begin_build(const std::string& directory) {
@@ -160,6 +179,7 @@ LayoutInput::Built LayoutInput::build(const std::string& path, Need need) const 
   auto [update, earlier] = begin_build(directory);
   const bool is_for_run = need != Need::fresh_build;
   if (is_for_run && is_current(*update, layout::recipe_of(layout, dumps_ir_))) {
+    warn_of_unused(overrides.parameters, text, earlier);
     return {.update = std::move(update), .earlier = earlier};
   }
   rundir::Manifest manifest = build_with_progress(layout, dumps_ir_, *update);
@@ -175,7 +195,8 @@ LayoutInput::Built LayoutInput::build(const std::string& path, Need need) const 
   if (drops_unfinished) {
     rundir::stage_end_of_unfinished(*update);
   }
-  if (is_for_run && earlier.has_results()) {
+  if (need == Need::current_code ? has_anything_to_lose(earlier)
+                                 : is_for_run && earlier.has_results()) {
     update->stage(manifest);
   } else {
     update->commit(manifest);
@@ -210,7 +231,7 @@ LayoutInput::Built LayoutInput::take_built(const std::string& path) const {
   source.check_is_built();
   Built built = begin_build(directory_);
   const rundir::Manifest manifest = stage_copy(source, *built.update);
-  if (built.earlier.has_results()) {
+  if (has_anything_to_lose(built.earlier)) {
     built.update->stage(manifest);
   } else {
     built.update->commit(manifest);

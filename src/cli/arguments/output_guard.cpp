@@ -91,7 +91,7 @@ void OutputGuard::add_to(Usage& usage) {
 
 void OutputGuard::refuse_unless_forced(const std::string& path, const std::string& what) const {
   if (!is_forced_) {
-    throw Error(path, fmt::format("the output would replace {}; --force allows that", what));
+    throw Error(error_code::output_in_the_way, path, "the output would replace " + what);
   }
 }
 

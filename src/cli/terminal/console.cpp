@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <filesystem>
@@ -74,6 +75,8 @@ int run_program(std::string_view name, const std::function<void()>& body) {
   Output::clean_up_on_signals();
   report_cut_files(name);
   watch_client();
+  // A parent may have left it ignored, and then no child's exit code could be learnt.
+  std::signal(SIGCHLD, SIG_DFL);
   try {
     body();
   } catch (const Error& error) {

@@ -13,6 +13,7 @@ struct Hint {
 
 constexpr auto hints = std::to_array<Hint>({
     {error_code::cannot_listen, "--port chooses another"},
+    {error_code::output_in_the_way, "--force allows that"},
     {error_code::several_archs, "write FILE:ARCH, or use --arch"},
     {error_code::needless_arch, "leave out --arch"},
     {error_code::only_ptx, "--host asks for its stub"},

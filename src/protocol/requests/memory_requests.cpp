@@ -107,6 +107,14 @@ void answer_array(query::Session& session, const Request& request, Reply& reply)
   const debuginfo::ValueType& type = array.type();
   query::MemoryReader memory(session, request.when());
   reply.warn(memory.doubts());
+  if (memory.lacks_run()) {
+    reply.warn(
+        std::array{session.path() + ": no run has left results, so these are the initial values"});
+  } else if (memory.precedes_set_values()) {
+    reply.warn(std::array{
+        session.path() +
+        ": this is what the last run left; what was set since is in the initial memory"});
+  }
   const NpyType npy = rundir::npy_type_of(type);
   const bool is_streamed =
       memory.source() != query::MemoryReader::Source::trace && rundir::is_laid_out_alike(type, npy);
