@@ -66,9 +66,12 @@ install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # The Python package finds `bin/limn` from this folder, which Debian's Python reads under /usr.
 set(python_packages lib/python3/dist-packages)
-install(DIRECTORY python/limn DESTINATION ${python_packages} PATTERN __pycache__ EXCLUDE)
-set(python_info ${PROJECT_BINARY_DIR}/python/limn-${PROJECT_VERSION}.dist-info)
+install(DIRECTORY python/limn python/limn_triton DESTINATION ${python_packages}
+        PATTERN __pycache__ EXCLUDE)
+set(own_packages ${CMAKE_INSTALL_LIBDIR}/limn/python)
+set(python_info ${PROJECT_BINARY_DIR}/${own_packages}/limn-${PROJECT_VERSION}.dist-info)
 configure_file(python/METADATA.in ${python_info}/METADATA @ONLY)
+configure_file(python/entry_points.txt ${python_info}/entry_points.txt COPYONLY)
 file(CONFIGURE OUTPUT ${python_info}/INSTALLER CONTENT "cmake\n")
 install(DIRECTORY ${python_info} DESTINATION ${python_packages})
 
@@ -77,10 +80,21 @@ function(limn_install_link path target)
   cmake_path(GET path PARENT_PATH folder)
   cmake_path(GET path FILENAME name)
   cmake_path(RELATIVE_PATH target BASE_DIRECTORY ${folder})
-  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/links)
-  file(CREATE_LINK ${target} ${PROJECT_BINARY_DIR}/links/${name} SYMBOLIC)
-  install(FILES ${PROJECT_BINARY_DIR}/links/${name} DESTINATION ${folder})
+  string(MAKE_C_IDENTIFIER ${folder} group)
+  set(links ${PROJECT_BINARY_DIR}/links/${group})
+  file(MAKE_DIRECTORY ${links})
+  file(CREATE_LINK ${target} ${links}/${name} SYMBOLIC)
+  install(FILES ${links}/${name} DESTINATION ${folder})
 endfunction()
+
+# `limn triton` gives Python a folder that has nothing but these.
+foreach(name limn limn_triton)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/python/${name} ${PROJECT_BINARY_DIR}/${own_packages}/${name}
+       SYMBOLIC)
+endforeach()
+foreach(name limn limn_triton limn-${PROJECT_VERSION}.dist-info)
+  limn_install_link(${own_packages}/${name} ${python_packages}/${name})
+endforeach()
 
 # The manual refers to these as they lie in the source.
 limn_install_link(${CMAKE_INSTALL_DOCDIR}/LICENSE ${CMAKE_INSTALL_DOCDIR}/copyright)
@@ -89,7 +103,7 @@ foreach(name examples schemas)
   limn_install_link(${CMAKE_INSTALL_DOCDIR}/${name} ${CMAKE_INSTALL_DATADIR}/limn/${name})
 endforeach()
 
-foreach(part limn_disassembler limn_http limn-sim)
+foreach(part limn_disassembler limn_http limn_triton limn-sim)
   if(TARGET ${part})
     install(TARGETS ${part} DESTINATION ${CMAKE_INSTALL_LIBDIR}/limn)
   endif()

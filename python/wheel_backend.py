@@ -22,7 +22,7 @@ WHEEL = b"Wheel-Version: 1.0\nGenerator: limn\nRoot-Is-Purelib: true\nTag: py3-n
 
 
 def package_files() -> list[Path]:
-    return [*sorted(FOLDER.glob("limn/*.py")), FOLDER / "limn/py.typed"]
+    return sorted([*FOLDER.glob("limn*/*.py"), *FOLDER.glob("limn*/py.typed")])
 
 
 def write_wheel(folder: str, files: dict[str, bytes]) -> str:
@@ -30,6 +30,7 @@ def write_wheel(folder: str, files: dict[str, bytes]) -> str:
     files[f"{info}/LICENSE"] = (ROOT / "LICENSE").read_bytes()
     files[f"{info}/METADATA"] = METADATA
     files[f"{info}/WHEEL"] = WHEEL
+    files[f"{info}/entry_points.txt"] = (FOLDER / "entry_points.txt").read_bytes()
     record = ""
     for name, contents in files.items():
         digest = base64.urlsafe_b64encode(hashlib.sha256(contents).digest()).rstrip(b"=")
@@ -45,7 +46,7 @@ def write_wheel(folder: str, files: dict[str, bytes]) -> str:
 def build_wheel(
     wheel_directory: str, config_settings: object = None, metadata_directory: object = None
 ) -> str:
-    files = {f"limn/{path.name}": path.read_bytes() for path in package_files()}
+    files = {str(path.relative_to(FOLDER)): path.read_bytes() for path in package_files()}
     return write_wheel(wheel_directory, files)
 
 
@@ -57,7 +58,7 @@ def build_editable(
 
 def build_sdist(sdist_directory: str, config_settings: object = None) -> str:
     own = [ROOT / name for name in ("CMakeLists.txt", "LICENSE", "pyproject.toml")]
-    own += [FOLDER / "METADATA.in", Path(__file__).resolve()]
+    own += [FOLDER / "METADATA.in", FOLDER / "entry_points.txt", Path(__file__).resolve()]
     path = Path(sdist_directory, f"{NAME}.tar.gz")
     with tarfile.open(path, "w:gz") as archive:
         for file in own + package_files():

@@ -64,9 +64,15 @@ class Error(Exception):
 
 
 class KernelError(Error):
-    """Says that a Triton kernel has failed. `prints` has what it printed until then."""
+    """Says that a Triton kernel has failed.
+
+    In a script, `check` and `program` say which check has failed, and in which program. From
+    `launch`, `prints` has what the kernel printed until then.
+    """
 
     __module__ = "limn"
+    check: str | None = None
+    program: tuple[int, ...] | None = None
     prints: Dump | None = None
 
 

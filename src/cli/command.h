@@ -15,6 +15,7 @@ struct Parameter {
   std::variant<bool*, std::string*, std::vector<std::string>*> target;
   bool is_required = false;
   std::vector<std::string> choices;
+  bool takes_the_rest = false;  // From the first word on that is none of the command's options.
 };
 
 struct Usage {
@@ -62,6 +63,7 @@ std::unique_ptr<Command> make_summary_unused_command();
 std::unique_ptr<Command> make_summary_graph_command();
 std::unique_ptr<Command> make_view_command();
 std::unique_ptr<Command> make_launch_command();
+std::unique_ptr<Command> make_triton_command();
 std::unique_ptr<Command> make_serve_command();
 
 }  // namespace limn::cli

@@ -107,6 +107,32 @@ void add_parameters_if_named(CLI::App& parser, const Usage& usage,
   }
 }
 
+// Returns how many words an option of the command takes up, or 0 if `word` is none.
+size_t size_of_option(const Usage& usage, const std::string& word) {
+  const std::string name = "," + word.substr(0, word.find('=')) + ",";
+  for (const Parameter& each : usage.parameters) {
+    if (word.starts_with('-') && ("," + each.names + ",").contains(name)) {
+      return std::holds_alternative<bool*>(each.target) || word.contains('=') ? 1 : 2;
+    }
+  }
+  return word == "-h" || word == "--help" ? 1 : 0;
+}
+
+// The words for another program are kept from the parser, which would take some for its own.
+void set_the_rest_aside(const Usage& usage, std::vector<std::string>& words) {
+  const auto rest = std::ranges::find_if(usage.parameters, &Parameter::takes_the_rest);
+  if (rest == usage.parameters.end() || words.empty() || words[0] != usage.name) {
+    return;
+  }
+  size_t own = 1;
+  while (own < words.size() && size_of_option(usage, words[own]) != 0) {
+    own = std::min(words.size(), own + size_of_option(usage, words[own]));
+  }
+  const auto given = std::span(words).subspan(own);
+  std::get<std::vector<std::string>*>(rest->target)->assign(given.begin(), given.end());
+  words.resize(own);
+}
+
 // The shells' scripts and the build ask for these, so `--help` leaves them out.
 bool describe_self(std::span<const Usage> usages, std::span<const std::string> words) {
   if (words.empty() || (words[0] != "--complete" && words[0] != "--manual-page")) {
@@ -139,6 +165,7 @@ void run_limn(int argc, char** argv) {
   for (size_t index = 0; index < commands.size(); ++index) {
     CLI::App& parser = add_command(app, usages[index]);
     parser.callback([&, index] { chosen = commands[index].get(); });
+    set_the_rest_aside(usages[index], words);
     add_parameters_if_named(parser, usages[index], words);
   }
   try {

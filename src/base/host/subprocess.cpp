@@ -119,7 +119,7 @@ bool start_process(std::vector<std::string> words) {
 }
 
 std::string become_process(std::vector<std::string> words) {
-  execv(words[0].c_str(), point_to(words).data());
+  execvp(words[0].c_str(), point_to(words).data());
   return words[0] + ": " + std::generic_category().message(errno);
 }
 

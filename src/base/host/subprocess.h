@@ -28,7 +28,7 @@ std::expected<std::string, std::string> run_on_bytes(std::vector<std::string> wo
 // Returns whether it started.
 bool start_process(std::vector<std::string> words);
 
-// Replaces this program by the one whose path is the first word. If it returns, it says why.
+// Replaces this program by the one that the first word names. If it returns, it says why.
 std::string become_process(std::vector<std::string> words);
 
 }  // namespace limn

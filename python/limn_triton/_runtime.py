@@ -1,0 +1,81 @@
+"""Changes to Triton's runtime, for which a backend has no hook."""
+from __future__ import annotations
+
+import functools
+import hashlib
+import sys
+from collections.abc import Callable, Sequence
+from types import ModuleType
+from typing import Any
+
+from limn_triton._arguments import as_tensor
+
+
+def _taking_arrays(run: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(run)
+    def run_with_arrays(self: Any, *arguments: Any, **options: Any) -> Any:
+        __tracebackhide__ = True
+        named = {name: as_tensor(value) for name, value in options.items()}
+        return run(self, *map(as_tensor, arguments), **named)
+
+    return run_with_arrays
+
+
+def _choose_without_timing(tuner: Any) -> None:
+    """The first configuration that compiles is taken. Times on a CPU would tell nothing."""
+    from triton.compiler.errors import CompileTimeAssertionFailure
+
+    def bench(self: Any, *arguments: Any, config: Any, **options: Any) -> list[float]:
+        if self.chosen_for is not self.nargs:
+            current = {**options, **config.all_kwargs()}
+            if config.pre_hook is not None:
+                config.pre_hook({**self.nargs, **current})
+            try:
+                self.fn.run(*arguments, **{**current, "warmup": True})
+                self.chosen_for = self.nargs
+                return [0.0] * 3
+            except CompileTimeAssertionFailure:
+                pass
+        return [float("inf")] * 3
+
+    # Each call has a new `nargs`.
+    tuner.chosen_for = None
+    tuner._bench = bench
+
+
+def _cache_by_file(source: Any) -> None:
+    """Triton's key has a kernel's text, so a copy of a script would get the first's file name."""
+    own_hash = source.hash
+
+    def hash_with_file(self: Any) -> str:
+        return hashlib.sha256(ascii((own_hash(self), self.fn.fn.__code__.co_filename)).encode()).hexdigest()
+
+    source.hash = hash_with_file
+
+
+def _adapt() -> None:
+    from triton.compiler import ASTSource
+    from triton.runtime import Autotuner, JITFunction
+
+    for kind in (Autotuner, JITFunction):
+        kind.run = _taking_arrays(kind.run)
+    _choose_without_timing(Autotuner)
+    _cache_by_file(ASTSource)
+
+
+class _LastImport:
+    """Sees Triton import its last part, and finds no module itself."""
+
+    is_done = False
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> None:
+        if name == "triton.testing" and not self.is_done:
+            self.is_done = True
+            _adapt()
+
+
+def adapt_once_imported() -> None:
+    """Triton loads its backends before it has defined its runtime."""
+    sys.meta_path.insert(0, _LastImport())

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+
+#include "launch/ttir/syntax.h"
+
+namespace limn::engine {
+
+struct Place {
+  std::string file;
+  uint32_t line = 0;
+
+  auto operator<=>(const Place&) const = default;
+};
+
+// Returns the innermost place of a `loc(...)` that is not in Triton's own library.
+std::optional<Place> find_users_place(const Module& module, std::string_view location);
+
+// Returns the name that a location gives to a value; empty if it gives none.
+std::string find_name(const Module& module, std::string_view location);
+
+}  // namespace limn::engine
