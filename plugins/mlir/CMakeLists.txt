@@ -35,6 +35,7 @@ function(limn_mlir_part target)
   add_dependencies(${target} limn_mlir_headers)
   target_include_directories(${target} SYSTEM PRIVATE ${LIMN_MLIR_INCLUDE_DIR}
                                                       ${CMAKE_CURRENT_BINARY_DIR})
+  target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   # MLIR does the work. Optimising the calls to it would only treble the time to build.
   target_compile_options(${target} PRIVATE -O0)
   target_compile_definitions(${target} PRIVATE NDEBUG LIMN_VERSION="${PROJECT_VERSION}")
@@ -46,6 +47,7 @@ add_library(limn_mlir STATIC EXCLUDE_FROM_ALL
   control_flow.cpp
   cores.cpp
   cube_prints.cpp
+  device_functions.cpp
   dialects.cpp
   element_types.cpp
   hacc_dialect.cpp
@@ -72,7 +74,13 @@ set_source_files_properties(hacc_dialect.cpp hfusion_attributes.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_executable(limn-opt opt_main.cpp)
 add_library(limn_mlir_plugin MODULE plugin.cpp)
-add_library(limn_mlir_compiler MODULE compiler.cpp places.cpp signature.cpp)
+add_library(limn_mlir_compiler MODULE
+  checks/accesses.cpp
+  checks/hooks.cpp
+  checks/launch_ops.cpp
+  checks/value_marks.cpp
+  compiler.cpp
+  signature.cpp)
 foreach(target limn_mlir limn-opt limn_mlir_plugin limn_mlir_compiler)
   limn_mlir_part(${target})
 endforeach()

@@ -19,6 +19,15 @@ inline bool has_16_bit_floats(mlir::Type type) {
   return element.isF16() || element.isBF16();
 }
 
+// With this type, one function serves all shapes and layouts of a rank.
+inline mlir::MemRefType any_memref_like(mlir::ShapedType type, mlir::Attribute space = {}) {
+  constexpr int64_t dynamic = mlir::ShapedType::kDynamic;
+  const llvm::SmallVector<int64_t> unknown(type.getRank(), dynamic);
+  return mlir::MemRefType::get(unknown, type.getElementType(),
+                               mlir::StridedLayoutAttr::get(type.getContext(), dynamic, unknown),
+                               space);
+}
+
 // Writes arithmetic before an op, at that op's location. A value is a scalar or a tensor.
 class ArithmeticBuilder : public mlir::ImplicitLocOpBuilder {
  public:
@@ -50,7 +59,40 @@ class ArithmeticBuilder : public mlir::ImplicitLocOpBuilder {
                : value;
   }
 
+  mlir::Value integer(uint64_t number, unsigned width = 64) {
+    return add<mlir::arith::ConstantIntOp>(number, width);
+  }
+
+  // Returns a scalar's bits as an i64.
+  mlir::Value bits_of(mlir::Value scalar) {
+    const mlir::Type wide = getI64Type();
+    if (scalar.getType().isIndex()) {
+      return add<mlir::arith::IndexCastOp>(wide, scalar);
+    }
+    const mlir::Type own = getIntegerType(scalar.getType().getIntOrFloatBitWidth());
+    const mlir::Value bits = reinterpret(scalar, own);
+    return own == wide ? bits : add<mlir::arith::ExtUIOp>(wide, bits);
+  }
+
+  mlir::Value from_bits(mlir::Value bits, mlir::Type type) {
+    if (type.isIndex()) {
+      return add<mlir::arith::IndexCastOp>(type, bits);
+    }
+    const mlir::Type own = getIntegerType(type.getIntOrFloatBitWidth());
+    return reinterpret(own == bits.getType() ? bits : add<mlir::arith::TruncIOp>(own, bits), type);
+  }
+
  private:
+  // Casts between signless integers and others have no op of their own.
+  mlir::Value reinterpret(mlir::Value scalar, mlir::Type type) {
+    if (scalar.getType() == type) {
+      return scalar;
+    }
+    return type.isIntOrIndex() && scalar.getType().isIntOrIndex()
+               ? create<mlir::UnrealizedConversionCastOp>(type, scalar).getResult(0)
+               : add<mlir::arith::BitcastOp>(type, scalar);
+  }
+
   mlir::Value constant_like(mlir::Value model, mlir::TypedAttr number) {
     const mlir::Value scalar = add<mlir::arith::ConstantOp>(number);
     if (!mlir::isa<mlir::RankedTensorType>(model.getType())) {

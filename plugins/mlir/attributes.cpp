@@ -23,15 +23,18 @@ constexpr std::array obeyed_names = {
     // Of prints and asserts.
     "hex", "isSigned", "msg", "prefix",
     // Of values.
-    "UseIndexInput", "saturate_dst_unsigned", "saturate_src_unsigned", "soft_simd_mode",
-    "was_bool_to_int8"};
+    "UseIndexInput", "axis", "operandSegmentSizes", "saturate_dst_unsigned",
+    "saturate_src_unsigned", "soft_simd_mode", "was_bool_to_int8"};
 
 // These change where, when or how fast the device computes a value, and never the value.
 constexpr std::array hint_names = {
     // Triton's promises and options.
     "llvm.loop_annotation", "llvm.readnone", "noinline", "tt.constancy*", "tt.contiguity*",
     "tt.disable_licm", "tt.disallow_acc_multi_buffer", "tt.divisibility*", "tt.flatten",
-    "tt.loop_unroll_factor", "tt.num_stages", "tt.tensor_kind", "tt.warp_specialize",
+    "tt.loop_unroll_factor", "tt.max_divisibility", "tt.num_stages", "tt.tensor_kind",
+    "tt.warp_specialize",
+    // The promises that later versions of MLIR let an op make.
+    "exact", "fastmath*", "isExact", "nneg", "nonNeg", "op_bundle_*", "overflow<*", "overflowFlags",
     // The adapter's notes on what it made an op from. The op says the same.
     "DataUse", "DiscreteMask", "DiscreteMemAccess", "ExtractedLoadOrStore", "GenericAtomicRMW",
     "MemSemantic", "MemSyncScope", "Software", "index_select_simd", "tt.from_make_range",

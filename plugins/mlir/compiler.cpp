@@ -12,11 +12,11 @@
 #include <mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h>
 #include <mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h>
 
+#include "checks/hooks.h"
 #include "ir_text.h"
 #include "kernel_attributes.h"
 #include "launch/library.h"
 #include "passes.h"
-#include "places.h"
 #include "signature.h"
 #include "source_place.h"
 
@@ -37,6 +37,7 @@ class KernelCompiler {
     registerBuiltinDialectTranslation(registry);
     registerLLVMDialectTranslation(registry);
     context_.appendDialectRegistry(registry);
+    context_.allowUnregisteredDialects();
     context_.printOpOnDiagnostic(false);
     context_.getDiagEngine().registerHandler([this](Diagnostic& diagnostic) {
       const std::string message = describe(diagnostic.getLocation()) + ": " + diagnostic.str();
@@ -49,21 +50,19 @@ class KernelCompiler {
   }
 
   LogicalResult compile() {
-    if (failed(parse()) || failed(choose_kernel()) || failed(add_debug_ops()) ||
-        failed(check_calls())) {
+    if (failed(parse()) || failed(choose_kernel())) {
+      return failure();
+    }
+    Hooks hooks(*module_, request_, kernel_);
+    hooks.site_of(find_kernel(*module_, kernel_.name)[0].getLoc());
+    if (failed(add_debug_ops(hooks)) || failed(check_ops())) {
       return failure();
     }
     SmallVector<std::pair<std::string, hivm::FunctionCore>> entries;
     for (const func::FuncOp function : find_kernel(*module_, kernel_.name)) {
       entries.emplace_back(func::FuncOp(function).getName().str(), cores_of(function));
-      mark_places(function, places_);
     }
-    for (const Location place : places_) {
-      kernel_.places.push_back(describe(place));
-    }
-    PassManager passes(&context_);
-    add_lowering_passes(passes);
-    if (failed(passes.run(*module_)) || failed(generate_code())) {
+    if (failed(lower(hooks)) || failed(generate_code())) {
       return failure();
     }
     return failure(llvm::any_of(
@@ -87,15 +86,17 @@ class KernelCompiler {
       return emitError(UnknownLoc::get(&context_), "its brackets are nested more than ")
              << max_nesting << " deep";
     }
-    std::string text = request_.text;
-    respell_newer_ops(text);
-    module_ = parseSourceString<ModuleOp>(text, &context_, request_.path);
+    module_ = parseSourceString<ModuleOp>(in_known_syntax(request_.text, context_), &context_,
+                                          request_.path);
     return success(static_cast<bool>(module_));
   }
 
   // The other functions become private, so the inliner removes those that it does not call.
   LogicalResult choose_kernel() {
     SmallVector<func::FuncOp> own = find_kernel(*module_, request_.kernel);
+    for (const func::FuncOp function : own) {
+      adapt_triton_shared(function);
+    }
     const auto parameters = own.empty() ? std::nullopt : parameters_of(own[0]);
     if (!parameters) {
       return failure();
@@ -111,28 +112,62 @@ class KernelCompiler {
     return success();
   }
 
-  LogicalResult add_debug_ops() {
+  LogicalResult add_debug_ops(Hooks& hooks) {
     PassManager adding(&context_);
     add_debug_op_passes(adding);
     if (failed(adding.run(*module_))) {
       return failure();
     }
     module_->walk([&](hivm::DebugOp debug) { kernel_.has_prints |= !debug.isAssert(); });
-    mark_idle_loops(*module_, request_.prints, places_);
+    keep_idle_loops(hooks);
+    // The two halves of all programs would share one workspace, so only one may be under way.
+    kernel_.may_wait = find_waits(hooks);
     PassManager placing(&context_);
-    add_core_passes(placing, {.prints = request_.prints, .splits = request_.splits});
+    add_core_passes(placing,
+                    {.prints = request_.prints, .splits = request_.splits && !kernel_.may_wait});
     return placing.run(*module_);
   }
 
-  LogicalResult check_calls() {
-    const WalkResult result = module_->walk([&](func::CallOp call) -> WalkResult {
-      if (call.getCallee() != StringRef(launch::place_function) &&
-          module_->lookupSymbol<func::FuncOp>(call.getCallee()).isDeclaration()) {
-        return call.emitError("@") << call.getCallee() << " has no body, so it cannot run here";
-      }
+  LogicalResult check_op(Operation* op) {
+    if (isa<LLVM::InlineAsmOp>(op)) {
+      return op->emitError("inline assembly cannot run on the CPU");
+    }
+    if (is_device_function(op) || is_library_call(op)) {
       return success();
-    });
-    return failure(result.wasInterrupted());
+    }
+    auto call = dyn_cast<func::CallOp>(op);
+    if (call && !call.getCallee().starts_with(launch::hook::at_place) &&
+        module_->lookupSymbol<func::FuncOp>(call.getCallee()).isDeclaration()) {
+      return call.emitError("@") << call.getCallee() << " has no body, so it cannot run here";
+    }
+    return op->isRegistered() ? success()
+                              : op->emitError("Limn cannot run the op '") << op->getName() << "'";
+  }
+
+  LogicalResult check_ops() {
+    return failure(
+        module_->walk([&](Operation* op) -> WalkResult { return check_op(op); }).wasInterrupted());
+  }
+
+  LogicalResult lower(Hooks& hooks) {
+    PassManager to_loops(&context_);
+    add_loop_passes(to_loops, /*guards_divisions=*/false);
+    PassManager to_llvm(&context_);
+    add_lowering_to_llvm(to_llvm);
+    if (failed(add_launch_ops(hooks)) || failed(to_loops.run(*module_)) ||
+        failed(add_checks(hooks)) || failed(to_llvm.run(*module_))) {
+      return failure();
+    }
+    // LLVM would take the marks before a block from `malloc` to be outside it.
+    SymbolTable symbols(*module_);
+    for (const auto& [name, hook] :
+         {std::pair("malloc", launch::hook::allocate), {"free", launch::hook::release}}) {
+      if (Operation* function = symbols.lookup(name);
+          function != nullptr && failed(symbols.rename(function, hook))) {
+        return failure();
+      }
+    }
+    return success();
   }
 
   llvm::orc::SymbolMap runtime_symbols(llvm::orc::MangleAndInterner& intern) {
@@ -194,7 +229,6 @@ class KernelCompiler {
   // Without threads, the process can fork afterwards.
   MLIRContext context_{MLIRContext::Threading::DISABLED};
   OwningOpRef<ModuleOp> module_;
-  std::vector<Location> places_;
   std::shared_ptr<ExecutionEngine> engine_;
 };
 

@@ -1,24 +1,9 @@
 #include <llvm/ADT/TypeSwitch.h>
-#include <mlir/IR/DialectImplementation.h>
 
 #include "dialects.h"
+#include "word_syntax.h"
 
-namespace limn {
-namespace {
-
-// NOLINTBEGIN(readability-identifier-naming): TableGen makes these names.
-mlir::ParseResult parseWord(mlir::AsmParser& parser, std::string& word) {
-  return parser.parseKeywordOrString(&word);
-}
-
-void printWord(mlir::AsmPrinter& printer, llvm::StringRef word) {
-  printer.printKeywordOrString(word);
-}
-// NOLINTEND(readability-identifier-naming)
-
-}  // namespace
-}  // namespace limn
-
+// These are generated, and need those above.
 #include "hacc_dialect.cpp.inc"
 #define GET_ATTRDEF_CLASSES
 #include "hacc_attributes.cpp.inc"

@@ -1,27 +1,11 @@
 #include <llvm/ADT/TypeSwitch.h>
-#include <mlir/IR/DialectImplementation.h>
 
 #include "dialects.h"
+#include "word_syntax.h"
 
 #define GET_ATTRDEF_CLASSES
 #include "hfusion_attributes.cpp.inc"
 
-namespace limn::hfusion {
-
-mlir::Attribute RoundModeAttr::parse(mlir::AsmParser& parser, mlir::Type /*type*/) {
-  llvm::StringRef word;
-  if (parser.parseLess() || parser.parseKeyword(&word) || parser.parseGreater()) {
-    return {};
-  }
-  return get(parser.getContext(), word);
+void limn::hfusion::HfusionDialect::add_attributes() {
+  addAttributes<AtomicKindAttr, RoundModeAttr>();
 }
-
-void RoundModeAttr::print(mlir::AsmPrinter& printer) const {
-  printer << '<' << getWord() << '>';
-}
-
-void HfusionDialect::add_attributes() {
-  addAttributes<RoundModeAttr>();
-}
-
-}  // namespace limn::hfusion

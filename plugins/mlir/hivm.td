@@ -1,5 +1,6 @@
 // The part of AscendNPU IR's `hivm` dialect that printing meets. docs/mlir.md lists the ops.
 
+include "mlir/IR/BuiltinAttributes.td"
 include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
@@ -29,6 +30,7 @@ def Pipe : HivmEnum<"Pipe", ["PIPE_S", "PIPE_V", "PIPE_M", "PIPE_MTE1", "PIPE_MT
                              "PIPE_FIX", "PIPE_ALL"]>;
 def Event : HivmEnum<"Event", !foreach(number, !range(8), "EVENT_ID" # number)>;
 def DmaMode : HivmEnum<"DmaMode", ["nz2nd"]>;
+def BarrierMode : HivmEnum<"BarrierMode", ["ALL", "ALL_CUBE", "ALL_VECTOR", "ALL_SUB_VECTOR"]>;
 def Narrowing : HivmEnum<"Narrowing", ["NO_QUANT", "F322F16", "F322BF16"]>;
 
 // Some of these words are C++'s own.
@@ -45,6 +47,7 @@ def AddressSpaceAttr : HivmEnumAttr<AddressSpace, "address_space">;
 def PipeAttr : HivmEnumAttr<Pipe, "pipe">;
 def EventAttr : HivmEnumAttr<Event, "event">;
 def DmaModeAttr : HivmEnumAttr<DmaMode, "dma_mode">;
+def BarrierModeAttr : HivmEnumAttr<BarrierMode, "sync_block_mode">;
 def NarrowingAttr : HivmEnumAttr<Narrowing, "fixpipe_pre_quant_mode">;
 def AtomicKindAttr : HivmEnumAttr<AtomicKind, "atomic_kind">;
 
@@ -168,3 +171,22 @@ class CoreFlagOp<string mnemonic> : HivmOp<mnemonic> {
 
 def SyncBlockSetOp : CoreFlagOp<"sync_block_set">;
 def SyncBlockWaitOp : CoreFlagOp<"sync_block_wait">;
+
+// Order between programs.
+
+def SyncBlockOp : HivmOp<"sync_block"> {
+  let summary = "Waits until all programs have come to it";
+  let arguments = (ins BarrierModeAttr:$mode, OptionalAttr<Builtin_IntegerAttr>:$flag,
+                       OptionalAttr<PipeAttr>:$tcube_pipe, OptionalAttr<PipeAttr>:$tvector_pipe);
+  let assemblyFormat = [{
+    `[` $mode (`,` $flag^)? `]` (`tcube_pipe` `=` $tcube_pipe^)?
+    (`tvector_pipe` `=` $tvector_pipe^)? attr-dict
+  }];
+}
+
+def PointerCastOp : HivmOp<"pointer_cast", [Pure]> {
+  let summary = "Gives the global memory at an address";
+  let arguments = (ins I64:$address, Variadic<Index>:$sizes);
+  let results = (outs MemRefRankOf<[AnyType], [1]>:$result);
+  let assemblyFormat = "`(` $address `)` (`[` $sizes^ `]`)? attr-dict `:` type($result)";
+}

@@ -94,6 +94,15 @@ class ReferenceWriter {
     if (auto update = dyn_cast<memref::GenericAtomicRMWOp>(op)) {
       return finish(op, add_update(update));
     }
+    if (auto update = dyn_cast<memref::AtomicRMWOp>(op)) {
+      return finish(op, add_update(update));
+    }
+    if (isa<hfusion::AtomicRmwOp, hfusion::AtomicStoreOp, hfusion::AtomicXchgOp>(op)) {
+      const auto word = op->getAttrOfType<hfusion::AtomicKindAttr>("atomic_kind");
+      const auto kind =
+          hivm::symbolizeAtomicKind(word && word.getWord() != "xchg" ? word.getWord() : "none");
+      return kind ? finish(op, add_atomic(op, *kind)) : op->emitOpError("is an unknown atomic");
+    }
     const bool moves = isa<hivm::LoadOp, hivm::StoreOp, hivm::Nz2NdOp, hivm::FixpipeOp>(op);
     if (!moves && !isa<hivm::MmadOp, hivm::BatchMmadOp>(op)) {
       return success();
@@ -102,7 +111,7 @@ class ReferenceWriter {
       return failure();
     }
     if (auto store = dyn_cast<hivm::StoreOp>(op); store && store.getAtomicKind()) {
-      return finish(op, add_atomic(store));
+      return finish(op, add_atomic(op, *store.getAtomicKind()));
     }
     if (moves) {
       return finish(op, add_move(op->getOperand(0), op->getOperand(1)));
@@ -172,9 +181,9 @@ class ReferenceWriter {
   }
 
   // Programs and cores run one at a time, so a plain update is atomic.
-  Value add_atomic(hivm::StoreOp op) {
-    Value source = op.getSource();
-    const Value target = op.getTarget();
+  Value add_atomic(Operation* op, hivm::AtomicKind kind) {
+    Value source = op->getOperand(0);
+    const Value target = op->getOperand(1);
     const int64_t rank = rank_of(target);
     if (rank_of(source) != rank) {
       return refuse_blocks();
@@ -184,13 +193,26 @@ class ReferenceWriter {
           bufferization::getMemRefTypeWithFullyDynamicLayout(tensor), source, /*read_only=*/true);
     }
     const auto body = [&](OpBuilder& inner, Location place, ValueRange pair) {
-      inner.create<linalg::YieldOp>(place, combine(*op.getAtomicKind(), inner, place, pair));
+      inner.create<linalg::YieldOp>(place, combine(kind, inner, place, pair));
     };
     const AffineMap same = builder_.getMultiDimIdentityMap(rank);
     const SmallVector<utils::IteratorType> loops(rank, utils::IteratorType::parallel);
     return written_by(builder_.create<linalg::GenericOp>(op->getResultTypes(), source, target,
                                                          ArrayRef{same, same}, loops, body),
                       target);
+  }
+
+  // Its result is the old value.
+  Value add_update(memref::AtomicRMWOp op) {
+    const Value old = builder_.createOrFold<memref::LoadOp>(op.getMemref(), op.getIndices());
+    const Value updated =
+        op.getKind() == arith::AtomicRMWKind::assign
+            ? op.getValue()
+            : arith::getReductionOp(op.getKind(), builder_, op.getLoc(), old, op.getValue());
+    if (updated) {
+      builder_.create<memref::StoreOp>(updated, op.getMemref(), op.getIndices());
+    }
+    return updated ? old : Value();
   }
 
   // The pass that frees buffers refuses this op's region. Its result is the new value.

@@ -1,26 +1,179 @@
 #include "ir_text.h"
 
-#include <llvm/ADT/STLFunctionalExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <mlir/IR/BuiltinOps.h>
+#include <mlir/IR/Diagnostics.h>
+#include <mlir/Parser/Parser.h>
 
 #include <algorithm>
 
 namespace limn::ir {
 namespace {
 
+using llvm::SmallVector;
 using llvm::StringRef;
 
-// Visits each such op from its name to the end of its line, where that is in no string or comment.
-void for_each_op(std::string& text, StringRef name, llvm::function_ref<void(StringRef)> visit) {
-  const StringRef all = text;
-  for (size_t at = all.find(name); at != StringRef::npos; at = all.find(name, at + 1)) {
-    const size_t line_start = all.find_last_of("\r\n", at) + 1;
-    const StringRef before = all.slice(line_start, at);
-    const size_t line_end = std::min(all.find_first_of("\r\n", at), all.size());
-    if (before.count('"') % 2 == 0 && !before.contains("//")) {
-      visit(all.slice(at, line_end));
-    }
-    at = line_end - 1;
+// Each needs one more pass over the text.
+constexpr size_t max_respellings = 64;
+
+// Returns the size of a string, a group in braces, a word with its brackets, or one character.
+size_t size_of_token(StringRef text) {
+  const auto is_in_word = [](char each) {
+    return llvm::isAlnum(each) || StringRef("_.$#%!-").contains(each);
+  };
+  size_t size = text.starts_with("->") ? 2 : text.take_while(is_in_word).size();
+  if (size < text.size() && !StringRef(size == 0 ? "<{\"" : "<").contains(text[size]) &&
+      !text.starts_with("loc(")) {
+    return std::max<size_t>(size, 1);
   }
+  size_t depth = 0;
+  for (bool is_in_string = false; size < text.size();) {
+    const StringRef rest = text.substr(size);
+    size += rest.starts_with(is_in_string ? "\\" : "->") ? 2 : 1;
+    is_in_string = is_in_string != (rest[0] == '"');
+    depth += !is_in_string && StringRef("<{([").contains(rest[0]) ? 1 : 0;
+    depth -= !is_in_string && StringRef(">})]").contains(rest[0]) ? 1 : 0;
+    if (depth == 0 && !is_in_string) {
+      break;
+    }
+  }
+  return std::min(size, text.size());
+}
+
+SmallVector<StringRef> tokens_of(StringRef line) {
+  SmallVector<StringRef> tokens;
+  while (!(line = line.ltrim()).empty() && !line.starts_with("//")) {
+    tokens.push_back(line.take_front(size_of_token(line)));
+    line = line.drop_front(tokens.back().size());
+  }
+  return tokens;
+}
+
+std::string as_string(StringRef text) {
+  std::string quoted = "\"";
+  llvm::raw_string_ostream stream(quoted);
+  llvm::printEscapedString(text, stream);
+  return quoted + '"';
+}
+
+// An op on one line that has only operands, keywords, attributes and types, whatever their order.
+class PlainOp {
+ public:
+  static std::optional<PlainOp> parse(StringRef line) {
+    const SmallVector<StringRef> all = tokens_of(line);
+    PlainOp op;
+    op.has_result_ = all.size() > 2 && all[0].starts_with("%") && all[1] == "=";
+    const auto tokens = llvm::ArrayRef(all).drop_front(op.has_result_ ? 2 : 0);
+    if (tokens.empty() || !tokens[0].contains('.')) {
+      return std::nullopt;
+    }
+    op.start_ = line.take_front(tokens[0].data() - line.data());
+    op.name_ = tokens[0].trim('"');
+    op.form_ = tokens[0];
+    return llvm::all_of(tokens.drop_front(), [&](StringRef each) { return op.add(each); })
+               ? std::optional(op)
+               : std::nullopt;
+  }
+
+  // Ops of one form differ only in their values and types.
+  const std::string& form() const { return form_; }
+
+  // It names each operand's type and then the result's, or else one type for all.
+  std::optional<std::string> in_generic_form() const {
+    SmallVector<StringRef> types = types_;
+    const size_t count = operands_.size() + (has_result_ ? 1 : 0);
+    if (types.size() != count && types.size() != 1) {
+      return std::nullopt;
+    }
+    types.resize(count, types_.empty() ? "" : types_[0]);
+    const StringRef result = has_result_ ? types.pop_back_val() : "()";
+    const StringRef name = name_ == "bufferization.to_buffer" ? "bufferization.to_memref" : name_;
+    return (start_ + as_string(name) + "(" + llvm::join(operands_, ", ") + ") {" +
+            llvm::join(attributes_, ", ") + "} : (" + llvm::join(types, ", ") + ") -> " + result +
+            " " + location_)
+        .str();
+  }
+
+ private:
+  bool add(StringRef token) {
+    const bool is_word = llvm::isAlpha(token[0]) || token[0] == '!';
+    if (llvm::is_contained({":", "->", "to"}, token)) {
+      is_at_types_ = true;
+      form_ += token;
+    } else if (token.starts_with("%")) {
+      is_at_types_ = false;
+      operands_.push_back(token);
+    } else if (token.starts_with("loc(")) {
+      location_ = token;
+    } else if ((token.starts_with("{") || token.starts_with("<{")) && token.contains('}')) {
+      const StringRef inner = token.slice(token.find('{') + 1, token.rfind('}')).trim();
+      attributes_.append(inner.empty() ? 0 : 1, inner.str());
+      form_ += token;
+    } else if (llvm::is_contained({"(", ")", ",", "ins", "outs"}, token)) {
+      form_ += token;
+    } else if (is_word && is_at_types_) {
+      types_.push_back(token);
+    } else if (is_word) {
+      attributes_.push_back(as_string(token));
+      form_ += token;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  StringRef start_;
+  StringRef name_;
+  StringRef location_;
+  std::string form_;
+  bool has_result_ = false;
+  bool is_at_types_ = false;
+  SmallVector<StringRef> operands_;
+  SmallVector<std::string> attributes_;
+  SmallVector<StringRef> types_;
+};
+
+// Returns where the parser stops, or nothing if it takes the text.
+std::optional<mlir::FileLineColLoc> find_refusal(StringRef text, mlir::MLIRContext& context) {
+  std::optional<mlir::FileLineColLoc> place;
+  const mlir::ScopedDiagnosticHandler handler(&context, [&](mlir::Diagnostic& diagnostic) {
+    const auto own = diagnostic.getLocation()->findInstanceOf<mlir::FileLineColLoc>();
+    place = !place && own ? own : place;
+    return mlir::success();
+  });
+  const mlir::ParserConfig config(&context, /*verifyAfterParse=*/false);
+  return mlir::parseSourceString<mlir::ModuleOp>(text, config) ? std::nullopt : place;
+}
+
+// Returns the innermost attribute of a dialect that a column is in.
+StringRef attribute_at(StringRef line, size_t column) {
+  for (size_t at = column + 1; (at = line.rfind('#', at)) != StringRef::npos;) {
+    const StringRef token = line.substr(at, size_of_token(line.substr(at)));
+    if (token.split('<').first.contains('.') && column <= at + token.size()) {
+      return token;
+    }
+  }
+  return {};
+}
+
+// All that are like the refused one are changed too.
+std::string respell(StringRef text, mlir::FileLineColLoc place) {
+  SmallVector<StringRef> lines;
+  text.split(lines, '\n');
+  const StringRef line = place.getLine() - 1 < lines.size() ? lines[place.getLine() - 1] : "";
+  if (const StringRef attribute = attribute_at(line, place.getColumn() - 1); !attribute.empty()) {
+    SmallVector<StringRef> pieces;
+    text.split(pieces, attribute);
+    return llvm::join(pieces, as_string(attribute));
+  }
+  const std::optional<PlainOp> refused = PlainOp::parse(line);
+  SmallVector<std::string> respelled;
+  for (const StringRef each : lines) {
+    const std::optional<PlainOp> op = refused ? PlainOp::parse(each) : std::nullopt;
+    const bool is_alike = op && op->form() == refused->form();
+    respelled.push_back(is_alike ? op->in_generic_form().value_or(each.str()) : each.str());
+  }
+  return llvm::join(respelled, "\n");
 }
 
 }  // namespace
@@ -48,25 +201,24 @@ bool is_nested_too_deeply(StringRef text) {
   return depth > max_nesting;
 }
 
-void respell_newer_ops(std::string& text) {
-  const auto start_of = [&](StringRef part) { return text.begin() + (part.data() - text.data()); };
-  const auto blank = [&](StringRef part) { std::fill_n(start_of(part), part.size(), ' '); };
-  // `: memref<4xf32> to tensor<4xf32>` was `: memref<4xf32>`.
-  for_each_op(text, "bufferization.to_tensor ", [&](StringRef op) {
-    const StringRef rest = op.substr(op.find(" to tensor<"));
-    blank(rest.take_front(rest.find('>') + 1));
-  });
-  for_each_op(text, "bufferization.to_buffer ", [&](StringRef op) {
-    std::ranges::copy(StringRef("bufferization.to_memref"), start_of(op));
-  });
-  // `: tensor<4xf32> to memref<4xf32>` was `: memref<4xf32>`.
-  for_each_op(text, "bufferization.to_memref ", [&](StringRef op) {
-    const StringRef rest = op.substr(op.find(" tensor<"));
-    const size_t end = rest.find(" memref<");
-    blank(rest.take_front(end != StringRef::npos ? end : 0));
-  });
-  // It had only the generic form, and is no more than a hint.
-  for_each_op(text, "llvm.intr.assume %", blank);
+std::string in_known_syntax(std::string text, mlir::MLIRContext& context) {
+  std::string trial = text;
+  unsigned line = 0;
+  for (size_t round = 0; round < max_respellings; ++round) {
+    const std::optional<mlir::FileLineColLoc> place = find_refusal(trial, context);
+    if (!place) {
+      return trial;
+    }
+    // A line stays respelled only once the parser has got past it.
+    if (place->getLine() != line) {
+      line = place->getLine();
+      text = trial;
+    }
+    if (const std::string last = std::exchange(trial, respell(trial, *place)); last == trial) {
+      break;
+    }
+  }
+  return text;
 }
 
 }  // namespace limn::ir

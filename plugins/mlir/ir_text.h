@@ -1,6 +1,7 @@
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
+#include <mlir/IR/MLIRContext.h>
 
 #include <string>
 
@@ -11,7 +12,10 @@ namespace limn::ir {
 constexpr size_t max_nesting = 256;
 bool is_nested_too_deeply(llvm::StringRef text);
 
-// Respells the ops that later versions spell otherwise. All else keeps its line and column.
-void respell_newer_ops(std::string& text);
+// Later versions of MLIR add to the syntax of ops and attributes. Returns the text with those that
+// the parser refuses in a form that it takes: an op in the generic form, with each keyword as an
+// attribute, and an attribute as a string. Lines keep their numbers. What this does not help stays
+// as it is.
+std::string in_known_syntax(std::string text, mlir::MLIRContext& context);
 
 }  // namespace limn::ir

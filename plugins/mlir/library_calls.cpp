@@ -8,6 +8,7 @@
 #include <mlir/IR/ImplicitLocOpBuilder.h>
 #include <mlir/IR/TypeUtilities.h>
 
+#include "arithmetic_builder.h"
 #include "element_types.h"
 #include "launch/library.h"
 #include "passes.h"
@@ -32,14 +33,6 @@ bool is_in_global_memory(Value value) {
   const auto space = dyn_cast_if_present<hivm::AddressSpaceAttr>(type.getMemorySpace());
   return space ? space.getValue() == hivm::AddressSpace::gm
                : llvm::none_of(buffers_of(value), is_local);
-}
-
-// One function serves all shapes and layouts of a rank.
-MemRefType any_memref_like(ShapedType type, Attribute space = {}) {
-  const SmallVector<int64_t> unknown(type.getRank(), ShapedType::kDynamic);
-  return MemRefType::get(unknown, type.getElementType(),
-                         StridedLayoutAttr::get(type.getContext(), ShapedType::kDynamic, unknown),
-                         space);
 }
 
 // Folding turns the memref of a loaded tensor back into its buffer. Bufferization then sees no
@@ -112,25 +105,6 @@ class CallWriter {
     builder_.create<func::CallOp>(callee, arguments);
   }
 
-  // Casts between signless integers and others have no op of their own.
-  Value as_signless(Value value, Type wanted) {
-    return value.getType() == wanted
-               ? value
-               : builder_.create<UnrealizedConversionCastOp>(wanted, value).getResult(0);
-  }
-
-  Value bits_of(Value scalar) {
-    const Type wide = builder_.getI64Type();
-    if (scalar.getType().isIndex()) {
-      return builder_.create<arith::IndexCastOp>(wide, scalar);
-    }
-    const Type own = builder_.getIntegerType(scalar.getType().getIntOrFloatBitWidth());
-    const Value bits = isa<FloatType>(scalar.getType())
-                           ? builder_.create<arith::BitcastOp>(own, scalar)
-                           : as_signless(scalar, own);
-    return own == wide ? bits : builder_.create<arith::ExtUIOp>(wide, bits);
-  }
-
   Value as_any_memref(Value array) {
     const auto type = cast<ShapedType>(array.getType());
     if (isa<TensorType>(type)) {
@@ -154,7 +128,7 @@ class CallWriter {
     const SourcePlace place = source_place_of(debug.getLoc());
     const Value prefix = address_of("_debug_prefix_", debug.getPrefix());
     const Value size = constant(debug.getPrefix().size(), 64);
-    const Value shown = array ? as_any_memref(value) : bits_of(value);
+    const Value shown = array ? as_any_memref(value) : ArithmeticBuilder(debug).bits_of(value);
     const Value is_hex = constant(debug.getHex() ? 1 : 0, 32);
     const Value file = address_of("_debug_file_", place.file);
     call(function.name(), {prefix, size, shown, is_hex, file, constant(place.line, 32)});

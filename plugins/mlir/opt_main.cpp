@@ -33,7 +33,8 @@ int optimise(const std::string& input_path, const std::string& output_path,
       return report(input_path + ": its brackets are nested more than " +
                     llvm::Twine(limn::ir::max_nesting) + " deep");
     }
-    limn::ir::respell_newer_ops(text);
+    mlir::MLIRContext context(registry, mlir::MLIRContext::Threading::DISABLED);
+    text = limn::ir::in_known_syntax(text, context);
   }
   // The output is opened last, so a failure leaves a file that is there as it was.
   std::string result;

@@ -72,16 +72,22 @@ bool gives_integer(Operation* op) {
 
 }  // namespace
 
+void guard_division(Operation* division) {
+  if (isa<arith::RemSIOp, arith::RemUIOp>(division) && gives_integer(division)) {
+    define_remainder_by_zero(division);
+  }
+  ArithmeticBuilder builder(division);
+  const Value divisor = division->getOperand(1);
+  const Value one = builder.add<arith::ConstantOp>(builder.getOneAttr(divisor.getType()));
+  division->setOperand(1, builder.add<arith::MaxUIOp>(divisor, one));
+}
+
 // The lanes that a mask leaves out are often 0.
 LogicalResult guard_divisions(ModuleOp module) {
   module.walk([](Operation* op) {
-    if (!divides_integers(op) || !op->getParentOfType<linalg::LinalgOp>()) {
-      return;
+    if (divides_integers(op) && op->getParentOfType<linalg::LinalgOp>()) {
+      guard_division(op);
     }
-    if (isa<arith::RemSIOp, arith::RemUIOp>(op) && gives_integer(op)) {
-      define_remainder_by_zero(op);
-    }
-    replace_zero_divisor(op);
   });
   return success();
 }

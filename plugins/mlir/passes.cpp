@@ -52,10 +52,13 @@ constexpr std::array pass_infos = {
     PassInfo{"limn-structure-control-flow", "Turn affine loops and branches into scf ops", nullptr,
              add_structuring},
     PassInfo{"limn-remove-prints", "Remove the prints, and keep the asserts", remove_prints},
+    PassInfo{"limn-expand-device-functions", "Give loops to scans, sorts, gathers and histograms",
+             expand_device_functions},
     PassInfo{"limn-convert-hivm-to-linalg", "Give the hivm data ops their meaning on a CPU",
              convert_hivm_to_linalg},
-    PassInfo{"limn-lower-to-loops", "Turn tensors and linalg ops into buffers and loops", nullptr,
-             add_lowering_to_loops},
+    PassInfo{
+        "limn-lower-to-loops", "Turn tensors and linalg ops into buffers and loops", nullptr,
+        [](OpPassManager& passes) { add_lowering_to_loops(passes, /*guards_divisions=*/true); }},
 };
 
 class RewritePass : public PassWrapper<RewritePass, OperationPass<ModuleOp>> {
@@ -134,11 +137,11 @@ void add_core_passes(OpPassManager& passes, PipelineChoice choice) {
   passes.addPass(make_pass(insert_init_and_finish));
 }
 
-void add_lowering_passes(OpPassManager& passes) {
+void add_loop_passes(OpPassManager& passes, bool guards_divisions) {
+  passes.addPass(make_pass(expand_device_functions));
   passes.addPass(make_pass(convert_hivm_to_std));
   passes.addPass(make_pass(convert_hivm_to_linalg));
-  add_lowering_to_loops(passes);
-  add_lowering_to_llvm(passes);
+  add_lowering_to_loops(passes, guards_divisions);
 }
 
 void register_passes() {
@@ -150,7 +153,8 @@ void register_passes() {
       [](OpPassManager& passes, const PipelineOptions& options) {
         add_debug_op_passes(passes);
         add_core_passes(passes, {.prints = options.prints, .splits = options.splits});
-        add_lowering_passes(passes);
+        add_loop_passes(passes, /*guards_divisions=*/true);
+        add_lowering_to_llvm(passes);
       });
 }
 

@@ -2,6 +2,7 @@
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
+#include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/IR/TypeUtilities.h>
 
 #include "element_types.h"
@@ -45,7 +46,12 @@ bool has_grid_parameters(func::FuncOp function) {
 std::optional<launch::KernelParameter> describe(func::FuncOp function, BlockArgument argument) {
   const uint32_t index = argument.getArgNumber();
   const auto array = dyn_cast<MemRefType>(argument.getType());
-  const auto element = element_type_of(array ? array.getElementType() : argument.getType());
+  // NumPy has no 8-bit floats, so an array has their bits.
+  const bool has_fp8 =
+      array && isa<FloatType>(array.getElementType()) && array.getElementTypeBitWidth() == 8;
+  const auto element = has_fp8
+                           ? ElementType::u8
+                           : element_type_of(array ? array.getElementType() : argument.getType());
   const Role role = role_of(function, index);
   const bool is_vector = array && array.getRank() == 1;
   if (!element || (array && !array.getLayout().isIdentity()) ||
@@ -99,6 +105,22 @@ SmallVector<func::FuncOp> find_kernel(ModuleOp module, StringRef name) {
           << "; --kernel takes one of: " << llvm::join(llvm::make_first_range(kernels), ", ");
   }
   return {};
+}
+
+void adapt_triton_shared(func::FuncOp function) {
+  OpBuilder builder(function.getBody());
+  for (BlockArgument argument : function.getArguments()) {
+    if (const auto type = dyn_cast<UnrankedMemRefType>(argument.getType())) {
+      argument.setType(MemRefType::get({ShapedType::kDynamic}, type.getElementType()));
+      auto unranked = builder.create<memref::CastOp>(argument.getLoc(), type, argument);
+      argument.replaceAllUsesExcept(unranked, unranked);
+      if (has_grid_parameters(function)) {
+        function->setAttr("global_kernel", builder.getStringAttr("local"));
+      }
+    }
+  }
+  function.setType(
+      builder.getFunctionType(function.front().getArgumentTypes(), function.getResultTypes()));
 }
 
 std::optional<std::vector<launch::KernelParameter>> parameters_of(func::FuncOp function) {

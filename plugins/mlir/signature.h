@@ -16,4 +16,8 @@ llvm::StringRef kernel_name_of(mlir::func::FuncOp function);
 
 std::optional<std::vector<launch::KernelParameter>> parameters_of(mlir::func::FuncOp function);
 
+// triton-shared's pointers are memrefs without a rank, and it marks no kernel. This gives them one
+// axis, and marks a kernel that has the grid's parameters.
+void adapt_triton_shared(mlir::func::FuncOp function);
+
 }  // namespace limn::ir

@@ -4,6 +4,8 @@
 
 #include <string>
 
+#include "launch/ttir/locations.h"
+
 namespace limn::ir {
 
 struct SourcePlace {
@@ -12,9 +14,18 @@ struct SourcePlace {
   uint32_t column = 0;
 };
 
-// The innermost, if the code was inlined. It is empty if the location has no file.
+// Returns the innermost that is not in Triton's own library, or else the innermost. It is empty if
+// the location has no file.
 inline SourcePlace source_place_of(mlir::Location location) {
-  const auto found = location->findInstanceOf<mlir::FileLineColLoc>();
+  auto found = location->findInstanceOf<mlir::FileLineColLoc>();
+  location->walk([&](mlir::Location part) {
+    const auto each = mlir::dyn_cast<mlir::FileLineColLoc>(part);
+    if (!each || engine::is_in_tritons_library(each.getFilename().strref())) {
+      return mlir::WalkResult::advance();
+    }
+    found = each;
+    return mlir::WalkResult::interrupt();
+  });
   return found ? SourcePlace{found.getFilename().str(), found.getLine(), found.getColumn()}
                : SourcePlace();
 }

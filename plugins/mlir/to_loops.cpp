@@ -74,13 +74,15 @@ LogicalResult decompose(ModuleOp module) {
 
 }  // namespace
 
-void add_lowering_to_loops(OpPassManager& passes) {
+void add_lowering_to_loops(OpPassManager& passes, bool guards_divisions) {
   passes.addPass(make_pass(remove_address_spaces));
   passes.addPass(make_pass(widen_products));
   passes.addPass(createCanonicalizerPass());
   passes.addPass(make_pass(decompose));
   passes.addPass(createConvertElementwiseToLinalgPass());
-  passes.addPass(make_pass(guard_divisions));
+  if (guards_divisions) {
+    passes.addPass(make_pass(guard_divisions));
+  }
   bufferization::OneShotBufferizationOptions options;
   options.allowReturnAllocsFromLoops = true;
   passes.addPass(bufferization::createOneShotBufferizePass(options));

@@ -102,6 +102,8 @@ class Kernel:
         weakref.finalize(self, _library().limn_kernel_free, self._handle).atexit = False
         report = _read(_library().limn_kernel_report(self._handle))
         self.follows_addresses: bool = report["follows_addresses"]
+        for message in report["warnings"]:
+            _warn(message)
 
     def launch(self, words: array.array[int]) -> None:
         __tracebackhide__ = True

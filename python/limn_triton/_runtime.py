@@ -5,6 +5,7 @@ import functools
 import hashlib
 import sys
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -48,9 +49,20 @@ def _cache_by_file(source: Any) -> None:
     own_hash = source.hash
 
     def hash_with_file(self: Any) -> str:
-        return hashlib.sha256(ascii((own_hash(self), self.fn.fn.__code__.co_filename)).encode()).hexdigest()
+        return hashlib.sha256(
+            ascii((own_hash(self), self.fn.fn.__code__.co_filename)).encode()
+        ).hexdigest()
 
     source.hash = hash_with_file
+
+
+@functools.cache
+def _key_of_triton() -> str:
+    """Triton's own key is a hash of its library, which takes a second in each process."""
+    folder = Path(sys.modules["triton"].__path__[0])
+    patterns = ("_C/libtriton.*", "compiler/*.py", "language/**/*.py")
+    files = sorted(path for each in patterns for path in folder.glob(each))
+    return str([(str(each), each.stat().st_size, each.stat().st_mtime_ns) for each in files])
 
 
 def _adapt() -> None:
@@ -61,6 +73,9 @@ def _adapt() -> None:
         kind.run = _taking_arrays(kind.run)
     _choose_without_timing(Autotuner)
     _cache_by_file(ASTSource)
+    for name in ("triton.compiler.compiler", "triton.runtime.cache"):
+        if hasattr(sys.modules[name], "triton_key"):
+            setattr(sys.modules[name], "triton_key", _key_of_triton)
 
 
 class _LastImport:

@@ -73,7 +73,7 @@ limn_program(limn
   terminal/table_text.cpp
   terminal/update_notes.cpp)
 limn_compile_in_batches(limn)
-target_link_libraries(limn PRIVATE limn_cli_main limn_engine limn_launch limn_layout limn_view)
+target_link_libraries(limn PRIVATE limn_cli_main limn_launch limn_layout limn_view)
 # The Python package has the same digest, and refuses a program that was built with another schema.
 set(schema ${PROJECT_SOURCE_DIR}/schemas/protocol.schema.json)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${schema})

@@ -1,22 +1,29 @@
 limn_library(limn_launch
   arguments.cpp
   array_file.cpp
-  core_pair.cpp
+  compiled/buffers.cpp
+  compiled/core_pair.cpp
+  compiled/coroutine.cpp
+  compiled/debug_functions.cpp
+  compiled/hooks.cpp
+  compiled/runtime.cpp
   element_parser.cpp
-  runtime.cpp
+  loader.cpp
   shared_memory.cpp
   supervisor.cpp)
-target_link_libraries(limn_launch PUBLIC limn_print limn_base_commands)
+target_link_libraries(limn_launch PUBLIC limn_engine limn_base_commands)
 
-# The engine runs Triton's own IR.
+# The engine runs Triton's own IR, and has the checks of all kernels.
 limn_library(limn_engine
   checks/access_log.cpp
   checks/finding.cpp
   checks/order.cpp
   checks/races.cpp
   checks/tensors.cpp
+  engine/checked_access.cpp
   engine/floats.cpp
   engine/frame.cpp
+  engine/libdevice.cpp
   engine/memory.cpp
   engine/schedule.cpp
   ttir/locations.cpp
@@ -34,7 +41,7 @@ limn_library(limn_engine
   lowering/lowering.cpp
   lowering/reductions.cpp
   lowering/shapes.cpp)
-set_target_properties(limn_engine PROPERTIES UNITY_BUILD_BATCH_SIZE 12)
+set_target_properties(limn_engine PROPERTIES UNITY_BUILD_BATCH_SIZE 14)
 target_link_libraries(limn_engine PUBLIC limn_debuginfo limn_print)
 # Loops over lanes become vector code only without the first two. Each op has a loop of its own, so
 # the third fuses nothing of a kernel's but its matrix products.

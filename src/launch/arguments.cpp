@@ -21,24 +21,10 @@ using Role = KernelParameter::Role;
 constexpr uint64_t scratch_size = uint64_t{64} << 20;
 constexpr std::string_view zeros_word = "zeros:";
 
-// Triton's pointers are vectors of any length, which an array of any shape can be.
-std::vector<uint64_t> shape_for(const KernelParameter& parameter, const Array& array) {
-  return parameter.shape.size() == 1 ? std::vector{element_count(array.shape)} : array.shape;
-}
-
 bool fits_shape(const KernelParameter& parameter, const Array& array) {
   return std::ranges::equal(
-      parameter.shape, shape_for(parameter, array),
+      parameter.shape, parameter.shape_for(array.shape),
       [](int64_t wanted, uint64_t given) { return wanted < 0 || std::cmp_equal(wanted, given); });
-}
-
-void append_memref(std::vector<uint64_t>& words, const KernelParameter& parameter,
-                   const Array& array) {
-  const auto address = reinterpret_cast<uintptr_t>(array.memory.bytes().data());
-  const std::vector<uint64_t> shape = shape_for(parameter, array);
-  words.insert(words.end(), {address, address, 0});
-  std::ranges::copy(shape, std::back_inserter(words));
-  std::ranges::copy(row_major_strides(shape, 1), std::back_inserter(words));
 }
 
 }  // namespace
@@ -132,31 +118,26 @@ const Array& Arguments::array_named(std::string_view name) const {
                           list_parameters()));
 }
 
-std::vector<uint64_t> Arguments::words_for(GridPoint size, GridPoint id) const {
-  std::vector<uint64_t> words;
-  for (const Argument& each : arguments_) {
-    const KernelParameter& parameter = each.parameter;
-    if (each.array) {
-      append_memref(words, parameter, *each.array);
-    } else if (parameter.role == Role::grid_size || parameter.role == Role::program_id) {
-      words.push_back((parameter.role == Role::grid_size ? size : id)[parameter.axis]);
-    } else {
-      words.push_back(each.bits);
-    }
-  }
-  return words;
+engine::Tensor Arguments::Argument::tensor() const {
+  const auto start = reinterpret_cast<Address>(array->memory.bytes().data());
+  const uint64_t size = size_of(array->type);
+  const std::vector<uint64_t> strides = row_major_strides(array->shape, size);
+  const std::string named = parameter.name.empty() ? "" : " (" + parameter.name + ")";
+  return {.name = number.empty() ? title() : "argument " + number + named,
+          .start = start,
+          .allocation = {.begin = start, .end = start + array->memory.bytes().size()},
+          .element_size = size,
+          .shape = array->shape,
+          .strides = {strides.begin(), strides.end()}};
 }
 
-std::string Arguments::describe_fault(uintptr_t address) const {
+void Arguments::add_to(engine::Job& job) const {
+  std::vector<engine::Tensor> allocations;
   for (const Argument& each : arguments_) {
-    if (const auto offset =
-            each.array ? each.array->memory.offset_of_fault(address) : std::nullopt) {
-      const auto size = static_cast<int64_t>(size_of(each.array->type));
-      return fmt::format("an access to element {} of {}, which has {}", *offset / size,
-                         each.title(), element_count(each.array->shape));
-    }
+    job.arguments.push_back(each.array ? job.tensors.add(allocations.emplace_back(each.tensor()))
+                                       : each.bits);
   }
-  return "";
+  job.tensors.add_allocations(std::move(allocations));
 }
 
 }  // namespace limn::launch

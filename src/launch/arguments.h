@@ -1,14 +1,10 @@
 #pragma once
 
-#include <array>
-
 #include "launch/array_file.h"
 #include "launch/compiler.h"
+#include "launch/engine/frame.h"
 
 namespace limn::launch {
-
-// A size, or a program's id: x, y and z.
-using GridPoint = std::array<uint32_t, 3>;
 
 // The values of a kernel's parameters. Its calls throw `Error`, which names the argument.
 class Arguments {
@@ -19,11 +15,7 @@ class Arguments {
   // By its place among those words, or by its name.
   const Array& array_named(std::string_view name) const;
 
-  // As `KernelEntry` wants them, a word for each.
-  std::vector<uint64_t> words_for(GridPoint size, GridPoint id) const;
-
-  // Which array an access has missed, and by how much; empty if it was near none.
-  std::string describe_fault(uintptr_t address) const;
+  void add_to(engine::Job& job) const;
 
  private:
   struct Argument {
@@ -33,6 +25,7 @@ class Arguments {
     std::optional<Array> array;
 
     std::string title() const;
+    engine::Tensor tensor() const;
   };
 
   static void read(Argument& argument, const std::string& word);

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "base/host/array_text.h"
+#include "launch/checks/finding.h"
 #include "limn/element.hpp"
 
 // What `limn launch` asks of the module that has MLIR. No exception passes between them.
@@ -24,11 +26,24 @@ struct KernelParameter {
   std::string type_text;  // As the IR has it.
   ElementType element = ElementType::i32;
   bool is_array = false;
+  bool is_written = false;
   std::vector<int64_t> shape;  // -1 for a dynamic length.
+
+  // Triton's pointers are vectors of any length, which an array of any shape can be.
+  std::vector<uint64_t> shape_for(const std::vector<uint64_t>& given) const {
+    return shape.size() == 1 ? std::vector{element_count(given)} : given;
+  }
 };
 
 // It takes the address of each scalar. A memref is two pointers, an offset, sizes and strides.
 using KernelEntry = void (*)(void** arguments);
+
+// A function of scalars that the runtime computes. Without a name, it converts a float.
+struct ComputedCall {
+  std::string name;
+  std::vector<std::string> types;  // The result's is last.
+  engine::Site site = 0;
+};
 
 struct CompiledKernel {
   std::vector<std::string> errors;  // If there are any, the rest is not to be used.
@@ -42,8 +57,13 @@ struct CompiledKernel {
   KernelEntry vector = nullptr;
   KernelEntry whole = nullptr;
 
-  std::vector<std::string> places;  // By the numbers that `place_function` is given.
-  std::shared_ptr<void> code;       // Keeps the entries alive.
+  bool may_wait = false;  // A program may wait for another.
+  bool writes_by_address = false;
+  std::vector<engine::Place> places;  // The first is the kernel's own.
+  std::vector<ComputedCall> computed_calls;
+  std::shared_ptr<void> code;  // Keeps the entries alive.
+
+  uint32_t cores_of_a_program() const { return cube != nullptr && vector != nullptr ? 2 : 1; }
 };
 
 struct CompileRequest {
@@ -52,6 +72,7 @@ struct CompileRequest {
   std::string kernel;  // Empty for the only one.
   bool prints = false;
   bool splits = true;
+  engine::Checks checks;
   void* (*find_function)(std::string_view name) = nullptr;  // Null for those of the C library.
 };
 

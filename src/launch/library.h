@@ -20,11 +20,24 @@ constexpr uint32_t vector_core = 1;
 // MLIR puts it before the name of the function that takes memrefs by their addresses.
 constexpr std::string_view interface_prefix = "_mlir_ciface_";
 
-// A launch calls it before each access to global memory, and in loops that do nothing else, with
-// the number of a source place.
-constexpr std::string_view place_function = "limn_at_place";
-// And this before each division of scalars, with 1 if the divisor is 0.
-constexpr std::string_view divisor_function = "limn_check_divisor";
+// `limn launch` adds calls of these, so that its kernels have the checks of src/launch/engine. Each
+// parameter and result is an i64, and a `site` is an index into the kernel's places. A buffer is
+// given by its base, which for an argument is an `engine::Pointer`, and an element's index.
+namespace hook {
+constexpr std::string_view at_place = "limn_at_place";  // site
+constexpr std::string_view load = "limn_load";          // base, index, size, is_atomic, site
+constexpr std::string_view store = "limn_store";        // as `load`, then bits and a mark
+constexpr std::string_view copy = "limn_copy";          // from, to, rank, size, is_atomic, site
+constexpr std::string_view allocate = "limn_allocate";  // size
+constexpr std::string_view release = "limn_release";    // base
+constexpr std::string_view mark_buffer = "limn_mark_buffer";    // base, count, mark
+constexpr std::string_view refuse_use = "limn_refuse_use";      // mark, site
+constexpr std::string_view refuse_index = "limn_refuse_index";  // index, length, axis, site
+constexpr std::string_view address_of = "limn_address_of";      // base
+constexpr std::string_view pointer_to = "limn_pointer_to";      // address
+constexpr std::string_view compute = "limn_compute";            // a call's number, four operands
+constexpr std::string_view barrier = "limn_barrier";            // site
+}  // namespace hook
 
 // In the order of `ElementType`.
 constexpr std::array<std::string_view, 13> library_type_names = {

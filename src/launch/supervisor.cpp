@@ -12,6 +12,7 @@
 #include "base/host/error.h"
 #include "base/host/interruption.h"
 #include "base/host/text.h"
+#include "launch/compiled/runtime.h"
 #include "print/pool.h"
 
 namespace limn::launch {
@@ -19,121 +20,187 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-print::CoreNames names_for(const Launch& launch) {
+// The engine stops by itself when it is asked to, and so tells the very line. Compiled code does
+// not.
+constexpr std::chrono::seconds time_to_stop(2);
+
+print::CoreNames names_for(const LoadedKernel& loaded) {
   using enum print::CoreNames::Programs;
-  const CompiledKernel& kernel = launch.kernel;
-  if (kernel.whole != nullptr || launch.cores_of_a_program() == 2) {
+  const CompiledKernel& kernel = loaded.compiled;
+  if (loaded.ttir) {
+    return {.programs = alone};
+  }
+  if (kernel.whole != nullptr || kernel.cores_of_a_program() == 2) {
     return {.programs = kernel.whole != nullptr ? unsplit : on_both};
   }
   return {.programs = kernel.cube != nullptr ? on_cube : on_vector};
 }
 
-print::Pool make_pool(const Launch& launch, size_t print_bytes) {
+print::Pool make_pool(uint64_t cores, size_t print_bytes) {
   const auto allocate = [](size_t size) {
-    constexpr size_t alignment = 64;
-    const auto memory = std::make_shared<SharedMemory>(align_up(size, alignment));
+    const auto memory = std::make_shared<SharedMemory>(size);
     return std::shared_ptr<void>(memory, memory->bytes().data());
   };
   try {
-    return {launch.program_count() * launch.cores_of_a_program(), print_bytes,
-            PrintBuffers::default_pool_size, allocate};
+    return {cores, print_bytes, PrintBuffers::default_pool_size, allocate};
   } catch (const std::invalid_argument& error) {
     throw Error(error.what());
   }
 }
 
-struct ChildEnd {
-  int status = 0;
-  std::string why_stopped;  // Empty if it ended by itself.
-};
+// The child sends its report through a pipe: the failure, which may be empty, and each warning,
+// with a NUL after each. Where it is stands in shared memory, which outlasts a crash.
+class Supervisor final : Witness {
+ public:
+  Supervisor(const LoadedKernel& loaded, const LaunchSettings& settings)
+      : settings_(settings),
+        can_stop_(loaded.ttir.has_value()),
+        kernel_(loaded.ttir ? *loaded.ttir : as_engine_kernel(loaded.compiled, *this)),
+        progress_(*new(shared_.bytes().data()) Progress()) {}
 
-// The pipe closes when the child ends.
-ChildEnd await_child(pid_t child, int pipe, const LaunchLimits& limits) {
-  constexpr int milliseconds_between_looks = 20;
-  const Clock::time_point start = Clock::now();
-  ChildEnd end;
-  pollfd watched{.fd = pipe, .events = POLLIN};
-  while (end.why_stopped.empty() && poll(&watched, 1, milliseconds_between_looks) <= 0) {
-    if (Interruption::is_requested()) {
-      end.why_stopped = "was interrupted";
-    } else if (limits.time.count() != 0 && Clock::now() - start > limits.time) {
-      const Element seconds{ElementType::f64, std::bit_cast<uint64_t>(limits.time.count())};
-      end.why_stopped = "passed the time limit of " + seconds.to_string() + " s";
+  // Returns the failure and then the warnings.
+  std::vector<std::string> run(const Arguments& arguments, limn_print_buffer* prints) {
+    engine::Job job{
+        .kernel = &kernel_, .grid = settings_.grid, .checks = settings_.checks, .prints = prints};
+    arguments.add_to(job);
+    const pid_t child = pipe(pipe_.data()) == 0 ? fork() : -1;
+    if (child < 0) {
+      throw Error("cannot start the kernel: " + std::generic_category().message(errno));
     }
+    if (child == 0) {
+      run_as_child(job);
+    }
+    close(pipe_[1]);
+    const std::string report = read_report(child);
+    close(pipe_[0]);
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    if (!progress_.has_reported) {
+      return {describe({.site = progress_.site,
+                        .program = progress_.program,
+                        .text = describe_cause(status) + ", at or after this line"})};
+    }
+    std::vector<std::string> texts;
+    for (size_t at = 0; at < report.size(); at += texts.back().size() + 1) {
+      texts.emplace_back(&report[at]);
+    }
+    return texts;
   }
-  if (!end.why_stopped.empty()) {
-    kill(child, SIGKILL);
-  }
-  while (waitpid(child, &end.status, 0) < 0 && errno == EINTR) {
-  }
-  return end;
-}
 
-ChildEnd run_in_child(const Launch& launch, const LaunchLimits& limits, limn_print_buffer* pool,
-                      Progress& progress) {
-  std::array<int, 2> ends{};
-  const pid_t child = pipe(ends.data()) == 0 ? fork() : -1;
-  if (child < 0) {
-    throw Error(fmt::format("cannot start the kernel: {}", std::generic_category().message(errno)));
+ private:
+  struct Progress {
+    std::atomic<bool> is_cancelled = false;
+    bool has_reported = false;
+    uint32_t program = 0;
+    engine::Site site = 0;
+  };
+
+  std::string describe(const engine::Finding& finding) const {
+    return engine::describe_finding(finding, kernel_.name, kernel_.places, settings_.grid);
   }
-  if (child == 0) {
+
+  [[noreturn]] void run_as_child(const engine::Job& job) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     std::signal(SIGFPE, SIG_DFL);
-    run_programs(launch, pool, progress);
-  }
-  close(ends[1]);
-  ChildEnd end = await_child(child, ends[0], limits);
-  close(ends[0]);
-  return end;
-}
-
-std::string describe_cause(const Launch& launch, const Progress& progress, const ChildEnd& end) {
-  switch (progress.ending) {
-    case Progress::Ending::bad_access: {
-      const std::string near = launch.arguments.describe_fault(progress.detail);
-      return "crashed: " + (near.empty() ? "a bad access to " + to_hex(progress.detail) : near);
+    try {
+      end(engine::run_job(job, progress_.is_cancelled));
+    } catch (const std::exception& error) {
+      end({.failure = {
+               {.site = progress_.site,
+                .program = progress_.program,
+                .text = fmt::format("needs more than the system gives ({})", error.what())}}});
     }
-    case Progress::Ending::zero_divisor:
-      return "crashed: an integer division by zero";
-    case Progress::Ending::deadlock:
-      return fmt::format("waits for flag {}, which nothing can set now", progress.detail);
-    case Progress::Ending::out_of_memory:
-      return "cannot allocate " + counted(progress.detail, "byte");
-    default:
-      break;
   }
-  if (!end.why_stopped.empty()) {
-    return end.why_stopped;
+
+  void note_place(uint32_t program, engine::Site site) override {
+    progress_.program = program;
+    progress_.site = site;
   }
-  if (!WIFSIGNALED(end.status)) {
-    return fmt::format("ended with the exit code {}", WEXITSTATUS(end.status));
+
+  [[noreturn]] void end(const engine::Outcome& outcome) override {
+    if (outcome.was_cancelled) {
+      note_place(outcome.failure->program, outcome.failure->site);
+      _exit(0);
+    }
+    std::string report = (outcome.failure ? describe(*outcome.failure) : "") + '\0';
+    for (const engine::Finding& warning : outcome.warnings) {
+      report += describe(warning) + '\0';
+    }
+    FILE* parent = fdopen(pipe_[1], "w");
+    progress_.has_reported = parent != nullptr &&
+                             std::fwrite(report.data(), report.size(), 1, parent) == 1 &&
+                             std::fflush(parent) == 0;
+    _exit(0);
   }
-  return WTERMSIG(end.status) == SIGFPE
-             ? "crashed: an integer division that overflows, or one by zero"
-             : std::string("crashed: ") + strsignal(WTERMSIG(end.status));
-}
+
+  std::string find_reason_to_stop(Clock::time_point start) const {
+    const auto limit = settings_.time_limit;
+    if (limit.count() != 0 && Clock::now() - start > limit) {
+      const Element seconds{ElementType::f64, std::bit_cast<uint64_t>(limit.count())};
+      return "passed the time limit of " + seconds.to_string() + " s";
+    }
+    return Interruption::is_requested() ? "was interrupted" : "";
+  }
+
+  // The pipe closes when the child ends.
+  std::string read_report(pid_t child) {
+    constexpr int milliseconds_between_looks = 20;
+    const Clock::time_point start = Clock::now();
+    Clock::time_point deadline = Clock::time_point::max();
+    std::string report;
+    std::array<char, 4096> piece{};
+    for (pollfd watched{.fd = pipe_[0], .events = POLLIN};;) {
+      if (poll(&watched, 1, milliseconds_between_looks) > 0) {
+        const ssize_t size = read(pipe_[0], piece.data(), piece.size());
+        if (size == 0) {
+          return report;
+        }
+        report.append(piece.data(), std::max<ssize_t>(size, 0));
+      } else if (why_stopped_.empty() && !(why_stopped_ = find_reason_to_stop(start)).empty()) {
+        progress_.is_cancelled = can_stop_;
+        deadline = Clock::now() + (can_stop_ ? time_to_stop : Clock::duration());
+      }
+      if (Clock::now() >= deadline) {
+        kill(child, SIGKILL);
+      }
+    }
+  }
+
+  std::string describe_cause(int status) const {
+    if (!why_stopped_.empty()) {
+      return why_stopped_;
+    }
+    if (!WIFSIGNALED(status)) {
+      return fmt::format("ended with the exit code {}", WEXITSTATUS(status));
+    }
+    return WTERMSIG(status) == SIGFPE ? "crashed: an integer division that overflows"
+                                      : std::string("crashed: ") + strsignal(WTERMSIG(status));
+  }
+
+  const LaunchSettings& settings_;
+  bool can_stop_;
+  engine::Kernel kernel_;
+  SharedMemory shared_{sizeof(Progress)};
+  Progress& progress_;
+  std::array<int, 2> pipe_{};
+  std::string why_stopped_;
+};
 
 }  // namespace
 
-print::Snapshot supervise(const Launch& launch, const LaunchLimits& limits) {
-  const print::Pool pool = make_pool(launch, limits.print_bytes);
-  const SharedMemory shared(sizeof(Progress));
-  Progress& progress = *new (shared.bytes().data()) Progress();
-  const ChildEnd end = run_in_child(launch, limits, pool.head(), progress);
-  print::Snapshot snapshot = pool.snapshot();
-  snapshot.names = names_for(launch);
-  if (progress.ending != Progress::Ending::finished) {
-    snapshot.ending =
-        snapshot.names.describe(progress.core) + " " + describe_cause(launch, progress, end);
-    if (progress.place < launch.kernel.places.size()) {
-      const bool is_there = progress.ending == Progress::Ending::deadlock ||
-                            progress.ending == Progress::Ending::zero_divisor ||
-                            !launch.arguments.describe_fault(progress.detail).empty();
-      snapshot.ending +=
-          (is_there ? ", at " : ", at or after ") + launch.kernel.places[progress.place];
-    }
-  }
-  return snapshot;
+LaunchResult supervise(const LoadedKernel& kernel, const Arguments& arguments,
+                       const LaunchSettings& settings) {
+  const print::Pool pool = make_pool(
+      uint64_t{engine::program_count(settings.grid)} * kernel.compiled.cores_of_a_program(),
+      settings.print_bytes);
+  const bool needs_pool = !kernel.ttir || (settings.prints && kernel.ttir->has_prints);
+  const std::vector<std::string> texts =
+      Supervisor(kernel, settings).run(arguments, needs_pool ? pool.head() : nullptr);
+  LaunchResult result{.snapshot = pool.snapshot(), .warnings = {texts.begin() + 1, texts.end()}};
+  result.snapshot.names = names_for(kernel);
+  result.snapshot.ending = texts[0];
+  return result;
 }
 
 }  // namespace limn::launch

@@ -2,20 +2,27 @@
 
 #include <chrono>
 
-#include "launch/runtime.h"
+#include "launch/arguments.h"
+#include "launch/loader.h"
 #include "print/buffer_image.h"
 
 namespace limn::launch {
 
-constexpr uint64_t max_program_count = INT32_MAX;
-
-struct LaunchLimits {
-  std::chrono::duration<double> time{0};  // 0 for none.
+struct LaunchSettings {
+  engine::GridPoint grid = {1, 1, 1};
+  engine::Checks checks;
+  bool prints = false;
+  std::chrono::duration<double> time_limit{0};  // 0 for none.
   size_t print_bytes = PrintBuffers::default_bytes_per_core;
 };
 
-// Runs it in a child process, so that the prints and the arrays outlast a crash or the time limit.
-// The snapshot's `ending` tells of those. Throws `Error`.
-print::Snapshot supervise(const Launch& launch, const LaunchLimits& limits);
+struct LaunchResult {
+  print::Snapshot snapshot;  // Its `ending` tells of a failure.
+  std::vector<std::string> warnings;
+};
+
+// Runs it in a child process, so that the prints outlast a crash or the time limit. Throws `Error`.
+LaunchResult supervise(const LoadedKernel& kernel, const Arguments& arguments,
+                       const LaunchSettings& settings);
 
 }  // namespace limn::launch

@@ -114,7 +114,7 @@ void read_job(Words words, Job& job) {
     count = saturated_product(count, given);
     length = given;
   }
-  if (count > INT32_MAX) {
+  if (count > max_program_count) {
     throw Error(error_code::wrong_usage, "a grid may have 0 to 2,147,483,647 programs");
   }
   for (const Kernel::Parameter& parameter : job.kernel->parameters) {
@@ -152,7 +152,8 @@ void write_prints(JsonWriter& json, const print::Pool& pool, bool keeps_prints) 
   }
   const auto decoded = print::decode(pool.snapshot());
   StringSink text;
-  print::write_text(decoded->records, {.fold = true}, text);
+  print::write_text(decoded->records, {.fold = true}, text,
+                    {.programs = print::CoreNames::Programs::alone});
   write_strings(json.key("prints").string(text.text).key("print_warnings"), decoded->warnings);
 }
 
@@ -167,7 +168,7 @@ const char* brief_report_of(const std::function<void(JsonWriter&)>& work) {
 class RunningLaunch {
  public:
   RunningLaunch(const Kernel& kernel, std::vector<uint64_t> words, std::string checks,
-bool keeps_prints)
+                bool keeps_prints)
       : kernel_(kernel),
         words_(std::move(words)),
         checks_(std::move(checks)),
@@ -185,7 +186,7 @@ bool keeps_prints)
   void run(JsonWriter& json) {
     Job job{.kernel = &kernel_, .checks = Checks::parse(checks_)};
     read_job(Words(words_), job);
-    const size_t count = size_t{job.grid[0]} * job.grid[1] * job.grid[2];
+    const size_t count = program_count(job.grid);
     std::optional<print::Pool> pool;
     if (kernel_.has_prints && count != 0) {
       const size_t buffers = std::min(count, PrintBuffers::default_pool_size);
@@ -249,6 +250,7 @@ void* limn_kernel_load(const char* text, const char* names) noexcept {
     for (limn::engine::Kernel::Parameter& parameter : loaded->kernel.parameters) {
       parameter.name = limn::take_line(rest);
     }
+    write_strings(json.key("warnings"), loaded->kernel.warnings);
     json.key("follows_addresses").boolean(loaded->kernel.follows_addresses);
   });
   return loaded;
@@ -263,7 +265,7 @@ void limn_kernel_free(void* kernel) noexcept {
 }
 
 void* limn_launch_start(const void* kernel, const uint64_t* words, size_t count, const char* checks,
-int keeps_prints) noexcept {
+                        int keeps_prints) noexcept {
   return new RunningLaunch(static_cast<const LoadedKernel*>(kernel)->kernel, {words, words + count},
                            checks, keeps_prints != 0);
 }

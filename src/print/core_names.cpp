@@ -44,6 +44,9 @@ std::string CoreNames::describe(std::span<const uint32_t> cores, size_t most_run
   if (are_tiles()) {
     return describe_tiles(rects_of_tiles(cores, grid_width), most_runs);
   }
+  if (programs == Programs::alone) {
+    return NumberSet::of(cores).describe("program", most_runs);
+  }
   const std::string numbers = NumberSet::of(cores).describe("core", most_runs);
   return programs == Programs::none
              ? numbers
@@ -57,6 +60,8 @@ void CoreNames::write_members(JsonWriter& json, uint32_t core) const {
   }
   if (programs != Programs::none) {
     json.key("program").number(program_on(core, programs));
+  }
+  if (programs > Programs::alone) {
     json.key("core_type").string(type_of_core(core, programs));
   }
 }

@@ -11,8 +11,8 @@ namespace limn::print {
 // How cores are shown: by number, as the tiles of a grid, or with a launch's programs. Lists of
 // cores rise.
 struct CoreNames {
-  // `on_both` gives each program two cores, the cube core first.
-  enum class Programs : uint8_t { none, unsplit, on_cube, on_vector, on_both };
+  // `alone` has no cores to tell of. `on_both` gives each program two cores, the cube core first.
+  enum class Programs : uint8_t { none, alone, unsplit, on_cube, on_vector, on_both };
 
   uint32_t grid_width = 0;
   Programs programs = Programs::none;

@@ -148,7 +148,7 @@ def test_a_kernels_own_flags_order_its_halves_also_when_limn_opt_has_split_it(wo
 
 def test_a_wait_that_nothing_answers_is_named(work):
     done = launch(work, with_flags(2, 3), A, "zeros:2x2", succeeds=False)
-    expected = "core 1 (program 0, vector) waits for flag 3, which nothing can set now, at k.py:9:1"
+    expected = "k.py:9: k, program 0: the vector core waits for flag 3, which nothing can set now"
     assert expected in done.stderr
 
 

@@ -138,7 +138,8 @@ def test_a_scalars_division_by_zero_has_its_line(work, op):
     body = f"""%q = arith.{op} %size_x, %id_x : i32 loc("k.py":7:3)
     {load("a", "in", M)} {show("a", T)} {show("q", "i32")}"""
     done = launch(work, kernel(f"%in: memref<{M}>", body), A, succeeds=False)
-    assert "an integer division by zero, at k.py:7:3" in done.stderr and not done.records[1:]
+    assert "k.py:7: k, program 0: an integer division by zero" in done.stderr
+    assert not done.records[1:]
 
 
 def test_a_failed_assert_that_the_filters_hide_is_named(work):

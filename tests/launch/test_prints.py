@@ -111,8 +111,7 @@ def test_an_access_past_an_array_is_named_and_the_prints_before_it_are_shown(wor
     words = ["--grid=3", x, x[:17], "zeros:20", 20, "--save=2=sum.npy"]
     done = launch(work, EXAMPLES / "add.mlir", *words, succeeds=False)
     assert len(printed(done, "sum")) == 2 and not (work / "sum.npy").exists()
-    assert "(program 2, vector) crashed: an access to element 17 of argument 1 (y: " in done.stderr
-    assert "which has 17, at " in done.stderr
+    assert "program 2, lane [1]: reads element 17 of argument 1 (y), which has 17\n" in done.stderr
 
 
 def test_a_kernel_that_never_ends_is_stopped_with_its_prints(work):
@@ -149,17 +148,18 @@ BRANCHES = """%is_first = arith.cmpi slt, %id_x, %size_x : i32
 def test_an_endless_loop_that_does_nothing_does_not_end(work, body, mode):
     work.write({"k.mlir": kernel("", body, mode)})
     done = work.run("limn", "launch", "k.mlir", "--time-limit=0.2")
-    assert done.returncode == 1 and "passed the time limit of 0.2 s" in done.stderr
-    assert "at or after k.py:9:4" in done.stderr
+    assert done.returncode == 1
+    assert "k.py:9: k, program 0: passed the time limit of 0.2 s" in done.stderr
 
 
 @pytest.mark.parametrize("options", [[], ["--first-nan"]])
-def test_a_crash_is_an_error_after_the_prints(work, options):
+def test_a_failure_is_an_error_after_the_prints(work, options):
     body = f"""%nan = arith.constant 0x7FC00000 : f32
     {show("nan", "f32")} hfusion.assert "needs an id" %id_x : i32
-    %q = arith.divsi %size_x, %id_x : i32"""
+    %q = arith.divsi %size_x, %id_x : i32
+    {show("q", "i32")}"""
     done = launch(work, kernel("", body), *options, succeeds=False)
     kinds = [each["kind"] for each in done.records]
     assert kinds == (["non_finite", "error"] if options else ["value", "assert", "error"])
-    assert "crashed: an integer division by zero" in done.records[-1]["message"]
+    assert "an integer division by zero" in done.records[-1]["message"]
     assert done.records[-1]["message"] in done.stderr and "warning" not in done.stderr

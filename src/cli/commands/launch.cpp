@@ -4,15 +4,16 @@
 #include <filesystem>
 #include <utility>
 
+#include "base/core/function_ref.h"
 #include "base/host/decoded_text.h"
 #include "base/host/error.h"
-#include "base/host/installation.h"
 #include "base/host/interruption.h"
 #include "base/host/stream_input.h"
 #include "base/host/text.h"
 #include "base/json/writer.h"
 #include "cli/arguments/option_values.h"
 #include "cli/arguments/output_guard.h"
+#include "cli/terminal/client.h"
 #include "cli/terminal/console.h"
 #include "cli/terminal/print_view.h"
 #include "launch/element_parser.h"
@@ -24,20 +25,20 @@ namespace {
 
 constexpr size_t max_kernel_size = size_t{64} << 20;
 
-launch::GridPoint parse_grid(std::string_view text) {
-  launch::GridPoint grid = {1, 1, 1};
+engine::GridPoint parse_grid(std::string_view text) {
+  engine::GridPoint grid = {1, 1, 1};
   const auto sizes = launch::parse_shape(text);
   bool is_valid = sizes && sizes->size() <= grid.size();
   uint64_t count = 1;
   for (size_t axis = 0; is_valid && axis < sizes->size(); ++axis) {
     const uint64_t length = (*sizes)[axis];
-    is_valid = length != 0 && length <= launch::max_program_count / count;
+    is_valid = length != 0 && length <= engine::max_program_count / count;
     grid[axis] = length;
     count *= length;
   }
   if (!is_valid) {
     throw usage_error(fmt::format("--grid takes up to three sizes, such as 8 or 4x2, for 1 to {}",
-                                  counted(launch::max_program_count, "program")));
+                                  counted(engine::max_program_count, "program")));
   }
   return grid;
 }
@@ -49,6 +50,14 @@ bool is_printing_enabled() {
   return word == "1" || word == "true";
 }
 
+// Gives `print` a finding's first line, and shows the others after it. A client takes them all.
+void show_finding(std::string_view text, FunctionRef<void(std::string_view)> print) {
+  print(has_client() ? std::exchange(text, "") : take_line(text));
+  if (!text.empty()) {
+    print_verbatim(std::string(text) + '\n');
+  }
+}
+
 class LaunchCommand final : public Command {
  public:
   Usage usage() override {
@@ -56,11 +65,11 @@ class LaunchCommand final : public Command {
         .name = "launch",
         .summary = "Run a Triton kernel's IR on the CPU, and show what it prints",
         .examples =
-            "  limn launch add.ttadapter.mlir --grid 4 --print x.npy y.npy zeros:100 100\n"
+            "  limn launch add.ttir --grid 4 --print x.npy y.npy zeros:100 100\n"
             "  limn launch add.ttadapter.mlir --grid 4 x.npy y.npy zeros:100 100 --save 2=sum.npy",
         .parameters = {
             {.names = "KERNEL",
-             .help = "Its .ttadapter IR, or that of a later pass",
+             .help = "Its .ttir or .ttadapter IR, or that of a later pass",
              .target = &request_.path,
              .is_required = true},
             {.names = "ARG",
@@ -106,29 +115,35 @@ class LaunchCommand final : public Command {
   }
 
   void run() override {
-    const launch::GridPoint grid = parse_grid(grid_);
-    const launch::LaunchLimits limits{
-        .time = std::chrono::duration<double>(parse_amount("--time-limit", time_limit_, "30")),
+    request_.prints = request_.prints || is_printing_enabled();
+    request_.splits = !stays_whole_;
+    request_.checks = engine::Checks::from_environment();
+    const launch::LaunchSettings settings{
+        .grid = parse_grid(grid_),
+        .checks = request_.checks,
+        .prints = request_.prints,
+        .time_limit =
+            std::chrono::duration<double>(parse_amount("--time-limit", time_limit_, "30")),
         .print_bytes = parse_count("--print-buffer", print_bytes_)};
     check_usage();
-    const launch::CompiledKernel kernel = compile();
+    request_.text = read_kernel();
+    const launch::LoadedKernel loaded = launch::load_kernel(request_);
+    const launch::CompiledKernel& kernel = loaded.compiled;
     const launch::Arguments arguments(kernel, words_);
     std::vector<Result> results = open_results(arguments);
-    for (const std::string& warning : kernel.warnings) {
-      print_warning(warning);
-      write_json_message("warning", warning);
-    }
+    warn(kernel.warnings);
     const bool is_silenced = kernel.has_prints && !request_.prints;
     if (is_silenced) {
       print_status("the kernel's prints are off; --print or TRITON_DEVICE_PRINT=1 turns them on");
     }
-    print::Snapshot snapshot;
+    launch::LaunchResult result;
     {
       const Interruption interruption;
-      snapshot = launch::supervise({kernel, arguments, grid}, limits);
+      result = launch::supervise(loaded, arguments, settings);
     }
-    save(snapshot, results);
-    report(std::move(snapshot), is_silenced || !kernel.has_prints);
+    save(result.snapshot, results);
+    warn(result.warnings);
+    report(std::move(result.snapshot), is_silenced || !kernel.has_prints);
   }
 
  private:
@@ -154,27 +169,17 @@ class LaunchCommand final : public Command {
     check_are_distinct(outputs);
   }
 
-  launch::CompiledKernel compile() {
+  std::string read_kernel() const {
     Arena arena;
     const Bytes bytes = read_input(arena, request_.path, max_kernel_size);
     if (bytes.size() > max_kernel_size) {
       throw Error(request_.path, "a kernel may have at most 64 MiB");
     }
-    request_.text = DecodedText(as_text(bytes)).view();
-    if (request_.text.contains('\0')) {
+    std::string text(DecodedText(as_text(bytes)).view());
+    if (text.contains('\0')) {
       throw Error(request_.path, "is not the text of MLIR");
     }
-    request_.prints = request_.prints || is_printing_enabled();
-    request_.splits = !stays_whole_;
-    request_.find_function = launch::find_runtime_function;
-    auto* compile_kernel = reinterpret_cast<launch::Compile*>(
-        find_in_module("mlir_compiler.so", launch::compile_symbol, "libmlir-19-dev"));
-    launch::CompiledKernel kernel;
-    compile_kernel(request_, kernel);
-    if (!kernel.errors.empty()) {
-      throw Error(kernel.errors[0]);
-    }
-    return kernel;
+    return text;
   }
 
   // Before the launch, so that a wrong name or folder does not cost it.
@@ -199,7 +204,8 @@ class LaunchCommand final : public Command {
     results.clear();
     if (!dump_path_.empty()) {
       Output dump(dump_path_);
-      print::write_dump(snapshot.buffers, snapshot.ending, dump);
+      print::write_dump(snapshot.buffers, snapshot.ending.substr(0, snapshot.ending.find('\n')),
+                        dump);
       dump.commit();
     }
   }
@@ -218,10 +224,19 @@ class LaunchCommand final : public Command {
     }
   }
 
+  void warn(std::span<const std::string> warnings) const {
+    for (const std::string& warning : warnings) {
+      show_finding(warning, [](std::string_view text) { print_warning(text); });
+      write_json_message("warning", warning);
+    }
+  }
+
   void report_ending(const std::string& ending) const {
     if (!ending.empty()) {
       write_json_message("error", ending);
-      report_error({error_code::kernel_failed, request_.path, ending});
+      show_finding(ending, [](std::string_view text) {
+        report_error({error_code::kernel_failed, std::string(text)});
+      });
     }
   }
 

@@ -52,6 +52,12 @@ std::string quote_line(const Place& place);
 std::string describe_finding(const Finding& finding, std::string_view kernel,
                              std::span<const Place> places, GridPoint grid);
 
+constexpr uint64_t max_program_count = INT32_MAX;
+
+constexpr uint32_t program_count(GridPoint grid) {
+  return grid[0] * grid[1] * grid[2];
+}
+
 // Programs are numbered with x changing fastest.
 GridPoint program_id_of(uint32_t program, GridPoint grid);
 

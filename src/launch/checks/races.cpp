@@ -54,12 +54,16 @@ uint32_t RaceDetector::read(Cell& cell) {
   return is_unordered(cell.writer) ? cell.writer : 0;
 }
 
-// A value that is written a second time changes nothing for anyone who reads it.
+// A value that is written a second time changes nothing for anyone who reads it. A write of what
+// was there before the launch matters only if another changes it, just as a read does.
 uint32_t RaceDetector::write(Cell& cell, bool keeps_value) {
+  if (keeps_value && cell.writer == 0) {
+    return read(cell);
+  }
   const bool is_atomic = accesses_[current_].kind == Kind::atomic;
   const uint32_t writer = std::exchange(cell.writer, current_);
   const bool was_atomic = accesses_[writer].kind == Kind::atomic;
-  if (keeps_value && writer != 0 && !was_atomic) {
+  if (keeps_value && !was_atomic) {
     return 0;
   }
   if (!(is_atomic && was_atomic) && is_unordered(writer)) {
@@ -80,8 +84,8 @@ std::optional<RaceDetector::Race> RaceDetector::touch(Range bytes, const std::by
   const bool is_read = accesses_[current_].kind == Kind::read;
   for (Address address = bytes.begin; address < bytes.end; address += granule_) {
     Cell& cell = cell_at(address);
-    const bool keeps_value = values != nullptr && cell.writer != 0 &&
-                             std::memcmp(std::bit_cast<const void*>(address),
+    const bool keeps_value =
+        values != nullptr && std::memcmp(std::bit_cast<const void*>(address),
                                          &values[address - bytes.begin], granule_) == 0;
     if (const uint32_t earlier = is_read ? read(cell) : write(cell, keeps_value)) {
       return Race{.address = address, .earlier = accesses_[earlier]};

@@ -97,7 +97,7 @@ Pointer Tensors::pointer_to(Address address) const {
     return make_pointer(&entry - entries_.data(),
                         static_cast<int64_t>(address - entry.tensor.start));
   }
-  return make_pointer(0,
+  return make_pointer(no_tensor,
                       std::clamp(static_cast<int64_t>(address), -farthest_offset, farthest_offset));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <string>
 
@@ -20,11 +21,13 @@ struct Tensor {
 };
 
 // A kernel's pointer is no address. It has the number of the tensor that it came from, and an
-// offset from that tensor's start, so it cannot stray into another. The number 0 is no tensor's.
+// offset from that tensor's start, so it cannot stray into another. The number 0 is left to
+// the addresses of a compiled kernel's own buffers, and the last is that of no tensor.
 using Pointer = uint64_t;
 
 constexpr int pointer_offset_bits = 49;
-constexpr size_t max_tensors = (size_t{1} << (64 - pointer_offset_bits)) - 1;
+constexpr size_t max_tensors = (size_t{1} << (64 - pointer_offset_bits)) - 2;
+constexpr uint32_t no_tensor = max_tensors + 1;
 
 // An offset is cut to this, which is outside any tensor and leaves the number alone.
 constexpr int64_t farthest_offset = int64_t{1} << (pointer_offset_bits - 2);
@@ -39,6 +42,11 @@ constexpr uint32_t tensor_of(Pointer pointer) {
 
 constexpr int64_t offset_of(Pointer pointer) {
   return static_cast<int64_t>(pointer - make_pointer(tensor_of(pointer), 0));
+}
+
+constexpr Pointer advance_pointer(Pointer pointer, int64_t elements, int64_t element_size) {
+  const int64_t farthest = farthest_offset / element_size;
+  return pointer + (std::clamp(elements, -farthest, farthest) * element_size);
 }
 
 // The tensors of one launch, numbered from 1.

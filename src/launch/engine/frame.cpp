@@ -6,6 +6,8 @@
 #include <cstring>
 #include <utility>
 
+#include "base/host/array_text.h"
+
 namespace limn::engine {
 namespace {
 
@@ -15,7 +17,7 @@ constexpr uint32_t rounds_of_a_wait = 4;
 
 struct FlawWords {
   std::string_view check;
-  std::string_view value;
+  std::string_view value;  // For an error, it is all the message.
   std::string_view cause;
 };
 
@@ -27,8 +29,9 @@ constexpr auto flaw_words = std::to_array<FlawWords>({
      "it comes from a masked-off lane of this load, which has no `other`"},
     {"uninitialised", "an uninitialised value",
      "it comes from memory that `empty` made and nothing wrote, read here"},
-    {.check = "bounds"},
-    {.check = "division"},
+    {"bounds", "an index is outside its tensor"},
+    {"bounds", "a pointer is made from a number of more than 48 bits, which is no address"},
+    {"division", "an integer division by zero"},
 });
 
 const FlawWords& words_for(Mark mark) {
@@ -54,11 +57,12 @@ bool Frame::advance() {
   idle_rounds_ = is_waiting() ? 0 : idle_rounds_;
   const std::span<const Step> steps = kernel_.steps;
   for (size_t done = 0; done < steps_in_a_turn && next_ < steps.size() && !is_waiting(); ++done) {
-    current_ = next_++;
-    for (const uint32_t storage : steps[current_].results) {
+    const Step& step = steps[next_++];
+    site_ = step.site;
+    for (const uint32_t storage : step.results) {
       has_marks_[storage] = 0;
     }
-    steps[current_].run(*this);
+    step.run(*this);
   }
   return next_ == steps.size();
 }
@@ -78,11 +82,6 @@ uint64_t Frame::bits_at(const Value& value, uint64_t lane) const {
   return bits;
 }
 
-int64_t Frame::number_at(const Value& value, uint64_t lane) const {
-  const uint64_t unused = 64 - (8 * value.lane_size);
-  return static_cast<int64_t>(bits_at(value, lane) << unused) >> unused;
-}
-
 Mark* Frame::add_marks(const Value& value) {
   if (std::exchange(has_marks_[value.storage], 1) == 0) {
     std::fill_n(mark_room(value) - value.first, kernel_.storages[value.storage].count, 0);
@@ -98,48 +97,50 @@ void Frame::inherit_marks(const Value& result, const Value& source) {
   }
 }
 
-Finding Frame::make_finding(std::string_view check, const Value& value, uint64_t lane,
+Finding Frame::make_finding(std::string_view check, std::span<const uint64_t> shape, uint64_t lane,
                             std::string text) const {
   Finding finding{.check = check,
                   .site = site(),
                   .program = program(),
-                  .lane = value.type.shape,
+                  .lane = {shape.begin(), shape.end()},
                   .text = std::move(text)};
-  for (size_t axis = finding.lane.size(); axis-- > 0; lane /= value.type.shape[axis]) {
-    finding.lane[axis] = lane % value.type.shape[axis];
+  for (size_t axis = shape.size(); axis-- > 0; lane /= shape[axis]) {
+    finding.lane[axis] = lane % shape[axis];
   }
   return finding;
 }
 
-std::optional<uint64_t> Frame::check_use(const Value& value, const uint8_t* mask,
+std::optional<uint64_t> Frame::check_use(MarkedLanes value, const uint8_t* mask,
                                          std::string_view use) const {
-  const Mark* own = marks(value);
   std::optional<uint64_t> first;
-  for (uint64_t lane = 0; own != nullptr && lane < value.lanes; ++lane) {
-    if (own[lane] == 0 || (mask != nullptr && mask[lane] == 0)) {
+  const uint64_t count = value.marks != nullptr ? element_count(value.shape) : 0;
+  for (uint64_t lane = 0; lane < count; ++lane) {
+    const Mark mark = value.marks[lane];
+    if (mark == 0 || (mask != nullptr && mask[lane] == 0)) {
       continue;
     }
-    if (flaw_of(own[lane]) < Flaw::bad_index) {
+    if (mark < least_error_mark) {
       first = first.value_or(lane);
       continue;
     }
-    const bool is_division = flaw_of(own[lane]) == Flaw::zero_divisor;
-    Finding finding = make_finding(
-        words_for(own[lane]).check, value, lane,
-        is_division ? "an integer division by zero" : "an index is outside its tensor");
-    finding.cause = {.site = site(), .text = fmt::format("this line {} the result", use)};
-    finding.site = site_of(own[lane]);
+    const FlawWords& words = words_for(mark);
+    Finding finding = make_finding(words.check, value.shape, lane, std::string(words.value));
+    finding.site = site_of(mark);
+    if (finding.site != site()) {
+      finding.cause = {.site = site(), .text = fmt::format("this line {} the result", use)};
+    }
     throw finding;
   }
   return first;
 }
 
-void Frame::warn_of_store(const Value& value, uint64_t lane, Mark mark, Pointer where) {
+void Frame::warn_of_store(MarkedLanes value, uint64_t lane, Pointer where) {
+  const Mark mark = value.marks[lane];
   const auto [found, is_new] = worker_.warnings.try_emplace({site(), mark});
   if (is_new || program() < found->second.program) {
     const FlawWords& words = words_for(mark);
     const std::string element = job().tensors.describe_element(where);
-    found->second = make_finding(words.check, value, lane,
+    found->second = make_finding(words.check, value.shape, lane,
                                  fmt::format("stores {} in {}", words.value, element));
     found->second.cause = {.site = site_of(mark), .text = std::string(words.cause)};
   }

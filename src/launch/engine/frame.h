@@ -48,6 +48,12 @@ struct Worker {
   std::string nan_lanes;
 };
 
+// What a check needs to know of some lanes.
+struct MarkedLanes {
+  std::span<const uint64_t> shape;
+  const Mark* marks = nullptr;
+};
+
 // One program's values, and how far it is. Steps throw the `Finding` that ends the launch.
 class Frame {
  public:
@@ -65,12 +71,14 @@ class Frame {
   const Job& job() const { return worker_.job; }
   uint32_t program() const { return thread_.program; }
   RaceDetector::Thread& thread() { return thread_; }
-  Site site() const { return kernel_.steps[current_].site; }
+  Site site() const { return site_; }
+  void set_site(Site site) { site_ = site; }
 
   void jump(size_t label) { next_ = kernel_.labels[label]; }
 
   // A `while` loop goes round with this. Atomics and volatile loads say what they have found.
   void repeat(size_t label);
+  bool has_polled() const { return has_polled_; }
   void note_poll() { has_polled_ = true; }
   void note_change() {
     idle_rounds_ = 0;
@@ -83,9 +91,7 @@ class Frame {
                                 (value.first * value.lane_size));
   }
 
-  // Returns a lane's bits, and as a signed number.
   uint64_t bits_at(const Value& value, uint64_t lane = 0) const;
-  int64_t number_at(const Value& value, uint64_t lane = 0) const;
 
   // Returns null if the value has none.
   Mark* marks(const Value& value) const {
@@ -98,16 +104,18 @@ class Frame {
   // Gives each lane of `result` the worse of its own mark and that of `source`.
   void inherit_marks(const Value& result, const Value& source);
 
-  Finding make_finding(std::string_view check, const Value& value, uint64_t lane,
+  MarkedLanes marked(const Value& value) const { return {value.type.shape, marks(value)}; }
+
+  Finding make_finding(std::string_view check, std::span<const uint64_t> shape, uint64_t lane,
                        std::string text) const;
 
   // Ends the launch if a lane that `mask` leaves on has a flaw that is an error. `use` is such as
   // `stores`. Returns the first such lane that has any other flaw.
-  std::optional<uint64_t> check_use(const Value& value, const uint8_t* mask,
+  std::optional<uint64_t> check_use(MarkedLanes value, const uint8_t* mask,
                                     std::string_view use) const;
 
   // Warns of a lane's flaw. `where` is the element that it is stored in.
-  void warn_of_store(const Value& value, uint64_t lane, Mark mark, Pointer where);
+  void warn_of_store(MarkedLanes value, uint64_t lane, Pointer where);
 
  private:
   Mark* mark_room(const Value& value) const {
@@ -120,7 +128,7 @@ class Frame {
   std::byte* memory_;
   std::vector<uint8_t> has_marks_;
   RaceDetector::Thread thread_;
-  size_t current_ = 0;
+  Site site_ = 0;
   size_t next_ = 0;
   bool has_polled_ = false;
   uint32_t idle_rounds_ = 0;

@@ -32,6 +32,7 @@ struct Kernel {
   struct Parameter {
     std::string name;  // It is empty unless the IR's locations have it.
     Type type;
+    std::string type_text;
     bool is_written = false;  // A store may go through it.
   };
 
@@ -48,6 +49,7 @@ struct Kernel {
   std::vector<Storage> storages;
   uint64_t frame_size = 0;
   std::vector<Place> places;  // By site.
+  std::vector<std::string> warnings;
 
   bool has_loops = false;
   bool has_prints = false;

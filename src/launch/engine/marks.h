@@ -9,7 +9,7 @@
 namespace limn::engine {
 
 // Where two meet, the later in this list stays.
-enum class Flaw : uint8_t { none, nan, masked_off, poison, bad_index, zero_divisor };
+enum class Flaw : uint8_t { none, nan, masked_off, poison, bad_index, bad_address, zero_divisor };
 
 using Mark = uint32_t;
 
@@ -18,6 +18,9 @@ constexpr int site_bits = 28;
 constexpr Mark make_mark(Flaw flaw, Site site) {
   return (static_cast<Mark>(flaw) << site_bits) | site;
 }
+
+// From this on, the use of a lane ends the launch. Below it, a store is warned of.
+constexpr Mark least_error_mark = make_mark(Flaw::bad_index, 0);
 
 constexpr Flaw flaw_of(Mark mark) {
   return static_cast<Flaw>(mark >> site_bits);

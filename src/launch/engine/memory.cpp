@@ -1,26 +1,12 @@
 #include "launch/engine/memory.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <bit>
 #include <cstring>
+
+#include "launch/engine/checked_access.h"
 
 namespace limn::engine {
 namespace {
-
-using AccessKind = RaceDetector::Kind;
-
-// They are in the order of `AccessKind`.
-constexpr std::array<std::string_view, 3> verbs = {"reads", "writes", "atomically changes"};
-
-std::string_view verb_for(AccessKind kind) {
-  return verbs[static_cast<size_t>(kind)];
-}
-
-std::byte* memory_at(Address address) {
-  return std::bit_cast<std::byte*>(address);
-}
 
 struct RunSearch {
   const Pointer* pointers = nullptr;
@@ -71,109 +57,17 @@ void search_runs(RunSearch search, std::vector<LaneRun>* runs) {
   }
 }
 
-// One op's access to memory. Making it checks that all its lanes may go where they point.
-class CheckedAccess {
- public:
-  CheckedAccess(Frame& frame, const AccessOperands& operands, uint64_t size, AccessKind kind)
-      : frame_(frame),
-        pointers_(operands.pointers),
-        mask_(operands.mask ? frame.lanes<uint8_t>(*operands.mask) : nullptr),
-        size_(size),
-        kind_(kind),
-        runs_(frame.worker().runs) {
-    static const auto search = vectorised<&search_runs>();
-    frame.check_use(pointers_, mask_, "makes an address of");
-    runs_.clear();
-    search({frame.lanes<Pointer>(pointers_), mask_, pointers_.lanes, size}, &runs_);
-    for (LaneRun& run : runs_) {
-      check_bounds(run);
-      const Address address = frame.job().tensors.address_of(run.pointer);
-      run.bytes = {.begin = address, .end = address + (run.count * size)};
-    }
-  }
-
-  std::span<const LaneRun> runs() const { return runs_; }
-  const uint8_t* mask() const { return mask_; }
-
-  // `values` are the lanes of a plain store.
-  void check_races(const std::byte* values) const {
-    const Worker& worker = frame_.worker();
-    if (worker.races != nullptr) {
-      worker.races->begin(frame_.site(), kind_);
-    }
-    for (const LaneRun& run : runs_) {
-      if (!worker.may_change[tensor_of(run.pointer)]) {
-        continue;
-      }
-      if (worker.log != nullptr && frame_.job().checks.races) {
-        worker.log->note(frame_.program(), run.bytes, kind_ != AccessKind::read);
-      } else if (worker.races != nullptr) {
-        const std::byte* own = values != nullptr ? values + (run.lane * size_) : nullptr;
-        if (const auto race = worker.races->touch(run.bytes, own)) {
-          refuse_race(run, *race);
-        }
-      }
-    }
-  }
-
-  void synchronise(bool acquires, bool releases, bool has_changed) const {
-    if (RaceDetector* races = frame_.worker().races) {
-      std::vector<Range> ranges;
-      std::ranges::transform(runs_, std::back_inserter(ranges), &LaneRun::bytes);
-      races->synchronise(ranges, acquires, releases, has_changed);
-    }
-    has_changed ? frame_.note_change() : frame_.note_poll();
-  }
-
-  // Checks a value on which what is stored depends.
-  void check_stored(const Value& value) const {
-    if (const std::optional<uint64_t> lane = frame_.check_use(value, mask_, "stores")) {
-      frame_.warn_of_store(value, *lane, frame_.marks(value)[*lane],
-                           frame_.lanes<Pointer>(pointers_)[*lane]);
-    }
-  }
-
- private:
-  void check_bounds(const LaneRun& run) const {
-    const Tensors& tensors = frame_.job().tensors;
-    const bool is_strict = frame_.job().checks.bounds;
-    if (!tensors.holds(run.pointer, run.count * size_, is_strict)) {
-      for (uint64_t index = 0; index < run.count; ++index) {
-        if (const Pointer each = run.pointer + (index * size_);
-            !tensors.holds(each, size_, is_strict)) {
-          throw frame_.make_finding(
-              "bounds", pointers_, run.lane + index,
-              fmt::format("{} {}", verb_for(kind_), tensors.describe_stray(each)));
-        }
-      }
-    }
-    if (kind_ != AccessKind::read && tensors[tensor_of(run.pointer)].is_read_only) {
-      throw frame_.make_finding(
-          "bounds", pointers_, run.lane,
-          fmt::format("writes {}, which is read-only", tensors.describe_element(run.pointer)));
-    }
-  }
-
-  [[noreturn]] void refuse_race(const LaneRun& run, const RaceDetector::Race& race) const {
-    const uint64_t index = (race.address - run.bytes.begin) / size_;
-    const std::string element =
-        frame_.job().tensors.describe_element(run.pointer + (index * size_));
-    Finding finding = frame_.make_finding("races", pointers_, run.lane + index,
-                                          fmt::format("{} {} in a race", verb_for(kind_), element));
-    finding.cause = {.site = race.earlier.site,
-                     .program = race.earlier.program,
-                     .text = fmt::format("{} it here, and no atomic orders the two",
-                                         verb_for(race.earlier.kind))};
-    throw finding;
-  }
-
-  Frame& frame_;
-  const Value& pointers_;
-  const uint8_t* mask_;
-  uint64_t size_;
-  AccessKind kind_;
-  std::vector<LaneRun>& runs_;
-};
+CheckedAccess check_access(Frame& frame, const AccessOperands& operands, uint64_t size,
+                           AccessKind kind) {
+  static const auto search = vectorised<&search_runs>();
+  const Value& pointers = operands.pointers;
+  const uint8_t* mask = operands.mask ? frame.lanes<uint8_t>(*operands.mask) : nullptr;
+  frame.check_use(frame.marked(pointers), mask, "makes an address of");
+  std::vector<LaneRun>& runs = frame.worker().runs;
+  runs.clear();
+  search({frame.lanes<Pointer>(pointers), mask, pointers.lanes, size}, &runs);
+  return {frame, {.runs = runs, .shape = pointers.type.shape, .mask = mask, .size = size}, kind};
+}
 
 // A call of `memcpy` would be most of the cost of a scattered lane.
 void copy_bytes(std::byte* to, const std::byte* from, uint64_t size) {
@@ -260,7 +154,7 @@ bool has_nan(Loop find_nans, const std::byte* values, uint64_t count, uint64_t s
 }  // namespace
 
 void Load::operator()(Frame& frame) const {
-  const CheckedAccess access(frame, *this, result.lane_size, AccessKind::read);
+  const CheckedAccess access = check_access(frame, *this, result.lane_size, AccessKind::read);
   if (is_volatile) {
     access.synchronise(/*acquires=*/true, /*releases=*/false, /*has_changed=*/false);
   } else {
@@ -270,10 +164,10 @@ void Load::operator()(Frame& frame) const {
 }
 
 void Store::operator()(Frame& frame) const {
-  const CheckedAccess access(frame, *this, values.lane_size, AccessKind::write);
+  const CheckedAccess access = check_access(frame, *this, values.lane_size, AccessKind::write);
   const std::byte* lanes = frame.lanes(values);
-  access.check_stored(values);
-  access.check_stored(pointers);
+  access.check_stored(frame.marks(values));
+  access.check_stored(frame.marks(pointers));
   access.check_races(lanes);
   Worker& worker = frame.worker();
   if (worker.log != nullptr) {
@@ -294,12 +188,12 @@ void Store::operator()(Frame& frame) const {
 // A kernel with atomics runs on one thread, so plain accesses do.
 void Atomic::operator()(Frame& frame) const {
   const uint64_t size = values.lane_size;
-  const CheckedAccess access(frame, *this, size, AccessKind::atomic);
-  access.check_stored(values);
+  const CheckedAccess access = check_access(frame, *this, size, AccessKind::atomic);
+  access.check_stored(frame.marks(values));
   access.check_races(nullptr);
   read_lanes(frame, access, pointers, result, std::nullopt);
   if (!expected && change != nullptr) {
-    access.check_stored(result);
+    access.check_stored(frame.marks(result));
   }
   bool has_changed = false;
   for (const LaneRun& run : access.runs()) {

@@ -47,7 +47,7 @@ class Scheduler {
   Scheduler(const Job& job, const std::atomic<bool>& is_cancelled)
       : job_(job),
         is_cancelled_(is_cancelled),
-        count_(job.grid[0] * job.grid[1] * job.grid[2]),
+        count_(program_count(job.grid)),
         may_change_(find_changing_tensors(job)) {}
 
   Outcome run() {

@@ -70,11 +70,6 @@ Values lower_store(Lowering& lowering, const Op& /*op*/, const Values& given) {
   return {};
 }
 
-int64_t with_sign(Scalar scalar, uint64_t bits) {
-  const size_t unused = 64 - (8 * size_of(scalar));
-  return static_cast<int64_t>(bits << unused) >> unused;
-}
-
 Atomic::Change change_called(const Lowering& lowering, std::string_view name) {
   using Bits = uint64_t;
   static const std::map<std::string_view, Atomic::Change> changes = {

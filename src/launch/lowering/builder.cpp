@@ -139,7 +139,7 @@ void Builder::repeat(Label label) {
 void Builder::jump_unless(const Value& condition, Label label) {
   require(condition.type.scalar == Scalar::i1 && condition.lanes == 1);
   emit_jump({condition}, label, [=](Frame& frame) {
-    frame.check_use(condition, nullptr, "branches on");
+    frame.check_use(frame.marked(condition), nullptr, "branches on");
     if (*frame.lanes<uint8_t>(condition) == 0) {
       frame.jump(label);
     }

@@ -100,8 +100,7 @@ template <typename Offset>
 Loop offset_loop(size_t element_size) {
   return for_lane_size(element_size, []<typename Element>(Element) {
     return loop_of<Pointer, Pointer, Offset>([](Pointer pointer, int64_t offset) {
-      constexpr int64_t farthest = farthest_offset / static_cast<int64_t>(sizeof(Element));
-      return pointer + (std::clamp(offset, -farthest, farthest) * sizeof(Element));
+      return advance_pointer(pointer, offset, sizeof(Element));
     });
   });
 }
@@ -128,6 +127,14 @@ Value to_pointers(Builder& builder, const Value& addresses, const Type& type) {
   builder.require(addresses.type.scalar == Scalar::i64 && type.scalar == Scalar::pointer);
   const Value pointers = convert_pointers(builder, addresses, type, &Tensors::pointer_to);
   builder.note_made_from_address(pointers);
+  builder.emit({addresses, pointers}, {}, [=](Frame& frame) {
+    for (uint64_t lane = 0; lane < pointers.lanes; ++lane) {
+      const Pointer pointer = frame.bits_at(pointers, lane);
+      if (frame.job().tensors.address_of(pointer) != frame.bits_at(addresses, lane)) {
+        frame.add_marks(pointers)[lane] = make_mark(Flaw::bad_address, frame.site());
+      }
+    }
+  });
   return pointers;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/host/text.h"
+#include "launch/engine/record_site.h"
 #include "launch/lowering/casts.h"
 #include "launch/lowering/lanes.h"
 #include "launch/lowering/lowering.h"
@@ -26,32 +27,12 @@ limn_word print_type_of(Scalar scalar, bool is_signed) {
                           : integers[past(Scalar::i8)] + (is_signed ? 0 : 1);
 }
 
-// What a record says of the line that made it.
-class RecordSite {
- public:
-  RecordSite(const Place& place, std::string_view prefix)
-      : text_(std::string(place.file).append(1, '\0').append(prefix)), line_(place.line) {}
-
-  limn_detail_call call_in(const Frame& frame) const {
-    const auto size = static_cast<limn_word>(text_.size());
-    return {.buffer = frame.job().prints,
-            .core = frame.program(),
-            .site = limn_detail_hash(text_.data(), size, line_),
-            .line = line_,
-            .text_size = size,
-            .text = text_.data()};
-  }
-
- private:
-  std::string text_;
-  uint32_t line_;
-};
-
+// A tensor's lanes are not used by being printed: a mask may yet leave them out.
 void print_value(Frame& frame, const RecordSite& site, const Value& value, limn_word type,
                  bool is_hex) {
-  frame.check_use(value, nullptr, "prints");
-  limn_detail_call call = site.call_in(frame);
+  limn_detail_call call = site.call_on(frame.job().prints, frame.program());
   if (value.type.shape.empty()) {
+    frame.check_use(frame.marked(value), nullptr, "prints");
     limn_detail_print_value(&call, is_hex ? LIMN_DETAIL_VALUE_HEX : LIMN_DETAIL_VALUE, type,
                             frame.bits_at(value));
     return;
@@ -93,7 +74,7 @@ Values lower_print(Lowering& lowering, const Op& op, const Values& operands) {
   }
   if (operands.empty()) {
     lowering.emit({}, {}, [=](Frame& frame) {
-      limn_detail_call call = site.call_in(frame);
+      limn_detail_call call = site.call_on(frame.job().prints, frame.program());
       limn_detail_print_format(&call, 0, 0, nullptr);
     });
   }
@@ -106,16 +87,16 @@ Values lower_assert(Lowering& lowering, const Op& op, const Values& operands) {
   const std::string message = op.strings.empty() ? "" : op.strings[0];
   const RecordSite site(lowering.place(), message);
   lowering.emit({condition}, {}, [=](Frame& frame) {
-    frame.check_use(condition, nullptr, "asserts");
+    frame.check_use(frame.marked(condition), nullptr, "asserts");
     const size_t lane = std::string_view(frame.lanes<char>(condition), condition.lanes).find('\0');
     if (lane == std::string_view::npos || !frame.job().checks.asserts) {
       return;
     }
     if (frame.job().prints != nullptr) {
-      limn_detail_call call = site.call_in(frame);
+      limn_detail_call call = site.call_on(frame.job().prints, frame.program());
       limn_detail_fail_assert(&call, condition.type.shape.empty() ? UINT64_MAX : lane);
     }
-    throw frame.make_finding("asserts", condition, lane,
+    throw frame.make_finding("asserts", condition.type.shape, lane,
                              "assertion failed" + (message.empty() ? "" : ": " + message));
   });
   return {};

@@ -15,6 +15,19 @@ namespace {
 
 constexpr size_t max_call_depth = 32;
 
+constexpr auto known_attributes = std::to_array<std::string_view>(
+    {// The rules read these.
+     "axis", "end", "hex", "isSigned", "isVolatile", "lhs", "lhs_k_pack", "order", "pack",
+     "propagateNan", "reverse", "rhs", "rhs_k_pack", "rounding", "start", "symbol",
+     // These let a GPU be less exact than the engine is.
+     "fastMath", "fastmath", "inputPrecision", "maxNumImpreciseAcc",
+     // These change no value.
+     "allow_reorder", "cacheModifier", "constraints", "efficient_layout", "evictionPolicy",
+     "libname", "libpath", "llvm.loop_annotation", "overflowFlags", "packed_element", "pure",
+     "tt.constancy", "tt.contiguity", "tt.disable_licm", "tt.disallow_acc_multi_buffer",
+     "tt.divisibility", "tt.flatten", "tt.loop_unroll_factor", "tt.max_divisibility",
+     "tt.num_stages", "tt.warp_specialize"});
+
 using RuleTable = std::map<std::string_view, Rule>;
 
 RuleTable make_rule_table(std::initializer_list<std::vector<Rule> (*)()> lists) {
@@ -125,8 +138,20 @@ void Lowering::bind(std::span<const BlockArgument> names, const Values& values) 
   }
 }
 
+void Lowering::warn_of_unknown_attributes(const Op& op) {
+  for (const auto& [name, value] : op.attributes) {
+    if (std::ranges::count(known_attributes, name) == 0 &&
+        unknown_attributes_.insert(name).second) {
+      kernel().warnings.push_back(printable(fmt::format(
+          "{}:{}: Limn does not know the attribute {} of '{}', and runs the kernel without it",
+          place().file, place().line, name, op.name)));
+    }
+  }
+}
+
 void Lowering::lower_op(const Op& op) {
   locate(op);
+  warn_of_unknown_attributes(op);
   const Rule* rule = find_rule(op.name);
   if (rule == nullptr) {
     refuse(fmt::format("Limn cannot run the op '{}'", op.name.substr(0, 100)));
@@ -260,7 +285,9 @@ Kernel compile_kernel(std::string_view text, const std::string& path, const std:
     lowering.emit({}, {value}, [value, index = parameters.size()](Frame& frame) {
       std::memcpy(frame.lanes(value), &frame.job().arguments[index], value.lane_size);
     });
-    kernel.parameters.push_back({.name = find_name(module, each.location), .type = value.type});
+    kernel.parameters.push_back({.name = find_name(module, each.location),
+                                 .type = value.type,
+                                 .type_text = std::string(each.type)});
     parameters.push_back(value);
   }
   lowering.call(function, parameters);

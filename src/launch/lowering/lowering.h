@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <unordered_map>
 
 #include "launch/lowering/builder.h"
@@ -69,6 +70,7 @@ class Lowering : public Builder {
   void locate(const Op& op);
   Values operands_of(const Op& op);
   void bind(std::span<const BlockArgument> names, const Values& values);
+  void warn_of_unknown_attributes(const Op& op);
   void lower_op(const Op& op);
   Values lower_block(const Block& block);
   void lower_terminator(const Op& op, const Values& operands, Targets& targets);
@@ -78,6 +80,7 @@ class Lowering : public Builder {
   std::string path_;
   Scope scope_;
   Shape lane_shape_;
+  std::set<std::string_view> unknown_attributes_;
   size_t call_depth_ = 0;
 };
 

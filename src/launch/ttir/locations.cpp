@@ -51,7 +51,7 @@ std::optional<Place> find_users_place(const Module& module, std::string_view loc
     if (token == ":" && before.starts_with('"')) {
       Place place{.file = unquoted(before),
                   .line = static_cast<uint32_t>(parse_decimal(tokens.next()).value_or(0))};
-      if (!("/" + place.file).contains("/triton/language/")) {
+      if (!is_in_tritons_library(place.file)) {
         return place;
       }
     }

@@ -13,6 +13,11 @@ struct Place {
   auto operator<=>(const Place&) const = default;
 };
 
+inline bool is_in_tritons_library(std::string_view file) {
+  return file.starts_with("triton/language/") ||
+         file.find("/triton/language/") != std::string_view::npos;
+}
+
 // Returns the innermost place of a `loc(...)` that is not in Triton's own library.
 std::optional<Place> find_users_place(const Module& module, std::string_view location);
 

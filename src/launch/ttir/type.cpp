@@ -48,8 +48,9 @@ size_t size_of(Scalar scalar) {
   return scalar_facts[static_cast<size_t>(scalar)].size;
 }
 
-std::string_view name_of(Scalar scalar) {
-  return scalar_facts[static_cast<size_t>(scalar)].name;
+int64_t with_sign(Scalar scalar, uint64_t bits) {
+  const size_t unused = 64 - (8 * size_of(scalar));
+  return static_cast<int64_t>(bits << unused) >> unused;
 }
 
 std::optional<Type> Type::parse(std::string_view text) {

@@ -27,7 +27,6 @@ enum class Scalar : uint8_t {
 };
 
 size_t size_of(Scalar scalar);
-std::string_view name_of(Scalar scalar);
 
 constexpr bool is_integer(Scalar scalar) {
   return scalar <= Scalar::i64;
@@ -36,6 +35,9 @@ constexpr bool is_integer(Scalar scalar) {
 constexpr bool is_float(Scalar scalar) {
   return scalar >= Scalar::f8e4m3;
 }
+
+// Returns a lane's bits as a signed number.
+int64_t with_sign(Scalar scalar, uint64_t bits);
 
 using Shape = std::vector<uint64_t>;
 

@@ -1,4 +1,4 @@
-#include "launch/core_pair.h"
+#include "launch/compiled/core_pair.h"
 
 #include <thread>
 
