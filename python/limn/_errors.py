@@ -63,8 +63,8 @@ class Error(Exception):
         return printable("\n".join([f"{first}; {self.hint}" if self.hint else first, *rest]))
 
 
-class KernelError(Error):
-    """Says that a Triton kernel has failed.
+class KernelError(Error, RuntimeError):
+    """Says that a Triton kernel has failed. On a GPU, that is a `RuntimeError` too.
 
     In a script, `check` and `program` say which check has failed, and in which program. From
     `launch`, `prints` has what the kernel printed until then.

@@ -49,7 +49,7 @@ class Backend(CUDABackend):  # type: ignore[misc]
 
     def parse_options(self, given: dict[str, Any]) -> Any:
         """Only `debug` keeps a kernel's asserts. Overflows stay unchecked unless it was asked."""
-        options = super().parse_options(given)
+        options = super().parse_options({**given, "extern_libs": None})
         return dataclasses.replace(
             options,
             debug=True,

@@ -25,6 +25,7 @@ def _taking_arrays(run: Callable[..., Any]) -> Callable[..., Any]:
 def _choose_without_timing(tuner: Any) -> None:
     """The first configuration that compiles is taken. Times on a CPU would tell nothing."""
     from triton.compiler.errors import CompileTimeAssertionFailure
+    from triton.runtime import OutOfResources
 
     def bench(self: Any, *arguments: Any, config: Any, **options: Any) -> list[float]:
         if self.chosen_for is not self.nargs:
@@ -32,10 +33,10 @@ def _choose_without_timing(tuner: Any) -> None:
             if config.pre_hook is not None:
                 config.pre_hook({**self.nargs, **current})
             try:
-                self.fn.run(*arguments, **{**current, "warmup": True})
+                self.fn.run(*arguments, **{**current, "warmup": True})._init_handles()
                 self.chosen_for = self.nargs
                 return [0.0] * 3
-            except CompileTimeAssertionFailure:
+            except (CompileTimeAssertionFailure, OutOfResources):
                 pass
         return [float("inf")] * 3
 

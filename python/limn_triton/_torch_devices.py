@@ -14,7 +14,7 @@ from typing import Any
 import torch
 import torch.utils._device
 
-from limn_triton import _engine, _gpu, _memory
+from limn_triton import _engine, _gpu, _memory, _torch_precision
 
 Function = Callable[..., Any]
 
@@ -274,3 +274,4 @@ def install() -> None:
     _adapt_tensors()
     _adapt_other_device_takers()
     _adapt_cuda_module()
+    _torch_precision.install()

@@ -23,11 +23,15 @@ struct FloatFormat {
   int bias = 0;
   Specials specials = Specials::ieee;
 
-  uint64_t sign() const { return uint64_t{1} << (width - 1); }
-  uint64_t infinity() const { return (sign() - 1) >> fraction_bits << fraction_bits; }
-  uint64_t nan() const { return specials == Specials::only_negative_zero ? sign() : sign() - 1; }
+  constexpr uint64_t sign() const { return uint64_t{1} << (width - 1); }
+  constexpr uint64_t infinity() const { return (sign() - 1) >> fraction_bits << fraction_bits; }
+  constexpr uint64_t nan() const {
+    return specials == Specials::only_negative_zero ? sign() : sign() - 1;
+  }
 
-  uint64_t largest() const { return specials == Specials::ieee ? infinity() - 1 : nan() - 1; }
+  constexpr uint64_t largest() const {
+    return specials == Specials::ieee ? infinity() - 1 : nan() - 1;
+  }
 };
 
 constexpr FloatFormat format_of(Scalar scalar) {
@@ -60,14 +64,28 @@ uint32_t widen_half(uint16_t half) {
   return ((half & 0x8000U) << 16) | (magnitude < 0x400 ? subnormal : normal);
 }
 
-// Adding a half leaves a small number's rounded digits at the end of the sum's bits.
-uint32_t narrow_to_half(uint32_t bits) {
+// Adding a power of two leaves a small number's rounded digits at the end of the sum's bits.
+template <Scalar To>
+uint32_t narrow_to(uint32_t bits) {
+  constexpr FloatFormat format = format_of(To);
+  constexpr uint32_t dropped = 23 - format.fraction_bits;
+  constexpr uint32_t rebias = (127U - format.bias) << 23;
+  constexpr auto most =
+      static_cast<uint32_t>(format.width == 8 ? format.largest() : format.infinity());
   const uint32_t magnitude = bits & 0x7fffffffU;
-  const uint32_t subnormal = bits_of(float_of(magnitude) + 0.5F) - bits_of(0.5F);
-  const uint32_t normal = (magnitude - ((127 - 15) << 23) + 0xfff + ((magnitude >> 13) & 1)) >> 13;
-  const uint32_t special = magnitude > 0x7f800000 ? 0x7fff : 0x7c00;
-  const uint32_t finite = magnitude < bits_of(0x1p-14F) ? subnormal : normal;
-  return ((bits >> 16) & 0x8000) | (magnitude >= bits_of(0x1p16F) ? special : finite);
+  constexpr uint32_t power = rebias + ((dropped + 1) << 23);
+  const uint32_t subnormal = bits_of(float_of(magnitude) + float_of(power)) - power;
+  const uint32_t half_a_digit = (1U << (dropped - 1)) - 1 + ((magnitude >> dropped) & 1);
+  const uint32_t normal = std::min(most, (magnitude - rebias + half_a_digit) >> dropped);
+  const uint32_t rounded = magnitude < rebias + (1U << 23) ? subnormal : normal;
+  const bool has_sign = rounded != 0 || format.nan() != format.sign();
+  const uint32_t sign = has_sign ? bits >> 31 << (format.width - 1) : 0;
+  return magnitude > 0x7f800000 ? static_cast<uint32_t>(format.nan()) : sign | rounded;
+}
+
+template <Scalar To, typename Bits>
+Loop nearest_loop() {
+  return loop_of<Bits, uint32_t>([](uint32_t bits) { return narrow_to<To>(bits); });
 }
 
 uint32_t narrow_to_bfloat(uint32_t bits) {
@@ -209,12 +227,20 @@ Loop narrowing_loop(Scalar from, Scalar to, Rounding rounding) {
     return to == Scalar::f32 ? loop_of<float, double>([](double number) { return number; })
                              : encoding_loop<double, nearest_even>(to);
   }
-  if (to == Scalar::f16) {
-    return loop_of<uint16_t, uint32_t>([](uint32_t bits) { return narrow_to_half(bits); });
+  switch (to) {
+    case Scalar::f8e4m3:
+      return nearest_loop<Scalar::f8e4m3, uint8_t>();
+    case Scalar::f8e4m3fnuz:
+      return nearest_loop<Scalar::f8e4m3fnuz, uint8_t>();
+    case Scalar::f8e5m2:
+      return nearest_loop<Scalar::f8e5m2, uint8_t>();
+    case Scalar::f8e5m2fnuz:
+      return nearest_loop<Scalar::f8e5m2fnuz, uint8_t>();
+    case Scalar::f16:
+      return nearest_loop<Scalar::f16, uint16_t>();
+    default:
+      return loop_of<uint16_t, uint32_t>([](uint32_t bits) { return narrow_to_bfloat(bits); });
   }
-  return to == Scalar::bf16
-             ? loop_of<uint16_t, uint32_t>([](uint32_t bits) { return narrow_to_bfloat(bits); })
-             : encoding_loop<float, nearest_even>(to);
 }
 
 Loop nan_loop(Scalar scalar) {

@@ -138,9 +138,10 @@ void Lowering::bind(std::span<const BlockArgument> names, const Values& values) 
   }
 }
 
+// A loop has a value's promises under names such as `tt.divisibility_arg1`.
 void Lowering::warn_of_unknown_attributes(const Op& op) {
   for (const auto& [name, value] : op.attributes) {
-    if (std::ranges::count(known_attributes, name) == 0 &&
+    if (std::ranges::count(known_attributes, name.substr(0, name.find("_arg"))) == 0 &&
         unknown_attributes_.insert(name).second) {
       kernel().warnings.push_back(printable(fmt::format(
           "{}:{}: Limn does not know the attribute {} of '{}', and runs the kernel without it",
