@@ -80,6 +80,8 @@ class Driver(DriverBase):  # type: ignore[misc]
         super().__init__()
         if "torch" in sys.modules:
             adapt_torch()
+        else:
+            _runtime.spare_import_of_torch()
 
     @classmethod
     def is_active(cls) -> bool:

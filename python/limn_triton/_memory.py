@@ -39,7 +39,8 @@ class Extent(NamedTuple):
 def _bytes_of(array: NDArray[Any]) -> range:
     spans = [(length - 1) * stride for length, stride in zip(array.shape, array.strides)]
     lowest = array.ctypes.data + sum(each for each in spans if each < 0)
-    return range(lowest, lowest + (sum(map(abs, spans)) + array.itemsize if array.size else 0))
+    highest = array.ctypes.data + sum(each for each in spans if each > 0)
+    return range(lowest, highest + array.itemsize if array.size else lowest)
 
 
 def _extent_of_array(array: NDArray[Any]) -> Extent:

@@ -79,6 +79,18 @@ def _adapt() -> None:
             setattr(sys.modules[name], "triton_key", _key_of_triton)
 
 
+def spare_import_of_torch() -> None:
+    """To tell its first argument's type, Triton imports PyTorch, which takes seconds. If it cannot,
+    it takes that library's tensors as it takes any others."""
+    from triton.runtime.jit import mangle_type
+
+    sys.modules["torch"] = None  # type: ignore[assignment]
+    try:
+        mangle_type(0)
+    finally:
+        del sys.modules["torch"]
+
+
 class _LastImport:
     """Sees Triton import its last part, and finds no module itself."""
 

@@ -20,9 +20,9 @@ Function = Callable[..., Any]
 
 _FACTORIES = """
     arange as_tensor asarray bartlett_window blackman_window empty empty_like empty_permuted
-    empty_strided eye full full_like hamming_window hann_window kaiser_window linspace logspace normal
-    ones ones_like rand rand_like randint randint_like randn randn_like randperm range scalar_tensor
-    tensor tril_indices triu_indices zeros zeros_like from_numpy
+    empty_strided eye full full_like hamming_window hann_window kaiser_window linspace logspace
+    normal ones ones_like rand rand_like randint randint_like randn randn_like randperm range
+    scalar_tensor tensor tril_indices triu_indices zeros zeros_like from_numpy
 """.split()
 _METHODS = "new_empty new_empty_strided new_full new_ones new_tensor new_zeros".split()
 
@@ -43,9 +43,8 @@ _CPU = torch.device("cpu")
 _GPU = torch.device("cuda", 0)
 _real = torch._C.TensorBase
 
-# A tensor that an op has computed has no mark. It counts as the GPU's once the script has used that.
+# A tensor that an op has computed has no mark. It counts as the GPU's once a script has used that.
 _has_used_gpu = False
-_is_gpu_default = False
 
 
 def _is_called_by_torch() -> bool:
@@ -55,8 +54,14 @@ def _is_called_by_torch() -> bool:
 
 def _is_gpu(device: object) -> bool:
     if isinstance(device, torch.device):
-        return device.type == "cuda"
+        return bool(device.type == "cuda")
     return type(device) is int or (isinstance(device, str) and device.startswith("cuda"))
+
+
+def _is_gpu_the_default() -> bool:
+    modes = torch.overrides._get_current_function_mode_stack()
+    choices = [each.limn_is_for_gpu for each in modes if hasattr(each, "limn_is_for_gpu")]
+    return bool(choices and choices[-1])
 
 
 def _storage_of(tensor: Any) -> Any:
@@ -115,7 +120,7 @@ def _factory(real: Function, name: str) -> Function:
         if device is None and source is not None:
             return _marked(result, _mark_of(source))
         if device is None:
-            return _marked(result, _is_gpu_default and name != "from_numpy")
+            return _marked(result, _is_gpu_the_default() and name != "from_numpy")
         if name in ("as_tensor", "asarray") and source is None and _is_gpu(device):
             result = result.clone()  # It may have an array's memory.
         if _is_gpu(device) or not _is_called_by_torch():
@@ -180,23 +185,13 @@ def _adapt_tensors() -> None:
 def _adapt_default_device() -> None:
     """`set_default_device` and `with torch.device(...)` both enter a `DeviceContext`."""
     context = torch.utils._device.DeviceContext
-    real_start, real_entry, real_exit = context.__init__, context.__enter__, context.__exit__
+    real_start = context.__init__
 
     def start(self: Any, device: Any) -> None:
-        self.is_for_gpu = _is_gpu(device)
-        real_start(self, _CPU if self.is_for_gpu else device)
+        self.limn_is_for_gpu = _is_gpu(device)
+        real_start(self, _CPU if self.limn_is_for_gpu else device)
 
-    def enter(self: Any) -> Any:
-        global _is_gpu_default
-        self.was_for_gpu, _is_gpu_default = _is_gpu_default, self.is_for_gpu
-        return real_entry(self)
-
-    def leave(self: Any, *exception: Any) -> Any:
-        global _is_gpu_default
-        _is_gpu_default = self.was_for_gpu
-        return real_exit(self, *exception)
-
-    context.__init__, context.__enter__, context.__exit__ = start, enter, leave
+    context.__init__ = start
     # The context knows the factories by identity, and is given the real ones.
     torch.utils._device._device_constructors()
 

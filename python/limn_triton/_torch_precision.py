@@ -1,7 +1,7 @@
 """Has PyTorch sum 16-bit floats in 32 bits, as it does on a GPU.
 
-Scripts compare their kernels with these ops. On the CPU the gradient of a norm is summed in 16 bits,
-and a product is a hundred times as slow as one of 32 bits.
+Scripts compare their kernels with these ops. On the CPU the gradient of a norm is summed in 16
+bits, and a product is a hundred times as slow as one of 32 bits.
 """
 from __future__ import annotations
 

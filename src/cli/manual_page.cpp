@@ -46,6 +46,9 @@ Where a plugin that is built for another GCC is kept.
 .B TRITON_DEVICE_PRINT
 If 1, \fBlimn launch\fR prints.
 .TP
+.BR LIMN_TRITON ", " LIMN_CHECKS
+If the first is 1, Python runs Triton's kernels as \fBlimn triton\fR does. The second chooses their checks.
+.TP
 .B BROWSER
 What \fBlimn view\fR opens.
 .TP

@@ -17,7 +17,7 @@ from programs import SOURCES  # noqa: E402
 from summaries import with_plugin  # noqa: E402
 from tiles import EXAMPLES, layout_text  # noqa: E402
 from tungsten import kernel, layout  # noqa: E402
-from workspace import BUILD, Workspace  # noqa: E402
+from workspace import BUILD, ROOT, Workspace  # noqa: E402
 
 CXX = """
 namespace n {
@@ -172,6 +172,7 @@ def make_seeds(work):
     whole = (work / "dump").read_bytes()
     seeds["prints"] = [whole, b"LIMNDUMP" + struct.pack("<III", 1, 2, 0) + whole, whole[-1200:]]
     seeds["layouts"] = layout_seeds(work)
+    seeds["kernels"] = [path.read_bytes() for path in sorted(ROOT.glob("[et]*/*/*.ttir"))]
     seeds["summaries"] = summary_seeds(work)
     seeds["package"] = [(work / name).read_bytes() for name in ("old", "new")]
     work.shell(f"gcc -O2 {LINK} step.c main.c -o plain && xz -k plain")

@@ -139,7 +139,7 @@ def test_a_scalars_division_by_zero_has_its_line(work, op):
     {load("a", "in", M)} {show("a", T)} {show("q", "i32")}"""
     done = launch(work, kernel(f"%in: memref<{M}>", body), A, succeeds=False)
     assert "k.py:7: k, program 0: an integer division by zero" in done.stderr
-    assert not done.records[1:]
+    assert [each["kind"] for each in done.records] == ["tensor", "error"]
 
 
 def test_a_failed_assert_that_the_filters_hide_is_named(work):

@@ -51,6 +51,19 @@ module attributes {
     hivm.hir.sync_block_set[<CUBE>, <PIPE_FIX>, <PIPE_S>] flag = 0 ffts_base_addr = %base
     // CHECK: hivm.hir.sync_block_wait[<VECTOR>, <PIPE_FIX>, <PIPE_S>] flag = 15
     hivm.hir.sync_block_wait[<VECTOR>, <PIPE_FIX>, <PIPE_S>] flag = 15
+    // CHECK: hivm.hir.sync_block[<ALL>, 9 : index] tcube_pipe = <PIPE_ALL> tvector_pipe = <PIPE_ALL>
+    hivm.hir.sync_block[<ALL>, 9 : index] tcube_pipe = <PIPE_ALL> tvector_pipe = <PIPE_ALL>
+    // CHECK: %{{[0-9]+}} = hivm.hir.pointer_cast(%{{[a-z0-9]+}}) [%{{[a-z0-9]+}}] : memref<?xf16>
+    %at = hivm.hir.pointer_cast(%base) [%n] : memref<?xf16>
+    // CHECK: hfusion.atomic_rmw ins({{.*}}) outs({{.*}}) atomic_kind = <max>
+    hfusion.atomic_rmw ins(%m : memref<2x2xf32>) outs(%m : memref<2x2xf32>) atomic_kind = <max>
+    // CHECK: hfusion.store {atomic_kind = #hfusion.atomic_kind<max>} ins({{.*}}) outs({{.*}})
+    hfusion.store {atomic_kind = #hfusion.atomic_kind<max>} ins(%m : memref<2x2xf32>) outs(%m : memref<2x2xf32>)
+    // CHECK: hfusion.atomic_xchg ins({{.*}}) outs({{.*}})
+    hfusion.atomic_xchg ins(%m : memref<2x2xf32>) outs(%m : memref<2x2xf32>)
+    %values = tensor.empty() : tensor<4xi32>
+    // CHECK: %{{[0-9]+}} = hfusion.histogram %{{[0-9]+}}, 2 : tensor<4xi32> -> tensor<2xi32>
+    %counts = hfusion.histogram %values, 2 : tensor<4xi32> -> tensor<2xi32>
     // CHECK: annotation.mark %{{[a-z0-9]+}} {hint} : tensor<2x2xf32>
     annotation.mark %t {hint} : tensor<2x2xf32>
     return
