@@ -7,6 +7,10 @@
 #include <limits>
 #include <numbers>
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 namespace limn::engine {
 namespace {
 
@@ -117,6 +121,45 @@ float within_range(float number, float least, float most, Function function) {
   return number < least ? 0.0F : result;
 }
 
+#ifdef __x86_64__
+constexpr size_t halves_at_once = 8;
+
+[[gnu::target("f16c")]] void widen_halves(void* result, const void* const* operands, size_t lanes) {
+  const auto* from = static_cast<const uint16_t*>(operands[0]);
+  auto* to = static_cast<float*>(result);
+  size_t lane = 0;
+  for (; lane + halves_at_once <= lanes; lane += halves_at_once) {
+    const __m128i halves = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + lane));
+    _mm256_storeu_ps(to + lane, _mm256_cvtph_ps(halves));
+  }
+  std::transform(from + lane, from + lanes, to + lane,
+                 [](uint16_t bits) { return float_of(widen_half(bits)); });
+}
+
+[[gnu::target("f16c")]] void narrow_to_halves(void* result, const void* const* operands,
+                                              size_t lanes) {
+  const auto* from = static_cast<const float*>(operands[0]);
+  auto* to = static_cast<uint16_t*>(result);
+  size_t lane = 0;
+  for (; lane + halves_at_once <= lanes; lane += halves_at_once) {
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(to + lane),
+                     _mm256_cvtps_ph(_mm256_loadu_ps(from + lane), _MM_FROUND_TO_NEAREST_INT));
+  }
+  std::transform(from + lane, from + lanes, to + lane,
+                 [](float number) { return narrow_to<Scalar::f16>(bits_of(number)); });
+}
+#endif
+
+// Returns null unless the processor converts halves itself.
+Loop native_half_loop([[maybe_unused]] bool widens) {
+#ifdef __x86_64__
+  if (has_wide_vectors()) {
+    return widens ? widen_halves : narrow_to_halves;
+  }
+#endif
+  return nullptr;
+}
+
 template <Scalar From>
 Loop table_loop() {
   return loop_of<float, uint8_t>([](uint8_t bits) {
@@ -211,6 +254,9 @@ Loop widening_loop(Scalar from) {
     case Scalar::f8e5m2fnuz:
       return table_loop<Scalar::f8e5m2fnuz>();
     case Scalar::f16:
+      if (const Loop loop = native_half_loop(/*widens=*/true)) {
+        return loop;
+      }
       return loop_of<uint32_t, uint16_t>([](uint16_t bits) { return widen_half(bits); });
     default:
       return loop_of<uint32_t, uint16_t>([](uint32_t bits) { return bits << 16; });
@@ -237,6 +283,9 @@ Loop narrowing_loop(Scalar from, Scalar to, Rounding rounding) {
     case Scalar::f8e5m2fnuz:
       return nearest_loop<Scalar::f8e5m2fnuz, uint8_t>();
     case Scalar::f16:
+      if (const Loop loop = native_half_loop(/*widens=*/false)) {
+        return loop;
+      }
       return nearest_loop<Scalar::f16, uint16_t>();
     default:
       return loop_of<uint16_t, uint32_t>([](uint32_t bits) { return narrow_to_bfloat(bits); });

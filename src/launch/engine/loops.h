@@ -9,6 +9,7 @@
 namespace limn::engine {
 
 #ifdef __x86_64__
+// Every processor with these two has F16C too.
 inline bool has_wide_vectors() {
   return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
 }

@@ -14,6 +14,8 @@
 namespace limn::engine {
 namespace {
 
+constexpr uint64_t square_side = 4;
+
 // Says where each lane of a result comes from. The two innermost axes are apart from the others.
 struct Movement {
   Shape outer_shape;
@@ -67,13 +69,51 @@ void move_matrix(void* result, const void* source, const Movement* movement) {
   }
 }
 
+// Each round interleaves the first two rows of a square with the last two. Two rounds transpose it.
+template <typename Bits>
+void transpose_by_squares(void* result, const void* source, const Movement* movement) {
+  using Row [[gnu::vector_size(square_side * sizeof(Bits)), gnu::aligned(1), gnu::may_alias]] =
+      Bits;
+  const uint64_t columns = movement->columns;
+  const uint64_t stride = movement->column_stride;
+  for (uint64_t column = 0; column < columns; column += square_side) {
+    for (uint64_t row = 0; row < movement->rows; row += square_side) {
+      const Bits* from = static_cast<const Bits*>(source) + (column * stride) + row;
+      Row first = *reinterpret_cast<const Row*>(from);
+      Row second = *reinterpret_cast<const Row*>(from + stride);
+      Row third = *reinterpret_cast<const Row*>(from + (2 * stride));
+      Row fourth = *reinterpret_cast<const Row*>(from + (3 * stride));
+      for (int round = 0; round < 2; ++round) {
+        const Row odd_low = __builtin_shufflevector(second, fourth, 0, 4, 1, 5);
+        fourth = __builtin_shufflevector(second, fourth, 2, 6, 3, 7);
+        second = __builtin_shufflevector(first, third, 2, 6, 3, 7);
+        first = __builtin_shufflevector(first, third, 0, 4, 1, 5);
+        third = odd_low;
+      }
+      Bits* to = static_cast<Bits*>(result) + (row * columns) + column;
+      *reinterpret_cast<Row*>(to) = first;
+      *reinterpret_cast<Row*>(to + columns) = second;
+      *reinterpret_cast<Row*>(to + (2 * columns)) = third;
+      *reinterpret_cast<Row*>(to + (3 * columns)) = fourth;
+    }
+  }
+}
+
+auto choose_move(const Movement& movement, size_t lane_size) {
+  const bool has_squares = movement.row_stride == 1 && movement.column_stride > 1 &&
+                           movement.rows % square_side == 0 && movement.columns % square_side == 0;
+  return for_lane_size(lane_size, [&]<typename Bits>(Bits) {
+    return has_squares ? vectorised<&transpose_by_squares<Bits>>()
+                       : vectorised<&move_matrix<Bits>>();
+  });
+}
+
 class Mover {
  public:
   Mover(Movement movement, size_t lane_size)
       : movement_(std::move(movement)),
         lane_size_(lane_size),
-        move_(for_lane_size(
-            lane_size, []<typename Bits>(Bits) { return vectorised<&move_matrix<Bits>>(); })) {}
+        move_(choose_move(movement_, lane_size)) {}
 
   void operator()(void* result, const void* source) const {
     auto* to = static_cast<std::byte*>(result);
