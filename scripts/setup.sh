@@ -101,17 +101,21 @@ install_newer_python() {
   fi
 }
 
-# Usage: install_triton [FOLDER VERSION]
+# Usage: install_triton FOLDER VERSION
 # Debian lacks Triton. It needs no GPU, and gets PyTorch's build for the CPU. Its interpreter, which
 # the benchmark runs, needs a NumPy before 2.4. Without `micromamba` its tests are skipped.
 install_triton() {
-  local folder=${1:-$root/build/triton} version=${2:-3.6}
+  local folder=$1 version=$2
   if [[ ! -x $folder/bin/python ]] && command -v micromamba >/dev/null; then
     say "Installing from conda-forge: Triton $version and PyTorch"
     micromamba create --quiet --yes --no-pyc --prefix "$folder" --channel conda-forge python=3.13 \
       "triton=$version" 'pytorch=*=cpu_generic*' 'numpy<2.4' pytest >&2 </dev/null ||
       { rm -rf "$folder" && return 1; }
   fi
+}
+
+install_newest_triton() {
+  install_triton "$root/build/triton" 3.6
 }
 
 # Zig's folder has other programs too, so PATH gets a folder that has only Zig.

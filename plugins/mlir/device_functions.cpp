@@ -34,7 +34,7 @@ bool are_integers(TypeRange types) {
 struct IndexedTransfer {
   Value memory;
   Value indexes;
-  Value values;  // A gather has none.
+  bool stores = false;
   Value boundary;
   Value axis;
   ValueRange strides;
@@ -59,11 +59,12 @@ class Expander : ArithmeticBuilder {
     }
     const std::optional<size_t> axis = axis_of(given_[0], getConstantIntValue(given_[2]));
     return !axis ? failure()
-                 : finish(for_each_lane(given_[1], blank_result(), [&](Indexes at, Value result) {
-                     Indexes from = at;
-                     from[*axis] = to_index(extract(given_[1], at));
-                     return insert(extract(given_[0], from), result, at);
-                   }));
+                 : finish(for_each_lane(given_[1], blank_result(),
+                                        [&](const Indexes& at, Value result) {
+                                          Indexes from = at;
+                                          from[*axis] = to_index(extract(given_[1], at));
+                                          return insert(extract(given_[0], from), result, at);
+                                        }));
   }
 
   // Its operands are the values, the axis, and whether they fall. A value's place is the count of
@@ -117,14 +118,13 @@ class Expander : ArithmeticBuilder {
       return failure();
     }
     const ValueRange other = given_.drop_front(4 + (3 * rank));
-    return transfer({given_[0],
-                     given_[1],
-                     {},
-                     given_[2],
-                     given_[3],
-                     given_.slice(4, rank),
-                     given_.slice(4 + rank, rank),
-                     given_.slice(4 + (2 * rank), rank)},
+    return transfer({.memory = given_[0],
+                     .indexes = given_[1],
+                     .boundary = given_[2],
+                     .axis = given_[3],
+                     .strides = given_.slice(4, rank),
+                     .ends = given_.slice(4 + rank, rank),
+                     .starts = given_.slice(4 + (2 * rank), rank)},
                     blank_result(other.empty() ? Value() : other[0]));
   }
 
@@ -133,8 +133,14 @@ class Expander : ArithmeticBuilder {
     if (rank == 0 || given_.size() != 5 + (3 * rank)) {
       return failure();
     }
-    return transfer({given_[0], given_[2], given_[1], given_[3], given_[4], given_.slice(5, rank),
-                     given_.slice(5 + rank, rank), given_.take_back(rank)},
+    return transfer({.memory = given_[0],
+                     .indexes = given_[2],
+                     .stores = true,
+                     .boundary = given_[3],
+                     .axis = given_[4],
+                     .strides = given_.slice(5, rank),
+                     .ends = given_.slice(5 + rank, rank),
+                     .starts = given_.take_back(rank)},
                     given_[1]);
   }
 
@@ -143,8 +149,14 @@ class Expander : ArithmeticBuilder {
     if (rank < 2 || given_.size() != 5 + (3 * rank)) {
       return failure();
     }
-    return transfer({given_[0], given_[1], given_[2], given_[4], given_[3], given_.take_back(rank),
-                     given_.slice(5, rank), given_.slice(5 + rank, rank)},
+    return transfer({.memory = given_[0],
+                     .indexes = given_[1],
+                     .stores = true,
+                     .boundary = given_[4],
+                     .axis = given_[3],
+                     .strides = given_.take_back(rank),
+                     .ends = given_.slice(5, rank),
+                     .starts = given_.slice(5 + rank, rank)},
                     given_[2]);
   }
 
@@ -294,7 +306,7 @@ class Expander : ArithmeticBuilder {
             add<arith::AddIOp>(element, add<arith::MulIOp>(place, to_index(call.strides[each])));
       }
       return change_if(is_on, lanes, [&] {
-        if (!call.values) {
+        if (!call.stores) {
           return insert(add<memref::LoadOp>(call.memory, element), lanes, at);
         }
         create<memref::StoreOp>(extract(lanes, at), call.memory, element);

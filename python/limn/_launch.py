@@ -56,7 +56,7 @@ def launch(
     time_limit: float = 30,
     print_buffer: int | None = None,
 ) -> Dump:
-    """Runs a kernel's `.ttir` or `.ttadapter` IR, as `limn launch` does, and returns what it printed.
+    """Runs a kernel's IR, as `limn launch` does, and returns what it printed.
 
     Its results are copied into the arrays. A kernel that fails raises `KernelError`, and leaves
     them as they were.

@@ -3,17 +3,22 @@
 Triton and PyTorch import this package through their entry points, whether it is wanted or not. So
 it is apart from `limn`, and while it is off it imports and changes nothing.
 """
+import functools
 import os
 
 IS_ON = os.environ.get("LIMN_TRITON", "").strip().lower() in ("1", "true", "on", "yes")
 
 
+@functools.cache
 def adapt_torch() -> None:
     """PyTorch calls this at the end of its import."""
     if IS_ON:
-        from limn_triton import _torch_devices
+        from limn_triton import _torch_cuda, _torch_devices, _torch_precision
 
-        _torch_devices.install()
+        # `torch.compile` then leaves a function as it is. It would make kernels for a GPU.
+        os.environ["TORCHDYNAMO_DISABLE"] = "1"
+        for part in (_torch_devices, _torch_cuda, _torch_precision):
+            part.install()
 
 
 def idle_subclass(base: type) -> type:

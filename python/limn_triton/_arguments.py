@@ -38,6 +38,8 @@ def as_tensor(value: Any) -> Any:
     """Returns what Triton can take in the place of one of NumPy's arrays or numbers."""
     if type(value) is tuple:
         return tuple(map(as_tensor, value))
+    if isinstance(value, tuple) and hasattr(value, "_make"):
+        return value._make(map(as_tensor, value))
     if isinstance(value, numpy.generic):
         return value.item()
     if not isinstance(value, numpy.ndarray) or hasattr(value, "data_ptr"):

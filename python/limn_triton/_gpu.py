@@ -75,6 +75,7 @@ class Event:
 
 class Stream(contextlib.nullcontext[None]):
     cuda_stream = 0
+    device = "cuda:0"
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__()

@@ -105,7 +105,7 @@ def _living_arrays() -> Iterator[NDArray[Any]]:
 
 def allocations(arguments: Sequence[object]) -> list[Extent]:
     """Returns the allocations that an address may lead to. No two overlap."""
-    found = [_extent_of_storage(each) for each in exposed_storages.values()]
+    found = [_extent_of_storage(each) for each in list(exposed_storages.values())]
     is_numpy_used = any(isinstance(each, numpy.ndarray) for each in arguments)
     if is_numpy_used or "torch" not in sys.modules:
         found += map(_extent_of_array, _living_arrays())

@@ -4,6 +4,7 @@ from __future__ import annotations
 import functools
 import hashlib
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import ModuleType
@@ -46,13 +47,12 @@ def _choose_without_timing(tuner: Any) -> None:
 
 
 def _cache_by_file(source: Any) -> None:
-    """Triton's key has a kernel's text, so a copy of a script would get the first's file name."""
+    """Triton's key lacks a kernel's file and its decorators, on which its lines depend."""
     own_hash = source.hash
 
     def hash_with_file(self: Any) -> str:
-        return hashlib.sha256(
-            ascii((own_hash(self), self.fn.fn.__code__.co_filename)).encode()
-        ).hexdigest()
+        parts = (own_hash(self), self.fn.fn.__code__.co_filename, self.fn.raw_src)
+        return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
     source.hash = hash_with_file
 
@@ -84,6 +84,8 @@ def spare_import_of_torch() -> None:
     it takes that library's tensors as it takes any others."""
     from triton.runtime.jit import mangle_type
 
+    if threading.active_count() > 1:
+        return
     sys.modules["torch"] = None  # type: ignore[assignment]
     try:
         mangle_type(0)

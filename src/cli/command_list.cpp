@@ -18,7 +18,8 @@ std::vector<std::unique_ptr<Command>> make_commands() {
            make_summary_callees_command, make_summary_uses_command,
            make_summary_offload_command, make_summary_unused_command,
            make_summary_graph_command,   make_view_command,
-           make_launch_command,          make_triton_command, make_serve_command,
+           make_launch_command,          make_triton_command,
+           make_serve_command,
        }) {
     commands.push_back(make());
   }

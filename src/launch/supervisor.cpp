@@ -157,7 +157,9 @@ class Supervisor final : Witness {
           return report;
         }
         report.append(piece.data(), std::max<ssize_t>(size, 0));
-      } else if (why_stopped_.empty() && !(why_stopped_ = find_reason_to_stop(start)).empty()) {
+      } else if (std::string why = find_reason_to_stop(start);
+                 why_stopped_.empty() && !why.empty()) {
+        why_stopped_ = std::move(why);
         progress_.is_cancelled = can_stop_;
         deadline = Clock::now() + (can_stop_ ? time_to_stop : Clock::duration());
       }

@@ -57,7 +57,7 @@ std::string report_of(const std::function<void(JsonWriter&)>& work) {
   return text;
 }
 
-struct LoadedKernel {
+struct KernelWithReport {
   Kernel kernel;
   std::string report;
 };
@@ -65,10 +65,11 @@ struct LoadedKernel {
 Kernel compile_or_fail(std::string_view text) {
   try {
     return compile_kernel(text, "the kernel's IR", "");
-  } catch (Error& error) {
-    error.code = error_code::kernel_failed;
-    error.message += quote_line({error.place.file, static_cast<uint32_t>(error.place.line)});
-    throw;
+  } catch (const Error& error) {
+    const Place place{error.place.file, static_cast<uint32_t>(error.place.line)};
+    Error failure(error_code::kernel_failed, at_place(place, error.cause()));
+    failure.place = error.place;
+    throw Error(std::move(failure));
   }
 }
 
@@ -130,7 +131,6 @@ void read_job(Words words, Job& job) {
   std::vector<Tensor> allocations;
   while (!words.empty()) {
     allocations.push_back(words.take_tensor(""));
-    allocations.back().name = "the allocation at " + to_hex(allocations.back().start);
   }
   job.tensors.add_allocations(std::move(allocations));
 }
@@ -220,7 +220,7 @@ class RunningLaunch {
 #pragma GCC visibility push(default)
 extern "C" {
 
-using limn::engine::LoadedKernel;
+using limn::engine::KernelWithReport;
 using limn::engine::RunningLaunch;
 
 const char* limn_checks_report(const char* text) noexcept {
@@ -240,7 +240,7 @@ const char* limn_prints_save(const char* path) noexcept {
 
 // `names` has a line for each parameter.
 void* limn_kernel_load(const char* text, const char* names) noexcept {
-  auto* loaded = new LoadedKernel;
+  auto* loaded = std::make_unique<KernelWithReport>().release();
   loaded->report = limn::engine::report_of([&](limn::JsonWriter& json) {
     loaded->kernel = limn::engine::compile_or_fail(text);
     std::string_view rest = names;
@@ -257,17 +257,19 @@ void* limn_kernel_load(const char* text, const char* names) noexcept {
 }
 
 const char* limn_kernel_report(const void* kernel) noexcept {
-  return static_cast<const LoadedKernel*>(kernel)->report.c_str();
+  return static_cast<const KernelWithReport*>(kernel)->report.c_str();
 }
 
 void limn_kernel_free(void* kernel) noexcept {
-  delete static_cast<LoadedKernel*>(kernel);
+  delete static_cast<KernelWithReport*>(kernel);
 }
 
 void* limn_launch_start(const void* kernel, const uint64_t* words, size_t count, const char* checks,
                         int keeps_prints) noexcept {
-  return new RunningLaunch(static_cast<const LoadedKernel*>(kernel)->kernel, {words, words + count},
-                           checks, keeps_prints != 0);
+  return std::make_unique<RunningLaunch>(static_cast<const KernelWithReport*>(kernel)->kernel,
+                                         std::vector(words, words + count), checks,
+                                         keeps_prints != 0)
+      .release();
 }
 
 // Returns the report as JSON, or null if the launch has not ended within the time.

@@ -78,6 +78,16 @@ def test_a_lanes_division_by_zero_counts_if_it_is_stored(work, op, fails):
     assert ("k.py:4: k, program 0, lane [1]: an integer division by zero" in done.stderr) == fails
 
 
+def test_a_true_guard_hides_a_division_by_zero(work):
+    body = f"""%zero = arith.constant 0 : i32
+    %rest = arith.remsi %size_x, %id_x : i32
+    %guard = arith.cmpi eq, %id_x, %zero : i32
+    %divides = arith.cmpi eq, %rest, %zero : i32
+    %r = arith.ori %guard, %divides : i1
+    {show("r", "i1")}"""
+    assert printed(launch(work, kernel("", body), "--grid=3"), "r").tolist() == [True, True, False]
+
+
 def test_a_barrier_orders_all_programs(work):
     body = f"""%own = arith.index_cast %id_x : i32 to index
     %last = arith.constant 2 : index

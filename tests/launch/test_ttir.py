@@ -74,6 +74,7 @@ def test_an_attribute_from_a_later_triton_is_named_and_passed_over(work):
     "old, new, problem",
     [
         ("math.exp", "tt.new", "Limn cannot run the op 'tt.new'"),
+        ("math.exp %powers_9 :", "arith.truncf %powers_9 upward : f32 to", "an unknown rounding"),
         ("math.exp %powers_9", "math.exp %none", "%none is not defined"),
         ("arith.addi %at_1, %i", "arith.addi %at_1, %at", "its operands do not fit"),
         ("start = 0 : i32} : tensor<16x", "start = 0 : i32} : tensor<99999999999x", "the type"),

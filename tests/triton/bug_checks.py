@@ -41,9 +41,21 @@ def fill(out, start, B: tl.constexpr):
 @pytest.mark.parametrize("start", [-1, -(10**6), 2**31, 2**40, -(2**62)])
 def test_a_store_at_any_distance_is_refused_and_changes_nothing(start):
     around = zeros(24)
-    with report(limn.KernelError, fill, "program 0, lane [0]: writes element "):
+    with report(limn.KernelError, fill, "program 0, lane [0]: writes "):
         fill[(1,)](around[8:16], start, 8)
     assert not around.any()
+
+
+@pytest.mark.parametrize("steps", [(2**50,) * 16, (4, -(2**55), 2**52)])
+def test_no_sum_of_wild_steps_leads_back_into_a_tensor(steps):
+    @triton.jit
+    def kernel(first, second, steps):
+        for index in range(16):
+            first += tl.load(steps + index)
+        tl.store(first, 1)  # bug
+
+    with report(limn.KernelError, kernel, "2^48 bytes or more from the start of first"):
+        kernel[(1,)](zeros(8), zeros(8), numpy.int64([*steps, *[0] * 16]))
 
 
 def test_the_lowest_program_and_lane_are_reported_whatever_the_threads_do():
@@ -93,6 +105,57 @@ def test_two_programs_may_write_one_value_but_not_two():
         kernel[(4,)](zeros(2), 2)
 
 
+def test_scratch_memory_that_programs_share_is_a_race_though_each_leaves_it_clean():
+    @triton.jit
+    def kernel(scratch, alias, step):
+        tl.store(scratch, 5)
+        tl.store(alias + 1, tl.load(alias))
+        tl.store(scratch, 5 + step * tl.program_id(0))
+
+    scratch = zeros(2)
+    kernel[(3,)](scratch, scratch, 0)
+    with pytest.raises(limn.KernelError, match="program 1: writes element 0 of scratch in a race"):
+        kernel[(3,)](scratch, scratch, 2)
+
+
+@pytest.mark.parametrize("old", [0, 1])
+def test_one_program_must_not_clear_what_all_add_to(old):
+    @triton.jit
+    def kernel(count, total):
+        if tl.program_id(0) == 0:
+            tl.store(total, 0)  # cause
+        tl.atomic_add(count, 1)
+        tl.atomic_add(total, 1)  # bug
+
+    with report(limn.KernelError, kernel, "program 1: atomically changes", "program 0 writes"):
+        kernel[(2,)](zeros(1), zeros(1) + old)
+
+
+def test_an_index_from_empty_is_named_as_the_cause():
+    @triton.jit
+    def kernel(places, out):
+        place = tl.load(places)  # cause
+        tl.store(out + place, 1)  # bug
+
+    with report(limn.KernelError, kernel, "writes element", "`empty`"):
+        kernel[(1,)](torch.empty(1, dtype=torch.int32), zeros(1))
+
+
+def test_many_programs_read_what_the_first_has_published():
+    @triton.jit
+    def kernel(flags, value, out):
+        if tl.program_id(0) == tl.num_programs(0) // 1000:
+            tl.store(value, 7)
+            tl.atomic_xchg(flags, 1)
+        while tl.atomic_add(flags, 0) == 0:
+            tl.atomic_add(flags + 1, 1)
+        tl.store(out + tl.program_id(0), tl.load(value))
+
+    out = zeros(100_000)
+    kernel[(100_000,)](zeros(2, dtype="i4"), zeros(1), out)
+    assert (out == 7).all()
+
+
 @pytest.mark.parametrize("locks", [1, 2])
 def test_one_lock_orders_programs_and_two_do_not(locks):
     @triton.jit
@@ -134,6 +197,44 @@ def test_a_division_by_zero_counts_only_in_a_lane_that_is_stored():
     assert out.tolist() == [3, 0, 4, 0]
     with report(limn.KernelError, kernel, "lane [3]: an integer division by zero", "stores"):
         kernel[(1,)](x, out, 4)
+
+
+@pytest.mark.parametrize("debug", [False, True])
+def test_guards_and_masked_asserts_hide_a_division_by_zero_and_a_mask_uses_it(debug):
+    @triton.jit
+    def kernel(x, out, GUARDS: tl.constexpr):
+        i = tl.arange(0, 4)
+        divisor = tl.load(x + i)
+        quotient = 12 // divisor  # bug
+        tl.device_assert((divisor == 0) | (quotient + 1 > 1))
+        is_on = (divisor == 0) | (quotient > 2) if GUARDS else quotient > 2
+        tl.store(out + i, 1, mask=is_on)  # cause
+
+    x, out = numpy.int32([6, 0, 3, 2]), zeros(4)
+    kernel[(1,)](x, out, True, debug=debug)
+    assert out.tolist() == [0, 1, 1, 1]
+    with report(limn.KernelError, kernel, "lane [1]: an integer division by zero", "a mask"):
+        kernel[(1,)](x, out, False, debug=debug)
+
+
+def test_an_atomic_that_makes_a_nan_is_reported():
+    @triton.jit
+    def kernel(x):
+        tl.atomic_add(x, float("-inf"))
+
+    with pytest.warns(limn.LimnWarning, match="stores a NaN in element 0 of x"):
+        kernel[(1,)](numpy.float32([numpy.inf]))
+
+
+def test_a_flipped_block_is_stored_under_the_flipped_mask():
+    @triton.jit
+    def kernel(x, out, n):
+        i = tl.arange(0, 4)
+        tl.store(out + i, tl.flip(tl.load(x + i, mask=i < n), 0), mask=3 - i < n)
+
+    out = zeros(4)
+    kernel[(1,)](numpy.float32([1, 2, 3]), out, 3)
+    assert out.tolist() == [0, 3, 2, 1]
 
 
 def test_a_stored_nan_has_the_line_that_made_it_and_the_results_stay():

@@ -246,7 +246,9 @@ def test_pointers_are_loaded_from_memory(make):
     addresses = make([x.data_ptr() if make is torch.tensor else x.ctypes.data for x in rows])
     kernel[(2,)](addresses)
     assert [each.tolist() for each in rows] == [[11, 12], [13, 14], [5]]
-    with pytest.raises(limn.KernelError, match=r"program 2, lane \[1\]: reads .* allocation"):
+    with pytest.raises(
+        limn.KernelError, match=r"program 2, lane \[1\]: reads byte 8 of an allocation"
+    ):
         kernel[(3,)](addresses)
 
 

@@ -81,6 +81,8 @@ def test_a_later_process_uses_the_cache_and_a_copy_names_its_own_file(work, env)
     work.limn("triton", "k.py", 4, env=env)
     assert cached == {each: each.stat().st_mtime_ns for each in (work / "cache").glob("*/*.limn")}
     assert len(cached) == 2 and "copy.of.py:4" in work.limn("triton", "copy.of.py", 4, env=env)
+    work.write({"k.py": SHOW.replace("@triton.jit", "@triton.jit(\n)")})
+    assert "k.py:5: x:" in work.limn("triton", "k.py", 4, env=env)
     [ttir] = [each for each in (work / "cache").glob("*/*.ttir") if "4xf32" in each.read_text()][:1]
     assert "[0, 0, 0, 0]" in work.limn("launch", ttir, "--print", "zeros:4")
 

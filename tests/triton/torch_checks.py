@@ -50,6 +50,30 @@ def test_a_move_copies_only_between_devices():
         assert not back.is_cuda and not host.is_cuda
 
 
+def test_a_computed_tensor_stays_on_its_device():
+    device = torch.ones(4, device="cuda").sin()
+    host = (torch.ones(4) * 2).clone()
+    assert device.to(device.device) is device and not host.is_cuda
+    assert host.cuda().data_ptr() != host.data_ptr() and host.to(device).is_cuda
+    assert not torch.nn.Linear(2, 2).cuda().cpu().weight.is_cuda
+
+
+def test_autocast_is_on_for_the_gpu():
+    @torch.amp.custom_fwd(device_type="cuda", cast_inputs=torch.float64)
+    def forward(context, x):
+        return x.dtype
+
+    x = torch.ones(2, 2, device="cuda")
+    with torch.autocast("cuda", torch.bfloat16):
+        assert torch.is_autocast_enabled() and torch.get_autocast_dtype("cuda") == torch.bfloat16
+        assert (x @ x).dtype == torch.bfloat16 and forward(forward, x) == torch.float64
+
+
+def test_a_compiled_function_runs_its_kernels():
+    compiled = torch.compile(lambda x: Triple.apply(x.to(torch.float32)) + 1, fullgraph=True)
+    assert compiled(torch.ones(2, device="cuda", dtype=torch.float16)).tolist() == [4, 4]
+
+
 def test_the_default_device_may_be_the_gpu():
     with torch.device("cuda"):
         x = torch.ones(3)

@@ -293,7 +293,11 @@ LogicalResult add_checks(Hooks& hooks) {
     }
   }
   module.walk([&](Operation* op) {
-    divides_integers(op) ? guard_division(op) : writer.replace_computed(op);
+    if (divides_integers(op)) {
+      guard_division(op);
+    } else {
+      writer.replace_computed(op);
+    }
   });
   return success();
 }

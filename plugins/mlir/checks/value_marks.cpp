@@ -35,6 +35,11 @@ bool may_make_nan(Operation* op) {
           isa<arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::DivFOp, arith::RemFOp>(op));
 }
 
+bool has_absorber(Operation* op) {
+  return isa<arith::MulFOp, arith::MulIOp, arith::AndIOp>(op) ||
+         (isa<arith::OrIOp>(op) && op->getResult(0).getType().isInteger(1));
+}
+
 Value is_zero(ArithmeticBuilder& builder, Value number) {
   const Value zero = builder.add<arith::ConstantOp>(builder.getZeroAttr(number.getType()));
   return isa<FloatType>(number.getType())
@@ -87,15 +92,18 @@ void ValueMarks::check_uses(ArithmeticBuilder& builder, ValueRange values) {
   }
 }
 
-// A sound zero decides a product, whatever the other factor is.
+// A sound zero decides a product, whatever the other factor is, and a sound truth decides an `or`.
 Value ValueMarks::absorb(ArithmeticBuilder& builder, Operation* op, Value mark) const {
-  const auto is_sound_zero = [&](Value each) {
-    return builder.add<arith::AndIOp>(is_zero(builder, each), is_zero(builder, of(builder, each)));
+  const auto absorbs = [&](Value each) {
+    return isa<arith::OrIOp>(op) ? each : is_zero(builder, each);
   };
-  const Value has_one =
-      builder.add<arith::OrIOp>(is_sound_zero(op->getOperand(0)), is_sound_zero(op->getOperand(1)));
+  const auto absorbs_soundly = [&](Value each) {
+    return builder.add<arith::AndIOp>(absorbs(each), is_zero(builder, of(builder, each)));
+  };
+  const Value has_one = builder.add<arith::OrIOp>(absorbs_soundly(op->getOperand(0)),
+                                                  absorbs_soundly(op->getOperand(1)));
   return builder.add<arith::SelectOp>(
-      builder.add<arith::AndIOp>(has_one, is_zero(builder, op->getResult(0))),
+      builder.add<arith::AndIOp>(has_one, absorbs(op->getResult(0))),
       mark_constant(builder, Flaw::none), mark);
 }
 
@@ -129,7 +137,7 @@ void ValueMarks::pass_on(Operation* op) {
         builder.add<arith::SelectOp>(select.getCondition(), of(builder, select.getTrueValue()),
                                      of(builder, select.getFalseValue()));
     mark = builder.add<arith::MaxUIOp>(chosen, of(builder, select.getCondition()));
-  } else if (isa<arith::MulFOp, arith::MulIOp, arith::AndIOp>(op) && mark) {
+  } else if (has_absorber(op) && mark) {
     mark = absorb(builder, op, mark);
   } else if (divides_integers(op) && checks.division) {
     mark = builder.add<arith::SelectOp>(

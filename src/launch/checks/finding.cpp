@@ -32,9 +32,10 @@ std::string describe_program(uint32_t program, GridPoint grid) {
   return grid[1] > 1 ? fmt::format("program ({}, {})", x, y) : fmt::format("program {}", x);
 }
 
-std::string at_place(const Place& place, std::string_view text) {
-  return printable(fmt::format("{}:{}: {}", from_working_folder(place.file), place.line, text)) +
-         quote_line(place);
+std::string quote_line(const Place& place) {
+  debuginfo::SourceFiles sources("");
+  const auto line = debuginfo::find_line(sources.lines_of(place.file), place.line);
+  return line ? "\n    " + printable(trimmed(*line).substr(0, longest_quoted_line)) : "";
 }
 
 }  // namespace
@@ -68,10 +69,9 @@ Checks Checks::from_environment() {
   return parse(text != nullptr ? text : "");
 }
 
-std::string quote_line(const Place& place) {
-  debuginfo::SourceFiles sources("");
-  const auto line = debuginfo::find_line(sources.lines_of(place.file), place.line);
-  return line ? "\n    " + printable(trimmed(*line).substr(0, longest_quoted_line)) : "";
+std::string at_place(const Place& place, std::string_view text) {
+  return printable(fmt::format("{}:{}: {}", from_working_folder(place.file), place.line, text)) +
+         quote_line(place);
 }
 
 GridPoint program_id_of(uint32_t program, GridPoint grid) {

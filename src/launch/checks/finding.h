@@ -45,8 +45,8 @@ struct Finding {
   std::optional<Cause> cause;
 };
 
-// Returns a line break and the place's source, or nothing if that cannot be read.
-std::string quote_line(const Place& place);
+// Returns the text after its place, and on a second line that place's source if it can be read.
+std::string at_place(const Place& place, std::string_view text);
 
 // Returns the finding as lines that start with their places, each followed by its source.
 std::string describe_finding(const Finding& finding, std::string_view kernel,

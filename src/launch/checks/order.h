@@ -23,12 +23,19 @@ class Order {
   bool comes_before(Node earlier);
 
  private:
-  void reach(Node node);
+  struct Visit {
+    uint32_t search = 0;  // It is the last that has reached the node.
+    Node from = 0;
+    Node shortcut = 0;  // This comes before the node. It spares the next program a long chain.
+  };
+
+  void reach(Node node, Node from);
 
   std::vector<size_t> ends_{0};  // Where each node's edges end.
   std::vector<Node> edges_;
-  std::vector<uint32_t> reached_by_{0};  // The last search that has reached each node.
+  std::vector<Visit> visits_{1};
   uint32_t search_ = 0;
+  uint64_t credit_ = 0;
   std::priority_queue<Node> frontier_;
 };
 

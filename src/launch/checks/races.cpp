@@ -46,37 +46,41 @@ bool RaceDetector::is_unordered(uint32_t access) {
          !order_.comes_before(earlier.segment);
 }
 
-// This and `write` return the access that the current one races with, or 0.
+// This and `write` return the access that the current one races with, or 0. It is enough for a read
+// to come after either of two writes of one value.
 uint32_t RaceDetector::read(Cell& cell) {
   const bool is_other =
       cell.readers[0] != 0 && accesses_[cell.readers[0]].program != thread_->program;
   cell.readers[is_other ? 1 : 0] = current_;
-  return is_unordered(cell.writer) ? cell.writer : 0;
+  const bool follows_rewrite = cell.rewriter != 0 && !is_unordered(cell.rewriter);
+  return !follows_rewrite && is_unordered(cell.writer) ? cell.writer : 0;
 }
 
-// A value that is written a second time changes nothing for anyone who reads it. A write of what
-// was there before the launch matters only if another changes it, just as a read does.
+// A write that keeps the value matters only if another changes it, just as a read does.
 uint32_t RaceDetector::write(Cell& cell, bool keeps_value) {
+  const bool is_atomic = accesses_[current_].kind == Kind::atomic;
+  const bool was_atomic = accesses_[cell.writer].kind == Kind::atomic;
   if (keeps_value && cell.writer == 0) {
     return read(cell);
   }
-  const bool is_atomic = accesses_[current_].kind == Kind::atomic;
-  const uint32_t writer = std::exchange(cell.writer, current_);
-  const bool was_atomic = accesses_[writer].kind == Kind::atomic;
   if (keeps_value && !was_atomic) {
+    cell.rewriter = current_;
     return 0;
   }
-  if (!(is_atomic && was_atomic) && is_unordered(writer)) {
-    return writer;
-  }
-  for (const uint32_t reader : cell.readers) {
-    if (is_unordered(reader)) {
-      return reader;
+  const uint32_t writer = is_atomic && was_atomic ? 0 : cell.writer;
+  for (const uint32_t earlier : {writer, cell.rewriter, cell.readers[0], cell.readers[1]}) {
+    if (is_unordered(earlier)) {
+      return earlier;
     }
   }
+  // The atomics of other programs must still come after a plain write.
   if (!is_atomic) {
-    cell = {.writer = current_};
+    cell = {};
+  } else if (!was_atomic && cell.writer != 0) {
+    cell.readers = {cell.writer, cell.rewriter};
   }
+  cell.writer = current_;
+  cell.rewriter = 0;
   return 0;
 }
 
@@ -106,9 +110,8 @@ void RaceDetector::synchronise(std::span<const Range> ranges, bool acquires, boo
       }
     }
   }
-  const bool knows_all =
-      before.size() == 1 || (before.size() == 2 && before[1] == thread_->acquired);
-  if (!releases && (!acquires || knows_all)) {
+  const auto is_known = [&](Order::Node node) { return order_.comes_before(node); };
+  if (!releases && (!acquires || std::ranges::all_of(before, is_known))) {
     return;
   }
   Order::Node joined = order_.add(before);
@@ -120,11 +123,7 @@ void RaceDetector::synchronise(std::span<const Range> ranges, bool acquires, boo
     }
     thread_->has_news = false;
   }
-  if (acquires) {
-    thread_->acquired = releases ? joined : before.back();
-  } else {
-    joined = thread_->segment;
-  }
+  joined = acquires ? joined : thread_->segment;
   thread_->segment = order_.add({&joined, 1});
   order_.look_from(thread_->segment, /*follows_last=*/true);
 }

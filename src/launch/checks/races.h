@@ -10,7 +10,7 @@
 namespace limn::engine {
 
 // Finds two programs that touch one element, where one writes and no atomic orders them. Programs
-// must run one at a time. It remembers each element's last writer and two of its readers.
+// must run one at a time. It remembers each element's last writer, and its first and last readers.
 class RaceDetector {
  public:
   enum class Kind : uint8_t { read, write, atomic };
@@ -31,11 +31,10 @@ class RaceDetector {
   struct Thread {
     uint32_t program = 0;
     Order::Node segment = 0;
-    Order::Node acquired = 0;
     bool has_news = true;  // It has touched memory since it last released.
   };
 
-  // No access is smaller than `granule`, which is a power of two.
+  // No write is smaller than `granule`, which is a power of two.
   explicit RaceDetector(uint64_t granule) : granule_(granule) {}
 
   // The thread outlives its turn.
@@ -52,6 +51,7 @@ class RaceDetector {
   // Its accesses are indexes into `accesses_`, and 0 is none.
   struct Cell {
     uint32_t writer = 0;
+    uint32_t rewriter = 0;  // It is the last that has written the same value again.
     std::array<uint32_t, 2> readers{};
     Order::Node released = 0;
   };

@@ -3,12 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "base/host/array_text.h"
 #include "base/host/error.h"
 #include "base/host/npy.h"
 #include "base/host/text.h"
+#include "launch/ttir/type.h"
 
 namespace limn::engine {
 namespace {
@@ -19,8 +19,7 @@ uint64_t magnitude(int64_t number) {
 
 // Returns the indexes of the element at an offset, if it is one of a tensor without reversed axes.
 std::optional<std::vector<uint64_t>> indexes_at(const Tensor& tensor, int64_t offset) {
-  std::vector<size_t> axes(tensor.shape.size());
-  std::iota(axes.begin(), axes.end(), 0);
+  std::vector<size_t> axes = numbers_below(tensor.shape.size());
   std::ranges::sort(axes, std::greater(), [&](size_t axis) { return tensor.strides[axis]; });
   std::vector<uint64_t> indexes(axes.size());
   for (const size_t axis : axes) {
@@ -123,6 +122,13 @@ bool Tensors::holds(Pointer pointer, uint64_t size, bool is_strict) const {
 std::string Tensors::describe_element(Pointer pointer) const {
   const Tensor& tensor = entries_[tensor_of(pointer)].tensor;
   const int64_t offset = offset_of(pointer);
+  if (is_lost(pointer)) {
+    return "an element 2^48 bytes or more from the start of " +
+           (tensor.name.empty() ? "an allocation" : tensor.name);
+  }
+  if (tensor.name.empty()) {
+    return fmt::format("byte {} of an allocation", offset);
+  }
   if (const auto indexes = indexes_at(tensor, offset); indexes && indexes->size() > 1) {
     return fmt::format("element {} of {}", bracketed(*indexes), tensor.name);
   }
@@ -133,7 +139,9 @@ std::string Tensors::describe_element(Pointer pointer) const {
 
 std::string Tensors::describe_stray(Pointer pointer) const {
   if (tensor_of(pointer) == 0 || tensor_of(pointer) >= count()) {
-    return fmt::format("the address {:#x}, which is in no tensor", address_of(pointer));
+    return is_lost(pointer)
+               ? "an address of more than 48 bits"
+               : fmt::format("the address {:#x}, which is in no tensor", address_of(pointer));
   }
   const Entry& entry = entries_[tensor_of(pointer)];
   const Tensor& tensor = entry.tensor;

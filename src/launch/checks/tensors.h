@@ -10,7 +10,7 @@ namespace limn::engine {
 
 // Memory that a kernel may reach: an argument, or an allocation that an address may lead to.
 struct Tensor {
-  std::string name;
+  std::string name;   // An allocation may have none.
   Address start = 0;  // Where its first element is.
   Range allocation;
   uint64_t element_size = 1;
@@ -25,11 +25,11 @@ struct Tensor {
 // the addresses of a compiled kernel's own buffers, and the last is that of no tensor.
 using Pointer = uint64_t;
 
-constexpr int pointer_offset_bits = 49;
+constexpr int pointer_offset_bits = 51;
 constexpr size_t max_tensors = (size_t{1} << (64 - pointer_offset_bits)) - 2;
 constexpr uint32_t no_tensor = max_tensors + 1;
 
-// An offset is cut to this, which is outside any tensor and leaves the number alone.
+// A step is cut to this, which leaves the number alone.
 constexpr int64_t farthest_offset = int64_t{1} << (pointer_offset_bits - 2);
 
 constexpr Pointer make_pointer(uint64_t tensor, int64_t offset) {
@@ -44,9 +44,16 @@ constexpr int64_t offset_of(Pointer pointer) {
   return static_cast<int64_t>(pointer - make_pointer(tensor_of(pointer), 0));
 }
 
+// Returns whether it is 2^48 bytes or more from its tensor's start, as after any step that was cut.
+constexpr bool is_lost(Pointer pointer) {
+  return static_cast<uint64_t>(offset_of(pointer) + (farthest_offset / 2)) >= farthest_offset;
+}
+
+// A pointer that is lost stays so.
 constexpr Pointer advance_pointer(Pointer pointer, int64_t elements, int64_t element_size) {
   const int64_t farthest = farthest_offset / element_size;
-  return pointer + (std::clamp(elements, -farthest, farthest) * element_size);
+  return pointer +
+         (is_lost(pointer) ? 0 : std::clamp(elements, -farthest, farthest) * element_size);
 }
 
 // The tensors of one launch, numbered from 1.

@@ -65,11 +65,12 @@ void Buffers::find_runs(const MemRef& array, uint64_t size) {
     for (size_t axis = lanes_.shape.size(); axis-- > 0; rest /= lanes_.shape[axis]) {
       index += rest % lanes_.shape[axis] * array.strides()[axis];
     }
-    runs_.push_back({.lane = lane,
-                     .count = row,
-                     .pointer = engine::advance_pointer(std::bit_cast<uint64_t>(array.base()),
-                                                        static_cast<int64_t>(index),
-                                                        static_cast<int64_t>(size))});
+    const auto base = std::bit_cast<uint64_t>(array.base());
+    const engine::Pointer first =
+        is_argument(array)
+            ? engine::advance_pointer(base, static_cast<int64_t>(index), static_cast<int64_t>(size))
+            : base + (index * size);
+    runs_.push_back({.lane = lane, .count = row, .pointer = first});
   }
 }
 
@@ -177,10 +178,8 @@ void Buffers::finish_atomic() {
   if (atomic_ranges_.empty()) {
     return;
   }
-  if (engine::RaceDetector* races = frame_.worker().races) {
-    races->synchronise(atomic_ranges_, /*acquires=*/true, /*releases=*/true, has_atomic_changed_);
-  }
-  std::exchange(has_atomic_changed_, false) ? frame_.note_change() : frame_.note_poll();
+  frame_.synchronise(atomic_ranges_, /*acquires=*/true, /*releases=*/true,
+                     std::exchange(has_atomic_changed_, false));
   atomic_ranges_.clear();
 }
 

@@ -16,7 +16,7 @@ constexpr Range barrier_bytes = {.begin = 0, .end = 1};
 void note_place(uint64_t site) {
   act_at(site, [](Program& program) {
     program.buffers.finish_atomic();
-    if (program.coroutine && program.frame.has_polled()) {
+    if (program.coroutine && program.frame.has_synchronised()) {
       program.coroutine->yield();
     }
   });
@@ -95,13 +95,13 @@ uint64_t compute(uint64_t number, uint64_t first, uint64_t second, uint64_t thir
 
 void pass_barrier(uint64_t site) {
   act_at(site, [](Program& program) {
-    const auto order = [&](bool acquires) {
-      if (engine::RaceDetector* races = program.frame.worker().races) {
-        races->synchronise({&barrier_bytes, 1}, acquires, !acquires, /*has_changed=*/true);
-      }
-    };
     program.buffers.finish_atomic();
-    order(/*acquires=*/false);
+    program.frame.synchronise({&barrier_bytes, 1}, /*acquires=*/false, /*releases=*/true,
+                              /*has_changed=*/true);
+    const auto look = [&] {
+      program.frame.synchronise({&barrier_bytes, 1}, /*acquires=*/true, /*releases=*/false,
+                                /*has_changed=*/false);
+    };
     LaunchState& launch = program.launch;
     ++launch.arrivals;
     const uint64_t needed = ++program.barriers * engine::program_count(program.frame.job().grid);
@@ -110,10 +110,10 @@ void pass_barrier(uint64_t site) {
         program.frame.set_site(this_core().site);
         throw program.frame.make_finding("", {}, 0, "waits for all programs, but one has ended");
       }
-      program.frame.note_poll();
+      look();
       program.coroutine->yield();
     }
-    order(/*acquires=*/true);
+    look();
   });
 }
 

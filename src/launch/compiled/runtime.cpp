@@ -1,6 +1,7 @@
 #include "launch/compiled/runtime.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/host/element.h"
 #include "base/host/error.h"
@@ -116,18 +117,18 @@ void act_at(engine::Site site, FunctionRef<void(Program&)> work) {
   try {
     work(program);
   } catch (engine::Finding& finding) {
-    witness.end({.failure = std::move(finding)});
+    const auto warnings = std::views::values(program.frame.worker().warnings);
+    witness.end({.failure = std::move(finding), .warnings = {warnings.begin(), warnings.end()}});
   } catch (const std::bad_alloc&) {
     witness.end({.failure = program.frame.make_finding("", {}, 0, "has run out of memory")});
   }
 }
 
-// It claims to have atomics, so that its programs take turns on one thread.
 engine::Kernel as_engine_kernel(const CompiledKernel& kernel, Witness& witness) {
   engine::Kernel result{.name = kernel.name,
                         .labels = {0},
                         .places = kernel.places,
-                        .has_atomics = true,
+                        .runs_in_order = true,
                         .writes_by_address = kernel.writes_by_address};
   for (const KernelParameter& parameter : kernel.parameters) {
     const bool is_own = parameter.role == KernelParameter::Role::own;

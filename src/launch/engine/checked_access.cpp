@@ -32,9 +32,10 @@ void CheckedAccess::check_bounds(const LaneRun& run) const {
     for (uint64_t index = 0; index < run.count; ++index) {
       if (const Pointer each = run.pointer + (index * lanes_.size);
           !tensors.holds(each, lanes_.size, is_strict)) {
+        const Mark mark = lanes_.marks != nullptr ? lanes_.marks[run.lane + index] : 0;
         throw frame_.make_finding(
             "bounds", lanes_.shape, run.lane + index,
-            fmt::format("{} {}", verb_for(kind_), tensors.describe_stray(each)));
+            fmt::format("{} {}", verb_for(kind_), tensors.describe_stray(each)), cause_of(mark));
       }
     }
   }
@@ -69,13 +70,12 @@ void CheckedAccess::refuse_race(const LaneRun& run, const RaceDetector::Race& ra
   const uint64_t index = (race.address - run.bytes.begin) / lanes_.size;
   const std::string element =
       frame_.job().tensors.describe_element(run.pointer + (index * lanes_.size));
-  Finding finding = frame_.make_finding("races", lanes_.shape, run.lane + index,
-                                        fmt::format("{} {} in a race", verb_for(kind_), element));
-  finding.cause = {
+  const Finding::Cause cause{
       .site = race.earlier.site,
       .program = race.earlier.program,
       .text = fmt::format("{} it here, and no atomic orders the two", verb_for(race.earlier.kind))};
-  throw finding;
+  throw frame_.make_finding("races", lanes_.shape, run.lane + index,
+                            fmt::format("{} {} in a race", verb_for(kind_), element), cause);
 }
 
 void CheckedAccess::check_stored(const Mark* marks) const {
@@ -89,12 +89,9 @@ void CheckedAccess::check_stored(const Mark* marks) const {
 }
 
 void CheckedAccess::synchronise(bool acquires, bool releases, bool has_changed) const {
-  if (RaceDetector* races = frame_.worker().races) {
-    std::vector<Range> ranges;
-    std::ranges::transform(lanes_.runs, std::back_inserter(ranges), &LaneRun::bytes);
-    races->synchronise(ranges, acquires, releases, has_changed);
-  }
-  has_changed ? frame_.note_change() : frame_.note_poll();
+  std::vector<Range> ranges;
+  std::ranges::transform(lanes_.runs, std::back_inserter(ranges), &LaneRun::bytes);
+  frame_.synchronise(ranges, acquires, releases, has_changed);
 }
 
 }  // namespace limn::engine

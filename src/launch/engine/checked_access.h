@@ -19,7 +19,8 @@ class CheckedAccess {
     std::span<LaneRun> runs;
     std::span<const uint64_t> shape;
     const uint8_t* mask = nullptr;
-    uint64_t size = 0;  // Each lane has this many bytes.
+    const Mark* marks = nullptr;  // They are the pointers'.
+    uint64_t size = 0;            // Each lane has this many bytes.
   };
 
   // Checks that all lanes may go where they point, and gives each run its bytes.

@@ -315,9 +315,10 @@ Loop nan_loop(Scalar scalar) {
 Loop exp_loop() {
   return loop_of<float, float>([](float any) {
     return within_range(any, -104.0F, 89.0F, [](float number) {
-      const float sum = (number * std::numbers::log2e_v<float>)+rounder;
+      const float sum = rounder + (number * std::numbers::log2e_v<float>);
       const float whole = sum - rounder;
-      return scaled_exp(number - (whole * 0.693359375F) + (whole * 2.12194440e-4F), whole_in(sum));
+      return scaled_exp(number - (whole * (355.0F / 512)) + (whole * 2.12194440e-4F),
+                        whole_in(sum));
     });
   });
 }

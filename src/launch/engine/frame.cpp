@@ -14,6 +14,7 @@ namespace {
 constexpr size_t frame_alignment = 64;
 constexpr size_t steps_in_a_turn = 512;
 constexpr uint32_t rounds_of_a_wait = 4;
+constexpr uint32_t busy_rounds_of_a_wait = 256;
 
 struct FlawWords {
   std::string_view check;
@@ -30,7 +31,7 @@ constexpr auto flaw_words = std::to_array<FlawWords>({
     {"uninitialised", "an uninitialised value",
      "it comes from memory that `empty` made and nothing wrote, read here"},
     {"bounds", "an index is outside its tensor"},
-    {"bounds", "a pointer is made from a number of more than 48 bits, which is no address"},
+    {"bounds", "a pointer has more than the 48 bits of an address"},
     {"division", "an integer division by zero"},
 });
 
@@ -39,6 +40,13 @@ const FlawWords& words_for(Mark mark) {
 }
 
 }  // namespace
+
+std::optional<Finding::Cause> cause_of(Mark mark) {
+  if (mark == 0) {
+    return std::nullopt;
+  }
+  return Finding::Cause{.site = site_of(mark), .text = std::string(words_for(mark).cause)};
+}
 
 Frame::Frame(Worker& worker)
     : worker_(worker),
@@ -50,7 +58,8 @@ Frame::Frame(Worker& worker)
 void Frame::start(uint32_t program) {
   thread_ = {.program = program};
   next_ = 0;
-  note_change();
+  has_polled_ = has_changed_ = false;
+  idle_rounds_ = busy_rounds_ = 0;
 }
 
 bool Frame::advance() {
@@ -71,9 +80,23 @@ bool Frame::is_waiting() const {
   return idle_rounds_ >= rounds_of_a_wait;
 }
 
+// A loop may change one atomic while it waits for another, so in the end that gives way too.
 void Frame::repeat(size_t label) {
-  idle_rounds_ += std::exchange(has_polled_, false) ? 1 : 0;
+  if (has_changed_) {
+    idle_rounds_ = ++busy_rounds_ % busy_rounds_of_a_wait == 0 ? rounds_of_a_wait : 0;
+  } else if (has_polled_) {
+    ++idle_rounds_;
+  }
+  has_polled_ = has_changed_ = false;
   jump(label);
+}
+
+void Frame::synchronise(std::span<const Range> ranges, bool acquires, bool releases,
+                        bool has_changed) {
+  if (worker_.races != nullptr) {
+    worker_.races->synchronise(ranges, acquires, releases, has_changed);
+  }
+  (has_changed ? has_changed_ : has_polled_) = true;
 }
 
 uint64_t Frame::bits_at(const Value& value, uint64_t lane) const {
@@ -98,12 +121,13 @@ void Frame::inherit_marks(const Value& result, const Value& source) {
 }
 
 Finding Frame::make_finding(std::string_view check, std::span<const uint64_t> shape, uint64_t lane,
-                            std::string text) const {
+                            std::string text, std::optional<Finding::Cause> cause) const {
   Finding finding{.check = check,
                   .site = site(),
                   .program = program(),
                   .lane = {shape.begin(), shape.end()},
-                  .text = std::move(text)};
+                  .text = std::move(text),
+                  .cause = std::move(cause)};
   for (size_t axis = shape.size(); axis-- > 0; lane /= shape[axis]) {
     finding.lane[axis] = lane % shape[axis];
   }
@@ -129,7 +153,7 @@ std::optional<uint64_t> Frame::check_use(MarkedLanes value, const uint8_t* mask,
     if (finding.site != site()) {
       finding.cause = {.site = site(), .text = fmt::format("this line {} the result", use)};
     }
-    throw finding;
+    throw Finding(std::move(finding));
   }
   return first;
 }
@@ -140,9 +164,9 @@ void Frame::warn_of_store(MarkedLanes value, uint64_t lane, Pointer where) {
   if (is_new || program() < found->second.program) {
     const FlawWords& words = words_for(mark);
     const std::string element = job().tensors.describe_element(where);
-    found->second = make_finding(words.check, value.shape, lane,
-                                 fmt::format("stores {} in {}", words.value, element));
-    found->second.cause = {.site = site_of(mark), .text = std::string(words.cause)};
+    found->second =
+        make_finding(words.check, value.shape, lane,
+                     fmt::format("stores {} in {}", words.value, element), cause_of(mark));
   }
 }
 

@@ -54,6 +54,9 @@ struct MarkedLanes {
   const Mark* marks = nullptr;
 };
 
+// Says where a flaw that is only warned of has begun. Returns nothing for a sound lane.
+std::optional<Finding::Cause> cause_of(Mark mark);
+
 // One program's values, and how far it is. Steps throw the `Finding` that ends the launch.
 class Frame {
  public:
@@ -76,14 +79,12 @@ class Frame {
 
   void jump(size_t label) { next_ = kernel_.labels[label]; }
 
-  // A `while` loop goes round with this. Atomics and volatile loads say what they have found.
+  // A `while` loop goes round with this.
   void repeat(size_t label);
-  bool has_polled() const { return has_polled_; }
-  void note_poll() { has_polled_ = true; }
-  void note_change() {
-    idle_rounds_ = 0;
-    has_polled_ = false;
-  }
+
+  // An atomic or a volatile load does this last.
+  void synchronise(std::span<const Range> ranges, bool acquires, bool releases, bool has_changed);
+  bool has_synchronised() const { return has_polled_ || has_changed_; }
 
   template <typename T = std::byte>
   T* lanes(const Value& value) const {
@@ -107,7 +108,7 @@ class Frame {
   MarkedLanes marked(const Value& value) const { return {value.type.shape, marks(value)}; }
 
   Finding make_finding(std::string_view check, std::span<const uint64_t> shape, uint64_t lane,
-                       std::string text) const;
+                       std::string text, std::optional<Finding::Cause> cause = {}) const;
 
   // Ends the launch if a lane that `mask` leaves on has a flaw that is an error. `use` is such as
   // `stores`. Returns the first such lane that has any other flaw.
@@ -131,7 +132,9 @@ class Frame {
   Site site_ = 0;
   size_t next_ = 0;
   bool has_polled_ = false;
+  bool has_changed_ = false;
   uint32_t idle_rounds_ = 0;
+  uint32_t busy_rounds_ = 0;
 };
 
 }  // namespace limn::engine

@@ -53,7 +53,8 @@ struct Kernel {
 
   bool has_loops = false;
   bool has_prints = false;
-  bool has_atomics = false;        // A volatile load counts.
+  bool runs_in_order = false;      // It has atomics or volatile loads, or MLIR has compiled it.
+  bool observes_atomics = false;   // It uses the result of one, or has a volatile load.
   bool follows_addresses = false;  // It makes pointers from numbers, or loads them.
   bool writes_by_address = false;
   uint64_t smallest_write = 8;  // In bytes.

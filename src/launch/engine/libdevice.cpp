@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 #include <numbers>
+#include <numeric>
 
 #include "launch/engine/floats.h"
 
@@ -19,14 +20,15 @@ using FunctionTable = std::map<std::string_view, Formula>;
 
 // Returns where a falling function has the value, between two ends.
 double solve(double (*function)(double), double value, double low, double high) {
-  for (double middle = (low + high) / 2; low < middle && middle < high; middle = (low + high) / 2) {
+  while (std::nextafter(low, high) < high) {
+    const double middle = std::midpoint(low, high);
     (function(middle) > value ? low : high) = middle;
   }
   return low;
 }
 
 double inverse_erfc(double value) {
-  if (!(value > 0 && value < 2)) {
+  if (std::isnan(value) || value <= 0 || value >= 2) {
     return value == 0 || value == 2 ? (1 - value) * INFINITY : NAN;
   }
   return value == 1 ? 0 : solve([](double x) { return std::erfc(x); }, value, -30, 30);

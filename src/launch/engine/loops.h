@@ -64,7 +64,7 @@ Loop loop_of(Lane /*function*/) {
 template <typename Choose>
 auto for_lane_size(size_t size, Choose choose) {
   switch (size) {
-    case 1:
+    case 1:  // NOLINT(bugprone-branch-clone): their types differ.
       return choose(uint8_t());
     case 2:
       return choose(uint16_t());

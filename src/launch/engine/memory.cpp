@@ -1,9 +1,11 @@
 #include "launch/engine/memory.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 #include "launch/engine/checked_access.h"
+#include "launch/engine/floats.h"
 
 namespace limn::engine {
 namespace {
@@ -62,11 +64,20 @@ CheckedAccess check_access(Frame& frame, const AccessOperands& operands, uint64_
   static const auto search = vectorised<&search_runs>();
   const Value& pointers = operands.pointers;
   const uint8_t* mask = operands.mask ? frame.lanes<uint8_t>(*operands.mask) : nullptr;
+  if (operands.mask) {
+    frame.check_use(frame.marked(*operands.mask), nullptr, "makes a mask of");
+  }
   frame.check_use(frame.marked(pointers), mask, "makes an address of");
   std::vector<LaneRun>& runs = frame.worker().runs;
   runs.clear();
   search({frame.lanes<Pointer>(pointers), mask, pointers.lanes, size}, &runs);
-  return {frame, {.runs = runs, .shape = pointers.type.shape, .mask = mask, .size = size}, kind};
+  return {frame,
+          {.runs = runs,
+           .shape = pointers.type.shape,
+           .mask = mask,
+           .marks = frame.marks(pointers),
+           .size = size},
+          kind};
 }
 
 // A call of `memcpy` would be most of the cost of a scattered lane.
@@ -151,6 +162,11 @@ bool has_nan(Loop find_nans, const std::byte* values, uint64_t count, uint64_t s
   return false;
 }
 
+bool makes_nan(Scalar scalar, uint64_t old, uint64_t given, uint64_t result) {
+  const auto is_nan = [&](uint64_t bits) { return std::isnan(decode_float(scalar, bits)); };
+  return is_float(scalar) && is_nan(result) && !is_nan(old) && !is_nan(given);
+}
+
 }  // namespace
 
 void Load::operator()(Frame& frame) const {
@@ -192,8 +208,8 @@ void Atomic::operator()(Frame& frame) const {
   access.check_stored(frame.marks(values));
   access.check_races(nullptr);
   read_lanes(frame, access, pointers, result, std::nullopt);
-  if (!expected && change != nullptr) {
-    access.check_stored(frame.marks(result));
+  if (expected || change != nullptr) {
+    access.check_stored(frame.marks(expected.value_or(result)));
   }
   bool has_changed = false;
   for (const LaneRun& run : access.runs()) {
@@ -206,10 +222,17 @@ void Atomic::operator()(Frame& frame) const {
         const uint64_t bits = change != nullptr ? change(values.type.scalar, old, given) : given;
         has_changed = has_changed || std::memcmp(element, &bits, size) != 0;
         std::memcpy(element, &bits, size);
+        if (frame.job().checks.nan && makes_nan(values.type.scalar, old, given, bits)) {
+          std::vector<Mark> marks(values.lanes);
+          marks[lane] = make_mark(Flaw::nan, frame.site());
+          access.check_stored(marks.data());
+        }
       }
     }
   }
-  access.synchronise(acquires, releases && (has_changed || !expected), has_changed);
+  // A program that never looks at what its atomics find cannot know that it comes after another.
+  access.synchronise(acquires && frame.job().kernel->observes_atomics,
+                     releases && (has_changed || !expected), has_changed);
 }
 
 }  // namespace limn::engine

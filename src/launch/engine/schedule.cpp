@@ -51,7 +51,7 @@ class Scheduler {
         may_change_(find_changing_tensors(job)) {}
 
   Outcome run() {
-    if (job_.kernel->has_atomics || job_.prints != nullptr || !try_side_by_side()) {
+    if (job_.kernel->runs_in_order || job_.prints != nullptr || !try_side_by_side()) {
       outcome_ = {};
       warnings_.clear();
       run_in_turns();
@@ -192,7 +192,7 @@ class Scheduler {
       }
       frame->start(program);
       if (!take_turn(*frame)) {
-        waiting.push_back(std::move(frame));
+        waiting.push_back(std::exchange(frame, nullptr));
       }
       if (waiting.size() >= waiting_limit) {
         wake(waiting);

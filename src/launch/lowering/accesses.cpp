@@ -54,7 +54,8 @@ Values lower_load(Lowering& lowering, const Op& op, const Values& given) {
   if (operands.size() > 2) {
     load.other = operands[2] = as_stored(lowering, operands[2], load.pointers);
   }
-  lowering.kernel().has_atomics |= load.is_volatile;
+  lowering.kernel().runs_in_order |= load.is_volatile;
+  lowering.kernel().observes_atomics |= load.is_volatile;
   lowering.emit(operands, {load.result}, load);
   return {as_loaded(lowering, op, load.result, load.pointers.type.pointee)};
 }
@@ -103,8 +104,9 @@ Values finish_atomic(Lowering& lowering, const Op& op, const Values& operands, A
   atomic.result = lowering.make(as_stored(lowering, atomic.values, atomic.pointers).type);
   atomic.acquires = op.has_word("acquire") || op.has_word("acq_rel");
   atomic.releases = op.has_word("release") || op.has_word("acq_rel");
-  lowering.kernel().has_atomics = true;
+  lowering.kernel().runs_in_order = true;
   lowering.note_written(atomic.pointers);
+  lowering.note_atomic(atomic.result);
   lowering.emit(operands, {atomic.result}, atomic);
   return {atomic.result};
 }

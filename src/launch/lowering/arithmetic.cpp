@@ -43,7 +43,7 @@ Values to_working_type(Lowering& lowering, const Values& operands, size_t count,
   return wide;
 }
 
-template <size_t Count, auto Lane, Zero Kind = Zero::is_ordinary>
+template <size_t Count, auto Lane, Absorber Kind = Absorber::none>
 Values float_op(Lowering& lowering, const Op& /*op*/, const Values& operands) {
   const Values wide = to_working_type(lowering, operands, Count, /*are_floats=*/true, {});
   const Scalar scalar = wide[0].type.scalar;
@@ -68,7 +68,7 @@ Loop integer_loop(Scalar scalar) {
   }
 }
 
-template <Sign Kind, size_t Count, auto Lane, Zero Absorption = Zero::is_ordinary>
+template <Sign Kind, size_t Count, auto Lane, Absorber Absorption = Absorber::none>
 Values integer_op(Lowering& lowering, const Op& /*op*/, const Values& operands) {
   const Values wide = to_working_type(lowering, operands, Count, /*are_floats=*/false, Kind);
   const Scalar scalar = wide[0].type.scalar;
@@ -77,13 +77,22 @@ Values integer_op(Lowering& lowering, const Op& /*op*/, const Values& operands) 
   return {resize_integer(lowering, result, operands[0].type.scalar, Kind)};
 }
 
-template <auto Lane, Zero Absorption = Zero::is_ordinary>
+template <auto Lane, Absorber Absorption = Absorber::none>
 Values bitwise_op(Lowering& lowering, const Op& /*op*/, const Values& operands) {
   const Scalar scalar = operands[0].type.scalar;
   lowering.require(is_integer(scalar) && operands[1].type.scalar == scalar);
   const Loop loop = for_lane_size(
       size_of(scalar), []<typename Bits>(Bits) { return loop_of<Bits, Bits, Bits>(Lane); });
   return {map(lowering, loop, scalar, {operands[0], operands[1]}, Absorption)};
+}
+
+// Triton's `flip` and `sort` swap lanes by `xor`. Marks would spread to sound lanes, so they end.
+Values lower_exclusive_or(Lowering& lowering, const Op& op, const Values& operands) {
+  const Values results = bitwise_op<std::bit_xor{}>(lowering, op, operands);
+  if (lowering.is_tritons_own(op)) {
+    lowering.emit(results, results, [](Frame& /*frame*/) {});
+  }
+  return results;
 }
 
 // A lane with a zero divisor gets 0, and a mark.
@@ -328,14 +337,14 @@ std::vector<Rule> integer_rules() {
   return {
       {"arith.addi", 2, integer_op<is_unsigned, 2, std::plus{}>},
       {"arith.subi", 2, integer_op<is_unsigned, 2, std::minus{}>},
-      {"arith.muli", 2, integer_op<is_unsigned, 2, std::multiplies{}, Zero::absorbs>},
+      {"arith.muli", 2, integer_op<is_unsigned, 2, std::multiplies{}, Absorber::zero>},
       {"arith.divsi", 2, division_op<is_signed, quotient>},
       {"arith.divui", 2, division_op<is_unsigned, quotient>},
       {"arith.remsi", 2, division_op<is_signed, remainder_of>},
       {"arith.remui", 2, division_op<is_unsigned, remainder_of>},
-      {"arith.andi", 2, bitwise_op<std::bit_and{}, Zero::absorbs>},
-      {"arith.ori", 2, bitwise_op<std::bit_or{}>},
-      {"arith.xori", 2, bitwise_op<std::bit_xor{}>},
+      {"arith.andi", 2, bitwise_op<std::bit_and{}, Absorber::zero>},
+      {"arith.ori", 2, bitwise_op<std::bit_or{}, Absorber::truth>},
+      {"arith.xori", 2, lower_exclusive_or},
       {"arith.shli", 2, integer_op<is_unsigned, 2, shift_left>},
       {"arith.shrui", 2, integer_op<is_unsigned, 2, shift_right>},
       {"arith.shrsi", 2, integer_op<is_signed, 2, shift_right_signed>},
@@ -354,7 +363,7 @@ std::vector<Rule> float_rules() {
   return {
       {"arith.addf", 2, float_op<2, std::plus{}>},
       {"arith.subf", 2, float_op<2, std::minus{}>},
-      {"arith.mulf", 2, float_op<2, std::multiplies{}, Zero::absorbs>},
+      {"arith.mulf", 2, float_op<2, std::multiplies{}, Absorber::zero>},
       {"arith.divf", 2, float_op<2, std::divides{}>},
       {"tt.precise_divf", 2, float_op<2, std::divides{}>},
       {"arith.remf", 2, float_op<2, [](auto x, auto y) { return std::fmod(x, y); }>},

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
 
 #include "base/host/error.h"
 
@@ -180,9 +179,8 @@ void Builder::extend_over_loops() {
 
 // A storage takes the room that was freed last, which is the likeliest to be in the cache.
 void Builder::place_storages() {
-  std::vector<uint32_t> order(storages_.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](uint32_t each) { return storages_[each].steps.begin; });
+  std::vector<size_t> order = numbers_below(storages_.size());
+  std::ranges::sort(order, {}, [&](size_t each) { return storages_[each].steps.begin; });
   kernel_.storages.resize(storages_.size());
   std::map<std::pair<uint64_t, uint64_t>, std::vector<Kernel::Storage>> free_by_size;
   std::multimap<uint64_t, uint32_t> in_use_by_end;
@@ -221,6 +219,8 @@ void Builder::finish(const Values& parameters) {
   for (size_t index = 0; index < parameters.size(); ++index) {
     kernel_.parameters[index].is_written = is_written(parameters[index].storage);
   }
+  kernel_.observes_atomics |= std::ranges::any_of(
+      atomic_results_, [&](uint32_t each) { return storages_[each].steps.size() > 1; });
   extend_over_loops();
   place_storages();
 }

@@ -50,6 +50,8 @@ class Builder {
   void note_made_from_address(const Value& pointers);
   void note_written(const Value& pointers);
 
+  void note_atomic(const Value& result) { atomic_results_.push_back(result.storage); }
+
   // `parameters` are the values of the kernel's own.
   void finish(const Values& parameters);
 
@@ -72,6 +74,7 @@ class Builder {
   std::vector<Storage> storages_{1};  // The first is the kin of all pointers made from addresses.
   std::vector<std::pair<size_t, Label>> jumps_;
   std::vector<uint32_t> written_;
+  std::vector<uint32_t> atomic_results_;
 };
 
 }  // namespace limn::engine

@@ -18,11 +18,15 @@ Values lower_integer_cast(Lowering& lowering, const Op& op, const Values& operan
 }
 
 Values lower_float_cast(Lowering& lowering, const Op& op, const Values& operands) {
-  const std::string_view rounding = op.attribute("rounding");
-  lowering.require(rounding.empty() || rounding == "rtne" || rounding == "rtz",
+  const auto word = std::ranges::find_if(op.words, [](const Op::Word& each) {
+    return each.text != "to" && !each.text.starts_with("fastmath");
+  });
+  const std::string_view rounding = word != op.words.end() ? word->text : op.attribute("rounding");
+  const bool cuts = rounding == "rtz" || rounding == "toward_zero";
+  lowering.require(cuts || rounding.empty() || rounding == "rtne" || rounding == "to_nearest_even",
                    "it has an unknown rounding");
   return {resize_float(lowering, operands[0], lowering.result_type(op).scalar,
-                       rounding == "rtz" ? Rounding::toward_zero : Rounding::nearest_even)};
+                       cuts ? Rounding::toward_zero : Rounding::nearest_even)};
 }
 
 template <typename Narrow, typename Wide, typename Float>
@@ -120,21 +124,22 @@ Values lower_pointer_offset(Lowering& lowering, const Op& /*op*/, const Values& 
 
 Value to_addresses(Builder& builder, const Value& pointers) {
   builder.require(pointers.type.scalar == Scalar::pointer);
-  return convert_pointers(builder, pointers, {.scalar = Scalar::i64}, &Tensors::address_of);
+  const Value addresses =
+      convert_pointers(builder, pointers, {.scalar = Scalar::i64}, &Tensors::address_of);
+  builder.emit({pointers, addresses}, {}, [=](Frame& frame) {
+    for (uint64_t lane = 0; lane < pointers.lanes; ++lane) {
+      if (is_lost(frame.bits_at(pointers, lane))) {
+        frame.add_marks(addresses)[lane] = make_mark(Flaw::bad_address, frame.site());
+      }
+    }
+  });
+  return addresses;
 }
 
 Value to_pointers(Builder& builder, const Value& addresses, const Type& type) {
   builder.require(addresses.type.scalar == Scalar::i64 && type.scalar == Scalar::pointer);
   const Value pointers = convert_pointers(builder, addresses, type, &Tensors::pointer_to);
   builder.note_made_from_address(pointers);
-  builder.emit({addresses, pointers}, {}, [=](Frame& frame) {
-    for (uint64_t lane = 0; lane < pointers.lanes; ++lane) {
-      const Pointer pointer = frame.bits_at(pointers, lane);
-      if (frame.job().tensors.address_of(pointer) != frame.bits_at(addresses, lane)) {
-        frame.add_marks(pointers)[lane] = make_mark(Flaw::bad_address, frame.site());
-      }
-    }
-  });
   return pointers;
 }
 

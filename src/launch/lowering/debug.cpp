@@ -87,11 +87,14 @@ Values lower_assert(Lowering& lowering, const Op& op, const Values& operands) {
   const std::string message = op.strings.empty() ? "" : op.strings[0];
   const RecordSite site(lowering.place(), message);
   lowering.emit({condition}, {}, [=](Frame& frame) {
-    frame.check_use(frame.marked(condition), nullptr, "asserts");
     const size_t lane = std::string_view(frame.lanes<char>(condition), condition.lanes).find('\0');
     if (lane == std::string_view::npos || !frame.job().checks.asserts) {
       return;
     }
+    // Only the lane that fails is used: Triton's checks for overflow take no mask.
+    std::vector<uint8_t> mask(condition.lanes);
+    mask[lane] = 1;
+    frame.check_use(frame.marked(condition), mask.data(), "asserts");
     if (frame.job().prints != nullptr) {
       limn_detail_call call = site.call_on(frame.job().prints, frame.program());
       limn_detail_fail_assert(&call, condition.type.shape.empty() ? UINT64_MAX : lane);

@@ -45,8 +45,8 @@ void add_product_by_tiles(void* sums, const void* left, const void* right, Produ
     for (uint64_t row = 0; row < rows; row += tile_rows) {
       float* own = static_cast<float*>(sums) + (row * columns) + column;
       const float* factors = static_cast<const float*>(left) + (row * depth);
-      Vector tile[tile_rows]
-                 [2];  // NOLINT(modernize-avoid-c-arrays): a template drops the attributes.
+      // NOLINTNEXTLINE(modernize-avoid-c-arrays): a template would drop the attributes.
+      Vector tile[tile_rows][2];
       for (uint64_t index = 0; index < tile_rows; ++index) {
         tile[index][0] = reinterpret_cast<Vector*>(own + (index * columns))[0];
         tile[index][1] = reinterpret_cast<Vector*>(own + (index * columns))[1];
@@ -133,7 +133,7 @@ struct Product {
     bool meets_only_zeros = marks != nullptr;
     for (uint64_t index = 0; meets_only_zeros && index < other_length; ++index) {
       const uint64_t lane = other.first + (index * other.stride);
-      meets_only_zeros = frame.bits_at(other.value, lane) == 0 &&
+      meets_only_zeros = is_zero_at(frame, other.value, lane) &&
                          (other_marks == nullptr || other_marks[lane] == 0);
     }
     for (uint64_t index = 0; marks != nullptr && index < worst.size(); ++index) {

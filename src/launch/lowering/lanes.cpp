@@ -8,20 +8,18 @@ namespace {
 
 constexpr size_t max_lane_operands = 4;
 
-bool is_zero_at(const Frame& frame, const Value& value, uint64_t lane) {
-  const uint64_t bits = frame.bits_at(value, lane);
-  return is_float(value.type.scalar) ? decode_float(value.type.scalar, bits) == 0 : bits == 0;
-}
-
-void absorb_marks(const Frame& frame, const Value& result, const Values& operands) {
+void absorb_marks(const Frame& frame, const Value& result, const Values& operands,
+                  Absorber absorber) {
   Mark* marks = frame.marks(result);
   for (uint64_t lane = 0; marks != nullptr && lane < result.lanes; ++lane) {
-    const auto is_sound_zero = [&](const Value& each) {
-      const Mark* own = frame.marks(each);
-      return (own == nullptr || own[lane] == 0) && is_zero_at(frame, each, lane);
+    const auto absorbs = [&](const Value& each) {
+      return is_zero_at(frame, each, lane) == (absorber == Absorber::zero);
     };
-    if (marks[lane] != 0 && is_zero_at(frame, result, lane) &&
-        std::ranges::any_of(operands, is_sound_zero)) {
+    const auto absorbs_soundly = [&](const Value& each) {
+      const Mark* own = frame.marks(each);
+      return (own == nullptr || own[lane] == 0) && absorbs(each);
+    };
+    if (marks[lane] != 0 && absorbs(result) && std::ranges::any_of(operands, absorbs_soundly)) {
       marks[lane] = 0;
     }
   }
@@ -36,6 +34,11 @@ Loop resizing_loop(size_t size) {
 }
 
 }  // namespace
+
+bool is_zero_at(const Frame& frame, const Value& value, uint64_t lane) {
+  const uint64_t bits = frame.bits_at(value, lane);
+  return is_float(value.type.scalar) ? decode_float(value.type.scalar, bits) == 0 : bits == 0;
+}
 
 bool is_nan_at(const Frame& frame, const Value& value, uint64_t lane) {
   return is_float(value.type.scalar) &&
@@ -75,7 +78,8 @@ void pass_marks_on(Frame& frame, const Value& result, const Values& operands) {
   }
 }
 
-Value map(Builder& builder, Loop loop, Scalar result_scalar, const Values& operands, Zero zero) {
+Value map(Builder& builder, Loop loop, Scalar result_scalar, const Values& operands,
+          Absorber absorber) {
   const Value result = builder.make(operands[0].type.with(result_scalar));
   builder.require(
       operands.size() <= max_lane_operands &&
@@ -87,8 +91,9 @@ Value map(Builder& builder, Loop loop, Scalar result_scalar, const Values& opera
     }
     loop(frame.lanes(result), lanes.data(), result.lanes);
     pass_marks_on(frame, result, operands);
-    if (zero == Zero::absorbs) {
-      absorb_marks(frame, result, operands);
+    if (absorber == Absorber::zero ||
+        (absorber == Absorber::truth && result_scalar == Scalar::i1)) {
+      absorb_marks(frame, result, operands, absorber);
     }
   });
   return result;

@@ -7,12 +7,12 @@
 // Steps that treat each lane by itself, and the casts that all rules use.
 namespace limn::engine {
 
-// Says whether a sound zero in one operand decides the result, whatever the other is.
-enum class Zero : uint8_t { is_ordinary, absorbs };
+// Says which value decides the result if one operand has it soundly, whatever the other is.
+enum class Absorber : uint8_t { none, zero, truth };
 
 // Returns the result of a loop over operands of one shape. It has their marks.
 Value map(Builder& builder, Loop loop, Scalar result, const Values& operands,
-          Zero zero = Zero::is_ordinary);
+          Absorber absorber = Absorber::none);
 
 // Gives each lane of a result the marks that follow from that lane of the operands.
 void pass_marks_on(Frame& frame, const Value& result, const Values& operands);
@@ -21,6 +21,7 @@ void pass_marks_on(Frame& frame, const Value& result, const Values& operands);
 // `had_nan` says whether a lane's operands had one.
 void trace_nans(Frame& frame, const Value& result, FunctionRef<bool(uint64_t lane)> had_nan);
 
+bool is_zero_at(const Frame& frame, const Value& value, uint64_t lane);
 bool is_nan_at(const Frame& frame, const Value& value, uint64_t lane);
 
 enum class Sign : uint8_t { is_signed, is_unsigned };

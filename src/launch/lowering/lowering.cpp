@@ -14,6 +14,7 @@ namespace limn::engine {
 namespace {
 
 constexpr size_t max_call_depth = 32;
+constexpr size_t max_call_count = 1 << 16;
 
 constexpr auto known_attributes = std::to_array<std::string_view>(
     {// The rules read these.
@@ -257,6 +258,7 @@ Values Lowering::lower_blocks(const Region& region) {
 
 Values Lowering::call(const Op& function, const Values& arguments) {
   require(++call_depth_ <= max_call_depth, "its calls are nested more than 32 deep");
+  require(++call_count_ <= max_call_count, "the kernel has more than 65,536 calls");
   Scope outer = std::exchange(scope_, {});
   Values results = lower_region(function, 0, arguments);
   scope_ = std::move(outer);

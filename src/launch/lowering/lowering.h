@@ -48,6 +48,8 @@ class Lowering : public Builder {
   // Does what `lower_region` does, with a tensor of the arguments' shape for each scalar.
   Values lower_lanes(const Op& op, const Values& arguments);
 
+  bool is_tritons_own(const Op& op) const { return is_from_tritons_library(module_, op.location); }
+
   Type parse_type(std::string_view text) const;
   Type result_type(const Op& op) const;  // It is the last that the op names.
   Values make_results(const Op& op);     // They have the types that follow its arrow.
@@ -82,6 +84,7 @@ class Lowering : public Builder {
   Shape lane_shape_;
   std::set<std::string_view> unknown_attributes_;
   size_t call_depth_ = 0;
+  size_t call_count_ = 0;
 };
 
 }  // namespace limn::engine

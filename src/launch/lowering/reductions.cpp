@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <numeric>
 
 #include "launch/lowering/lowering.h"
 #include "launch/lowering/shapes.h"
@@ -13,8 +12,7 @@ namespace {
 
 // Returns the axes with one moved to the front.
 std::vector<size_t> with_axis_first(size_t rank, size_t axis) {
-  std::vector<size_t> order(rank);
-  std::iota(order.begin(), order.end(), 0);
+  std::vector<size_t> order = numbers_below(rank);
   std::ranges::rotate(std::span(order).first(axis + 1), std::span(order).first(axis + 1).end() - 1);
   return order;
 }

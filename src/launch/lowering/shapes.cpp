@@ -195,7 +195,7 @@ Values lower_range(Lowering& lowering, const Op& op, const Values& /*operands*/)
   const Value result = lowering.make(lowering.result_type(op).with(Scalar::i32));
   const auto start = static_cast<uint32_t>(lowering.number_attribute(op, "start"));
   lowering.emit({}, {result}, [=](Frame& frame) {
-    uint32_t* lanes = frame.lanes<uint32_t>(result);
+    auto* lanes = frame.lanes<uint32_t>(result);
     std::iota(lanes, lanes + result.lanes, start);
   });
   return {result};
@@ -254,7 +254,7 @@ Values lower_histogram(Lowering& lowering, const Op& op, const Values& operands)
   lowering.require(mask.lanes == values.lanes);
   const Value bins = lowering.make(lowering.result_type(op).with(Scalar::i32));
   lowering.emit({values, mask}, {bins}, [=](Frame& frame) {
-    uint32_t* counts = frame.lanes<uint32_t>(bins);
+    auto* counts = frame.lanes<uint32_t>(bins);
     std::fill_n(counts, bins.lanes, 0);
     const Mark* marks = frame.marks(values);
     Mark worst = 0;

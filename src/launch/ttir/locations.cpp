@@ -42,21 +42,32 @@ class LocationTokens {
   size_t count_ = 0;
 };
 
+std::optional<Place> next_place(LocationTokens& tokens) {
+  std::string_view before;
+  for (std::string_view token; !(token = tokens.next()).empty(); before = token) {
+    if (token == ":" && before.starts_with('"')) {
+      return Place{.file = unquoted(before),
+                   .line = static_cast<uint32_t>(parse_decimal(tokens.next()).value_or(0))};
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Place> find_users_place(const Module& module, std::string_view location) {
   LocationTokens tokens(module, location);
-  std::string_view before;
-  for (std::string_view token; !(token = tokens.next()).empty(); before = token) {
-    if (token == ":" && before.starts_with('"')) {
-      Place place{.file = unquoted(before),
-                  .line = static_cast<uint32_t>(parse_decimal(tokens.next()).value_or(0))};
-      if (!is_in_tritons_library(place.file)) {
-        return place;
-      }
-    }
+  std::optional<Place> place = next_place(tokens);
+  while (place && is_in_tritons_library(place->file)) {
+    place = next_place(tokens);
   }
-  return std::nullopt;
+  return place;
+}
+
+bool is_from_tritons_library(const Module& module, std::string_view location) {
+  LocationTokens tokens(module, location);
+  const std::optional<Place> place = next_place(tokens);
+  return place && is_in_tritons_library(place->file);
 }
 
 std::string find_name(const Module& module, std::string_view location) {

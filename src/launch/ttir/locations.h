@@ -14,12 +14,16 @@ struct Place {
 };
 
 inline bool is_in_tritons_library(std::string_view file) {
+  // NOLINTNEXTLINE(readability-container-contains): the MLIR passes are C++20.
   return file.starts_with("triton/language/") ||
          file.find("/triton/language/") != std::string_view::npos;
 }
 
 // Returns the innermost place of a `loc(...)` that is not in Triton's own library.
 std::optional<Place> find_users_place(const Module& module, std::string_view location);
+
+// Returns whether its innermost place is in that library.
+bool is_from_tritons_library(const Module& module, std::string_view location);
 
 // Returns the name that a location gives to a value; empty if it gives none.
 std::string find_name(const Module& module, std::string_view location);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <tuple>
 
 #include "base/core/numbers.h"
 #include "base/host/error.h"
@@ -145,7 +146,7 @@ class Parser {
       }
       op.attributes[key] = value;
       while (peek() != "}" && !accept(",")) {
-        peek() == "(" || peek() == "<" ? take_bracketed() : take();
+        std::ignore = peek() == "(" || peek() == "<" ? take_bracketed() : take();
       }
     }
   }
@@ -220,8 +221,10 @@ class Parser {
 
   // A brace opens a region if it ends its line, and otherwise attributes.
   void parse_part(Op& op, std::string_view token, size_t depth) {
-    if (token == "{") {
-      peek() == "\n" ? op.regions.push_back(parse_region(depth)) : parse_attributes(op);
+    if (token == "{" && peek() == "\n") {
+      op.regions.push_back(parse_region(depth));
+    } else if (token == "{") {
+      parse_attributes(op);
     } else if (token == "->") {
       op.first_result_type = op.types.size();
     } else if (token[0] == '%') {

@@ -41,6 +41,14 @@ int64_t with_sign(Scalar scalar, uint64_t bits);
 
 using Shape = std::vector<uint64_t>;
 
+inline std::vector<size_t> numbers_below(size_t end) {
+  std::vector<size_t> numbers;
+  while (numbers.size() < end) {
+    numbers.push_back(numbers.size());
+  }
+  return numbers;
+}
+
 // Triton's own limit is a sixteenth of this.
 constexpr uint64_t max_lanes = uint64_t{1} << 24;
 
