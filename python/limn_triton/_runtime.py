@@ -3,6 +3,7 @@ from __future__ import annotations
 
 import functools
 import hashlib
+import inspect
 import sys
 import threading
 from collections.abc import Callable, Sequence
@@ -51,7 +52,8 @@ def _cache_by_file(source: Any) -> None:
     own_hash = source.hash
 
     def hash_with_file(self: Any) -> str:
-        parts = (own_hash(self), self.fn.fn.__code__.co_filename, self.fn.raw_src)
+        function = self.fn.fn
+        parts = (own_hash(self), function.__code__.co_filename, inspect.getsourcelines(function))
         return hashlib.sha256(ascii(parts).encode()).hexdigest()
 
     source.hash = hash_with_file

@@ -99,7 +99,7 @@ def tell():
     while flag[1] == 0:
         time.sleep(0.01)
     print("spinning", flush=True)
-threading.Thread(target=tell).start()
+threading.Thread(target=tell, daemon=True).start()
 try:
     spin[(2,)](flag)
 except KeyboardInterrupt:
