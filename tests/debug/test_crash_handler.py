@@ -1,4 +1,5 @@
 """Reports of fatal signals and uncaught exceptions."""
+import contextlib
 import json
 import os
 import pty
@@ -300,7 +301,13 @@ def on_terminal(work, program, **environment):
     subprocess.run(
         [program, "fault"], stderr=terminal, cwd=work.folder, env={"TERM": "xterm", **environment}
     )
-    return os.read(controller, 1 << 16).decode().replace("\r\n", "\n")
+    os.close(terminal)
+    # A terminal hands its text over in pieces, and then fails with EIO.
+    text = b""
+    with open(controller, "rb", buffering=0) as screen, contextlib.suppress(OSError):
+        while piece := screen.read(1 << 16):
+            text += piece
+    return text.decode().replace("\r\n", "\n")
 
 
 @pytest.mark.parametrize("toolchain", NATIVE, ids=str)

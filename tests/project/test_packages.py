@@ -79,12 +79,16 @@ def test_all_programs_tell_one_version(shell):
         assert shell(f"{program} --version") == f"{program} {version}"
 
 
+def without_code(markdown):
+    return re.sub(r"^```.*?^```", "", markdown, flags=re.M | re.S)
+
+
 def test_the_installed_manual_has_all_that_it_links_to(work, shell):
     pages = list((work / "any where/share/doc/limn").glob("**/*.md"))
     links = [
         page.parent / link
         for page in pages
-        for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
+        for link in re.findall(r"\]\((?!http)([^)#]+)", without_code(page.read_text()))
     ]
     assert len(links) > 50 and [link for link in links if not link.exists()] == []
     assert "limn-opt" in shell("man limn-opt")
@@ -136,7 +140,7 @@ def test_zsh_completes(work, shell):
             zpty -w inner 'fpath+=("$P/share/zsh/vendor-completions")'
             zpty -w inner 'autoload compinit; compinit -uD'
             zpty -w inner 'show() { print -r "<$BUFFER>"; exit }; zle -N show; bindkey ^T show'
-            zpty -w -n inner $'limn tr\\tpro\\tan\\t --b\\tl\\t\\C-t'
+            zpty -w -n inner $'limn tra\\tpro\\tan\\t --b\\tl\\t\\C-t'
             zpty -r inner seen '*<limn*>*' && print -r $seen"""
         }
     )

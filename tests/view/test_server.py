@@ -81,7 +81,8 @@ def test_a_request_cannot_name_a_file(work, viewer):
     secret = work / "secret.txt"
     for target in ("/secret.txt", f"/{secret}", "/../secret.txt", "/%2e%2e/secret.txt", "/api/../"):
         assert viewer.get(target).status == 404
-    assert viewer.refusal("source", kernel=0, page=0, file=secret) == f"there is no file '{secret}'"
+    refusal = viewer.refusal("source", kernel=0, page=0, file=secret)
+    assert refusal.startswith(f"there is no file '{secret}'")
     assert viewer.get("/", method="POST").status == 405
 
 

@@ -14,9 +14,9 @@ struct Place {
 };
 
 inline bool is_in_tritons_library(std::string_view file) {
+  constexpr std::string_view folder = "/triton/language/";
   // NOLINTNEXTLINE(readability-container-contains): the MLIR passes are C++20.
-  return file.starts_with("triton/language/") ||
-         file.find("/triton/language/") != std::string_view::npos;
+  return file.starts_with(folder.substr(1)) || file.find(folder) != std::string_view::npos;
 }
 
 // Returns the innermost place of a `loc(...)` that is not in Triton's own library.
