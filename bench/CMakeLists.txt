@@ -14,10 +14,6 @@ add_custom_target(benchmarks)
 limn_benchmark(printing printing.cpp limn::print OpenCL)
 target_compile_definitions(printing PRIVATE BENCH_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 
-if(TARGET limn_sim)
-  limn_benchmark(bare_unicorn bare_unicorn.cpp limn_rundir ${LIMN_UNICORN_LIBRARY})
-endif()
-
 limn_benchmark(backtraces_limn backtraces.cpp limn::debug)
 limn_benchmark(backtraces_libunwind backtraces.cpp unwind)
 limn_benchmark(backtraces_glibc backtraces.cpp)

@@ -1,10 +1,10 @@
-"""Measures `limn run` beside bare Unicorn, and how building and running scale with the grid.
+"""Measures `limn run` beside QEMU, what its checks and its traces cost, and how it scales.
 
 The exit code is 1 if a target is missed.
 """
 import argparse
 import json
-import statistics
+import os
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -14,65 +14,97 @@ from measure import Cost, measure, median, output_of, race
 from table import SPEED_HEADINGS, Row, print_table, ratio_row
 
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples" / "tiles"
+KERNELS = Path(__file__).resolve().parent / "tiles"
+RECORDED_EACH_SECOND = 60e6
 
 
 class Bench:
     def __init__(self, build: Path, folder: Path, rounds: int) -> None:
         self.limn = str(build / "bin" / "limn")
-        self.bare = str(build / "bench" / "bare_unicorn")
         self.folder = folder
         self.rounds = rounds
 
-    def build(self, name: str, layout: Path, **parameters: int) -> Path:
+    def build(self, name: str, layout: Path, **parameters: int | str) -> Path:
         directory = self.folder / name
         settings = [f"--set={key}={value}" for key, value in parameters.items()]
         output_of([self.limn, "build", str(layout), "-o", str(directory), *settings])
         return directory
 
-    def plate(self, width: int, height: int) -> Path:
-        """A layout of the heat example on another grid."""
-        layout = self.folder / f"{width}x{height}.toml"
+    def layout(self, source: Path, width: int, height: int) -> Path:
+        layout = self.folder / f"{source.stem}{width}x{height}.toml"
         layout.write_text(
             f"[grid]\nwidth = {width}\nheight = {height}\n[parameters]\nN = 16\nSTEPS = 10\n"
-            f"[[kernel]]\nsource = {json.dumps(str(EXAMPLES / 'heat.c'))}\n"
+            f"[[kernel]]\nsource = {json.dumps(str(source))}\n"
         )
         return layout
 
-    def long_product(self) -> Path:
-        """The tiles at the edge hold their matrices, so a long product needs more memory."""
-        layout = self.folder / "systolic.toml"
-        text = (EXAMPLES / "systolic.toml").read_text()
-        layout.write_text(
-            text.replace("[grid]", '[grid]\nmemory = "4 MiB"').replace(
-                'source = "', f'source = "{EXAMPLES}/'
-            )
-        )
-        return layout
+    def plate(self, width: int, height: int) -> Path:
+        """A layout of the heat example on another grid."""
+        return self.layout(EXAMPLES / "heat.c", width, height)
 
-    def run(self, directory: Path) -> list[str]:
-        return [self.limn, "run", str(directory), "--time-limit=0"]
+    def poisson(self, side: int, rounds: int) -> Path:
+        layout = self.layout(KERNELS / "poisson.c", side, side)
+        return self.build(f"poisson{side}", layout, ROUNDS=rounds)
 
-    def beside_unicorn(self, title: str, directory: Path, elf: Path, factor: float) -> Row:
-        ours, theirs = [], []
-        for _ in range(self.rounds):
-            seconds = measure(self.run(directory)).seconds
-            report = json.loads((directory / "report.json").read_text())
-            ours.append(seconds * 1e9 / report["instructions"])
-            count, nanoseconds = output_of([self.bare, str(elf)]).split()
-            theirs.append(float(nanoseconds) / int(count))
-        return ratio_row(
-            title, statistics.median(ours), "Unicorn", statistics.median(theirs), factor
+    def run(self, directory: Path, *options: str) -> list[str]:
+        return [self.limn, "run", str(directory), "--time-limit=0", *options]
+
+    def each_instruction(self, directory: Path, *commands: list[str]) -> list[float]:
+        """Returns the nanoseconds that each command takes for an instruction of the run."""
+        costs = race(commands, self.rounds)
+        count = json.loads((directory / "report.json").read_text())["instructions"]
+        return [cost.seconds * 1e9 / count for cost in costs]
+
+    def one_tile(self, work: str, factor: float) -> Iterator[Row]:
+        directory = self.build(work, self.layout(KERNELS / "alone.c", 1, 1), WORK=work)
+        qemu, plain, checked = self.each_instruction(
+            directory,
+            ["qemu-riscv32", str(directory / "alone_artefacts" / "alone0.elf")],
+            self.run(directory, "--threads=1", "--no-checks"),
+            self.run(directory, "--threads=1"),
         )
+        yield ratio_row(f"An instruction of the loop on {work}", plain, "QEMU", qemu, factor)
+        yield ratio_row("That with checks", checked, "without", plain, 0.5)
+        yield from self.recording(directory)
+
+    def recording(self, directory: Path) -> Iterator[Row]:
+        plain, alone, shared = self.each_instruction(
+            directory,
+            self.run(directory, "--threads=1"),
+            self.run(directory, "--threads=1", "--trace"),
+            self.run(directory, "--threads=2", "--trace"),
+        )
+        for threads, time in (("1 thread", alone), ("2 threads", shared)):
+            row = ratio_row(f"That recorded, on {threads}", time, "not recorded", plain, None)
+            cells = [*row.cells[:3], f"{1e3 / time:.0f} million a second", "60 million"]
+            yield Row(cells, 1e9 / time >= RECORDED_EACH_SECOND)
+
+    def many_tiles(self) -> Iterator[Row]:
+        directory = self.poisson(64, 60)
+        as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
+        plain, checked, threads, ranks = self.each_instruction(
+            directory,
+            self.run(directory, "--threads=1", "--no-checks"),
+            self.run(directory, "--threads=1"),
+            self.run(directory, "--threads=2"),
+            ["mpirun", *as_root, "-n", "2", *self.run(directory, "--threads=1")],
+        )
+        title = "An instruction of conjugate gradients on 64×64 tiles"
+        yield ratio_row(title, checked, "without checks", plain, 0.5)
+        yield ratio_row("That on 2 threads", threads, "1 thread", checked, 1.7)
+        yield ratio_row("That on 2 ranks", ranks, "1 thread", checked, None)
+        heat = self.build("heat", EXAMPLES / "heat.toml", STEPS=1000)
+        plain, checked = self.each_instruction(
+            heat, self.run(heat, "--threads=1", "--no-checks"), self.run(heat, "--threads=1")
+        )
+        title = "An instruction of the stencil on 4×4 tiles"
+        yield ratio_row(title, checked, "without checks", plain, 0.5)
+        yield from self.recording(heat)
 
     def speeds(self) -> Iterator[Row]:
-        heat = self.build("heat", EXAMPLES / "heat.toml", STEPS=500)
-        alone = self.build("alone", EXAMPLES / "heat.toml", STEPS=4000)
-        elf = alone / "heat_artefacts" / "heat0.elf"
-        yield self.beside_unicorn("An instruction of the stencil", heat, elf, 0.5)
-        layout = self.long_product()
-        product = self.build("product", layout, K=10000)
-        elf = self.build("cell", layout, K=100000) / "cell_artefacts" / "cell2.elf"
-        yield self.beside_unicorn("An instruction of the matrix product", product, elf, 0.25)
+        yield from self.one_tile("floats", 1.5)
+        yield from self.one_tile("integers", 1 / 6)
+        yield from self.many_tiles()
 
     def scaling(self) -> Iterator[Row]:
         # With these the two arrays take 46 of a tile's 48 KiB, and all of them is written.
@@ -89,6 +121,16 @@ class Bench:
         ratio = large.seconds / small.seconds
         yield scale_row("1,000 tiles", small, "", True)
         yield scale_row(f"10,000 tiles: {ratio:.1f} times as long", large, "12 times", ratio <= 12)
+        # One of 64 ranks has this many of 768×1168 tiles.
+        band = self.build("band", self.layout(KERNELS / "poisson.c", 768, 19), ROUNDS=20)
+        for options in ([], ["--no-checks"]):
+            [cost] = race([self.run(band, "--threads=1", *options)], self.rounds)
+            title = (
+                "That without checks"
+                if options
+                else "20 rounds of conjugate gradients on 768×19 tiles, on 1 thread"
+            )
+            yield scale_row(title, cost, "", True)
 
     def wafer(self) -> Iterator[Row]:
         directory = self.folder / "wafer"

@@ -1,4 +1,4 @@
-"""Measures recording, importing, and reaching a step of a long trace.
+"""Measures the size of traces, importing, and reaching a step of a long trace.
 
 The exit code is 1 if a target is missed.
 """
@@ -43,22 +43,26 @@ class TraceBench(Bench):
         numpy.save(path, numpy.random.default_rng(0).random(numpy.load(path).shape, numpy.float32))
         output_of([self.limn, "mem", "set", str(directory), symbol, str(path)])
 
+    def long_product(self) -> Path:
+        """The tiles at the edge hold their matrices, so a long product needs more memory."""
+        layout = self.folder / "systolic.toml"
+        text = (EXAMPLES / "systolic.toml").read_text()
+        layout.write_text(
+            text.replace("[grid]", '[grid]\nmemory = "4 MiB"').replace(
+                'source = "', f'source = "{EXAMPLES}/'
+            )
+        )
+        return layout
+
     def examples(self) -> dict[str, Path]:
         heat = self.build("heat", EXAMPLES / "heat.toml", STEPS=600)
         self.fill(heat, "field")
         product = self.build("product", self.long_product(), K=5000)
         for symbol in "ab":
             self.fill(product, symbol)
+        for directory in (heat, product):
+            output_of(self.run(directory, "--trace"))
         return {"the stencil": heat, "the matrix product": product}
-
-    def recording(self, examples: dict[str, Path]) -> Iterator[Row]:
-        for title, directory in examples.items():
-            plain, traced = race(
-                [self.run(directory), [*self.run(directory), "--trace"]], self.rounds
-            )
-            count = json.loads((directory / "report.json").read_text())["instructions"]
-            ours, theirs = (cost.seconds * 1e9 / count for cost in (traced, plain))
-            yield ratio_row(f"Recording an instruction of {title}", ours, "untraced", theirs, 0.25)
 
     def make_log(self, items: str, megabytes: int) -> tuple[Path, Path]:
         (self.folder / "work.c").write_text(WORKLOAD)

@@ -103,7 +103,7 @@ foreach(name examples schemas)
   limn_install_link(${CMAKE_INSTALL_DOCDIR}/${name} ${CMAKE_INSTALL_DATADIR}/limn/${name})
 endforeach()
 
-foreach(part limn_disassembler limn_http limn_triton limn-sim)
+foreach(part limn_disassembler limn_http limn_triton)
   if(TARGET ${part})
     install(TARGETS ${part} DESTINATION ${CMAKE_INSTALL_LIBDIR}/limn)
   endif()

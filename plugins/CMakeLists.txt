@@ -70,6 +70,18 @@ if(LIMN_BUILD_CLANG_PLUGIN)
   target_compile_options(limn_clang_summarizer PRIVATE -Wno-nonnull)
 endif()
 
+# The pass that `limn build` loads into Clang, for the checks of `limn run`. LLVM does the work.
+add_library(limn_checks MODULE
+  checks/guarded_floats.cpp checks/marks.cpp checks/plugin.cpp checks/pointers.cpp
+  checks/unset_values.cpp)
+limn_plugin_part(limn_checks 20)
+target_include_directories(limn_checks SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_options(limn_checks PRIVATE -O0)
+target_compile_definitions(limn_checks PRIVATE NDEBUG LIMN_VERSION="${PROJECT_VERSION}")
+set_target_properties(limn_checks PROPERTIES PREFIX "" OUTPUT_NAME checks)
+install(TARGETS limn_checks DESTINATION ${CMAKE_INSTALL_LIBDIR}/limn)
+add_dependencies(limn_plugins limn_checks)
+
 if(LIMN_BUILD_MLIR)
   # No sanitizer would see this code, so such a build has it only for the linter.
   if(LIMN_SANITIZERS)

@@ -14,7 +14,16 @@ PHDRS {
 
 SECTIONS {
   . = 0x10000;
-  .text : { *(.text.limn_start) *(.text .text.*) } :code
+  /* The checks tell the kernel's own code from the C library's, and that from the compiler's
+   * functions for arithmetic. */
+  .text : {
+    *(.text.limn_start)
+    *(EXCLUDE_FILE(*libc.a:* *libgcc.a:*) .text EXCLUDE_FILE(*libc.a:* *libgcc.a:*) .text.*)
+    limn_detail_library = ABSOLUTE(.);
+    *libc.a:*(.text .text.*)
+    limn_detail_arithmetic = ABSOLUTE(.);
+    *(.text .text.*) *(.limn_arithmetic)
+  } :code
 
   . = ALIGN(0x1000);
   .rodata : {
@@ -44,4 +53,6 @@ SECTIONS {
 
   limn_detail_data_size = ABSOLUTE(ALIGN(16)) - limn_detail_stack_top;
   limn_detail_stack_size = MAX(limn_detail_memory, limn_detail_data_size + 16) - limn_detail_data_size;
+
+  .limn_marks 0 (INFO) : { KEEP(*(.limn_marks)) KEEP(*(.limn_data_marks)) }
 }

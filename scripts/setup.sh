@@ -6,7 +6,6 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # These groups of packages.txt are each for one part of Limn, which a CMake option turns on.
 declare -A part_options=(
-  [sim]=LIMN_BUILD_SIMULATOR
   [gcc]=LIMN_BUILD_GCC_PLUGIN
   [clang]=LIMN_BUILD_CLANG_PLUGIN
   [mlir]=LIMN_BUILD_MLIR

@@ -33,13 +33,9 @@ limn_test(symbolize_test
 
 limn_test(trace_test
   SOURCES arch/processors_test.cpp debuginfo/locals_test.cpp query/session_test.cpp
-          rundir/directory_test.cpp rundir/formats_test.cpp trace/importers_test.cpp
-          trace/formats_test.cpp trace/store_test.cpp
-  LIBRARIES limn_query rapidcheck)
-if(LIMN_BUILD_SIMULATOR)
-  target_sources(trace_test PRIVATE sim/fabric_test.cpp sim/tasks_test.cpp)
-  target_link_libraries(trace_test PRIVATE limn_sim)
-endif()
+          rundir/directory_test.cpp rundir/formats_test.cpp sim/crew_test.cpp
+          sim/tasks_test.cpp trace/importers_test.cpp trace/formats_test.cpp trace/store_test.cpp
+  LIBRARIES limn_query limn_sim rapidcheck)
 
 limn_test(print_test
   SOURCES print/buffers_test.cpp

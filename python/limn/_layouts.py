@@ -81,12 +81,17 @@ def run(
     trace_function: Names | None = None,
     time_limit: float = 30,
     instruction_limit: int | None = None,
+    checks: bool = True,
+    stop_on_nan: bool = False,
+    jitter: int | None = None,
+    races: int | None = None,
+    threads: int | None = None,
 ) -> Run:
     """Builds a layout if that is needed, gives its symbols the `inputs`, and runs it.
 
     A layout starts from its sources' values and these inputs alone. Without `output`, the run is in
     a temporary folder that lasts as long as the result. A kernel that fails raises nothing: see
-    `Run.ok` and `Run.check`. A `time_limit` of 0 is none.
+    `Run.ok` and `Run.check`. A `time_limit` of 0 is none. The other options are those of `limn run`.
 
     `layout` may also be a `Run`, whose build and values are copied to the output. So is a run
     directory's path, which without an `output` is run in place, and then keeps the inputs.
@@ -107,6 +112,11 @@ def run(
         trace_function=name_texts("trace_function", trace_function),
         time_limit=time_limit,
         instruction_limit=instruction_limit,
+        no_checks=not checks,
+        stop_on_nan=bool(stop_on_nan),
+        jitter=jitter,
+        races=races,
+        threads=threads,
         input=[],
     )
     with contextlib.ExitStack() as stack:

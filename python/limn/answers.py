@@ -7,7 +7,7 @@ from typing import Any, Literal
 from limn._records import Hex, Record
 
 # `limn serve` greets with the digest of the schema that it was built with.
-_PROTOCOL = "d749693309d1b410e16bee20c91aa58301c5d67da1e90526f187ff58252d5879"
+_PROTOCOL = "ebcf783ebf41dcfc0afbd09292a325d9fded11b3af1d340f5e3eb232fd351f5f"
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
@@ -49,6 +49,8 @@ class ReportGroup(Record):
     rects: list[tuple[int, int, int, int]]
     frames: list[ReportFrame]
     cases: list[ReportCase] = field(default_factory=list)
+    #: The frames are those of a step before the one that the tiles stopped at.
+    earlier: bool = False
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
@@ -61,20 +63,59 @@ class Wait(Record):
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
+class Unmatched(Wait):
+    """A word that was never received, or a receive that got none."""
+
+    #: When the word arrived, or since when the tile has waited.
+    time: int
+    frames: list[ReportFrame]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class RaceStart(Record):
+    """A task or a handler that a tile starts."""
+
+    frames: list[ReportFrame]
+    time: int
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Race(Record):
+    """Where a run parts from the same run with the delays of another seed."""
+
+    seed: int
+    tile: tuple[int, int]
+    #: How many tasks and handlers the tile has started in the same order in both.
+    starts_before: int
+    this_run: RaceStart | None
+    other_run: RaceStart | None
+    differing_tile: tuple[int, int]
+    #: What differs on that tile in the end.
+    differences: list[str]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
 class RunReport(Record):
     """How a run ended, as report.json has it."""
 
     ending: Literal[
-        "finished", "failed", "deadlock", "time_limit", "instruction_limit", "interrupted"
+        "finished", "failed", "deadlock", "time_limit", "instruction_limit", "interrupted", "race"
     ]
     summary: str
     groups: list[ReportGroup]
     waits: list[Wait]
+    #: In a deadlock: the oldest send and the oldest receive, the older first.
+    unmatched: list[Unmatched]
     warnings: list[str]
+    #: The seed of the run's delays.
+    jitter: int | None = None
+    race: Race | None = None
     instructions: int
     #: By y, and then by x.
     instructions_by_tile: list[list[int]]
-    #: The groups and the waits, as `limn run` shows them.
+    #: The time that each tile has waited. An instruction takes one unit.
+    waiting_by_tile: list[list[int]] = field(default_factory=list)
+    #: What went wrong, as `limn run` shows it.
     text: str
 
 

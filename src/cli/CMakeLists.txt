@@ -1,7 +1,6 @@
 limn_library(limn_cli
   arguments/binary_options.cpp
   arguments/option_values.cpp
-  arguments/run_request.cpp
   overwritten_files.cpp
   stand_ins/llvm_format.cpp
   stand_ins/llvm_options.cpp
@@ -36,6 +35,7 @@ limn_program(limn
   arguments/output_guard.cpp
   arguments/print_filter.cpp
   arguments/query_values.cpp
+  arguments/run_options.cpp
   arguments/summary_input.cpp
   arguments/symbol_input.cpp
   arguments/trace_input.cpp
@@ -73,20 +73,12 @@ limn_program(limn
   terminal/table_text.cpp
   terminal/update_notes.cpp)
 limn_compile_in_batches(limn)
-target_link_libraries(limn PRIVATE limn_cli_main limn_launch limn_layout limn_view)
+target_link_libraries(limn PRIVATE limn_cli_main limn_launch limn_layout limn_sim limn_view)
 # The Python package has the same digest, and refuses a program that was built with another schema.
 set(schema ${PROJECT_SOURCE_DIR}/schemas/protocol.schema.json)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${schema})
 file(SHA256 ${schema} digest)
 set_property(SOURCE commands/serve.cpp PROPERTY COMPILE_DEFINITIONS LIMN_PROTOCOL="${digest}")
-
-if(LIMN_BUILD_SIMULATOR)
-  limn_program(limn-sim sim_main.cpp terminal/update_notes.cpp)
-  set_target_properties(limn-sim PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}/limn)
-  limn_compile_in_batches(limn-sim)
-  target_link_libraries(limn-sim PRIVATE limn_cli limn_sim)
-endif()
 
 limn_program(limn-addr2line stand_ins/addr2line_main.cpp)
 target_link_libraries(limn-addr2line PRIVATE limn_cli)

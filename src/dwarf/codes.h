@@ -60,6 +60,7 @@ enum class Attribute : uint16_t {
   containing_type = 0x1d,
   inline_kind = 0x20,
   lower_bound = 0x22,
+  producer = 0x25,
   upper_bound = 0x2f,
   abstract_origin = 0x31,
   artificial = 0x34,

@@ -1,6 +1,7 @@
 limn_library(limn_layout
   build.cpp
   compiler.cpp
+  extensions.cpp
   ir_dump.cpp
   kernel_info.cpp
   layout_file.cpp

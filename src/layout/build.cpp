@@ -80,7 +80,7 @@ class Builder {
     const KernelPlan& kernel = layout_.kernels[id];
     const std::string advice = compilers_[id].advice();
     throw Error(error_code::cannot_compile,
-                fmt::format("{} could not be built for {}{}", kernel.source.filename().string(),
+                fmt::format("{} could not be built for {}{}", kernel.sources[0].filename().string(),
                             describe_tiles(kernel.rects, 2), advice.empty() ? "" : ": " + advice));
   }
 
@@ -189,10 +189,12 @@ std::string recipe_of(const Layout& layout, bool dumps_ir) {
   std::string text;
   JsonWriter json(text);
   json.string(LIMN_VERSION).string(layout.folder.native()).boolean(dumps_ir);
-  write_numbers(
-      json, std::array{grid.width, grid.height, grid.queue_depth, grid.memory, grid.print_buffer});
+  write_numbers(json, std::array{grid.width, grid.height, grid.queue_depth, grid.link_latency,
+                                 grid.memory, grid.print_buffer});
   for (const KernelPlan& kernel : layout.kernels) {
-    json.string(kernel.source.native());
+    for (const std::filesystem::path& source : kernel.sources) {
+      json.string(source.native());
+    }
     for (const auto& [name, value] : kernel.parameters) {
       json.key(name).string(value);
     }

@@ -8,7 +8,7 @@
 #include "base/host/error.h"
 #include "base/host/stream_input.h"
 #include "base/host/subprocess.h"
-#include "object/elf.h"
+#include "layout/extensions.h"
 
 namespace limn::layout {
 namespace {
@@ -67,52 +67,58 @@ Words read_dependencies(const std::string& path) {
   return paths;
 }
 
+bool is_cxx(const std::filesystem::path& source) {
+  return source.extension() != ".c";
+}
+
+const object::ObjectFile& open_compiled(Arena& arena, const std::string& path,
+                                        const std::string& source) {
+  const auto file = object::open_object(arena, path);
+  if (!file) {
+    throw Error(source,
+                "with these flags Clang does not make the 32-bit RISC-V code that a tile runs");
+  }
+  check_instruction_set(**file, source);
+  return **file;
+}
+
+// The names of these functions have the types that they convert: `hf` and `bf` are the short ones.
+bool converts_short_floats(const object::ObjectFile& object) {
+  const object::Section* section = object.find_section(".strtab");
+  const std::string_view names = section != nullptr ? as_text(section->plain_bytes()) : "";
+  constexpr std::array parts = {"__extendhf", "fhf2", "fbf2", "dihf", "hfdi"};
+  return std::ranges::any_of(parts, [&](const char* part) { return names.contains(part); });
+}
+
 }  // namespace
 
 // The user's flags go to both steps, and each ignores those that are for the other.
 Words Compiler::start_command() const {
-  return {toolchain_.clang(), "--target=riscv32-unknown-elf", "-march=rv32imafc", "-O2",
+  return {toolchain_.clang(), "--target=riscv32-unknown-elf", "-march=rv32imafc_zfh", "-O2",
           "-Qunused-arguments"};
 }
 
-Words Compiler::compile_command() const {
+Words Compiler::compile_command(size_t source) const {
+  constexpr size_t orders_of_a_source = 1 << 20;
+  const bool is_in_cxx = is_cxx(kernel_.sources[source]);
   Words words = start_command();
   append(words, faithful_flags);
-  if (kernel_.is_cxx()) {
+  if (is_in_cxx) {
     append(words, cxx_flags);
   }
   append(words, kernel_.flags);
+  append(words, toolchain_.check_flags());
   append(words, Words{"-g", "-gno-split-dwarf", "-fno-lto", "-nostdlibinc", "-DLIMN_TILE=1",
                       "-DLIMN_DEVICE_SINGLE_LANE=1",
-                      "-DLIMN_DEVICE_ON_FAILED_ASSERT()=__builtin_debugtrap()"});
-  for (const std::string& folder : toolchain_.header_folders(kernel_.is_cxx())) {
+                      "-DLIMN_DEVICE_ON_FAILED_ASSERT()=__builtin_debugtrap()",
+                      fmt::format("-DLIMN_DETAIL_FIRST_ORDER={}", source * orders_of_a_source)});
+  for (const std::string& folder : toolchain_.header_folders(is_in_cxx)) {
     append(words, Words{"-isystem", folder});
   }
   for (const auto& [name, text] : kernel_.parameters) {
     words.push_back(("-D" + name).append("=").append(text));
   }
-  append(words, Words{"-c", kernel_.source});
-  return words;
-}
-
-Words Compiler::link_command(const std::string& object_path) const {
-  Arena arena;
-  const auto object = object::open_object(arena, object_path);
-  if (!object || (*object)->machine != object::elf::machine::riscv ||
-      (*object)->address_size != 4) {
-    throw Error(kernel_.source.string(),
-                "with these flags Clang does not make the 32-bit RISC-V code that a tile runs");
-  }
-  Words words = start_command();
-  append(words,
-         Words{"-nostdlib", "-static", "-fuse-ld=lld", "-T", toolchain_.runtime() / "tile.ld",
-               fmt::format("-Wl,--defsym=limn_detail_memory={}", layout_.grid.settings().memory),
-               toolchain_.runtime() / "start.s", object_path});
-  append(words, kernel_.flags);
-  // People write `-lm` from habit, and the maths functions are always there.
-  std::erase(words, "-lm");
-  append(words, Words{"-g0", "-x", "none"});
-  append(words, toolchain_.libraries_for(**object));
+  append(words, Words{"-c", kernel_.sources[source]});
   return words;
 }
 
@@ -122,43 +128,99 @@ bool Compiler::run(const Words& words) {
   return finished.has_succeeded;
 }
 
-// A flag may name an object file or a library.
-void Compiler::list_inputs(const Words& headers) {
-  inputs_ = {kernel_.source};
-  const Words own_folders = toolchain_.header_folders(kernel_.is_cxx());
+void Compiler::add_headers(const Words& headers, bool is_cxx) {
+  const Words own_folders = toolchain_.header_folders(is_cxx);
   for (const std::string& header : headers) {
     const auto holds = [&](const std::string& folder) { return header.starts_with(folder + "/"); };
     if (std::ranges::none_of(own_folders, holds) && !header.contains("/lib/clang/")) {
       inputs_.push_back(layout_.folder / header);
     }
   }
-  for (const std::string& flag : kernel_.flags) {
-    if (std::error_code error; std::filesystem::is_regular_file(layout_.folder / flag, error)) {
-      inputs_.push_back(layout_.folder / flag);
-    }
-  }
 }
 
-bool Compiler::build(const std::filesystem::path& elf) {
-  const std::string object = elf.string() + ".o";
-  const std::string dependencies = elf.string() + ".d";
-  Words words = compile_command();
+bool Compiler::compile(size_t source, const std::string& object) {
+  const std::string dependencies = object + ".d";
+  Words words = compile_command(source);
   append(words, toolchain_.summary_flags());
   append(words, Words{"-o", object, "-MD", "-MT", "kernel", "-MF", dependencies});
   if (!run(words)) {
     return false;
   }
-  words = link_command(object);
-  list_inputs(read_dependencies(dependencies));
-  append(words, Words{"-o", elf});
+  inputs_.push_back(kernel_.sources[source]);
+  if (is_there(dependencies)) {
+    add_headers(read_dependencies(dependencies), is_cxx(kernel_.sources[source]));
+  }
+  return true;
+}
+
+// Of the user's flags, only those that choose the machine are for this file.
+bool Compiler::compile_short_floats(const std::string& object) {
+  Words words = start_command();
+  std::ranges::copy_if(kernel_.flags, std::back_inserter(words), [](const std::string& flag) {
+    return flag.starts_with("-march=") || flag.starts_with("-mabi=") || flag.starts_with("-mcpu=");
+  });
+  append(words,
+         Words{"-funwind-tables", "-c", toolchain_.runtime() / "short_floats.c", "-o", object});
   return run(words);
+}
+
+bool Compiler::link(const Words& objects, const std::string& elf) {
+  Arena arena;
+  Words libraries;
+  bool needs_short_floats = false;
+  for (size_t source = 0; source < objects.size(); ++source) {
+    const object::ObjectFile& object =
+        open_compiled(arena, objects[source], kernel_.sources[source]);
+    needs_short_floats = needs_short_floats || converts_short_floats(object);
+    libraries = toolchain_.libraries_for(object);
+  }
+  Words words = start_command();
+  append(words,
+         Words{"-nostdlib", "-static", "-fuse-ld=lld", "-T", toolchain_.runtime() / "tile.ld",
+               fmt::format("-Wl,--defsym=limn_detail_memory={}", layout_.grid.settings().memory),
+               toolchain_.runtime() / "start.s"});
+  append(words, objects);
+  if (needs_short_floats && !compile_short_floats(words.emplace_back(elf + ".short_floats.o"))) {
+    return false;
+  }
+  append(words, kernel_.flags);
+  // People write `-lm` from habit, and the maths functions are always there.
+  std::erase(words, "-lm");
+  append(words, Words{"-g0", "-x", "none"});
+  append(words, libraries);
+  append(words, Words{"-o", elf});
+  if (!run(words)) {
+    return false;
+  }
+  open_compiled(arena, elf, kernel_.sources[0]);
+  return true;
+}
+
+bool Compiler::build(const std::filesystem::path& elf) {
+  Words objects;
+  for (size_t source = 0; source < kernel_.sources.size(); ++source) {
+    if (!compile(source, objects.emplace_back(fmt::format("{}.{}.o", elf.string(), source)))) {
+      return false;
+    }
+  }
+  // A flag may name an object file or a library.
+  for (const std::string& flag : kernel_.flags) {
+    if (std::error_code error; std::filesystem::is_regular_file(layout_.folder / flag, error)) {
+      inputs_.push_back(layout_.folder / flag);
+    }
+  }
+  return link(objects, elf);
 }
 
 // A run of its own keeps the IR apart from the warnings, which go to the same stream.
 std::string Compiler::dump_ir() const {
-  Words words = compile_command();
-  append(words, Words{"-w", "-mllvm=-print-changed=quiet", "-o", "-"});
-  return run_in(layout_.folder, words).errors;
+  std::string text;
+  for (size_t source = 0; source < kernel_.sources.size(); ++source) {
+    Words words = compile_command(source);
+    append(words, Words{"-w", "-mllvm=-print-changed=quiet", "-o", "-"});
+    text += run_in(layout_.folder, words).errors;
+  }
+  return text;
 }
 
 std::string Compiler::advice() const {
@@ -166,7 +228,7 @@ std::string Compiler::advice() const {
     return messages_.contains("undefined symbol: " + symbol);
   };
   if (messages_.contains("generating multiple output files")) {
-    return "a kernel has one source; it can #include others";
+    return R"(further sources go in the layout, as in source = ["a.c", "b.c"])";
   }
   if (lacks("stdout") || lacks("stderr") || lacks("stdin")) {
     return "a tile has no standard streams; print with LIMN_PRINTF(limn_tile_output(), ...)";
@@ -180,7 +242,8 @@ std::string Compiler::advice() const {
   if (messages_.contains("invalid linker name")) {
     return "kernels are linked with lld; install lld-19";
   }
-  if (kernel_.is_cxx() && !toolchain_.has_cxx_headers() && messages_.contains("file not found")) {
+  if (std::ranges::any_of(kernel_.sources, is_cxx) && !toolchain_.has_cxx_headers() &&
+      messages_.contains("file not found")) {
     return "for the C++ library's headers, install libc++-19-dev-wasm32 or set LIMN_LIBCXX";
   }
   return "";

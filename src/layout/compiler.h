@@ -24,16 +24,18 @@ class Compiler {
   // What to do about a failure that is due to the nature of tiles; empty for any other.
   std::string advice() const;
 
-  // The source, and the user's headers and libraries.
+  // The sources, and the user's headers and libraries.
   const std::vector<std::string>& inputs() const { return inputs_; }
 
  private:
   using Words = std::vector<std::string>;
 
   Words start_command() const;
-  Words compile_command() const;
-  Words link_command(const std::string& object_path) const;
-  void list_inputs(const Words& headers);
+  Words compile_command(size_t source) const;
+  bool compile(size_t source, const std::string& object);
+  bool compile_short_floats(const std::string& object);
+  bool link(const Words& objects, const std::string& elf);
+  void add_headers(const Words& headers, bool is_cxx);
   bool run(const Words& words);
 
   const Toolchain& toolchain_;

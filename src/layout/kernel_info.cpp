@@ -17,9 +17,10 @@ constexpr uint64_t least_stack_size = 64;
 
 void check_fits(const object::ObjectFile& file, const KernelPlan& plan, uint32_t memory) {
   if (const uint64_t size = rundir::data_size_of(file); size + least_stack_size > memory) {
-    throw Error(plan.source.string(), fmt::format("its variables take {}, and a tile has {} for "
-                                                  "them and the stack; raise `memory` under [grid]",
-                                                  counted(size, "byte"), memory));
+    throw Error(plan.sources[0].string(),
+                fmt::format("its variables take {}, and a tile has {} for "
+                            "them and the stack; raise `memory` under [grid]",
+                            counted(size, "byte"), memory));
   }
 }
 
@@ -68,7 +69,7 @@ KernelInfo describe_kernel(const std::string& elf, const KernelPlan& plan, uint3
   check_fits(module->program(), plan, memory);
   KernelInfo info{.session = std::move(*session),
                   .debug_info = debuginfo::kernel_from_binary({&module, 1}, {}),
-                  .map = rundir::map_kernel(*module)};
+                  .map = rundir::map_kernel(*module, plan.sources)};
   info.debug_info.parameters.emplace(plan.parameters.begin(), plan.parameters.end());
   info.debug_info.source_lines = read_sources(info.debug_info, inputs, sources);
   return info;

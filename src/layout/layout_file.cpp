@@ -20,6 +20,7 @@ using Kind = TomlValue::Kind;
 using Names = std::initializer_list<std::string_view>;
 
 constexpr uint32_t least_memory = 256;
+constexpr size_t most_sources = 1024;
 constexpr std::array<std::string_view, 5> extensions = {".c", ".cpp", ".cc", ".cxx", ".C"};
 
 std::string_view name_of(Kind kind) {
@@ -59,8 +60,8 @@ class LayoutReader {
   Layout read(const TomlValue& root) {
     check_table(root, "a layout", {"version", "grid", "parameters", "compiler", "kernel"});
     if (const TomlValue* version = root.find("version");
-        version != nullptr && version->text != "1") {
-      refuse(*version, "format version " + version->text + "; this Limn reads version 1");
+        version != nullptr && version->text != "1" && version->text != "2") {
+      refuse(*version, "format version " + version->text + "; this Limn reads versions 1 and 2");
     }
     read_grid(required(root, "grid", "the layout has no [grid], with a width and a height"));
     read_parameters(root.find("parameters"), shared_.parameters);
@@ -131,7 +132,8 @@ class LayoutReader {
   }
 
   void read_grid(const TomlValue& table) {
-    check_table(table, "[grid]", {"width", "height", "queue_depth", "memory", "print_buffer"});
+    check_table(table, "[grid]",
+                {"width", "height", "queue_depth", "link_latency", "memory", "print_buffer"});
     constexpr uint32_t side = debuginfo::max_grid_side;
     rundir::GridSettings grid{
         .width = read_count(required(table, "width", "[grid] has no width"), side),
@@ -142,6 +144,9 @@ class LayoutReader {
     }
     if (const TomlValue* depth = table.find("queue_depth")) {
       grid.queue_depth = read_count(*depth, rundir::max_queue_depth);
+    }
+    if (const TomlValue* latency = table.find("link_latency")) {
+      grid.link_latency = read_count(*latency, rundir::max_link_latency);
     }
     if (const TomlValue* memory = table.find("memory")) {
       grid.memory = read_size(*memory, least_memory, 16);
@@ -203,6 +208,24 @@ class LayoutReader {
     return fs::canonical(path.parent_path(), error) / path.filename();
   }
 
+  std::vector<fs::path> read_sources(const TomlValue& value) const {
+    if (value.kind != Kind::array) {
+      return {read_source(value)};
+    }
+    if (value.children.empty() || value.children.size() > most_sources) {
+      refuse(value, fmt::format("a kernel has 1 to {} sources", most_sources));
+    }
+    std::vector<fs::path> sources;
+    for (const TomlValue& each : value.children) {
+      const fs::path source = read_source(each);
+      if (std::ranges::count(sources, source) != 0) {
+        refuse(each, "the source '" + each.text + "' is named twice");
+      }
+      sources.push_back(source);
+    }
+    return sources;
+  }
+
   TileRect read_rect(const TomlValue& array) const {
     const auto is_number = [](const TomlValue& each) { return each.kind == Kind::integer; };
     if (array.kind != Kind::array || array.children.size() != 4 ||
@@ -226,7 +249,7 @@ class LayoutReader {
 
   size_t find_or_add(KernelPlan kernel, const TomlValue& table) {
     const auto [found, is_new] =
-        ids_.try_emplace({kernel.source, kernel.parameters, kernel.flags}, layout_.kernels.size());
+        ids_.try_emplace({kernel.sources, kernel.parameters, kernel.flags}, layout_.kernels.size());
     if (is_new && layout_.kernels.size() == rundir::max_kernels) {
       refuse(table, "a layout has at most " + counted(rundir::max_kernels, "distinct kernel") +
                         "; a kernel can ask where it is with limn_tile_x() and limn_tile_y()");
@@ -254,7 +277,7 @@ class LayoutReader {
   void read_kernel(const TomlValue& table) {
     check_table(table, "[[kernel]]", {"source", "rect", "set", "flags"});
     KernelPlan kernel = shared_;
-    kernel.source = read_source(required(table, "source", "[[kernel]] has no source"));
+    kernel.sources = read_sources(required(table, "source", "[[kernel]] has no source"));
     read_parameters(table.find("set"), kernel.parameters);
     read_flags(table.find("flags"), kernel.flags);
     for (const auto& [name, text] : overrides_.parameters) {
@@ -271,7 +294,7 @@ class LayoutReader {
   const Overrides& overrides_;
   Layout layout_;
   KernelPlan shared_;  // What all kernels start from.
-  std::map<std::tuple<fs::path, Parameters, std::vector<std::string>>, size_t> ids_;
+  std::map<std::tuple<std::vector<fs::path>, Parameters, std::vector<std::string>>, size_t> ids_;
   std::vector<std::pair<TileRect, uint32_t>> placed_;  // With their lines.
 };
 

@@ -13,15 +13,14 @@ namespace limn::layout {
 // Macros, with their text.
 using Parameters = std::map<std::string, std::string>;
 
-// One compilation. Its compile id is its index in the layout.
+// One program. Its compile id is its index in the layout.
 struct KernelPlan {
-  std::filesystem::path source;  // Absolute.
+  std::vector<std::filesystem::path> sources;  // Absolute. The first names the kernel.
   Parameters parameters;
   std::vector<std::string> flags;
   std::vector<TileRect> rects;
 
-  std::string name() const { return source.stem(); }
-  bool is_cxx() const { return source.extension() != ".c"; }
+  std::string name() const { return sources[0].stem(); }
 };
 
 struct Layout {

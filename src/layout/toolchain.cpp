@@ -10,6 +10,7 @@
 #include "base/host/error.h"
 #include "base/host/installation.h"
 #include "base/host/stream_input.h"
+#include "base/host/subprocess.h"
 #include "summary/records/plugins.h"
 
 namespace limn::layout {
@@ -64,6 +65,19 @@ std::string find_clang() {
       "Clang is not on PATH, and kernels need it; install clang-19 and lld-19, or set LIMN_CLANG");
 }
 
+// A pass is for one version of LLVM, and may crash another.
+std::vector<std::string> find_check_flags(const std::string& clang) {
+  const std::string pass = installed_path(Installed::libraries, "limn/checks.so");
+  const auto is_version_19 = [&] {
+    const auto asked = run_process({clang, "-dumpversion"}, "");
+    return asked && asked->output.starts_with("19.");
+  };
+  if (!is_there(pass) || (clang != "/usr/bin/clang-19" && !is_version_19())) {
+    return {};
+  }
+  return {"-fpass-plugin=" + pass};
+}
+
 // Its folder is named after GCC's version.
 fs::path find_libgcc() {
   fs::path versions = "/usr/lib/gcc/riscv64-unknown-elf";
@@ -81,6 +95,7 @@ fs::path find_libgcc() {
 Toolchain::Toolchain()
     : clang_(find_clang()),
       summary_flags_(summary::clang_flags_if_possible(clang_)),
+      check_flags_(find_check_flags(clang_)),
       runtime_(installed_path(Installed::data, "limn/runtime")),
       picolibc_(chosen("LIMN_PICOLIBC", "/usr/lib/picolibc/riscv64-unknown-elf")),
       libgcc_(chosen("LIMN_LIBGCC", find_libgcc())),

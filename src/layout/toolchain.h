@@ -20,6 +20,9 @@ class Toolchain {
   // They load the plugin for summaries, if it is there.
   const std::vector<std::string>& summary_flags() const { return summary_flags_; }
 
+  // They load the pass that marks a kernel for the runner's checks, if it fits this Clang.
+  const std::vector<std::string>& check_flags() const { return check_flags_; }
+
   bool has_cxx_headers() const;
   std::vector<std::string> header_folders(bool is_cxx) const;
 
@@ -29,6 +32,7 @@ class Toolchain {
  private:
   std::string clang_;
   std::vector<std::string> summary_flags_;
+  std::vector<std::string> check_flags_;
   std::filesystem::path runtime_;
   std::filesystem::path picolibc_;
   std::filesystem::path libgcc_;

@@ -22,7 +22,8 @@ const rundir::TileGroup* group_of(Session& session, TileId tile) {
 
 // A wait's instruction has not run yet, and a trace of some functions may end earlier.
 bool ends_on_last_step(Session& session, TileId tile, const rundir::TileGroup& group) {
-  if (session.find_trace(tile) == nullptr || group.state == rundir::TileState::waiting) {
+  if (session.find_trace(tile) == nullptr || group.state == rundir::TileState::waiting ||
+      group.is_earlier) {
     return false;
   }
   const uint64_t count = session.report().instructions[session.placement().index_of(tile)];

@@ -9,6 +9,7 @@ namespace limn::rundir {
 
 constexpr uint32_t max_kernels = 1024;
 constexpr uint32_t max_queue_depth = 65536;
+constexpr uint32_t max_link_latency = 1000000;
 constexpr uint32_t max_tile_memory = uint32_t{64} << 20;
 
 // What a layout says of all its tiles.
@@ -16,6 +17,7 @@ struct GridSettings {
   uint32_t width = 0;
   uint32_t height = 0;
   uint32_t queue_depth = 4;                    // In words.
+  uint32_t link_latency = 1;                   // In instructions.
   uint32_t memory = uint32_t{48} << 10;        // For a tile's data and stack.
   uint32_t print_buffer = uint32_t{16} << 10;  // For its records.
 

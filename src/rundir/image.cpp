@@ -214,26 +214,41 @@ void Image::save_page(uint32_t tile, size_t index, std::span<const PatchedBytes>
   out += as_text(page);
 }
 
-void Image::save(Sink& out, std::span<Patch* const> patches) const {
+std::vector<Image::PagePlace> Image::list_pages(Range tiles,
+                                                std::span<Patch* const> patches) const {
   std::vector<PagePlace> places;
-  for (uint32_t tile = 0; tile < tiles_.size(); ++tile) {
+  for (uint32_t tile = tiles.begin; tile < tiles.end; ++tile) {
     for (const uint32_t index : pages_to_save(tile, patches)) {
       places.push_back({.tile = tile, .index = index});
     }
   }
+  return places;
+}
+
+void Image::save_list(std::span<const PagePlace> places, Sink& out) {
   const std::array<uint32_t, 2> fields = {image_version, page_size};
   const std::array<uint64_t, 1> count = {places.size()};
-  WriteBehind file(out);
-  file.write(std::string(magic).append(text_of<uint32_t>(fields)).append(text_of<uint64_t>(count)));
-  file.write(text_of<PagePlace>(places));
+  out.write(std::string(magic).append(text_of<uint32_t>(fields)).append(text_of<uint64_t>(count)));
+  out.write(text_of<PagePlace>(places));
+}
+
+void Image::save_pages(std::span<const PagePlace> places, Sink& out,
+                       std::span<Patch* const> patches) const {
   std::vector<PatchedBytes> changes;
   std::optional<uint32_t> changed_tile;
   for (const auto [tile, index] : places) {
     if (std::exchange(changed_tile, tile) != tile) {
       changes = changes_to(tile, patches);
     }
-    save_page(tile, index, changes, file);
+    save_page(tile, index, changes, out);
   }
+}
+
+void Image::save(Sink& out, std::span<Patch* const> patches) const {
+  const std::vector<PagePlace> places = list_pages({.end = tiles_.size()}, patches);
+  WriteBehind file(out);
+  save_list(places, file);
+  save_pages(places, file, patches);
   file.finish();
 }
 

@@ -39,6 +39,7 @@ class Image {
   const KernelFile& kernel(uint16_t id) const { return kernels_[id]; }
 
   // The tile's stack and data, to be changed. Offsets count from `KernelFile::writable.start`.
+  // Several threads may each open tiles of their own.
   PagedMemory& open(uint32_t tile);
 
   // Returns whether the tile has all those addresses. Constants can be read too.
@@ -54,7 +55,6 @@ class Image {
   // What is saved has the patches applied, each over those before it.
   void save(Sink& out, std::span<Patch* const> patches = {}) const;
 
- private:
   // In a file they are in this order, and then their contents are.
   struct PagePlace {
     uint32_t tile = 0;
@@ -63,6 +63,13 @@ class Image {
     auto operator<=>(const PagePlace&) const = default;
   };
 
+  // These are the steps of `save`, for an image of which several processes each have some tiles.
+  std::vector<PagePlace> list_pages(Range tiles, std::span<Patch* const> patches = {}) const;
+  static void save_list(std::span<const PagePlace> places, Sink& out);
+  void save_pages(std::span<const PagePlace> places, Sink& out,
+                  std::span<Patch* const> patches = {}) const;
+
+ private:
   struct PatchedBytes {
     size_t offset = 0;
     Bytes bytes;

@@ -82,7 +82,8 @@ KernelFile::KernelFile(const object::ObjectFile& file) : entry(file.entry) {
   if (!code.contains(entry) || stack.empty() || writable.range.end < stack_top) {
     throw Error(path, "it was not linked with Limn's linker script");
   }
-  // The emulator reads a misaligned value as two whole ones.
+  // The C library reads a string that ends there a word at a time.
+  fixed.range.end = align_up(fixed.range.end, sizeof(uint32_t));
   writable.range.end = align_up(writable.range.end, sizeof(uint32_t));
   fill(fixed, file);
   fill(writable, file);

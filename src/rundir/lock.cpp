@@ -42,23 +42,11 @@ FolderLock::FolderLock(const fs::path& folder, const std::function<void()>& on_w
   }
 }
 
-FolderLock::FolderLock(const fs::path& folder, int descriptor)
-    : path_(folder / lock_name), descriptor_(descriptor) {
-  if (!is_file_at(descriptor, path_)) {
-    throw Error(folder.string(), "was moved or removed as the run began");
-  }
-}
-
 // The file goes while it is still locked. Whoever has it open then finds that it has no name.
 FolderLock::~FolderLock() {
   unlink(path_.c_str());
   close(descriptor_);
   remove_empty_folders();
-}
-
-int FolderLock::hand_over() const {
-  fcntl(descriptor_, F_SETFD, 0);
-  return descriptor_;
 }
 
 void FolderLock::make_folders() {

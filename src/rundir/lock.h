@@ -14,16 +14,10 @@ class FolderLock {
   // Throws `Error`.
   FolderLock(const std::filesystem::path& folder, const std::function<void()>& on_wait);
 
-  // Takes over what `hand_over` returned before this process became another program.
-  FolderLock(const std::filesystem::path& folder, int descriptor);
-
   // Removes the folders that were made for it, if they are still empty.
   ~FolderLock();
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;
-
-  // Lets the lock outlast an `exec`, and returns its descriptor.
-  int hand_over() const;
 
  private:
   bool try_lock();

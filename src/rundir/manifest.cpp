@@ -15,7 +15,7 @@ namespace limn::rundir {
 namespace {
 
 constexpr std::string_view format_name = "limn run directory";
-constexpr uint64_t manifest_version = 1;
+constexpr uint64_t manifest_version = 2;
 constexpr std::array<std::string_view, 6> writer_names = {"build", "dump_ir", "set",
                                                           "run",   "trace",   "import"};
 // The other files' formats, with the newest version of each. A file says which one it is in.
@@ -26,7 +26,7 @@ constexpr std::array<Format, 7> formats = {{{"trace", 2},
                                             {"map", 1},
                                             {"image", 1},
                                             {"prints", 1},
-                                            {"report", 1}}};
+                                            {"report", 2}}};
 
 std::string rects_json(std::span<const TileRect> rects) {
   std::string text;
@@ -37,8 +37,8 @@ std::string rects_json(std::span<const TileRect> rects) {
 
 void write_settings(JsonWriter& json, const GridSettings& grid) {
   json.begin_object().key("width").number(grid.width).key("height").number(grid.height);
-  json.key("queue_depth").number(grid.queue_depth).key("memory").number(grid.memory);
-  json.key("print_buffer").number(grid.print_buffer).end_object();
+  json.key("queue_depth").number(grid.queue_depth).key("link_latency").number(grid.link_latency);
+  json.key("memory").number(grid.memory).key("print_buffer").number(grid.print_buffer).end_object();
 }
 
 void write_files(JsonWriter& json, const Manifest& manifest) {
@@ -64,11 +64,14 @@ uint32_t read_positive(const JsonField& field, uint32_t most) {
   return field.count(most);
 }
 
+// Version 1 has no latency, and ran as if it were 1.
 GridSettings read_settings(const JsonField& field) {
+  const std::optional<JsonField> latency = field.optional("link_latency");
   const GridSettings grid{
       .width = read_positive(field.required("width"), debuginfo::max_grid_side),
       .height = read_positive(field.required("height"), debuginfo::max_grid_side),
       .queue_depth = read_positive(field.required("queue_depth"), max_queue_depth),
+      .link_latency = latency ? read_positive(*latency, max_link_latency) : 1,
       .memory = read_positive(field.required("memory"), max_tile_memory),
       .print_buffer = static_cast<uint32_t>(field.required("print_buffer").count(max_tile_memory))};
   if (grid.whole().area() > debuginfo::max_tiles) {
@@ -135,7 +138,7 @@ Manifest read_root(const JsonField& root) {
   if (!root.is(JsonNode::Kind::object) || root.added_string("format") != format_name) {
     root.refuse("this is not the manifest of a run directory of Limn's");
   }
-  check_format_version(root.required("version"));
+  check_format_version(root.required("version"), manifest_version);
   const JsonField versions = root.required("formats");
   for (const JsonField& version : versions.members()) {
     const auto* known = std::ranges::find(formats, version.key(), &Format::first);

@@ -21,13 +21,21 @@ using symbolize::Module;
 
 constexpr uint64_t map_version = 1;
 
-const dwarf::Unit* unit_of_main(const Module& module) {
-  ScratchList<const symbolize::Symbols::Entry*> found(module.arena());
-  module.symbols().find_exact("main", found);
-  Address limit = 0;
-  const dwarf::CodeUnit* unit =
-      found.empty() ? nullptr : module.locator().locate(found[0]->range.begin, limit).unit;
-  return unit != nullptr ? unit->full_unit() : nullptr;
+std::vector<const dwarf::Unit*> all_units(const Module& module) {
+  std::vector<const dwarf::Unit*> units;
+  std::ranges::transform(module.units().units(), std::back_inserter(units),
+                         &dwarf::CodeUnit::full_unit);
+  std::erase(units, nullptr);
+  return units;
+}
+
+// A flag may have changed the folders that the debug info has. GCC compiled the libraries.
+bool is_unit_of(const dwarf::Unit& unit, std::span<const std::filesystem::path> sources) {
+  const std::filesystem::path name = std::filesystem::path(unit.name()).filename();
+  return std::ranges::count(sources, name, &std::filesystem::path::filename) != 0 &&
+         !dwarf::find_inherited_field(unit.root(), dwarf::Attribute::producer)
+              .string()
+              .starts_with("GNU");
 }
 
 // Empty for a string literal, and for what Limn's own headers define.
@@ -64,9 +72,7 @@ KernelMap map_units(const Module& module, std::span<const dwarf::Unit* const> un
   KernelMap map;
   ScratchList<dwarf::Variable> variables(module.arena());
   for (const dwarf::Unit* unit : units) {
-    if (unit != nullptr) {
-      dwarf::read_variables(*unit, dwarf::VariableKinds::fixed, variables);
-    }
+    dwarf::read_variables(*unit, dwarf::VariableKinds::fixed, variables);
   }
   for (const dwarf::Variable& variable : variables) {
     const dwarf::EntryRef type =
@@ -89,9 +95,7 @@ MemoryMap map_imported(const Directory& directory) {
   MemoryMap map;
   for (const Manifest::Kernel& kernel : directory.manifest().kernels) {
     const auto session = directory.open_kernel(map.size());
-    std::vector<const dwarf::Unit*> units;
-    std::ranges::transform(session->module().units().units(), std::back_inserter(units),
-                           &dwarf::CodeUnit::full_unit);
+    const std::vector<const dwarf::Unit*> units = all_units(session->module());
     for (MapSymbol& symbol : map.emplace_back(map_units(session->module(), units)).symbols) {
       symbol.address += kernel.load_offset;
     }
@@ -132,9 +136,11 @@ const MapSymbol* KernelMap::find(std::string_view name) const {
   return found != symbols.end() ? &*found : nullptr;
 }
 
-KernelMap map_kernel(const Module& module) {
+KernelMap map_kernel(const Module& module, std::span<const std::filesystem::path> sources) {
   const KernelFile file(module.program());
-  KernelMap map = map_units(module, std::array{unit_of_main(module)});
+  std::vector<const dwarf::Unit*> units = all_units(module);
+  std::erase_if(units, [&](const dwarf::Unit* unit) { return !is_unit_of(*unit, sources); });
+  KernelMap map = map_units(module, units);
   map.stack = file.stack;
   for (MapSymbol& symbol : map.symbols) {
     symbol.is_constant = file.fixed.range.contains(symbol.address);

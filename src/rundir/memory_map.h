@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -27,8 +28,9 @@ struct KernelMap {
 // By compile id.
 using MemoryMap = std::vector<KernelMap>;
 
-// The variables of the kernel's own source, without those of the libraries.
-KernelMap map_kernel(const symbolize::Module& module);
+// The variables of the kernel's own sources, without those of the libraries.
+KernelMap map_kernel(const symbolize::Module& module,
+                     std::span<const std::filesystem::path> sources);
 
 std::string memory_map_json(const MemoryMap& map);
 

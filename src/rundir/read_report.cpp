@@ -33,6 +33,32 @@ ReportFrame read_frame(const JsonField& frame) {
           frame.added_count("omitted_after", UINT64_MAX).value_or(0)};
 }
 
+std::vector<ReportFrame> read_frames(const JsonField& owner) {
+  std::vector<ReportFrame> frames;
+  const JsonField list = owner.required("frames");
+  std::ranges::transform(list.elements(), std::back_inserter(frames), read_frame);
+  return frames;
+}
+
+std::vector<std::string> read_strings(const JsonField& list) {
+  std::vector<std::string> texts;
+  for (const JsonField& each : list.elements()) {
+    texts.emplace_back(each.string());
+  }
+  return texts;
+}
+
+std::optional<Race::Start> read_start(const std::optional<JsonField>& field) {
+  if (!field) {
+    return std::nullopt;
+  }
+  const std::vector<ReportFrame> frames = read_frames(*field);
+  if (frames.size() != 1) {
+    field->refuse("it must have one frame");
+  }
+  return Race::Start{.function = frames[0], .time = field->required("time").count(UINT64_MAX)};
+}
+
 class ReportReader {
  public:
   explicit ReportReader(const GridSettings& grid) : grid_(grid) { report_.grid_width = grid.width; }
@@ -40,15 +66,14 @@ class ReportReader {
   // The arrays with an entry for each tile are read as they come, and never held as a tree.
   bool take(std::span<const JsonNode> around, const JsonNode& element) {
     const std::string_view key = around.size() >= 2 ? std::string_view(around[1].key) : "";
-    if (key == "instructions_by_tile" && around.size() == 3) {
-      report_.instructions.push_back(JsonField(element, *report_.texts, key).count(UINT64_MAX));
+    if ((key == "instructions_by_tile" || key == "waiting_by_tile") && around.size() == 3) {
+      std::vector<uint64_t>& counts =
+          key == "waiting_by_tile" ? report_.waiting : report_.instructions;
+      counts.push_back(JsonField(element, *report_.texts, key).count(UINT64_MAX));
       return true;
     }
     if (key == "waits" && around.size() == 2) {
-      const JsonField wait(element, *report_.texts, key);
-      report_.waits.push_back({.tile = read_tile(wait.required("tile")),
-                               .other = read_tile(wait.required("for")),
-                               .is_sending = wait.required("to").string() == "send"});
+      report_.waits.push_back(read_wait(JsonField(element, *report_.texts, key)));
       return true;
     }
     return false;
@@ -56,18 +81,27 @@ class ReportReader {
 
   Report finish(const JsonNode& tree) {
     const JsonField root(tree, *report_.texts);
-    check_format_version(root.required("version"));
-    report_.ending = read_name(root.required("ending"), Ending::interrupted);
+    check_format_version(root.required("version"), report_version);
+    report_.ending = read_name(root.required("ending"), Ending::race);
     report_.summary = read_text(root, "summary");
     const JsonField groups = root.required("groups");
     for (const JsonField& group : groups.elements()) {
       report_.groups.push_back(read_group(group));
     }
-    const JsonField warnings = root.required("warnings");
-    for (const JsonField& warning : warnings.elements()) {
-      report_.warnings.emplace_back(warning.string());
+    report_.warnings = read_strings(root.required("warnings"));
+    if (const std::optional<JsonField> unmatched = root.optional("unmatched")) {
+      for (const JsonField& each : unmatched->elements()) {
+        report_.unmatched.push_back({.wait = read_wait(each),
+                                     .time = each.required("time").count(UINT64_MAX),
+                                     .frames = read_frames(each)});
+      }
     }
-    if (report_.instructions.size() != grid_.whole().area()) {
+    report_.jitter = root.added_count("jitter", UINT64_MAX);
+    if (const std::optional<JsonField> race = root.optional("race")) {
+      report_.race = read_race(*race);
+    }
+    if (report_.instructions.size() != grid_.whole().area() ||
+        (!report_.waiting.empty() && report_.waiting.size() != report_.instructions.size())) {
       root.refuse("its counts do not fit the grid");
     }
     std::ranges::sort(report_.waits, {}, &Wait::tile);
@@ -94,6 +128,22 @@ class ReportReader {
     return (rect.y * grid_.width) + rect.x;
   }
 
+  Wait read_wait(const JsonField& wait) const {
+    return {.tile = read_tile(wait.required("tile")),
+            .other = read_tile(wait.required("for")),
+            .is_sending = wait.required("to").string() == "send"};
+  }
+
+  Race read_race(const JsonField& race) const {
+    return {.seed = race.required("seed").count(UINT64_MAX),
+            .tile = read_tile(race.required("tile")),
+            .starts_before = race.required("starts_before").count(UINT64_MAX),
+            .this_run = read_start(race.optional("this_run")),
+            .other_run = read_start(race.optional("other_run")),
+            .differing_tile = read_tile(race.required("differing_tile")),
+            .differences = read_strings(race.required("differences"))};
+  }
+
   // `total` counts the tiles of all lists of this kind, of which no two share one.
   std::vector<uint32_t> read_tiles(const JsonField& rects, uint64_t& total) const {
     std::vector<uint32_t> tiles;
@@ -118,9 +168,11 @@ class ReportReader {
   TileGroup read_group(const JsonField& field) {
     TileGroup group{.state = read_name(field.required("state"), TileState::running),
                     .reason = std::string(read_text(field, "reason")),
-                    .tiles = read_tiles(field.required("rects"), grouped_tiles_)};
-    const JsonField frames = field.required("frames");
-    std::ranges::transform(frames.elements(), std::back_inserter(group.frames), read_frame);
+                    .tiles = read_tiles(field.required("rects"), grouped_tiles_),
+                    .frames = read_frames(field)};
+    if (const std::optional<JsonField> earlier = field.optional("earlier")) {
+      group.is_earlier = earlier->boolean();
+    }
     if (const std::optional<JsonField> cases = field.optional("cases")) {
       for (const JsonField& each : cases->elements()) {
         group.cases.push_back({.reason = std::string(read_text(each, "reason")),

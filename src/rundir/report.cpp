@@ -12,9 +12,8 @@
 namespace limn::rundir {
 namespace {
 
-constexpr uint64_t report_version = 1;
-constexpr std::array<std::string_view, 6> ending_names = {
-    "finished", "failed", "deadlock", "time_limit", "instruction_limit", "interrupted"};
+constexpr std::array<std::string_view, 7> ending_names = {
+    "finished", "failed", "deadlock", "time_limit", "instruction_limit", "interrupted", "race"};
 constexpr std::array<std::string_view, 4> state_names = {"finished", "faulted", "waiting",
                                                          "running"};
 
@@ -23,6 +22,9 @@ void write_group(JsonWriter& json, const TileGroup& group, uint32_t grid_width) 
   json.key("reason").string(group.reason).key("tile_count").number(group.tiles.size());
   write_rects(json.key("rects"), rects_of_tiles(group.tiles, grid_width));
   write_frames(json.key("frames"), group.frames);
+  if (group.is_earlier) {
+    json.key("earlier").boolean(true);
+  }
   if (!group.cases.empty()) {
     json.key("cases").begin_array();
     for (const TileCase& each : group.cases) {
@@ -34,6 +36,40 @@ void write_group(JsonWriter& json, const TileGroup& group, uint32_t grid_width) 
     json.end_array();
   }
   json.end_object();
+}
+
+void write_wait_members(JsonWriter& json, const Wait& wait, uint32_t grid_width) {
+  write_tile(json.key("tile"), wait.tile, grid_width);
+  json.key("to").string(wait.is_sending ? "send" : "receive");
+  write_tile(json.key("for"), wait.other, grid_width);
+}
+
+void write_start(JsonWriter& json, const std::optional<Race::Start>& start) {
+  if (!start) {
+    json.null();
+    return;
+  }
+  write_frames(json.begin_object().key("frames"), {&start->function, 1});
+  json.key("time").number(start->time).end_object();
+}
+
+void write_race(JsonWriter& json, const Race& race, uint32_t grid_width) {
+  json.begin_object().key("seed").number(race.seed);
+  write_tile(json.key("tile"), race.tile, grid_width);
+  json.key("starts_before").number(race.starts_before);
+  write_start(json.key("this_run"), race.this_run);
+  write_start(json.key("other_run"), race.other_run);
+  write_tile(json.key("differing_tile"), race.differing_tile, grid_width);
+  write_strings(json.key("differences"), race.differences);
+  json.end_object();
+}
+
+void write_by_tile(JsonWriter& json, std::span<const uint64_t> numbers, uint32_t grid_width) {
+  json.begin_array();
+  for (size_t row = 0; row < numbers.size(); row += grid_width) {
+    write_numbers(json, numbers.subspan(row, grid_width));
+  }
+  json.end_array();
 }
 
 }  // namespace
@@ -66,9 +102,7 @@ void write_frames(JsonWriter& json, std::span<const ReportFrame> frames) {
 }
 
 void write_wait(JsonWriter& json, const Wait& wait, uint32_t grid_width) {
-  write_tile(json.begin_object().key("tile"), wait.tile, grid_width);
-  json.key("to").string(wait.is_sending ? "send" : "receive");
-  write_tile(json.key("for"), wait.other, grid_width);
+  write_wait_members(json.begin_object(), wait, grid_width);
   json.end_object();
 }
 
@@ -82,14 +116,25 @@ void write_report_members(JsonWriter& json, const Report& report) {
   for (const Wait& wait : report.waits) {
     write_wait(json, wait, report.grid_width);
   }
+  json.end_array().key("unmatched").begin_array();
+  for (const Unmatched& each : report.unmatched) {
+    write_wait_members(json.begin_object(), each.wait, report.grid_width);
+    write_frames(json.key("time").number(each.time).key("frames"), each.frames);
+    json.end_object();
+  }
   write_strings(json.end_array().key("warnings"), report.warnings);
+  if (report.jitter) {
+    json.key("jitter").number(*report.jitter);
+  }
+  if (report.race) {
+    write_race(json.key("race"), *report.race, report.grid_width);
+  }
   json.key("instructions");
   json.number(std::reduce(report.instructions.begin(), report.instructions.end()));
-  json.key("instructions_by_tile").begin_array();
-  for (size_t row = 0; row < report.instructions.size(); row += report.grid_width) {
-    write_numbers(json, std::span(report.instructions).subspan(row, report.grid_width));
+  write_by_tile(json.key("instructions_by_tile"), report.instructions, report.grid_width);
+  if (!report.waiting.empty()) {
+    write_by_tile(json.key("waiting_by_tile"), report.waiting, report.grid_width);
   }
-  json.end_array();
 }
 
 std::string report_json(const Report& report) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,13 +13,16 @@
 // `report.json`: how a run ended. docs/run-directory.md describes it.
 namespace limn::rundir {
 
+constexpr uint64_t report_version = 2;
+
 enum class Ending : uint8_t {
   finished,
   failed,
   deadlock,
   time_limit,
   instruction_limit,
-  interrupted
+  interrupted,
+  race,  // All tiles finished, but their results depend on the schedule.
 };
 enum class TileState : uint8_t { finished, faulted, waiting, running };
 
@@ -40,7 +44,9 @@ struct TileGroup {
   std::string reason;  // It is true of them all.
   std::vector<uint32_t> tiles;
   std::vector<ReportFrame> frames;  // The innermost first, with the first tile's addresses.
-  std::vector<TileCase> cases;      // By their first tiles. Empty if there would be just one.
+  bool is_earlier =
+      false;  // The frames are those of a step before the one that the tiles stopped at.
+  std::vector<TileCase> cases;  // By their first tiles. Empty if there would be just one.
 
   // Returns the case of one of the tiles; null if the group has none.
   const TileCase* case_of(uint32_t tile) const;
@@ -56,6 +62,30 @@ struct Wait {
   TileState other_state = TileState::waiting;
 };
 
+// A word that was never received, or a receive that got none.
+struct Unmatched {
+  Wait wait;          // Its tile is the one that sent, or that receives.
+  uint64_t time = 0;  // When the word arrived, or since when the tile has waited.
+  std::vector<ReportFrame> frames;
+};
+
+// Where a run parts from the same run with other delays.
+struct Race {
+  // A task or a handler that the tile starts.
+  struct Start {
+    ReportFrame function;
+    uint64_t time = 0;
+  };
+
+  uint64_t seed = 0;
+  uint32_t tile = 0;
+  uint64_t starts_before = 0;      // How many it has started in the same order in both.
+  std::optional<Start> this_run;   // It is empty if the tile starts nothing more.
+  std::optional<Start> other_run;  // Likewise.
+  uint32_t differing_tile = 0;
+  std::vector<std::string> differences;  // What differs there at the end.
+};
+
 struct Report {
   Ending ending = Ending::finished;
   std::string summary;
@@ -63,7 +93,11 @@ struct Report {
   std::vector<TileGroup> groups;  // Those that faulted, then those that run, then those that wait.
   std::vector<Wait> waits;        // By tile.
   std::vector<std::string> warnings;
-  std::vector<uint64_t> instructions;                              // By tile.
+  std::vector<Unmatched> unmatched;  // In a deadlock: the oldest of each kind, the older first.
+  std::optional<uint64_t> jitter;    // The seed of this run's delays.
+  std::optional<Race> race;
+  std::vector<uint64_t> instructions;  // By tile. Each takes one unit of time.
+  std::vector<uint64_t> waiting;       // By tile. It is empty in version 1.
   std::shared_ptr<TextPool> texts = std::make_shared<TextPool>();  // The frames point into it.
 };
 

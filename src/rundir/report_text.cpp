@@ -41,6 +41,8 @@ class ReportText {
   std::string finish() {
     add_groups();
     add_waits();
+    add_unmatched();
+    add_race();
     return std::move(text_);
   }
 
@@ -50,12 +52,19 @@ class ReportText {
     return tiles.size() == 1 ? list : fmt::format("{} {}", tiles.size(), list);
   }
 
-  void add_quote(const ReportFrame& frame) {
-    if (const auto line = debuginfo::find_line(sources_.lines_of(frame.file), frame.line)) {
+  std::string name_of_tile(uint32_t tile) const {
+    return rect_of_tile(tile, report_.grid_width).describe();
+  }
+
+  // Returns whether the line is there. That of a library is mostly not.
+  bool add_quote(const ReportFrame& frame) {
+    const auto line = debuginfo::find_line(sources_.lines_of(frame.file), frame.line);
+    if (line) {
       text_ += "       ";
       palette_.append(text_, Ink::faint, trimmed(*line).substr(0, longest_quote));
       text_ += '\n';
     }
+    return line.has_value();
   }
 
   void add_frame(size_t number, const ReportFrame& frame) {
@@ -65,11 +74,16 @@ class ReportText {
     shown.file = from_working_folder(frame.file);
     symbolize::append_numbered_frame(text_, number, shown, palette_);
     text_ += '\n';
-    if (number == 0 && quotes_sources_) {
-      add_quote(frame);
-    }
-    if (frame.omitted_after != 0) {
-      text_ += "     ... " + counted(frame.omitted_after, "more call") + " ...\n";
+  }
+
+  void add_stack(std::span<const ReportFrame> frames) {
+    bool wants_quote = quotes_sources_;
+    for (size_t number = 0; const ReportFrame& frame : frames) {
+      add_frame(number++, frame);
+      wants_quote = wants_quote && !add_quote(frame);
+      if (frame.omitted_after != 0) {
+        text_ += "     ... " + counted(frame.omitted_after, "more call") + " ...\n";
+      }
     }
   }
 
@@ -80,7 +94,7 @@ class ReportText {
       left_out -= each.tiles.size();
     }
     if (left_out != 0) {
-      text_ += "  report.json has the addresses of " + counted(left_out, "more tile") + "\n";
+      text_ += "  report.json has the details of " + counted(left_out, "more tile") + "\n";
     }
   }
 
@@ -96,9 +110,7 @@ class ReportText {
       palette_.append(text_, group.state == TileState::faulted ? Ink::error : Ink::warning,
                       group.reason);
       text_ += '\n';
-      for (size_t number = 0; number < group.frames.size(); ++number) {
-        add_frame(number, group.frames[number]);
-      }
+      add_stack(group.frames);
       if (group.has_several_reasons()) {
         add_cases(group);
       }
@@ -109,12 +121,9 @@ class ReportText {
   }
 
   void add_wait(const Wait& wait, std::string_view indent) {
-    const auto name = [&](uint32_t tile) {
-      return rect_of_tile(tile, report_.grid_width).describe();
-    };
-    text_.append(indent).append("tile ").append(name(wait.tile));
+    text_.append(indent).append("tile ").append(name_of_tile(wait.tile));
     text_ += wait.is_sending ? " waits to send to " : " waits to receive from ";
-    text_.append(name(wait.other)).append(describe_other(wait.other_state)) += '\n';
+    text_.append(name_of_tile(wait.other)).append(describe_other(wait.other_state)) += '\n';
   }
 
   void add_list(std::span<const Wait> waits, std::string_view indent, size_t most) {
@@ -143,6 +152,47 @@ class ReportText {
     if (causes.size() > most_shown) {
       text_ += "  report.json has " + counted(causes.size() - most_shown, "more cause") + "\n";
     }
+  }
+
+  void add_unmatched() {
+    for (const Unmatched& each : report_.unmatched) {
+      const std::string tile = name_of_tile(each.wait.tile);
+      const std::string other = name_of_tile(each.wait.other);
+      text_ +=
+          each.wait.is_sending
+              ? fmt::format(
+                    "\nthe oldest unmatched send: tile {} sent {} a word, which arrived at time "
+                    "{}\n",
+                    tile, other, each.time)
+              : fmt::format(
+                    "\nthe oldest unmatched receive: tile {} has waited for {} since time {}\n",
+                    tile, other, each.time);
+      add_stack(each.frames);
+    }
+  }
+
+  void add_start(const std::string& run, const std::optional<Race::Start>& start) {
+    if (!start) {
+      text_ += fmt::format("{} it starts nothing more\n", run);
+      return;
+    }
+    text_ += fmt::format("{} it starts, at time {}:\n", run, start->time);
+    add_stack({&start->function, 1});
+  }
+
+  void add_race() {
+    if (!report_.race) {
+      return;
+    }
+    const Race& race = *report_.race;
+    text_ += fmt::format(
+        "\nthe schedules part on tile {}, at its task or handler number {} after main\n",
+        name_of_tile(race.tile), race.starts_before + 1);
+    add_start("in this run", race.this_run);
+    add_start(fmt::format("with seed {}", race.seed), race.other_run);
+    text_ += fmt::format("in the end, tile {} differs in ", name_of_tile(race.differing_tile));
+    palette_.append(text_, Ink::error, joined(race.differences, ", "));
+    text_ += '\n';
   }
 
   const Report& report_;

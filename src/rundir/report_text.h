@@ -5,8 +5,8 @@
 
 namespace limn::rundir {
 
-// The groups of tiles with their stacks, and who waits for whom. If `quotes_sources`, each stack
-// has the text of its innermost line.
+// The groups of tiles with their stacks, who waits for whom, and any race. If `quotes_sources`,
+// each stack has the text of its innermost line whose source is there.
 std::string describe_report(const Report& report, bool quotes_sources, const Palette& palette);
 
 }  // namespace limn::rundir

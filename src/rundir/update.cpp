@@ -69,9 +69,6 @@ Update::Update(const std::string& path, Target target, const std::function<void(
   check_written(path_, error);
 }
 
-Update::Update(const std::string& path, int lock)
-    : path_(path), staging_(staging_in(path_)), lock_(path_, lock), earlier_(load_manifest(path)) {}
-
 Update::~Update() {
   std::error_code error;
   fs::remove_all(staging_, error);

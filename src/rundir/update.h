@@ -21,15 +21,9 @@ class Update {
   // One update at a time holds a directory. `on_wait` is called before waiting for another.
   Update(const std::string& path, Target target, const std::function<void()>& on_wait);
 
-  // Goes on with an update whose `hand_over` returned `lock`, with all that it had staged.
-  Update(const std::string& path, int lock);
-
   ~Update();
   Update(const Update&) = delete;
   Update& operator=(const Update&) = delete;
-
-  // Lets the update outlast an `exec`.
-  int hand_over() const { return lock_.hand_over(); }
 
   // What is committed; nothing if the directory is new.
   const std::optional<Manifest>& earlier() const { return earlier_; }

@@ -1,24 +1,31 @@
 #include "sim/program.h"
 
-#include "base/core/cursor.h"
-#include "base/core/riscv.h"
 #include "base/host/text.h"
 
 namespace limn::sim {
+namespace {
 
-Program::Program(std::unique_ptr<symbolize::Session> session, const rundir::KernelFile& file)
-    : file_(&file),
-      session_(std::move(session)),
-      tasks_(debuginfo::read_declared_tasks(module().program())) {}
-
-uint32_t Program::instruction_at(Address address) const {
-  if (!file_->code.contains(address)) {
-    return 0;
+std::vector<Address> function_starts(const symbolize::Module& module) {
+  std::vector<Address> starts;
+  for (const symbolize::Symbols::Entry& symbol : module.symbols().table().entries()) {
+    if (symbol.is_code) {
+      starts.push_back(symbol.range.begin);
+    }
   }
-  const size_t offset = address - file_->fixed.start;
-  return Cursor(file_->fixed.bytes, ByteOrder::little, offset)
-      .sized(riscv::instruction_size(file_->fixed.bytes[offset]));
+  return starts;
 }
+
+}  // namespace
+
+Program::Program(std::unique_ptr<symbolize::Session> session, rundir::KernelMap map)
+    : session_(std::move(session)),
+      file_(module().program()),
+      map_(std::move(map)),
+      tasks_(debuginfo::read_declared_tasks(module().program())),
+      code_(file_, function_starts(module())),
+      marks_(module(), file_, code_),
+      quick_code_(code_, marks_),
+      maths_functions_(module(), marks_) {}
 
 std::string Program::name_at(Address address) const {
   ScratchList<symbolize::FrameView> frames(module().arena());

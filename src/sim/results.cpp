@@ -3,43 +3,11 @@
 #include "print/dump.h"
 #include "rundir/hash.h"
 #include "rundir/unfinished.h"
-#include "sim/summary.h"
 
 namespace limn::sim {
 namespace {
 
 using rundir::Writer;
-
-// A kernel can write over its buffer's header, which is then replaced. Returns whether it was
-// sound.
-bool check_header(limn_print_buffer& header, const Tile& tile, const Fabric& fabric) {
-  const limn_word capacity = fabric.settings().print_buffer / sizeof(limn_word);
-  if (print::has_sound_header(header) && header.owner == tile.index + 1 &&
-      header.capacity <= capacity) {
-    return true;
-  }
-  header = {.flags = LIMN_DETAIL_WAS_OVERWRITTEN, .owner = tile.index + 1};
-  limn_detail_write_header(&header, capacity);
-  return false;
-}
-
-print::Snapshot gather_prints(const Fabric& fabric) {
-  print::Snapshot snapshot{.names = {.grid_width = fabric.settings().width}};
-  std::vector<uint8_t> bytes;
-  for (const Tile& tile : fabric.tiles()) {
-    if (!tile.prints.exists()) {
-      continue;
-    }
-    limn_print_buffer header;
-    tile.prints.read(0, {reinterpret_cast<uint8_t*>(&header), sizeof header});
-    const bool is_sound = check_header(header, tile, fabric);
-    const size_t used = is_sound ? std::min(header.used, header.capacity) : header.capacity;
-    bytes.resize((LIMN_DETAIL_RESERVE_SIZE + used) * print::word_size);
-    tile.prints.read(sizeof header, bytes);
-    snapshot.buffers.emplace_back(header, bytes, "");
-  }
-  return snapshot;
-}
 
 rundir::Manifest without_run(rundir::Manifest manifest) {
   std::erase_if(manifest.files, [](const auto& entry) { return entry.second.is_result(); });
@@ -61,11 +29,10 @@ void check_room_for_results(const rundir::Update& update) {
   }
 }
 
-Recording::Recording(const rundir::Directory& directory, const TraceChoice& choice,
-                     const std::string& variant, rundir::Update& update)
+Recording::Recording(const rundir::Directory& directory, const std::string& variant,
+                     rundir::Update& update)
     : id_(identify_trace(directory.manifest(), variant)),
-      file_(update.staging() / rundir::trace_name, update.path_of(rundir::trace_name)),
-      recorder_(directory, choice, file_, id_),
+      file_(update.staging() / rundir::trace_name, update.path_of(rundir::trace_name), id_),
       manifest_(without_run(directory.manifest())),
       is_kept_apart_(update.earlier()->has_results()) {
   update.check_free(rundir::trace_name);
@@ -92,19 +59,14 @@ rundir::Manifest Recording::stage(const rundir::Update& update) const {
   return manifest_;
 }
 
-Results collect_results(const Machine& machine, Machine::Halt halt, const Limits& limits) {
-  Results results{.prints = print::decode(gather_prints(machine.fabric()))};
-  results.report = summarize(machine, halt, limits, results.prints->records);
-  return results;
-}
-
-void save_results(const rundir::Directory& directory, const Machine& machine,
+void save_results(const rundir::Directory& directory, const Simulation& simulation,
                   const Results& results, const Recording* recording, rundir::Update& update) {
   rundir::Manifest manifest =
       recording != nullptr ? recording->stage(update) : without_run(directory.manifest());
-  const bool has_finished = results.report.ending == rundir::Ending::finished;
+  const bool has_finished = results.report.ending == rundir::Ending::finished ||
+                            results.report.ending == rundir::Ending::race;
   update.write(rundir::final_image_name, Writer::run, manifest,
-               [&](Sink& out) { machine.image().save(out); });
+               [&](Sink& out) { simulation.save_memory(out); });
   update.write(rundir::prints_name, Writer::run, manifest, [&](Sink& out) {
     print::write_dump(results.prints->snapshot.buffers, has_finished ? "" : results.report.summary,
                       out);

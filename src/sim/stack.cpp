@@ -3,6 +3,7 @@
 #include "base/core/riscv.h"
 #include "dwarf/unwind.h"
 #include "object/section_data.h"
+#include "sim/tile_memory.h"
 
 namespace limn::sim {
 namespace {
@@ -16,23 +17,20 @@ constexpr uint32_t tail_call_register = 6;
 
 class TileMemory final : public dwarf::Target {
  public:
-  TileMemory(const rundir::Image& image, uint32_t tile) : image_(image), tile_(tile) {}
+  explicit TileMemory(const Tile& tile) : tile_(tile) {}
 
   std::optional<uint64_t> read(Address address, uint8_t size) override {
-    uint64_t value = 0;
-    const bool is_there = image_.read(tile_, address, {reinterpret_cast<uint8_t*>(&value), size});
-    return is_there ? std::optional(value) : std::nullopt;
+    return read_memory(tile_, address, size);
   }
 
   std::optional<uint64_t> constant_register(uint64_t /*number*/) override { return std::nullopt; }
 
  private:
-  const rundir::Image& image_;
-  uint32_t tile_;
+  const Tile& tile_;
 };
 
 riscv::Instruction decode_at(const Program& program, Address address) {
-  return riscv::decode(program.instruction_at(address), riscv::Width::rv32);
+  return riscv::decode(program.code().bits_at(address), riscv::Width::rv32);
 }
 
 bool pops_frame(const riscv::Instruction& instruction) {
@@ -125,9 +123,11 @@ void drop_middle(Stack& stack) {
   }
 }
 
-bool is_hidden(std::string_view function) {
+// The C library's header makes one instruction of a call such as `sqrtf(x)`.
+bool is_hidden(std::string_view function, const symbolize::FrameView& frame) {
+  const bool is_instruction = frame.inlined && frame.file.path.ends_with("/machine/math.h");
   return function.starts_with("limn_detail_") || function == "_start" ||
-         function == "__assert_func";
+         function == "__assert_func" || is_instruction;
 }
 
 }  // namespace
@@ -154,11 +154,14 @@ const std::optional<StackReader::Known>& StackReader::look_up(const Program& pro
   return found->second;
 }
 
-Stack StackReader::read(const Tile& tile) {
-  const Program& program = machine_.program_of(tile);
-  TileMemory memory(machine_.image(), tile.index);
-  dwarf::Registers registers = machine_.registers_of(tile);
-  Stack stack{.addresses = {tile.pc}};
+Stack StackReader::read(const Tile& tile, uint32_t start) {
+  const Program& program = *tile.program;
+  TileMemory memory(tile);
+  dwarf::Registers registers;
+  for (uint32_t number = 0; number < dwarf::Registers::count; ++number) {
+    registers.set(number, tile.registers->integer(number));
+  }
+  Stack stack{.addresses = {start}};
   for (bool is_innermost = true;; is_innermost = false) {
     // A return address may be just beyond a function that ends in a call.
     const Address address = stack.addresses.back() - (is_innermost ? 0 : 1);
@@ -198,7 +201,7 @@ std::vector<rundir::ReportFrame> resolve_stack(const Program& program, const Sta
     for (const symbolize::FrameView& view : views) {
       const std::string_view name =
           view.function != nullptr ? module.names().qualified(*view.function) : "";
-      if (!is_hidden(name)) {
+      if (!is_hidden(name, view)) {
         frames.push_back({{.function = texts.keep(name),
                            .file = texts.keep(view.file.path),
                            .line = view.line,

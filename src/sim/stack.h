@@ -4,9 +4,11 @@
 
 #include "dwarf/frame_rules.h"
 #include "rundir/report.h"
-#include "sim/machine.h"
 
 namespace limn::sim {
+
+class Program;
+struct Tile;
 
 // Where a tile is, and where each call returns to. The middle of a deep stack is only counted.
 struct Stack {
@@ -16,13 +18,11 @@ struct Stack {
   auto operator<=>(const Stack&) const = default;
 };
 
-// Unwinds the tiles of one machine, which outlives it.
+// Unwinds tiles, and remembers the rules that it has looked up.
 class StackReader {
  public:
-  explicit StackReader(const Machine& machine) : machine_(machine) {}
-
-  // The tile has started, and has not finished.
-  Stack read(const Tile& tile);
+  // The tile has its registers, as they are at the instruction at `start`.
+  Stack read(const Tile& tile, uint32_t start);
 
  private:
   struct Known {
@@ -32,7 +32,6 @@ class StackReader {
 
   const std::optional<Known>& look_up(const Program& program, Address address);
 
-  const Machine& machine_;
   std::map<std::pair<const Program*, Address>, std::optional<Known>> known_;
 };
 

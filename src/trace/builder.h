@@ -4,15 +4,13 @@
 #include <functional>
 #include <unordered_map>
 
-#include "trace/program.h"
+#include "trace/site_maker.h"
 #include "trace/store/writer.h"
 
 namespace limn::trace {
 
-constexpr size_t max_operands = 4096;
-
-// Turns records into the steps of a store. The first record of each shape makes a site, from what
-// the log, the program and the instruction set say. Later ones only add their values.
+// Turns records into the steps of a store. The first record of each shape makes a site, and later
+// ones only add their values.
 class Builder {
  private:
   struct Shape;
@@ -34,14 +32,11 @@ class Builder {
   struct Extras {
     uint64_t time = 0;
     bool is_hidden = false;
-    bool has_faulted = false;
   };
 
   struct Options {
     // This gets each record that makes a site, with the programs that its tile has.
     std::function<void(const Record& record, std::span<Program* const> programs)> check;
-    // Steps at the sites that this refuses are left out.
-    std::function<bool(const Site& site)> wants;
   };
 
   // The sink outlives the builder, whose calls throw `Error`.
@@ -54,7 +49,9 @@ class Builder {
   }
 
   // This is as in `RecordSink`.
-  RegisterId register_called(std::string_view name, size_t word = 0);
+  RegisterId register_called(std::string_view name, size_t word = 0) {
+    return sites_.register_called(name, word);
+  }
 
   // Call this once for each tile.
   Track start_track(TileId tile, std::vector<Program*> programs);
@@ -66,15 +63,6 @@ class Builder {
   void finish_cut() { writer_.flush(); }
 
  private:
-  // Where a stored value is in a record.
-  struct Pick {
-    enum class Part : uint8_t { value, address, message };
-
-    uint16_t operand = 0;
-    Part part = Part::value;
-    uint8_t size = 0;
-  };
-
   // The parts of a key that are a few bits each, so that they are compared at once.
   struct SmallFields {
     uint64_t bits : 32;
@@ -101,29 +89,22 @@ class Builder {
 
   struct Shape {
     const Key* key = nullptr;
-    const Site* site = nullptr;
-    std::vector<Pick> picks;
-    bool is_wanted = true;
+    MadeSite made;
     std::array<Shape*, 2> followers{};  // The last two shapes that came after this one.
   };
 
-  uint8_t size_of(const Operand& operand) const;
   uint32_t code_of(const Operand& operand) const;
   bool matches(const Shape* shape, const Record& record, uint64_t rest) const;
   Shape& find_shape(Track& track, const Record& record, uint8_t marks);
   Shape& look_up_shape(Track& track, const Record& record, uint8_t marks, uint64_t rest);
   Shape make_shape(const Track& track, const Record& record, uint8_t marks);
-  Slot slot_of(const Operand& operand);
-  static std::vector<Pick> order_slots(Site& site);
   static bool starts_thread(const Track& track, const Record& record);
 
   Writer writer_;
   Options options_;
-  std::vector<uint8_t> boxes_floats_;  // It is indexed by register, for the hot path.
+  SiteMaker sites_;
   std::map<std::vector<Program*>, uint32_t> programs_ids_;
   std::unordered_map<Key, Shape, KeyHash> shapes_;
-  // The first address that ran in each function, by the programs' id and the function's name.
-  std::map<std::pair<uint32_t, std::string>, Address> function_starts_;
   Key scratch_;
 };
 

@@ -154,7 +154,7 @@ def test_a_warning_is_shown_once_however_often_its_source_is_compiled(work):
     [
         ('#include <stdio.h>\nint main(void) { printf("x"); }', [], "print with LIMN_PRINTF"),
         ("#include <stdlib.h>\nvoid* p; int main(void) { p = malloc(1); }", [], "has no heap"),
-        ("int main(void) {}", ["--flag=k.c"], "a kernel has one source"),
+        ("int main(void) {}", ["--flag=k.c"], "further sources go in the layout"),
         (
             INCLUDE + "LIMN_TASK(t, active); LIMN_TASK(t, idle) {} int main(void) {}",
             [],

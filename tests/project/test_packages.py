@@ -60,7 +60,7 @@ def test_the_debian_package_depends_on_what_is_linked_and_recommends_what_is_run
         text = work.shell(f"dpkg-deb --field {packages}/limn_*.deb {name}")
         return {each.split()[0] for each in text.split(",")}
 
-    linked = {"libc6", "libisal2", "libllvm19", "libmlir-19", "libunicorn2", "libcpp-httplib0.11"}
+    linked = {"libc6", "libisal2", "libllvm19", "libmlir-19", "libcpp-httplib0.11"}
     assert linked <= field("Depends")
     assert {"clang-19", "picolibc-riscv64-unknown-elf", "python3-numpy"} <= field("Recommends")
     contents = work.shell(f"dpkg-deb --contents {packages}/limn_*.deb")

@@ -66,7 +66,7 @@ def test_another_system_gets_the_list(run):
 
 def test_the_viewer_brings_its_page(run):
     _, log = run("view out")
-    assert log.endswith(" limn_http limn_page\n") and "limn-sim" not in log
+    assert log.endswith(" limn_http limn_page\n") and "limn_checks" not in log
 
 
 def test_the_version_and_the_help_need_no_package_and_no_build(work, run):
@@ -92,13 +92,13 @@ def test_symbolizing_needs_no_other_command_to_be_built(work, run):
         ("launch k.mlir", ["MLIR"]),
         ("summary flags gcc", ["GCC_PLUGIN"]),
         ("build k.toml", ["CLANG_PLUGIN"]),
-        ("run k.toml", ["CLANG_PLUGIN", "SIMULATOR"]),
+        ("run k.toml", ["CLANG_PLUGIN"]),
         ("view out", ["VIEWER"]),
     ],
 )
 def test_a_command_brings_only_its_own_parts(run, arguments, parts):
     _, log = run(arguments)
-    every = ["CLANG_PLUGIN", "GCC_PLUGIN", "MLIR", "SIMULATOR", "VIEWER"]
+    every = ["CLANG_PLUGIN", "GCC_PLUGIN", "MLIR", "VIEWER"]
     assert [part for part in every if f"-DLIMN_BUILD_{part}=OFF" not in log] == parts
     assert ("libmlir-19-dev" in log) == ("MLIR" in parts)
 
@@ -108,7 +108,7 @@ def test_a_part_that_has_been_built_stays_when_another_is_added(work, run):
     work.write({"build/release/build.ninja": "", "build/release/CMakeCache.txt": cache})
     assert "cmake" not in run("view out")[1]
     _, log = run("launch k.mlir")
-    assert "SIMULATOR=OFF" in log and "VIEWER=OFF" not in log and "MLIR=OFF" not in log
+    assert "CLANG_PLUGIN=OFF" in log and "VIEWER=OFF" not in log and "MLIR=OFF" not in log
 
 
 def test_a_failed_stage_stops_only_what_needs_it_and_is_named_at_the_end(work):

@@ -59,7 +59,7 @@ TEST(Manifest, KeepsEveryFieldWhenItIsWrittenAndReadAgain) {
   EXPECT_EQ(manifest.build_id, "b1");
   EXPECT_EQ(manifest.layout, "/src/heat.toml");
   EXPECT_EQ(manifest.recipe, "r1");
-  EXPECT_EQ(manifest.grid.settings(), (GridSettings{3, 2, 8, 4096, 0}));
+  EXPECT_EQ(manifest.grid.settings(), (GridSettings{3, 2, 8, 1, 4096, 0}));
   EXPECT_EQ(manifest.grid.kernel_on(3), 0);
   EXPECT_EQ(manifest.grid.kernel_on(2), Grid::no_kernel);
   EXPECT_EQ(manifest.grid.kernel_on(5), 1);
@@ -88,7 +88,7 @@ std::string place_of_refusal(std::string_view part, std::string_view replacement
 }
 
 TEST(Manifest, IsRefusedAtTheLineOfAVersionThatIsTooNew) {
-  EXPECT_EQ(place_of_refusal(R"("version": 1)", R"("version": 2)"), "manifest:2");
+  EXPECT_EQ(place_of_refusal(R"("version": 1)", R"("version": 3)"), "manifest:2");
   EXPECT_EQ(place_of_refusal(R"("trace": 2)", R"("trace": 3)"), "manifest:2");
   EXPECT_EQ(place_of_refusal(R"("trace": 2)", R"("trace": 1)"), "");
 }

@@ -92,9 +92,9 @@ def test_files_from_different_builds_are_refused_and_a_build_mends_it(work):
 def test_a_newer_format_is_refused_and_left_alone(work):
     build_counter(work)
     path = work / "out/manifest.json"
-    path.write_text(path.read_text().replace('"version": 1', '"version": 2'))
+    path.write_text(path.read_text().replace('"version": 2', '"version": 3'))
     for words in (["run", "out"], ["build", "k.toml", "-o", "out"], ["mem", "list", "out"]):
-        assert "format version 2; this Limn reads version 1" in work.refusal("limn", *words)
+        assert "format version 3; this Limn reads versions 1 to 2" in work.refusal("limn", *words)
 
 
 def test_a_directory_can_be_moved_and_needs_no_sources(work):

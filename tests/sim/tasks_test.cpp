@@ -1,6 +1,6 @@
 // The order in which a tile's tasks and handlers run.
 
-#include "sim/tasks.h"
+#include "sim/grid/tasks.h"
 
 #include <gtest/gtest.h>
 
@@ -24,42 +24,62 @@ class TileTasks : public testing::Test {
       {.entry = handler, .directions = from_west},
   }};
   Tasks tasks{declared};
+
+  static constexpr uint64_t now = 100;
+  static constexpr Arrivals no_words = {never, never, never, never};
+
+  static Arrivals word_from(uint32_t direction, uint64_t time = now) {
+    Arrivals arrivals = no_words;
+    arrivals[direction] = time;
+    return arrivals;
+  }
+
+  std::optional<Address> start_next(const Arrivals& arrivals = no_words) {
+    const std::optional<Tasks::Choice> choice = tasks.choose(now, arrivals);
+    return choice ? std::optional(tasks.start(*choice)) : std::nullopt;
+  }
 };
 
 TEST_F(TileTasks, ActiveTasksRunOnceEachInTheOrderOfTheSource) {
   tasks.change(first, Tasks::Change::activate);
   tasks.change(first, Tasks::Change::activate);
-  EXPECT_EQ(tasks.take_next(0), first);
-  EXPECT_EQ(tasks.take_next(0), second);
-  EXPECT_EQ(tasks.take_next(0), std::nullopt);
+  EXPECT_EQ(start_next(), first);
+  EXPECT_EQ(start_next(), second);
+  EXPECT_EQ(start_next(), std::nullopt);
 }
 
 TEST_F(TileTasks, ABlockedTaskStaysActiveAndRunsWhenItIsUnblocked) {
   tasks.change(second, Tasks::Change::block);
-  EXPECT_EQ(tasks.take_next(0), std::nullopt);
-  EXPECT_EQ(tasks.held_back(0), std::vector{second});
+  EXPECT_EQ(start_next(), std::nullopt);
+  EXPECT_EQ(tasks.held_back(no_words), std::vector{second});
   tasks.change(second, Tasks::Change::unblock);
-  EXPECT_EQ(tasks.take_next(0), second);
+  EXPECT_EQ(start_next(), second);
 }
 
 TEST_F(TileTasks, AHandlerRunsFirstButOnlyForItsOwnDirection) {
-  EXPECT_EQ(tasks.take_next(from_west), handler);
+  EXPECT_EQ(start_next(word_from(LIMN_WEST)), handler);
   tasks.note_word_received();
-  EXPECT_EQ(tasks.take_next(1U << LIMN_EAST), second);
+  EXPECT_EQ(start_next(word_from(LIMN_EAST)), second);
+}
+
+TEST_F(TileTasks, AWordThatHasYetToArriveComesAfterATaskAndIsThenWaitedFor) {
+  const Arrivals later = word_from(LIMN_WEST, now + 1);
+  EXPECT_EQ(start_next(later), second);
+  EXPECT_EQ(tasks.choose(now, later).value_or(Tasks::Choice()).start, now + 1);
 }
 
 TEST_F(TileTasks, AHandlerThatLeavesItsWordRunsAgainOnlyAfterSomethingElseHas) {
-  EXPECT_EQ(tasks.take_next(from_west), handler);
-  EXPECT_EQ(tasks.take_next(from_west), second);
-  EXPECT_EQ(tasks.take_next(from_west), handler);
-  EXPECT_EQ(tasks.take_next(from_west), std::nullopt);
+  EXPECT_EQ(start_next(word_from(LIMN_WEST)), handler);
+  EXPECT_EQ(start_next(word_from(LIMN_WEST)), second);
+  EXPECT_EQ(start_next(word_from(LIMN_WEST)), handler);
+  EXPECT_EQ(start_next(word_from(LIMN_WEST)), std::nullopt);
 }
 
 TEST_F(TileTasks, ABlockedHandlerHandlesNoDirection) {
   EXPECT_EQ(tasks.handled_directions(), from_west);
   tasks.change(handler, Tasks::Change::block);
   EXPECT_EQ(tasks.handled_directions(), 0U);
-  EXPECT_EQ(tasks.held_back(from_west), std::vector{handler});
+  EXPECT_EQ(tasks.held_back(word_from(LIMN_WEST)), std::vector{handler});
 }
 
 TEST_F(TileTasks, AnAddressThatWasNotDeclaredIsRefused) {

@@ -17,7 +17,7 @@ FAULTS = program_source("sim/programs/faults.c")
 POKE = ("poke", "poke")
 CASES = {
     1: ("bad access: a store to 0x0, a null pointer", [POKE, ("commit", "null")]),
-    2: (r"bad access: a load from \S+, past the tile's last", [("commit", "beyond")]),
+    2: ("reads 4 bytes past the end of `last`: it has 16", [("commit", "beyond")]),
     3: (r"bad access: a store to \S+, which is read-only", [POKE, ("commit", "constant")]),
     4: ("bad access: a jump to 0x0, a null pointer", [("commit", "call")]),
     5: ("illegal instruction 0xffffffff", [("commit", "illegal")]),
@@ -36,6 +36,8 @@ CASES = {
     18: ("illegal instruction 0x10500073", [("commit", "wfi")]),
     19: ("aborted", [("commit", "abort")]),
     20: (r"bad access: a jump to \S+, which is not code", [("commit", "data")]),
+    21: (r"bad access: a load from \S+, past the tile's last", [("commit", "wild")]),
+    22: (r"bad access: an atomic one to \S+, which is not aligned", [("commit", "atomic")]),
 }
 # The function in which the fault is, where the case does not say the line.
 INNERMOST = {7: "recurse", 8: "huge_frame", 16: "memcpy", 19: "abort"}
@@ -133,7 +135,7 @@ def test_a_deadlock_has_tiles_grouped_by_stack_and_who_waits_for_whom(work):
     assert stack_of(groups["[[2, 1, 1, 1]]"]) == marked(RING, ("main", "send"))
     assert {"tile": [2, 1], "to": "send", "for": [3, 1]} in done.report["waits"]
     assert "deadlock: of 10 tiles, 8 waiting, 2 finished" in done.stderr
-    assert done.stderr.endswith(
+    assert done.stderr.split("\nthe oldest")[0].endswith(
         "who waits for whom:\n"
         "  a cycle of 4 tiles:\n"
         "    tile (0,0) waits to receive from (1,0)\n"
@@ -235,7 +237,7 @@ def test_tiles_that_fault_on_one_line_keep_their_own_addresses_and_causes(work):
         (cause.format(hex(0x70000000 + 4 * x)), [[x, 0, 1, 1]]) for x in range(2, 100)
     ]
     assert f"  tile (3,0): {cause.format('0x7000000c')}\n" in done.stderr
-    assert "the addresses of 94 more tiles" in done.stderr and done.stderr.count("\n") < 20
+    assert "the details of 94 more tiles" in done.stderr and done.stderr.count("\n") < 20
 
 
 def test_two_accesses_of_one_line_are_told_apart(work):

@@ -265,3 +265,27 @@ def test_prints_survive_a_kernel_that_writes_over_their_header(work):
     build(work, source)
     done = run(work)
     assert done.prints[0]["value"] == 1 and "tile (0,0): something wrote over" in done.stderr
+
+
+def test_a_kernel_may_have_several_sources_in_both_languages(work):
+    work.write(
+        {
+            "k.toml": layout_text(source=["k.c", "more/tasks.cpp", "more/k.c"]),
+            "k.c": INCLUDE
+            + """extern char order[4]; static int count;
+            void note(char mark) { order[count++] = mark; }
+            enum { unused = __COUNTER__ + __COUNTER__ };
+            LIMN_TASK(first, active) { note('1'); }
+            int main(void) { note('0'); }""",
+            "more/tasks.cpp": INCLUDE
+            + """extern "C" void note(char);
+            LIMN_TASK(second, active) { note('2'); }""",
+            "more/k.c": '#include "size.h"\nchar order[SIZE];',
+            "more/size.h": "#define SIZE 4",
+        }
+    )
+    work.limn("run", "k.toml", "-o", "out")
+    assert bytes(get(work, "order", "--tile", "0,0")) == b"012\0"
+    work.write({"more/size.h": "#define SIZE 5"})
+    work.limn("run", "k.toml", "-o", "out")
+    assert get(work, "order").shape == (1, 1, 5)

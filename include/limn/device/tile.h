@@ -23,8 +23,7 @@
 enum { LIMN_NORTH, LIMN_EAST, LIMN_SOUTH, LIMN_WEST };
 
 /* A tile talks to the grid by loads and stores of words at these addresses. Stored kernels have
- * them built in, so they never change. Their pages' low bits differ from those of the data,
- * so that both stay in the emulator's address cache. */
+ * them built in, so they never change. */
 enum {
   LIMN_DETAIL_TILE_OUTPUT = 0x20040000,
   LIMN_DETAIL_PORT_X = 0x40080000,
@@ -142,10 +141,16 @@ typedef struct limn_detail_task {
   limn_task limn_entry;
 } limn_detail_task;
 
+/* `limn build` gives each source of a kernel its own range of orders. */
+#ifndef LIMN_DETAIL_FIRST_ORDER
+#define LIMN_DETAIL_FIRST_ORDER 0
+#endif
+
 #define LIMN_DETAIL_DECLARE(name, order, status, directions)                                    \
   void name(void);                                                                              \
   __attribute__((used, section(".limn_tasks"))) static const limn_detail_task LIMN_DETAIL_JOIN( \
-      limn_detail_task_, order) = {LIMN_DETAIL_TASK_VERSION, order, status, directions, name};  \
+      limn_detail_task_, order) = {LIMN_DETAIL_TASK_VERSION, LIMN_DETAIL_FIRST_ORDER + (order), \
+                                   status, directions, name};                                   \
   void name(void)
 
 /* The function's body follows these, or a semicolon if it is elsewhere. */

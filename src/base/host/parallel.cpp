@@ -67,14 +67,18 @@ class OrderedResults {
 
 }  // namespace
 
-size_t worker_count() {
+size_t core_count() {
   static const size_t count = [] {
     cpu_set_t allowed;
     const bool is_known = sched_getaffinity(0, sizeof allowed, &allowed) == 0;
     const size_t cores = is_known ? CPU_COUNT(&allowed) : std::thread::hardware_concurrency();
-    return std::clamp<size_t>(cores, 1, most_workers);
+    return std::max<size_t>(cores, 1);
   }();
   return count;
+}
+
+size_t worker_count() {
+  return std::min(core_count(), most_workers);
 }
 
 size_t result_slot_count() {

@@ -7,6 +7,9 @@
 // in the caller.
 namespace limn {
 
+// How many cores this process may run on.
+size_t core_count();
+
 // How many threads these functions use at most, the caller's included.
 size_t worker_count();
 

@@ -41,7 +41,8 @@ std::string_view RunEnding::name() const {
 }
 
 std::string RunEnding::describe_memory() const {
-  const bool has_stopped_early = ending_ && ending_ != rundir::Ending::finished;
+  const bool has_stopped_early =
+      ending_ && ending_ != rundir::Ending::finished && ending_ != rundir::Ending::race;
   return has_stopped_early ? "this is the memory of a run that did not finish: " + summary_
                            : why_unknown_;
 }

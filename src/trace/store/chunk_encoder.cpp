@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "trace/store/blocks.h"
 #include "trace/store/numbers.h"
 
 namespace limn::trace {
@@ -24,12 +25,9 @@ void widen(Range& range, Range more) {
   range.end = std::max(range.end, more.end);
 }
 
-// All of a NaN's or an infinity's exponent is ones. This quick test spares most floats the real
-// one.
+// This quick test spares most floats the real one.
 bool may_be_non_finite(const Use& use) {
-  constexpr uint64_t top_of_exponent = 0x7c;
-  const size_t size = use.slot->format.float_size();
-  return (use.value >> (8 * (size - 1)) & top_of_exponent) == top_of_exponent;
+  return (~use.value & top_of_exponent(use.slot->format)) == 0;
 }
 
 }  // namespace
@@ -42,15 +40,10 @@ void ChunkEncoder::clear() {
   readers_state_.emplace();
   readers_outer_count_.reset();
   gaps_.clear();
-  for (Column* column : {&sites_, &times_}) {
-    column->bytes.clear();
-    column->last = 0;
-  }
-  columns_.resize(std::min(columns_.size(), column_count_));
-  for (Column& column : columns_) {
-    column.bytes.clear();
-    column.last = 0;
-  }
+  sites_.clear();
+  times_.clear();
+  columns_.resize(std::min(columns_.size(), 2 * column_count_));
+  std::ranges::for_each(columns_, &Column::clear);
   column_count_ = 0;
 }
 
@@ -67,32 +60,37 @@ inline ChunkEncoder::Seen& ChunkEncoder::seen(const Site& site) {
 }
 
 inline void ChunkEncoder::add_values(const Site& site, Seen& seen, const uint64_t* values) {
-  if (!seen.first_column) {
+  if (seen.count++ == 0) {
     seen.first_column = column_count_;
     column_count_ += site.columns.size();
     columns_.resize(std::max(columns_.size(), column_count_));
   }
-  Column* column = columns_.data() + *seen.first_column;
+  Column* column = columns_.data() + seen.first_column;
   for (const uint8_t raw_size : site.columns) {
     if (raw_size != 0) {
-      column->bytes.append(reinterpret_cast<const char*>(values), raw_size);
+      column->add_raw(*values, raw_size);
     } else {
-      append_number(column->bytes, fold_sign(*values - std::exchange(column->last, *values)));
+      column->add_difference(*values);
     }
     ++column;
     ++values;
   }
 }
 
-inline void ChunkEncoder::summarize(const Use& use, bool is_hidden, Seen& seen,
-                                    ChunkSummary& summary) {
+void ChunkEncoder::note_float(const Use& use) {
+  if (use.is_non_finite()) {
+    (use.is_nan() ? summary_.has_nan : summary_.has_infinity) = true;
+  }
+}
+
+inline void ChunkEncoder::summarize(const Use& use, bool is_hidden, Seen& seen) {
   if (use.kind() == Kind::store) {
     widen(is_hidden ? seen.hidden_stores : seen.stores, use.has_address ? use.range() : everywhere);
   } else if (use.kind() == Kind::load && use.has_address && !is_hidden) {
     widen(seen.loads, use.range());
   }
-  if (use.slot->gives_float && may_be_non_finite(use) && !is_hidden && use.is_non_finite()) {
-    (use.is_nan() ? summary.has_nan : summary.has_infinity) = true;
+  if (use.slot->gives_float && may_be_non_finite(use) && !is_hidden) {
+    note_float(use);
   }
 }
 
@@ -119,19 +117,23 @@ std::string ChunkEncoder::site_counts() const {
   return out;
 }
 
-void ChunkEncoder::join_columns(std::string& body) const {
-  std::vector<const std::string*> parts = {&gaps_, &sites_.bytes, &times_.bytes};
+std::string ChunkEncoder::join_columns() const {
+  std::vector<std::string_view> parts = {gaps_, sites_.bytes(), times_.bytes()};
   for (const Column& column : std::span(columns_).first(column_count_)) {
-    parts.push_back(&column.bytes);
+    parts.push_back(column.bytes());
   }
-  body.clear();
+  std::string body;
   append_number(body, parts.size());
-  for (const std::string* part : parts) {
-    append_number(body, part->size());
+  size_t size = 0;
+  for (const std::string_view part : parts) {
+    append_number(body, part.size());
+    size += part.size();
   }
-  for (const std::string* part : parts) {
-    body += *part;
+  body.reserve(body.size() + size);
+  for (const std::string_view part : parts) {
+    body += part;
   }
+  return body;
 }
 
 void ChunkEncoder::start_gap(TileProgress& progress) {
@@ -156,50 +158,55 @@ void ChunkEncoder::update_reader(const Site& site, TileProgress& progress) {
     kept -= std::min(kept, repeated_calls);
     readers_outer_count_ = kept;
   }
-  append_number(sites_.bytes, gap_code);
+  sites_.add_number(gap_code);
   state.append_changes(gaps_, *std::exchange(readers_state_, std::nullopt), kept);
 }
 
-ChunkSummary ChunkEncoder::encode(TileId tile, const RawSteps& steps, TileProgress& progress,
-                                  std::string& body) {
+void ChunkEncoder::begin(TileId tile, TileProgress& progress) {
   clear();
-  CoreState& state = progress.state;
-  ChunkSummary summary{.tile = tile, .first_step = state.next_number(), .first_time = UINT64_MAX};
-  const uint64_t* values = steps.values.data();
-  for (const RawSteps::Entry& entry : steps.entries) {
-    const auto [site, time, is_hidden] = entry;
-    if (is_hidden && !readers_state_) {
-      start_gap(progress);
-    } else if (!is_hidden && (readers_state_ || readers_outer_count_ != 0)) [[unlikely]] {
-      update_reader(*site, progress);
-    }
-    Seen& own = seen(*site);
-    state.pass(*site, values,
-               [&](const Use& use) { summarize(use, entry.is_hidden, own, summary); });
-    summary.first_time = std::min(summary.first_time, time);
-    summary.last_time = std::max(summary.last_time, time);
-    if (!is_hidden) {
-      ++summary.count;
-      ++own.count;
-      own.least_depth = std::min<uint32_t>(own.least_depth, state.calls().depth());
-      append_number(sites_.bytes, fold_sign(site->id - std::exchange(sites_.last, site->id)) + 1);
-      append_number(times_.bytes, fold_sign(time - std::exchange(times_.last, time)));
-      add_values(*site, own, values);
-    }
-    values += site->columns.size();
+  progress_ = &progress;
+  summary_ = {.tile = tile, .first_step = progress.state.next_number(), .first_time = UINT64_MAX};
+}
+
+void ChunkEncoder::add(const Site& site, uint64_t time, bool is_hidden, const uint64_t* values) {
+  CoreState& state = progress_->state;
+  if (is_hidden && !readers_state_) {
+    start_gap(*progress_);
+  } else if (!is_hidden && (readers_state_ || readers_outer_count_ != 0)) [[unlikely]] {
+    update_reader(site, *progress_);
   }
+  Seen& own = seen(site);
+  state.pass(site, values, [&](const Use& use) { summarize(use, is_hidden, own); });
+  summary_.first_time = std::min(summary_.first_time, time);
+  summary_.last_time = std::max(summary_.last_time, time);
+  if (!is_hidden) {
+    ++summary_.count;
+    own.least_depth = std::min<uint32_t>(own.least_depth, state.calls().depth());
+    sites_.add_difference(site.id, 1);
+    times_.add_difference(time);
+    add_values(site, own, values);
+  }
+}
+
+EncodedChunk ChunkEncoder::finish() {
+  const uint64_t end_step = progress_->state.next_number();
   if (!readers_state_) {
-    progress.last_stored_step = state.next_number() - 1;
+    progress_->last_stored_step = end_step - 1;
   }
-  summary.end_step = state.next_number();
-  summary.loads = footprint(&Seen::loads);
-  summary.stores = footprint(&Seen::stores);
-  summary.hidden_stores = footprint(&Seen::hidden_stores);
-  if (seen_.size() * least_steps_for_each_counted_site <= summary.count) {
-    summary.site_counts = site_counts();
+  summary_.end_step = end_step;
+  summary_.loads = footprint(&Seen::loads);
+  summary_.stores = footprint(&Seen::stores);
+  summary_.hidden_stores = footprint(&Seen::hidden_stores);
+  if (seen_.size() * least_steps_for_each_counted_site <= summary_.count) {
+    summary_.site_counts = site_counts();
   }
-  join_columns(body);
-  return summary;
+  EncodedChunk chunk{.body = join_columns()};
+  summary_.append_to(chunk.head);
+  return chunk;
+}
+
+void EncodedChunk::append_block_to(std::string& out) const {
+  append_block(out, BlockKind::chunk, head, body);
 }
 
 }  // namespace limn::trace

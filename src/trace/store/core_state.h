@@ -45,6 +45,14 @@ class CoreState {
   // Follows the calls and the step's number, and leaves the rest behind.
   void skip(const Site& site);
 
+  // Says that the steps before number `next` have gone by, of which the last was at `last`. The
+  // caller has followed their calls, and written their registers in place, all of which are known.
+  void skip_to(const Site& last, uint64_t next) {
+    last_site_ = &last;
+    next_number_ = next;
+  }
+  RegisterValue* known_registers() { return registers_.data(); }
+
   // Applies the writes of the step that was entered, if that is still to do.
   void retire();
 

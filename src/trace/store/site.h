@@ -90,7 +90,7 @@ struct Site {
     is_copy = 1 << 4,        // It moves a value from one register to another.
     reads_counter = 1 << 5,
     is_system_call = 1 << 6,
-    starts_function = 1 << 7,     // It was the first of its function to run.
+    starts_function = 1 << 7,     // It was the first of its function to get a site.
     hides_writes = 1 << 8,        // It may write any register.
     hides_equal_writes = 1 << 9,  // It may write any register with the value that it has.
     lists_all_results = 1 << 10,  // The log itself names all that it writes.

@@ -96,11 +96,14 @@ void Writer::write(Job& job, ChunkEncoder& encoder) {
   if (!job.news.empty()) {
     append_block(out, BlockKind::catalog, "", job.news);
   }
-  std::string body;
   for (auto& [lane, steps] : job.chunks) {
-    std::string head;
-    encoder.encode(lane->tile, steps, lane->progress, body).append_to(head);
-    append_block(out, BlockKind::chunk, head, body);
+    encoder.begin(lane->tile, lane->progress);
+    const uint64_t* values = steps.values.data();
+    for (const auto [site, time, is_hidden] : steps.entries) {
+      encoder.add(*site, time, is_hidden, values);
+      values += site->columns.size();
+    }
+    encoder.finish().append_block_to(out);
   }
   sink_.write(out);
 }

@@ -11,6 +11,18 @@
 
 namespace limn::trace {
 
+// Steps as they are gathered.
+struct RawSteps {
+  struct Entry {
+    const Site* site = nullptr;
+    uint64_t time = 0;
+    bool is_hidden = false;
+  };
+
+  std::vector<Entry> entries;
+  std::vector<uint64_t> values;  // Each entry has a value for each of its site's columns.
+};
+
 // Writes a store. A second thread makes and compresses the chunks. Its memory is bounded: what all
 // tiles have gathered is written whenever it reaches a limit. Errors of the sink are thrown from
 // later calls.

@@ -92,6 +92,12 @@ __attribute__((noinline)) void commit(void) {
     case 20:
       ((void (*)(void))last)();  // data
       break;
+    case 21:
+      reached = *(int*)(zero + 0x10001000);  // wild
+      break;
+    case 22:
+      __atomic_fetch_add((int*)((char*)last + zero + 1), 1, __ATOMIC_RELAXED);  // atomic
+      break;
     default:
       break;
   }
