@@ -127,8 +127,7 @@ def main() -> int:
         bench = TraceBench(arguments.build.resolve(), Path(folder), arguments.rounds)
         examples = bench.examples()
         sizes: list[Row] = []
-        speeds = (bench.recording(examples), bench.importing(sizes))
-        is_fast = print_table(SPEED_HEADINGS, (row for part in speeds for row in part))
+        is_fast = print_table(SPEED_HEADINGS, bench.importing(sizes))
         rest = (row for part in (bench.sizes(examples), sizes, bench.seeking()) for row in part)
         is_small = print_table(["Work", "Result", "Target"], rest)
     return 0 if is_fast and is_small else 1

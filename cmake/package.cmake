@@ -28,7 +28,7 @@ list(TRANSFORM recommended REPLACE "^tiles +" "")
 list(APPEND recommended libdebuginfod1 xdg-utils zlib1g-dev libzstd-dev liblzma-dev liblz4-dev
      python3-numpy)
 list(JOIN recommended ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++, gfortran, mlir-19-tools, pkg-config")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "g++, gfortran, mlir-19-tools, openmpi-bin, pkg-config")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/cmake/debian/prerm)
 
 include(CPack)

@@ -25,7 +25,8 @@ def unset(use, name):
 PAST_ROW = "writes 4 bytes past the end of `row`: it has 16 bytes, and the offset is 16"
 REASONS = {
     "past_global": PAST_ROW,
-    "before_global": "reads 4 bytes before the start of `row`: it has 16 bytes, and the offset is -4",
+    "before_global": "reads 4 bytes before the start of `row`: it has 16 bytes, "
+    "and the offset is -4",
     "into_another": "writes 4 bytes past the end of `row`: it has 16 bytes, and the offset is 24",
     "through_argument": PAST_ROW,
     "past_local": PAST_ROW.replace("row", "first"),

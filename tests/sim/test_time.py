@@ -182,7 +182,8 @@ def test_jitter_keeps_the_order_of_one_links_words(work):
     int got[50];
     int main(void) {
       for (int i = 0; i < 50; ++i)
-        if (limn_tile_x() == 0) limn_send_i32(LIMN_EAST, i); else got[i] = limn_receive_i32(LIMN_WEST);
+        if (limn_tile_x() == 0) limn_send_i32(LIMN_EAST, i);
+        else got[i] = limn_receive_i32(LIMN_WEST);
     }
     """
     build(work, source, 2)

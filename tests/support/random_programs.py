@@ -159,10 +159,11 @@ def random_program(seed, count, reads_flags):
     clobbered = ", ".join(
         f'"{each}"' for each in [*INTEGERS, *FLOATS, "s0", "s1", "s2", "t3", "ft5"]
     )
+    operands = ", ".join(f"{each}U" for each in generator.operands)
     source = f"""
     unsigned results[{count}][3];
     _Alignas(8) char memory[2048];
-    const unsigned long long operands[] = {{{", ".join(f"{each}U" for each in generator.operands)}}};
+    const unsigned long long operands[] = {{{operands}}};
     volatile int writes_out = 1;
     int main(void) {{
       __asm__ volatile({assembly} ::: {clobbered}, "memory");
