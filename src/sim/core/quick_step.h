@@ -36,6 +36,7 @@ struct QuickContext {
         shadow_pages(tile.shadows != nullptr ? tile.shadows->memory.pages() : nullptr),
         writable(program.file().writable.range),
         start(program.file().writable.start),
+        neighbours(tile.neighbours),
         floats(*tile.registers, program.code().reads_float_flags()),
         watches_jumps(tile.maths_call != nullptr ||
                       (tile.shadows != nullptr && tile.shadows->watches_jumps())) {}
@@ -47,6 +48,7 @@ struct QuickContext {
   const std::unique_ptr<ShadowMemory::Page>* shadow_pages;
   AlignedRange writable;
   uint32_t start;
+  uint32_t neighbours;
   QuickFloats::Limits floats;
   bool watches_jumps;
 };
@@ -127,6 +129,13 @@ class QuickStep {
   QuickFloats floats() const { return {values_, context_.floats}; }
   Shadow both_shadows() const { return shadow_of(op_->rs1) | shadow_of(op_->rs2); }
 
+  // Most stay as they are, and a store would make the next op that reads it wait.
+  [[gnu::always_inline]] void set_shadow(uint8_t number, Shadow shadow) {
+    if (checks && shadows_[number] != shadow) {
+      shadows_[number] = shadow;
+    }
+  }
+
   // Completes an op that writes no register, and goes on by that many.
   [[gnu::always_inline]] bool go_on(int32_t distance = 1, uint32_t written = 0) {
     if constexpr (records) {
@@ -139,9 +148,7 @@ class QuickStep {
   [[gnu::always_inline]] bool complete(uint64_t result, Shadow shadow, int32_t distance = 1) {
     const uint8_t rd = op_->rd;
     values_[rd] = result;
-    if constexpr (checks) {
-      shadows_[rd] = shadow;
-    }
+    set_shadow(rd, shadow);
     return go_on(distance, static_cast<uint32_t>(result));
   }
 
@@ -235,7 +242,9 @@ class QuickStep {
       bytes = &file.fixed.bytes[offset];
       shadows = checks && !all.empty() ? &all[offset / sizeof(uint32_t)] : nullptr;
     } else {
-      return false;
+      // Loops that send and receive ask for this each time.
+      return place == LIMN_DETAIL_PORT_NEIGHBOURS && sizeof(Value) <= sizeof(uint32_t) &&
+             shadow_of(op_->rs1).is_plain() && complete(context_.neighbours | box, {});
     }
     constexpr bool is_word = sizeof(Value) == sizeof(uint32_t);
     if (!is_in_variable<Value>(place) ||
@@ -274,9 +283,7 @@ class QuickStep {
   }
 
   [[gnu::always_inline]] bool complete_float() {
-    if constexpr (checks) {
-      shadows_[op_->rd] = {};
-    }
+    set_shadow(op_->rd, {});
     return go_on(1, value_of(op_->rd));
   }
 

@@ -12,7 +12,8 @@ namespace {
 // Work counts in instructions. A round is long enough to be worth its exchange, and short enough
 // that no region waits long for a letter.
 constexpr uint64_t work_of_a_round = 1 << 16;
-constexpr uint64_t work_of_a_round_among_ranks = 1 << 18;
+// An exchange between ranks takes longer, and so does a chunk of a trace that ends a round late.
+constexpr uint64_t work_of_a_long_round = 1 << 18;
 // If rounds have less than this on average, handing them to other threads costs more than it saves.
 constexpr uint64_t least_shared_work = 1 << 10;
 constexpr uint64_t rounds_in_average = 16;
@@ -106,7 +107,8 @@ void Machine::run_regions() {
   if (!left_chunks_.empty()) {
     jobs_.push_back(regions_.size());
   }
-  const uint64_t most_work = cluster_.size() > 1 ? work_of_a_round_among_ranks : work_of_a_round;
+  const uint64_t most_work =
+      cluster_.size() > 1 || sites_ != nullptr ? work_of_a_long_round : work_of_a_round;
   alignas(128) std::atomic<bool> is_over = false;
   const auto run_job = [&](size_t job) {
     if (job < regions_.size()) {
