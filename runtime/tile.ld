@@ -14,13 +14,13 @@ PHDRS {
 
 SECTIONS {
   . = 0x10000;
-  /* The checks tell the kernel's own code from the C library's, and that from the compiler's
-   * functions for arithmetic. */
+  /* The checks tell the kernel's own code from the C library's, and that from libm and the
+   * compiler's functions for arithmetic. */
   .text : {
     *(.text.limn_start)
     *(EXCLUDE_FILE(*libc.a:* *libgcc.a:*) .text EXCLUDE_FILE(*libc.a:* *libgcc.a:*) .text.*)
     limn_detail_library = ABSOLUTE(.);
-    *libc.a:*(.text .text.*)
+    *libc.a:*(EXCLUDE_FILE(*libc.a:libm_*) .text EXCLUDE_FILE(*libc.a:libm_*) .text.*)
     limn_detail_arithmetic = ABSOLUTE(.);
     *(.text .text.*) *(.limn_arithmetic)
   } :code

@@ -20,12 +20,17 @@ llvm::InlineAsm* pin_for(llvm::Type* type, bool has_effects) {
 
 // Returns null if the operation may run ahead of its test.
 llvm::Use* operand_to_pin(llvm::Instruction& instruction) {
-  if (!instruction.getType()->isFloatingPointTy()) {
+  if (!instruction.getType()->isFPOrFPVectorTy()) {
     return nullptr;
   }
   if (instruction.getOpcode() == llvm::Instruction::FDiv ||
       instruction.getOpcode() == llvm::Instruction::FRem) {
     return &instruction.getOperandUse(1);
+  }
+  // Any other narrowing ends a calculation that the optimiser may do in the narrow type.
+  if (llvm::isa<llvm::FPTruncInst>(instruction) &&
+      llvm::isa<llvm::LoadInst>(instruction.getOperand(0))) {
+    return &instruction.getOperandUse(0);
   }
   const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
   namespace id = llvm::Intrinsic;
@@ -54,10 +59,23 @@ void unpin(llvm::CallInst& pin) {
   pin.eraseFromParent();
 }
 
+// Returns whether folding the operation would hide the NaN or the infinity that it makes.
+bool has_constant_outside_domain(const llvm::CallInst& pin) {
+  const auto* constant = llvm::dyn_cast<llvm::ConstantFP>(pin.getArgOperand(0));
+  return constant != nullptr && llvm::any_of(pin.users(), [&](const llvm::User* user) {
+           const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(user);
+           const llvm::Intrinsic::ID id = call != nullptr ? call->getIntrinsicID() : 0;
+           const bool is_logarithm = id == llvm::Intrinsic::log || id == llvm::Intrinsic::log2 ||
+                                     id == llvm::Intrinsic::log10;
+           return constant->isZero()
+                      ? is_logarithm || llvm::isa<llvm::BinaryOperator>(user)
+                      : constant->isNegative() && (is_logarithm || id == llvm::Intrinsic::sqrt);
+         });
+}
+
 // The optimiser has already moved the pins that no test guards out of their loops.
 bool holds_operation_in_loop(const llvm::CallInst& pin, const llvm::Loop* loop) {
-  if (loop == nullptr || !loop->isLoopInvariant(pin.getArgOperand(0)) ||
-      pin.getType()->getPrimitiveSizeInBits() > widest_pinned_float) {
+  if (loop == nullptr || !loop->isLoopInvariant(pin.getArgOperand(0))) {
     return false;
   }
   return llvm::any_of(pin.users(), [&](const llvm::User* user) {
@@ -76,8 +94,8 @@ void pin_guarded_floats(llvm::Function& function) {
       continue;
     }
     llvm::IRBuilder<> builder(&instruction);
-    llvm::CallInst* pin =
-        builder.CreateCall(pin_for(instruction.getType(), /*has_effects=*/false), operand->get());
+    llvm::CallInst* pin = builder.CreateCall(
+        pin_for(operand->get()->getType(), /*has_effects=*/false), operand->get());
     pin->setDoesNotThrow();
     pin->setDoesNotAccessMemory();
     pin->addFnAttr(llvm::Attribute::WillReturn);
@@ -87,7 +105,7 @@ void pin_guarded_floats(llvm::Function& function) {
 
 void unpin_constants(llvm::Function& function) {
   for (llvm::CallInst* pin : pins_in(function)) {
-    if (llvm::isa<llvm::Constant>(pin->getArgOperand(0))) {
+    if (llvm::isa<llvm::Constant>(pin->getArgOperand(0)) && !has_constant_outside_domain(*pin)) {
       unpin(*pin);
     }
   }
@@ -97,7 +115,10 @@ void unpin_floats(llvm::Function& function) {
   const llvm::DominatorTree dominators(function);
   const llvm::LoopInfo loops(dominators);
   for (llvm::CallInst* pin : pins_in(function)) {
-    if (holds_operation_in_loop(*pin, loops.getLoopFor(pin->getParent()))) {
+    const bool fits_registers = !pin->getType()->isVectorTy() &&
+                                pin->getType()->getPrimitiveSizeInBits() <= widest_pinned_float;
+    if (fits_registers && (has_constant_outside_domain(*pin) ||
+                           holds_operation_in_loop(*pin, loops.getLoopFor(pin->getParent())))) {
       pin->setCalledOperand(pin_for(pin->getType(), /*has_effects=*/true));
     } else {
       unpin(*pin);

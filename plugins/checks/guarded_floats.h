@@ -13,7 +13,8 @@ void pin_guarded_floats(llvm::Function& function);
 // Removes the pins on constants, so that the optimiser can fold them.
 void unpin_constants(llvm::Function& function);
 
-// Removes the pins but those that keep the code generator from moving an operation out of its loop.
+// Removes the pins but those that keep the code generator from folding an operation, or from moving
+// it out of its loop.
 void unpin_floats(llvm::Function& function);
 
 }  // namespace limn::checks

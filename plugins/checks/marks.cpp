@@ -38,9 +38,9 @@ std::string assembly_of(MarkKind kind, const char* instruction, const Variable& 
   const std::string label = ".Llimn_mark${:uid}";
   return llvm::formatv(
       "{0}: {1}\n.pushsection .limn_marks,\"\",@progbits\n"
-      ".4byte {2},{3},{0},{4},{5},{6}\n.byte {7}\n.popsection",
+      ".4byte {2},{3},{0},{4},{5},{6},{7}\n.byte {8}\n.popsection",
       label, instruction, sim::mark_version, static_cast<int>(kind), target, variable.size,
-      variable.line, llvm::join(bytes, ","));
+      variable.line, variable.has_structure ? 1 : 0, llvm::join(bytes, ","));
 }
 
 // An assembly statement with a result has no other effect, so the optimiser may drop it.
@@ -76,7 +76,7 @@ void add_record(llvm::Module& module, MarkKind kind, llvm::Constant* address,
   };
   llvm::Constant* fields = llvm::ConstantStruct::getAnon(
       {word(sim::mark_version), word(static_cast<int>(kind)), address, target, word(variable.size),
-       word(variable.line),
+       word(variable.line), word(variable.has_structure ? 1 : 0),
        llvm::ConstantDataArray::getString(context, texts_of(variable), /*AddNull=*/false)},
       /*Packed=*/true);
   auto* record = llvm::cast<llvm::GlobalVariable>(module.getOrInsertGlobal(
@@ -106,6 +106,11 @@ const llvm::DILocalVariable* name_slot(llvm::AllocaInst& slot) {
 Variable variable_of(const llvm::AllocaInst& slot) {
   const auto* declared = llvm::cast_or_null<llvm::DIVariable>(slot.getMetadata(slot_name_key));
   Variable variable = declared != nullptr ? variable_declared_as(*declared) : Variable();
+  const llvm::Type* element = slot.getAllocatedType();
+  while (element->isArrayTy()) {
+    element = element->getArrayElementType();
+  }
+  variable.has_structure = element->isStructTy();
   if (const auto size = slot.getAllocationSize(slot.getDataLayout())) {
     variable.size = size->getKnownMinValue();
   }

@@ -14,8 +14,9 @@ struct Variable {
   std::string name;  // It is empty for a temporary or a literal.
   std::string file;
   unsigned line = 0;
-  uint64_t size = 0;   // It is 0 if only the linker or the run can tell.
-  std::string symbol;  // A global variable without a size has this.
+  uint64_t size = 0;           // It is 0 if only the linker or the run can tell.
+  bool has_structure = false;  // It may have padding.
+  std::string symbol;          // A global variable without a size has this.
 };
 
 // Notes the variable that a stack slot has, for after the optimiser has rewritten its debug info.

@@ -45,6 +45,7 @@ void finish(llvm::Module& module, const UnsetValues& unset, bool is_optimised) {
     unset.mark_fills(function);
     unpin_floats(function);
     mark_pointers(function);
+    keep_callers_of_library(function);
   }
   mark_stored_pointers(module);
   mark_unit(module, is_optimised);

@@ -1,6 +1,7 @@
 #include "checks/pointers.h"
 
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -198,6 +199,21 @@ void mark_pointers(llvm::Function& function) {
   PointerMarker marker(function);
   for (llvm::Instruction* user : users) {
     marker.visit(*user);
+  }
+}
+
+void keep_callers_of_library(llvm::Function& function) {
+  static const llvm::TargetLibraryInfoImpl library;
+  for (llvm::Instruction& instruction : llvm::instructions(function)) {
+    auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+    const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+    if (callee == nullptr || !callee->isDeclaration() || call->isMustTailCall()) {
+      continue;
+    }
+    if (llvm::LibFunc known{};
+        callee->isIntrinsic() || library.getLibFunc(callee->getName(), known)) {
+      call->setTailCall(false);
+    }
   }
 }
 

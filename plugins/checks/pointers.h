@@ -13,6 +13,9 @@ void keep_overruns(llvm::Function& function);
 // after the optimiser, which can tell nothing about a marked pointer.
 void mark_pointers(llvm::Function& function);
 
+// Turns jumps into the C library into calls, so that a fault there has its caller's line.
+void keep_callers_of_library(llvm::Function& function);
+
 // Marks the pointers that global variables start with.
 void mark_stored_pointers(llvm::Module& module);
 

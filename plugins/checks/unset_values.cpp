@@ -10,7 +10,8 @@ namespace limn::checks {
 namespace {
 
 // Returns the instructions before which the variable comes into being. Unoptimised code has no
-// marks of lifetimes, but its debug info is at the declaration.
+// marks of lifetimes, but its debug info is at the declaration. Nor has a variable whose
+// declaration could be jumped over, which then starts with its function.
 std::vector<llvm::Instruction*> starts_of(llvm::AllocaInst& slot) {
   if (!slot.isStaticAlloca()) {
     return {slot.getNextNode()};
@@ -26,6 +27,9 @@ std::vector<llvm::Instruction*> starts_of(llvm::AllocaInst& slot) {
     for (llvm::DbgVariableRecord* record : llvm::findDVRDeclares(&slot)) {
       starts.push_back(record->getMarker()->MarkedInstr);
     }
+  }
+  if (starts.empty()) {
+    starts.push_back(&*slot.getParent()->getFirstNonPHIOrDbgOrAlloca());
   }
   return starts;
 }

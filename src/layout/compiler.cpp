@@ -19,7 +19,7 @@ using Words = std::vector<std::string>;
 // access or an endless loop, merge like instructions of two lines into one of neither, and make
 // frames that cannot be unwound. It would also keep a variable in a register for a whole loop, so
 // that the memory of a stopped tile had an old value, and lend a declared variable's stack slot to
-// a temporary until its first use.
+// a temporary until its first use. And it would test a value ahead of the loop that guards its use.
 constexpr std::array faithful_flags = {"-fno-delete-null-pointer-checks",
                                        "-fno-finite-loops",
                                        "-funwind-tables",
@@ -29,6 +29,7 @@ constexpr std::array faithful_flags = {"-fno-delete-null-pointer-checks",
                                        "-mllvm=-simplifycfg-sink-common=false",
                                        "-mllvm=-enable-tail-merge=false",
                                        "-mllvm=-enable-shrink-wrap=false",
+                                       "-mllvm=-unswitch-threshold=0",
                                        "-mllvm=-stackcoloring-lifetime-start-on-first-use=false"};
 
 constexpr std::array cxx_flags = {"-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics",
@@ -108,8 +109,8 @@ Words Compiler::compile_command(size_t source) const {
   }
   append(words, kernel_.flags);
   append(words, toolchain_.check_flags());
-  append(words, Words{"-g", "-gno-split-dwarf", "-fno-lto", "-nostdlibinc", "-DLIMN_TILE=1",
-                      "-DLIMN_DEVICE_SINGLE_LANE=1",
+  append(words, Words{"-g", "-gno-split-dwarf", "-fno-lto", "-fno-pic", "-nostdlibinc",
+                      "-DLIMN_TILE=1", "-DLIMN_DEVICE_SINGLE_LANE=1",
                       "-DLIMN_DEVICE_ON_FAILED_ASSERT()=__builtin_debugtrap()",
                       fmt::format("-DLIMN_DETAIL_FIRST_ORDER={}", source * orders_of_a_source)});
   for (const std::string& folder : toolchain_.header_folders(is_in_cxx)) {

@@ -50,6 +50,7 @@ REASONS = {
     "after_copy": unset("is sent", "from"),
     "in_later_round": unset("is sent", "fresh"),
     "in_status": unset("is the tile's exit status", "status"),
+    "after_jump": unset("is sent", "later"),
 }
 
 
@@ -64,6 +65,7 @@ def groups_by_tile(report):
 
 
 @pytest.mark.parametrize("flags", [*LEVELS, "-march=rv32imc", "-march=rv32imafdc_zba_zbb_zbs"])
+@pytest.mark.per_compiler
 def test_each_bug_is_a_fault_at_its_line_with_its_variable(work, flags):
     # A tail call leaves no frame to look for.
     build_bugs(work, flags, "-fno-optimize-sibling-calls")
@@ -82,6 +84,16 @@ def test_a_finding_ends_the_trace_and_has_changed_nothing(work):
     assert get(work, "after", "--tile", "0,0") == 1
 
 
+@pytest.mark.parametrize("flag", ["-O2", "-fPIC"])
+def test_a_function_that_ends_in_the_c_library_keeps_its_line(work, flag):
+    source = """float sums[64];
+    LIMN_TASK(clear, active) { for (int i = 0; i <= 64; ++i) sums[i] = 0; }
+    int main(void) {}"""
+    build(work, source, options=[f"--flag={flag}"])
+    [group] = run(work).report["groups"]
+    assert "past the end of `sums`" in group["reason"] and stack_of(group)[-1] == ("clear", 2)
+
+
 def test_without_the_checks_the_same_build_runs_on(work):
     build(work, "float a[4] = {1}, b = 1; int n = 4; int main(void) { a[n] = 7; }")
     assert run(work).report["ending"] == "failed"
@@ -92,6 +104,7 @@ def test_without_the_checks_the_same_build_runs_on(work):
 @pytest.mark.parametrize(
     "flags", [*LEVELS, "-O2 -march=rv32imc", "-O3 -march=rv32imafdc_zba_zbb_zbs"]
 )
+@pytest.mark.per_compiler
 def test_correct_code_raises_no_alarm(work, name, flags):
     options = [f"--flag={flag}" for flag in flags.split()]
     build(work, program_source(f"sim/programs/{name}"), name=name, options=options)
@@ -155,6 +168,7 @@ int main(void) {
     case 8: result = exp(zero + 1000); break;  // 8
     case 9: large_long *= large_long; break;  // 9
     case 10: large = last(zero); break;
+    case 11: { float sum = 0; int count = 0; large = sum / count; } break;  // 11
   }
 }
 """
@@ -170,10 +184,12 @@ MADE = [
     r"an infinity from finite numbers: exp\(1000\) is inf",
     r"an infinity from finite numbers: 1e\+4000 \* 1e\+4000 is inf",
     r"an infinity from finite numbers: logf\(0\) is -inf",
+    r"a NaN from finite numbers: 0 / 0 is nan",
 ]
 
 
 @pytest.mark.parametrize("flags", ["-O0", "-O2", "-march=rv32imc", "-march=rv32imafdc"])
+@pytest.mark.per_compiler
 def test_a_nan_or_an_infinity_stops_its_tile_at_the_users_line_in_any_width(work, flags):
     build(work, NANS, len(MADE), options=[f"--flag={flags}"])
     assert run(work).report["ending"] == "finished"

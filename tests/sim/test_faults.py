@@ -44,6 +44,7 @@ INNERMOST = {7: "recurse", 8: "huge_frame", 16: "memcpy", 19: "abort"}
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.per_compiler
 def test_each_fault_is_reported_at_its_line_and_nothing_is_lost(work, level):
     build(work, FAULTS, 2, options=[f"--flag={level}"])
     for which, (reason, frames) in CASES.items():

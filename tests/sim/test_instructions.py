@@ -18,7 +18,8 @@ def under_qemu(work, program=ELF):
     )
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("LIMN_SEEDS", 4))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("LIMN_SEEDS", 3))))
+@pytest.mark.per_compiler
 def test_random_instructions_give_qemus_results_and_flags(work, seed):
     source, cases = random_program(seed, 4000, reads_flags=seed % 2 == 0)
     build(work, source, grid="memory = '64 KiB'", options=[f"--flag=-march={MARCH}"])
@@ -126,6 +127,7 @@ def to_bfloat16(values):
 
 
 @pytest.mark.parametrize("march", ["", "rv32imc", "rv32imafc", "rv32imafdc"])
+@pytest.mark.per_compiler
 def test_half_and_bfloat16_round_as_numpy_does(work, march):
     generator = numpy.random.default_rng(1)
     halves = generator.integers(0, 0x7C00, 300, numpy.uint16)

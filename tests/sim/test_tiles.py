@@ -153,6 +153,7 @@ int main(void) {
 @pytest.mark.parametrize(
     "flags", [["-lm"], ["-march=rv32imc", "-O0"], ["-march=rv32imafdc", "-Os"]]
 )
+@pytest.mark.per_compiler
 def test_the_c_library_and_wide_arithmetic_just_work(work, flags):
     build(work, ARITHMETIC, rest=f"flags = {json.dumps(flags)}")
     run(work)
@@ -170,6 +171,7 @@ def test_the_c_library_and_wide_arithmetic_just_work(work, flags):
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
+@pytest.mark.per_compiler
 def test_cxx_has_constructors_virtual_calls_and_the_librarys_headers(work, level):
     source = """
     #include <algorithm>

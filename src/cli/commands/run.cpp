@@ -38,6 +38,18 @@ void show_ending(const sim::Results& results, bool are_sources_current) {
   }
 }
 
+sim::Results run_with_progress(sim::Simulation& simulation, Sink& trace_file) {
+  ProgressLine line;
+  return simulation.run(trace_file, [&](const sim::Progress& progress) {
+    line.update([&] {
+      return fmt::format("running for {} s: {} million instructions, {} of {} ended",
+                         static_cast<int>(progress.elapsed.count()),
+                         progress.instructions / 1000000, progress.ended_tiles,
+                         counted(progress.tiles, "tile"));
+    });
+  });
+}
+
 // If the disk is full, the terminal is the only place left for the results. Returns whether all
 // was saved.
 bool try_saving(FunctionRef<void()> save) {
@@ -171,18 +183,6 @@ class RunCommand final : public Command {
     simulation.run(nowhere, [](const sim::Progress& /*progress*/) {});
     simulation.save_memory(nowhere);
     cluster_.leave();
-  }
-
-  sim::Results run_with_progress(sim::Simulation& simulation, Sink& trace_file) const {
-    ProgressLine line;
-    return simulation.run(trace_file, [&](const sim::Progress& progress) {
-      line.update([&] {
-        return fmt::format("running for {} s: {} million instructions, {} of {} ended",
-                           static_cast<int>(progress.elapsed.count()),
-                           progress.instructions / 1000000, progress.ended_tiles,
-                           counted(progress.tiles, "tile"));
-      });
-    });
   }
 
   // Runs a directory that `update` holds, and saves the results.

@@ -23,7 +23,7 @@ void for_each_word(uint32_t address, uint32_t size, Visit visit) {
   }
 }
 
-// A double's register has one shadow for both of its words.
+// More than 4 bytes are all alike.
 void store_shadow(Tile& tile, uint32_t address, uint32_t size, Shadow value) {
   ShadowMemory& memory = tile.shadows->memory;
   for_each_word(address, size, [&](uint32_t place, uint32_t done, uint32_t piece) {
@@ -31,6 +31,20 @@ void store_shadow(Tile& tile, uint32_t address, uint32_t size, Shadow value) {
     const Shadow part = size > word_bytes ? value : shadow_of_bytes(value, done, piece);
     memory.set(offset, with_bytes(memory.at(offset), place % word_bytes, piece, part));
   });
+}
+
+// Reads the shadow of up to 4 bytes.
+Shadow load_shadow(const Tile& tile, uint32_t address, uint32_t size) {
+  const std::span<const Shadow> constants = tile.program->marks().constant_shadows();
+  const bool is_constant = !is_writable(tile, address, size);
+  Shadow value;
+  for_each_word(address, size, [&](uint32_t place, uint32_t done, uint32_t piece) {
+    const size_t word = (place - tile.program->file().fixed.start) / word_bytes;
+    Shadow whole = is_constant && word < constants.size() ? constants[word] : Shadow();
+    whole = is_constant ? whole : tile.shadows->memory.at(offset_of(tile, place));
+    value = with_bytes(value, done, piece, shadow_of_bytes(whole, place % word_bytes, piece));
+  });
+  return value;
 }
 
 const Suspicion* suspicion_of(const Tile& tile, uint32_t origin) {
@@ -110,6 +124,11 @@ const rundir::MapSymbol* find_unset_global(const Tile& tile, uint32_t word, uint
   return nullptr;
 }
 
+// Without a heap, kernels keep structures in arrays of bytes.
+bool may_be_padding(const Variable& origin, const rundir::MapSymbol& holder) {
+  return origin.has_structure && holder.type.size == 1 && !holder.type.shape.empty();
+}
+
 }  // namespace
 
 // A pointer variable that the host has set points wherever the host has chosen.
@@ -137,8 +156,11 @@ bool Checker::admits_access(Tile& tile, const Op& op) {
   }
   const Range words = {target->range.begin / word_bytes * word_bytes,
                        align_up(target->range.end, word_bytes)};
-  if (op.operation == Operation::load && marks.is_in_library(op.address) &&
-      holds(words, address, op.size)) {
+  // An atomic operation on a byte is one on its word, which leaves the other bytes as they are.
+  const bool takes_whole_words =
+      op.operation == Operation::atomic ||
+      (op.operation == Operation::load && marks.is_in_library(op.address));
+  if (takes_whole_words && holds(words, address, op.size)) {
     return true;
   }
   report_overrun(tile, op, *target);
@@ -171,6 +193,7 @@ bool Checker::admits_jump(Tile& tile, const Op& op) {
     return false;
   }
   if (shadows.watches_jumps() && op.operation == Operation::jump_to_register &&
+      op.rd == discarded_register &&
       !tile.program->marks().is_in_arithmetic(tile.registers->address_of(op))) {
     const Shadow result = Shadow::unset(UINT32_MAX, std::exchange(shadows.arithmetic_origin, 0));
     for (const uint32_t number :
@@ -201,24 +224,10 @@ void Checker::note_calculation(Tile& tile, const Op& op) {
 
 void Checker::note_load(Tile& tile, const Op& op) {
   const uint32_t address = tile.registers->address_of(op);
-  const std::span<const Shadow> constants = tile.program->marks().constant_shadows();
-  const bool is_constant = !is_writable(tile, address, op.size);
-  const auto shadow_at = [&](uint32_t place) {
-    const size_t word = (place - tile.program->file().fixed.start) / word_bytes;
-    if (is_constant) {
-      return word < constants.size() ? constants[word] : Shadow();
-    }
-    return tile.shadows->memory.at(offset_of(tile, place));
-  };
-  Shadow value;
-  for_each_word(address, op.size, [&](uint32_t place, uint32_t done, uint32_t piece) {
-    const Shadow part = shadow_of_bytes(shadow_at(place), place % word_bytes, piece);
-    if (op.size <= word_bytes) {
-      value = with_bytes(value, done, piece, part);
-    } else if (part.is_unset()) {
-      value = Shadow::unset(UINT32_MAX, part.origin());
-    }
-  });
+  Shadow value = load_shadow(tile, address, std::min<uint32_t>(op.size, word_bytes));
+  if (op.size > word_bytes) {
+    value = shadow_of_double(value, load_shadow(tile, address + word_bytes, word_bytes));
+  }
   tile.shadows->registers[op.rd] = shadow_of_loaded(op, value);
 }
 
@@ -228,16 +237,23 @@ void Checker::note_store(Tile& tile, const Op& op, Shadow value) {
     value = Shadow::unset(value.unset_bits(),
                           suspect(tile, Suspicion::Kind::stored_in_global, value.origin()));
   }
-  store_shadow(tile, address, op.size, value);
+  if (op.size > word_bytes) {
+    store_shadow(tile, address, word_bytes, word_of_double(value, 0));
+    store_shadow(tile, address + word_bytes, word_bytes, word_of_double(value, 1));
+  } else {
+    store_shadow(tile, address, op.size, value);
+  }
 }
 
-void Checker::note_atomic(Tile& tile, const Op& op, bool stores) {
+void Checker::note_atomic(Tile& tile, const Op& op, uint32_t before, bool stores) {
   RegisterShadows& shadows = tile.shadows->registers;
   Shadow stored = shadows[op.rs2];
   note_load(tile, op);
-  if (operation_of_atomic(op.variant)) {
-    const Shadow any = first_unset(shadows[op.rd], stored);
-    stored = any.is_unset() ? Shadow::unset(UINT32_MAX, any.origin()) : Shadow();
+  if (const std::optional<Operation> operation = operation_of_atomic(op.variant)) {
+    const Op on_both{.operation = *operation, .rs1 = 1, .rs2 = 2};
+    const Registers operands{.values = {0, before, tile.registers->values[op.rs2]}};
+    stored = shadow_of_result(on_both, operands, {Shadow(), shadows[op.rd], stored},
+                              tile.program->marks());
   }
   if (stores) {
     note_store(tile, op, stored);
@@ -291,7 +307,8 @@ void Checker::check_globals(Tile& tile) {
     const Suspicion* store = shadow.is_unset() ? suspicion_of(tile, shadow.origin()) : nullptr;
     const rundir::MapSymbol* symbol =
         store != nullptr ? find_unset_global(tile, word, shadow.unset_bits()) : nullptr;
-    if (symbol != nullptr) {
+    if (symbol != nullptr &&
+        !may_be_padding(tile.program->marks().variable(store->variable), *symbol)) {
       report_unset(tile, shadow.origin(), fmt::format("is left in `{}`", symbol->name),
                    store->stack);
       return;

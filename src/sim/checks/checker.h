@@ -26,7 +26,7 @@ class Checker {
   static void note_calculation(Tile& tile, const Op& op);
   static void note_load(Tile& tile, const Op& op);
   void note_store(Tile& tile, const Op& op, Shadow value);
-  void note_atomic(Tile& tile, const Op& op, bool stores);
+  void note_atomic(Tile& tile, const Op& op, uint32_t before, bool stores);
 
   static void note_step_done(Tile& tile);
 

@@ -45,6 +45,7 @@ Marks::Marks(const symbolize::Module& module, const rundir::KernelFile& file, co
     record.variable.start = cursor.u32();
     record.variable.size = cursor.u32();
     record.variable.line = cursor.u32();
+    record.variable.has_structure = cursor.u32() != 0;
     record.variable.name = cursor.c_string();
     record.variable.file = cursor.c_string();
     if (const std::string_view symbol = cursor.c_string(); !symbol.empty()) {

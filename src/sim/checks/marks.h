@@ -18,6 +18,7 @@ struct Variable {
   uint32_t line = 0;
   uint32_t start = 0;  // It is 0 for a local variable.
   uint32_t size = 0;   // It is 0 for a variable-length array.
+  bool has_structure = false;
 
   auto operator<=>(const Variable&) const = default;
 };
@@ -58,8 +59,8 @@ class Marks {
   // The C library reads strings a word at a time, and so up to 3 bytes beyond them.
   bool is_in_library(Address address) const { return address >= library_start_; }
 
-  // The compiler's own functions for arithmetic stand for instructions. Their branches are none of
-  // the program's.
+  // libm and the compiler's own functions for arithmetic stand for instructions. Their branches are
+  // none of the program's.
   bool is_in_arithmetic(Address address) const { return address >= arithmetic_start_; }
 
   // Returns whether the source has every branch that the code at the address has.

@@ -213,6 +213,23 @@ Shadow with_bytes(Shadow whole, uint32_t first, uint32_t size, Shadow part) {
                        (added != 0 ? part : whole).origin());
 }
 
+Shadow shadow_of_double(Shadow low, Shadow high) {
+  const uint64_t unset = uint64_t{high.unset_bits()} << 32 | low.unset_bits();
+  uint32_t bits = 0;
+  for (uint32_t byte = 0; byte < sizeof unset; ++byte) {
+    bits |= (unset >> (8 * byte) & 0xff) != 0 ? 0xfU << (4 * byte) : 0;
+  }
+  return Shadow::unset(bits, first_unset(low, high).origin());
+}
+
+Shadow word_of_double(Shadow whole, uint32_t word) {
+  uint32_t bits = 0;
+  for (uint32_t byte = 0; byte < sizeof bits; ++byte) {
+    bits |= (whole.unset_bits() >> ((16 * word) + (4 * byte)) & 0xf) != 0 ? 0xffU << (8 * byte) : 0;
+  }
+  return Shadow::unset(bits, whole.origin());
+}
+
 Shadow shadow_of_loaded(const Op& load, Shadow bytes) {
   if (!bytes.is_unset() || is_float_register(load.rd)) {
     return bytes;

@@ -21,6 +21,10 @@ Shadow shadow_of_bytes(Shadow whole, uint32_t first, uint32_t size);
 // Returns the shadow of a value once `size` of its bytes are replaced by the low ones of another.
 Shadow with_bytes(Shadow whole, uint32_t first, uint32_t size, Shadow part);
 
+// A double's register has one shadow for its two words, in which each byte has 4 bits.
+Shadow shadow_of_double(Shadow low, Shadow high);
+Shadow word_of_double(Shadow whole, uint32_t word);
+
 // Returns the shadow of a load's register, given that of its bytes.
 Shadow shadow_of_loaded(const Op& load, Shadow bytes);
 

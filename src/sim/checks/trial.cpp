@@ -161,11 +161,14 @@ class Trial {
       uint8_t* in_register = &low_bytes_of(value, op.size)[done];
       if (op.operation == Operation::store) {
         std::memcpy(in_word, in_register, size);
-        word->shadow = with_bytes(word->shadow, first, size, way.shadows[op.rs2]);
+        const Shadow whole = way.shadows[op.rs2];
+        word->shadow = with_bytes(word->shadow, first, size,
+                                  op.size > size ? word_of_double(whole, done / size) : whole);
         way.stored[address - first + done] = *word;
       } else {
         std::memcpy(in_register, in_word, size);
-        loaded = first_unset(loaded, shadow_of_bytes(word->shadow, first, size));
+        loaded = done != 0 ? shadow_of_double(loaded, word->shadow)
+                           : shadow_of_bytes(word->shadow, first, size);
       }
     }
     way.registers.values[op.rd] = extend_loaded(op, value);

@@ -296,7 +296,7 @@ void Core::run_atomic(Tile& tile, const Op& op) {
   uint64_t after = registers.integer(op.rs2);
   after = operation ? calculate_integer(*operation, seen.value, after) : after;
   if (is_checked(tile)) {
-    checker_.note_atomic(tile, op, stores);
+    checker_.note_atomic(tile, op, seen.value, stores);
   }
   if (stores) {
     tile.memory->write(offset_of(tile, address), low_bytes_of(after, op.size));

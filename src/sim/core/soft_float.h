@@ -42,7 +42,14 @@ constexpr FloatFormat single_format = {.exponent_bits = 8, .fraction_bits = 23};
 constexpr FloatFormat double_format = {.exponent_bits = 11, .fraction_bits = 52};
 
 // These have the numbers of `frm` and of an instruction's field.
-enum class Rounding : uint8_t { nearest_even, to_zero, down, up, nearest_away, dynamic = 7 };
+enum class Rounding : uint8_t {
+  nearest_even = 0,
+  to_zero = 1,
+  down = 2,
+  up = 3,
+  nearest_away = 4,
+  dynamic = 7
+};
 
 // These are the bits of `fflags`.
 enum FloatFlag : uint8_t {

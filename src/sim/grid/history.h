@@ -11,7 +11,7 @@ namespace limn::sim {
 // Folds a number into a digest of those before it.
 constexpr uint64_t digest_with(uint64_t digest, uint64_t number) {
   const uint64_t product = (digest + number + 1) * golden_ratio;
-  return (product ^ product >> 29) * golden_ratio ^ product >> 32;
+  return ((product ^ (product >> 29)) * golden_ratio) ^ (product >> 32);
 }
 
 // What a tile has done, as far as it tells two schedules of one run apart.

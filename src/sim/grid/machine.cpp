@@ -1,6 +1,6 @@
 #include "sim/grid/machine.h"
 
-#include <numeric>
+#include <ranges>
 
 #include "base/host/interruption.h"
 #include "base/host/write_behind.h"
@@ -137,7 +137,8 @@ void Machine::post(const Letter& letter) {
 
 // A message has the standing, the count of its letters, the letters, and for the first rank the
 // trace's blocks.
-Machine::Standing Machine::exchange(const Standing& own, std::vector<std::vector<Letter>> letters,
+Machine::Standing Machine::exchange(const Standing& own,
+                                    std::span<const std::vector<Letter>> letters,
                                     const std::string& blocks) {
   std::vector<std::string> messages;
   for (const std::vector<Letter>& batch : letters) {
@@ -189,7 +190,7 @@ Machine::Standing Machine::settle(bool looks_at_all_tiles, Halt halt) {
     }
   }
   if (cluster_.size() > 1) {
-    return exchange(own, std::move(letters), blocks);
+    return exchange(own, letters, blocks);
   }
   if (!blocks.empty()) {
     trace_file_->write(blocks);
@@ -269,8 +270,8 @@ void Machine::finish_trace() {
   }
   trace_file_->write(sites_->take_news());
 
-  std::vector<size_t> all_regions(regions_.size());
-  std::iota(all_regions.begin(), all_regions.end(), 0);
+  std::vector<size_t> all_regions;
+  std::ranges::copy(std::views::iota(size_t{0}, regions_.size()), std::back_inserter(all_regions));
   crew_.run(all_regions, [&](size_t index) {
     for (Tile& tile : regions_[index].fabric().tiles()) {
       if (tile.log != nullptr) {

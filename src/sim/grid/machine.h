@@ -43,7 +43,7 @@ class Machine {
   void run_regions();
   void write_left_chunks();
   Standing settle(bool looks_at_all_tiles, Halt halt);
-  Standing exchange(const Standing& own, std::vector<std::vector<Letter>> letters,
+  Standing exchange(const Standing& own, std::span<const std::vector<Letter>> letters,
                     const std::string& blocks);
   void post(const Letter& letter);
   Halt look_at_clock(const ProgressListener& on_progress);

@@ -3,6 +3,30 @@
 #include "trace/store/chunk_encoder.h"
 
 namespace limn::trace {
+namespace {
+
+// The site's first step has given the range a start.
+void cover(Range& range, uint32_t address, uint32_t size) {
+  const Address end = Address{address} + size;
+  if (address < range.begin || end > range.end) {
+    range = {std::min<Address>(range.begin, address), std::max(range.end, end)};
+  }
+}
+
+// GCC would put a whole `RegisterValue` together in memory, which is slow to read back.
+[[gnu::always_inline]] inline void add_write(arch::Format format, uint32_t value, Column& column,
+                                             RegisterValue& target) {
+  if (format.type == arch::Format().type) {
+    column.add_difference(value);
+  } else {
+    column.add_raw(value, sizeof value);
+  }
+  target.bits = value;
+  target.size = sizeof value;
+  target.format = format;
+}
+
+}  // namespace
 
 BriefSite::BriefSite(const Site& whole, bool hidden)
     : site(&whole),
@@ -91,25 +115,11 @@ void ChunkEncoder::add_placed_steps(std::span<const BriefStep> steps) {
           {.slot = site.given, .value = low_bytes(given, site.given->size), .has_value = true});
     }
     if (site.access_size != 0) {
-      // The site's first step has given the range a start.
-      Range& range = site.is_store ? own->stores : own->loads;
-      const Address begin = static_cast<uint32_t>(registers[site.base].bits + site.offset);
-      if (begin < range.begin || begin + site.access_size > range.end) {
-        range = {std::min(range.begin, begin), std::max(range.end, begin + site.access_size)};
-      }
+      cover(site.is_store ? own->stores : own->loads, registers[site.base].bits + site.offset,
+            site.access_size);
     }
     if (site.written != zero_register) {
-      // GCC would put a whole `RegisterValue` together in memory, which is slow to read back.
-      RegisterValue& target = registers[site.written];
-      const arch::Format format = site.format;
-      if (format.type == arch::Format().type) {
-        column->add_difference(value);
-      } else {
-        column->add_raw(value, sizeof value);
-      }
-      target.bits = value;
-      target.size = sizeof value;
-      target.format = format;
+      add_write(site.format, value, *column, registers[site.written]);
     }
   }
   state.skip_to(*placed_[steps.size() - 1].site->site, first_number + steps.size());

@@ -182,12 +182,24 @@ KEEP void in_status(void) {
   exit(status);  // in_status
 }
 
+KEEP void after_jump(void) {
+  if (zero) {
+    goto done;
+  }
+  float later;  // later
+  later += four;
+  limn_send_f32(LIMN_WEST, later);  // after_jump
+done:
+  use(0);
+}
+
 void (*const bugs[])(void) = {
     past_global,   before_global,        into_another,      through_argument,    past_local,
     past_unrolled, past_variable_length, through_memory,    through_initializer, through_constant,
     past_constant, past_literal,         past_other_source, in_library,          in_branch,
     in_choice,     in_address,           in_send,           in_double,           in_print,
     in_global,     in_bit_field,         after_copy,        in_later_round,      in_status,
+    after_jump,
 };
 
 int main(void) {

@@ -24,6 +24,8 @@ struct Padded {
   } either;
 } padded[2];
 int scratch[8];
+char pool[64];
+_Float16 narrow;
 
 KEEP void use(const void* pointer) {
   __asm__ volatile("" : : "r"(pointer) : "memory");
@@ -147,6 +149,50 @@ KEEP void divisions_that_are_guarded(void) {
   EXPECT(isnan(NAN * one + largest) && hypot(1e200, 1e200 * one) > 1);
 }
 
+KEEP void tests_and_calls_that_a_loop_guards(void) {
+  int length;
+  float weight;
+  long long wide;
+  double cap;
+  const int has = find(zero, &length, &weight, &wide, &cap);
+  const int size = length;
+  const double limit = cap;
+  const float large = 1e30f * one;
+  for (int i = 0; i < 16; ++i) {
+    a[i] = has ? b[i] + floor(limit) : b[i] * 2;
+    if (zero) {
+      for (int j = 0; j < size; ++j) {
+        use(&b[j]);
+      }
+      narrow = large;
+    } else {
+      use(&a[i]);
+    }
+  }
+}
+
+KEEP void parts_of_words_and_of_doubles(void) {
+#ifdef __riscv_atomic
+  static char flag;
+  char own[4];
+  own[1] = 0;
+  EXPECT(!__atomic_exchange_n(&flag, 1, __ATOMIC_SEQ_CST));
+  __atomic_fetch_or(&own[one], 2, __ATOMIC_SEQ_CST);
+  EXPECT(own[1] == 2);
+#endif
+  union {
+    double real;
+    int whole;
+  } first, second;
+  first.whole = one;
+  use(&first);
+  second = first;
+  use(&second);
+  EXPECT(second.whole == 1);
+  const struct Padded kept = make_padded();
+  memcpy(pool, &kept, sizeof kept);
+}
+
 KEEP int sum_of(int count, ...) {
   va_list rest;
   va_start(rest, count);
@@ -190,5 +236,7 @@ int main(void) {
   strings_in_larger_buffers();
   values_that_are_guarded();
   divisions_that_are_guarded();
+  tests_and_calls_that_a_loop_guards();
+  parts_of_words_and_of_doubles();
   the_c_library();
 }
