@@ -123,7 +123,7 @@ class Bench:
         yield scale_row(f"10,000 tiles: {ratio:.1f} times as long", large, "12 times", ratio <= 12)
         # One of 64 ranks has this many of 768×1168 tiles.
         band = self.build("band", self.layout(KERNELS / "poisson.c", 768, 19), ROUNDS=20)
-        for options in ([], ["--no-checks"]):
+        for options in ((), ("--no-checks",)):
             [cost] = race([self.run(band, "--threads=1", *options)], self.rounds)
             title = (
                 "That without checks"

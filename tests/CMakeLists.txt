@@ -35,7 +35,9 @@ limn_test(trace_test
   SOURCES arch/processors_test.cpp debuginfo/locals_test.cpp query/session_test.cpp
           rundir/directory_test.cpp rundir/formats_test.cpp sim/crew_test.cpp
           sim/tasks_test.cpp trace/importers_test.cpp trace/formats_test.cpp trace/store_test.cpp
-  LIBRARIES limn_query limn_sim rapidcheck)
+  LIBRARIES limn_query rapidcheck)
+# Linking the runner instead would have all of it built for the thread sanitizer.
+target_sources(trace_test PRIVATE ../src/sim/grid/crew.cpp ../src/sim/grid/tasks.cpp)
 
 limn_test(print_test
   SOURCES print/buffers_test.cpp
@@ -61,7 +63,7 @@ endforeach()
 
 set(selection "")
 if(LIMN_SANITIZERS)
-  set(selection -m "not release_only")
+  set(selection --sanitized)
 endif()
 add_test(NAME commands COMMAND ${LIMN_PYTHON} -B -m pytest -q -n auto ${selection}
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -16,6 +16,28 @@ resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = os.environ[
     "TSAN_OPTIONS"
 ] = "exitcode=99"
+# A search for leaks trebles a short command's time. The libraries' tests and the fuzzers make one.
+os.environ["ASAN_OPTIONS"] += ":detect_leaks=0"
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--sanitized",
+        action="store_true",
+        help="leave out what the sanitizers cannot or need not see",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("sanitized"):
+        return
+    last_cases = {item.function: item for item in items if item.get_closest_marker("per_compiler")}
+    items[:] = [
+        item
+        for item in items
+        if not item.get_closest_marker("release_only")
+        and last_cases.get(item.function, item) is item
+    ]
 
 
 @pytest.fixture

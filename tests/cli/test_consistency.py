@@ -116,6 +116,7 @@ NAMES = {
 
 
 @pytest.mark.parametrize("name, whole", NAMES.items())
+@pytest.mark.per_compiler
 def test_a_function_has_the_same_names_everywhere(work, limn, name, whole):
     for line in ["listing out --function", "trace show out --function", "summary callers out"]:
         assert whole in work.limn(*line.split(), name), line

@@ -64,6 +64,7 @@ int main(int count, char**) {
         ("clang++-19 -gsplit-dwarf", LLVM_DWP),
     ],
 )
+@pytest.mark.per_compiler
 def test_type_units_change_no_answer(work, compiler, then):
     work.write(
         {"types.cpp": TYPES, "first.cpp": "int first(int x) { return x ? first(x - 1) * x : 1; }\n"}

@@ -69,12 +69,12 @@ def test_pip_installs_it_without_an_index(work, way):
     not NEWER_PYTHON.exists() and not shutil.which("micromamba"),
     reason="conda-forge's Python, pyarrow and DuckDB need micromamba",
 )
-def test_all_of_it_works_in_a_newer_python_with_pyarrow(work):
+def test_it_works_in_a_newer_python_with_pyarrow(work):
     python = make_environment(work, NEWER_PYTHON)
     work.shell(f"{python} {PIP} {ROOT}", env=SETTINGS)
     assert work.shell(f"{python} {WHERE}", env=SETTINGS).startswith(f"{work.folder}/own/")
     run_manual_and_examples(work, python, has_pyarrow=True)
-    names = "parquet_checks,test_binaries,test_memory,test_processes,test_traces"
+    names = "parquet_checks,test_memory,test_processes"
     work.shell(
         f"{python} -m pytest -q -o pythonpath={ROOT}/tests/support --basetemp=inner"
         f" {ROOT}/tests/python/{{{names}}}.py",

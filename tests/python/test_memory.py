@@ -4,7 +4,7 @@ import pytest
 
 import limn
 from package import layout, refusal
-from tiles import get
+from tiles import EXAMPLES, get
 from workspace import Workspace
 
 DOUBLING = """float given[3][300], result[3][300];
@@ -192,3 +192,13 @@ def test_jupyter_gets_the_outcome_with_the_users_text_as_text(work):
     page = run._repr_html_()
     assert "1 faulted" in page and "&lt;img&gt;" in page and "<img>" not in page
     assert "\033" not in page + repr(run)
+
+
+def test_the_checks_and_the_search_for_races_have_their_options():
+    mixer = EXAMPLES / "mixer.toml"
+    assert "past the end of `samples`" in limn.run(mixer, threads=1).report.groups[0].reason
+    raced = limn.run(mixer, checks=False, races=8)
+    assert not raced.ok and raced.report.race.this_run.frames[0].function == "on_gain"
+    assert limn.run(mixer, checks=False, jitter=0).report.jitter == 0
+    camera = limn.run(EXAMPLES / "camera.toml", stop_on_nan=True)
+    assert "makes an infinity" in camera.report.groups[0].reason

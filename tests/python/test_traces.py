@@ -186,6 +186,7 @@ def test_a_real_log_is_imported_and_what_it_does_not_tell_is_not_made_up(work):
     assert not run.ok and "imported" in run._repr_html_()
 
 
+@pytest.mark.release_only
 def test_the_viewer_and_the_exports_show_the_run(traced, work):
     viewer = traced.plain.view(port=0, open_browser=False)
     limn.open(traced.plain).close()

@@ -35,6 +35,7 @@ def check_every_step(work, always_seen=ALWAYS_SEEN):
     "flags",
     ["-O0", "-O0 -fomit-frame-pointer", "-O1", "-O2", "-O3 -fno-omit-frame-pointer", "-Os", "-Oz"],
 )
+@pytest.mark.per_compiler
 def test_a_variable_has_the_sources_value_or_none(work, flags):
     record(work, FRAMES, rest=f"flags = {flags.split()}")
     check_every_step(work)
@@ -57,12 +58,14 @@ def import_run_of(work, source, compiler):
         "clang-19 --target=riscv64-linux-gnu -fuse-ld=lld -O2",  # It builds some frames late.
     ],
 )
+@pytest.mark.per_compiler
 def test_so_it_has_in_an_imported_log(work, compiler):
     import_run_of(work, FRAMES, compiler)
     check_every_step(work)
 
 
 @pytest.mark.parametrize("level", ["-O0", "-O1", "-O2"])
+@pytest.mark.per_compiler
 def test_a_shared_slot_never_shows_its_other_contents(work, level):
     record(work, SLOTS, rest=f"flags = ['{level}']")
     check_every_step(work, SEEN_IN_SLOTS)
@@ -76,6 +79,7 @@ def test_a_shared_slot_never_shows_its_other_contents(work, level):
         "clang-19 --target=riscv64-linux-gnu -fuse-ld=lld -O2",
     ],
 )
+@pytest.mark.per_compiler
 def test_nor_does_it_in_an_imported_log(work, compiler):
     import_run_of(work, SLOTS, compiler)
     check_every_step(work, SEEN_IN_SLOTS)

@@ -38,8 +38,8 @@ def prefix(target=""):
         folder = BUILD
         if target:
             folder = SHARED / f"build-{name}"
-            # Batches take half the time. Each system also has a target that is built without.
-            batches = "ON" if target in ("riscv64", "aarch64", "mingw-clang") else "OFF"
+            # Batches take half the time. The linter reads the files for Windows one by one.
+            batches = "OFF" if target == "wasi" else "ON"
             SHARED.shell(
                 f"cmake -S {ROOT} -B {folder} -G Ninja {cross_options(target)}"
                 " -DLIMN_BUILD_COMMANDS=OFF -DCMAKE_CXX_FLAGS_RELEASE=-O1"

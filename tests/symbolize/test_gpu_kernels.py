@@ -70,6 +70,7 @@ def chains_of_stir(work, *flags):
         "-lineinfo -arch=sm_90 -rdc=true -c",
     ],
 )
+@pytest.mark.per_compiler
 def test_each_kernel_has_its_own_lines_and_inline_chains(work, flags):
     nvcc(work, f"{flags} pond.cu")
     assert STIR in chains_of_stir(work)

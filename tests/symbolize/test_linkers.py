@@ -27,6 +27,7 @@ def every_chain(work, file, functions):
 
 @pytest.mark.parametrize("compiler", COMPILERS)
 @pytest.mark.parametrize("linker", LINKERS)
+@pytest.mark.per_compiler
 def test_discarded_code_never_answers(work, linker, compiler):
     """One dead function shares a unit with live code; the others share one discarded section."""
     work.write(
@@ -91,6 +92,7 @@ def link_firmware(work, compiler, linker, sources, entry="reset", level="-g"):
 
 
 @pytest.mark.parametrize("compiler, linker", FIRMWARE_BUILDS)
+@pytest.mark.per_compiler
 def test_live_code_at_address_zero_wins_over_dead_code_of_its_own_size(work, compiler, linker):
     link_firmware(work, compiler, linker, "dead.c board.c")
     assert work.symbols("app")["reset"][0] == 0
