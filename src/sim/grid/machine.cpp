@@ -104,15 +104,15 @@ void Machine::run_regions() {
       jobs_.push_back(index);
     }
   }
+  const bool is_long = cluster_.size() > 1 || sites_ != nullptr;
+  Region::Round round{.most_work = is_long ? work_of_a_long_round : work_of_a_round,
+                      .has_idle_region = jobs_.size() < regions_.size()};
   if (!left_chunks_.empty()) {
     jobs_.push_back(regions_.size());
   }
-  const uint64_t most_work =
-      cluster_.size() > 1 || sites_ != nullptr ? work_of_a_long_round : work_of_a_round;
-  alignas(128) std::atomic<bool> is_over = false;
   const auto run_job = [&](size_t job) {
     if (job < regions_.size()) {
-      regions_[job].run_round(most_work, is_over);
+      regions_[job].run_round(round);
     } else {
       write_left_chunks();
     }

@@ -5,6 +5,8 @@ namespace {
 
 // A turn counts as some instructions too, since it may complete none.
 constexpr uint32_t work_of_a_turn = 32;
+// A round ends after this much if one region has nothing to do, and another has letters to pass on.
+constexpr uint64_t work_of_a_hurried_round = 1 << 12;
 
 std::optional<Recorder> recorder_for(const TraceSites* sites) {
   return sites != nullptr ? std::make_optional<Recorder>(*sites) : std::nullopt;
@@ -99,9 +101,9 @@ void Region::read_letters() {
   inbox_.clear();
 }
 
-void Region::run_round(uint64_t most_work, std::atomic<bool>& is_over) {
+void Region::run_round(Round& round) {
   read_letters();
-  const uint64_t round_end = work_ + most_work;
+  const uint64_t start = work_;
   while (fabric_.has_ready()) {
     const auto [tile, steps] = fabric_.take_turn();
     const uint64_t before = tile->steps;
@@ -110,13 +112,16 @@ void Region::run_round(uint64_t most_work, std::atomic<bool>& is_over) {
     fabric_.end_turn(*tile, done + work_of_a_turn);
     instructions_ += done;
     work_ += done + work_of_a_turn;
-    if (work_ >= round_end) {
-      is_over.store(true, std::memory_order_relaxed);
+    const bool is_awaited =
+        !fabric_.letters().empty() && round.has_idle_region.load(std::memory_order_relaxed);
+    if (work_ - start >= (is_awaited ? work_of_a_hurried_round : round.most_work)) {
+      round.is_over.store(true, std::memory_order_relaxed);
     }
-    if (is_over.load(std::memory_order_relaxed)) {
+    if (round.is_over.load(std::memory_order_relaxed)) {
       return;
     }
   }
+  round.has_idle_region.store(true, std::memory_order_relaxed);
 }
 
 void Region::end_idle_tiles() {

@@ -12,6 +12,13 @@ namespace limn::sim {
 class alignas(128) Region {
  public:
   // What all regions of a run share, and which outlives them.
+  // The regions that run at once share this.
+  struct alignas(128) Round {
+    uint64_t most_work = 0;  // The first region that has done this many instructions ends it.
+    std::atomic<bool> has_idle_region = false;
+    std::atomic<bool> is_over = false;
+  };
+
   struct Shared {
     const rundir::Grid& grid;
     const std::deque<Program>& programs;
@@ -31,9 +38,8 @@ class alignas(128) Region {
   bool has_work() const { return fabric_.has_ready() || !inbox_.empty(); }
   void read_letters();
 
-  // Runs tiles until none is ready or the round is over. It ends the round after `most_work`, which
-  // counts in instructions.
-  void run_round(uint64_t most_work, std::atomic<bool>& is_over);
+  // Runs tiles until none is ready or the round is over.
+  void run_round(Round& round);
 
   // Checks the tiles that wait for words for their handlers, once it is known that none will come.
   void end_idle_tiles();
