@@ -31,6 +31,9 @@ for (const kind of ["the server", "an export"]) {
     await expect(page.locator(".hop.running")).toBeInViewport();
 
     await page.keyboard.press("S");
+    await expect(view.runningLine).toContainText("for (int row");
+    await page.keyboard.press("S");
+    await expect(view.runningLine).toContainText("gain = 1 /");
     await expect(view.local("brightest")).toHaveText("1");
     await expect(view.local("darkest")).toHaveText("1");
 
