@@ -91,7 +91,7 @@ def run(
 
     A layout starts from its sources' values and these inputs alone. Without `output`, the run is in
     a temporary folder that lasts as long as the result. A kernel that fails raises nothing: see
-    `Run.ok` and `Run.check`. A `time_limit` of 0 is none. The other options are those of `limn run`.
+    `Run.ok` and `Run.check`. A `time_limit` of 0 is none. Other options are those of `limn run`.
 
     `layout` may also be a `Run`, whose build and values are copied to the output. So is a run
     directory's path, which without an `output` is run in place, and then keeps the inputs.

@@ -143,7 +143,8 @@ std::optional<Element> convert_element(Element element, ElementType type) {
     return is_finite(rounded) == is_finite(element) ? std::optional(rounded) : std::nullopt;
   }
   const long double value = exact_value(element);
-  if (!(value >= INT64_MIN && value <= UINT64_MAX)) {
+  const bool is_in_range = value >= INT64_MIN && value <= UINT64_MAX;  // A NaN is not.
+  if (!is_in_range) {
     return std::nullopt;
   }
   const uint64_t bits =

@@ -61,8 +61,8 @@ class QuickFloats {
                    static_cast<Float>(is_signed ? static_cast<int32_t>(number) : int64_t{number}));
     }
     const uint8_t rs2 = is_float_register(op.rs2) ? op.rs2 : op.rs1;
-    const Float a = read<Float>(op.rs1);
-    const Float b = read<Float>(rs2);
+    const auto a = read<Float>(op.rs1);
+    const auto b = read<Float>(rs2);
     return is_boxed<Float>(values_[op.rs1] & values_[rs2]) && !std::isunordered(a, b) &&
            other_on_numbers(op, a, b);
   }
