@@ -72,17 +72,6 @@ bool is_cxx(const std::filesystem::path& source) {
   return source.extension() != ".c";
 }
 
-const object::ObjectFile& open_compiled(Arena& arena, const std::string& path,
-                                        const std::string& source) {
-  const auto file = object::open_object(arena, path);
-  if (!file) {
-    throw Error(source,
-                "with these flags Clang does not make the 32-bit RISC-V code that a tile runs");
-  }
-  check_instruction_set(**file, source);
-  return **file;
-}
-
 // The names of these functions have the types that they convert: `hf` and `bf` are the short ones.
 bool converts_short_floats(const object::ObjectFile& object) {
   const object::Section* section = object.find_section(".strtab");
@@ -171,7 +160,7 @@ bool Compiler::link(const Words& objects, const std::string& elf) {
   bool needs_short_floats = false;
   for (size_t source = 0; source < objects.size(); ++source) {
     const object::ObjectFile& object =
-        open_compiled(arena, objects[source], kernel_.sources[source]);
+        open_tile_code(arena, objects[source], kernel_.sources[source]);
     needs_short_floats = needs_short_floats || converts_short_floats(object);
     libraries = toolchain_.libraries_for(object);
   }
@@ -193,7 +182,7 @@ bool Compiler::link(const Words& objects, const std::string& elf) {
   if (!run(words)) {
     return false;
   }
-  open_compiled(arena, elf, kernel_.sources[0]);
+  open_tile_code(arena, elf, kernel_.sources[0]);
   return true;
 }
 

@@ -37,12 +37,14 @@ std::vector<std::string> extensions_of(const object::ObjectFile& file) {
 
 }  // namespace
 
-void check_instruction_set(const object::ObjectFile& file, const std::string& source) {
-  if (file.machine != object::elf::machine::riscv || file.address_size != 4) {
+const object::ObjectFile& open_tile_code(Arena& arena, const std::string& path,
+                                         const std::string& source) {
+  const auto file = object::open_object(arena, path);
+  if (!file || (*file)->machine != object::elf::machine::riscv || (*file)->address_size != 4) {
     throw Error(source,
                 "with these flags Clang does not make the 32-bit RISC-V code that a tile runs");
   }
-  std::vector<std::string> unknown = extensions_of(file);
+  std::vector<std::string> unknown = extensions_of(**file);
   std::erase_if(
       unknown, [](const std::string& name) { return known_extensions.contains(" " + name + " "); });
   if (!unknown.empty()) {
@@ -51,6 +53,7 @@ void check_instruction_set(const object::ObjectFile& file, const std::string& so
                             "Zfh, Zba, Zbb and Zbs",
                             joined(unknown, ", ")));
   }
+  return **file;
 }
 
 }  // namespace limn::layout

@@ -6,8 +6,9 @@
 
 namespace limn::layout {
 
-// Throws `Error` unless a tile runs the instructions that the file was compiled for. `source` is
-// for the message.
-void check_instruction_set(const object::ObjectFile& file, const std::string& source);
+// Opens a compiled file. Throws `Error` unless a tile runs the instructions that it was compiled
+// for. `source` is for the message.
+const object::ObjectFile& open_tile_code(Arena& arena, const std::string& path,
+                                         const std::string& source);
 
 }  // namespace limn::layout

@@ -44,8 +44,8 @@ struct TileGroup {
   std::string reason;  // It is true of them all.
   std::vector<uint32_t> tiles;
   std::vector<ReportFrame> frames;  // The innermost first, with the first tile's addresses.
-  bool is_earlier =
-      false;  // The frames are those of a step before the one that the tiles stopped at.
+  // The frames are those of a step before the one that the tiles stopped at.
+  bool is_earlier = false;
   std::vector<TileCase> cases;  // By their first tiles. Empty if there would be just one.
 
   // Returns the case of one of the tiles; null if the group has none.

@@ -87,10 +87,7 @@ Passed float_in(uint64_t held, FloatFormat format) {
 
 std::vector<Passed> operands_of(const Op& op, const Registers& registers) {
   if (op.operation == Operation::float_from_integer) {
-    const uint32_t number = registers.integer(op.rs1);
-    const bool is_signed = op.variant == variant::signed_integer;
-    return {{.bits = static_cast<uint64_t>(is_signed ? static_cast<int32_t>(number)
-                                                     : int64_t{number})}};
+    return {{.bits = static_cast<uint64_t>(integer_to_convert(op, registers.integer(op.rs1)))}};
   }
   std::vector<Passed> operands;
   for (const uint8_t number : {op.rs1, op.rs2, op.rs3}) {

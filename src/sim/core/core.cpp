@@ -13,6 +13,12 @@ bool is_checked(const Tile& tile) {
   return tile.shadows != nullptr;
 }
 
+// The checks know nothing against a plain address.
+bool admits_access(Tile& tile, const Op& op) {
+  return !is_checked(tile) || tile.shadows->registers[op.rs1].is_plain() ||
+         Checker::admits_access(tile, op);
+}
+
 void write_plain(Tile& tile, uint8_t number, uint64_t value) {
   tile.registers->values[number] = value;
   if (is_checked(tile)) {
@@ -211,8 +217,7 @@ uint32_t Core::run_jump(Tile& tile, const Op& op) {
 
 void Core::run_load(Tile& tile, const Op& op) {
   const uint32_t address = tile.registers->address_of(op);
-  if (is_checked(tile) && !tile.shadows->registers[op.rs1].is_plain() &&
-      !Checker::admits_access(tile, op)) {
+  if (!admits_access(tile, op)) {
     return;
   }
   if (const std::optional<uint32_t> direction = link_at(address, op)) {
@@ -234,8 +239,7 @@ void Core::run_load(Tile& tile, const Op& op) {
 
 void Core::run_store(Tile& tile, const Op& op) {
   const uint32_t address = tile.registers->address_of(op);
-  if (is_checked(tile) && !tile.shadows->registers[op.rs1].is_plain() &&
-      !Checker::admits_access(tile, op)) {
+  if (!admits_access(tile, op)) {
     return;
   }
   if (!is_writable(tile, address, op.size)) {
@@ -276,7 +280,7 @@ void Core::store_outside_memory(Tile& tile, const Op& op, uint32_t address) {
 void Core::run_atomic(Tile& tile, const Op& op) {
   Registers& registers = *tile.registers;
   const uint32_t address = registers.address_of(op);
-  if (is_checked(tile) && !Checker::admits_access(tile, op)) {
+  if (!admits_access(tile, op)) {
     return;
   }
   const bool only_loads = op.variant == variant::load_reserved;

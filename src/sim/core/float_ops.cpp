@@ -38,9 +38,7 @@ uint64_t make_float(const Op& op, const Registers& registers, SoftFloat& unit) {
     case float_from_float:
       return unit.from_float(op.operand_format, a);
     case float_from_integer:
-      return unit.from_integer(op.variant == variant::unsigned_integer
-                                   ? int64_t{integer}
-                                   : int64_t{static_cast<int32_t>(integer)});
+      return unit.from_integer(integer_to_convert(op, integer));
     case float_extreme:
       return unit.extreme(a, b, op.variant == variant::larger);
     case float_inject_sign:

@@ -194,6 +194,11 @@ struct Registers {
 // has no rounding mode.
 std::optional<uint64_t> calculate_float(const Op& op, Registers& registers);
 
+// Returns the number that an op makes a float of, given the bits of its register.
+constexpr int64_t integer_to_convert(const Op& op, uint32_t bits) {
+  return op.variant == variant::signed_integer ? static_cast<int32_t>(bits) : int64_t{bits};
+}
+
 // Returns what a load writes to its register, given the bytes that it has read.
 constexpr uint64_t extend_loaded(const Op& op, uint64_t bytes) {
   if (is_float_register(op.rd)) {

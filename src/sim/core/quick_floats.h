@@ -56,9 +56,7 @@ class QuickFloats {
     }
     if (op.operation == float_from_integer) {
       const auto number = static_cast<uint32_t>(values_[op.rs1]);
-      const bool is_signed = op.variant == variant::signed_integer;
-      return write(op.rd,
-                   static_cast<Float>(is_signed ? static_cast<int32_t>(number) : int64_t{number}));
+      return write(op.rd, static_cast<Float>(integer_to_convert(op, number)));
     }
     const uint8_t rs2 = is_float_register(op.rs2) ? op.rs2 : op.rs1;
     const auto a = read<Float>(op.rs1);

@@ -64,11 +64,4 @@ struct NoSink final : Sink {
   void write(std::string_view /*text*/) override {}
 };
 
-// Keeps what is written to it.
-struct TextSink final : Sink {
-  void write(std::string_view more) override { text += more; }
-
-  std::string text;
-};
-
 }  // namespace limn::sim

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "base/host/interruption.h"
+#include "base/host/string_sink.h"
 #include "base/host/write_behind.h"
 #include "sim/report/tile_end.h"
 
@@ -297,7 +298,7 @@ std::string Machine::gather_ends() {
       }
     }
   };
-  TextSink ends;
+  StringSink ends;
   cluster_.gather(write_ends, ends);
   return std::move(ends.text);
 }
@@ -305,7 +306,7 @@ std::string Machine::gather_ends() {
 void Machine::save_memory(Sink& out) const {
   using Place = rundir::Image::PagePlace;
   const std::vector<Place> own = image_.list_pages(bands_[cluster_.rank()]);
-  TextSink places;
+  StringSink places;
   cluster_.gather([&](Sink& list) { list.write(text_of<Place>(own)); }, places);
   WriteBehind file(out);
   rundir::Image::save_list(items_in<Place>(places.text), file);

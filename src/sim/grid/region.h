@@ -11,7 +11,6 @@ namespace limn::sim {
 // The tiles that one thread runs at a time. Two regions share no cache line.
 class alignas(128) Region {
  public:
-  // What all regions of a run share, and which outlives them.
   // The regions that run at once share this.
   struct alignas(128) Round {
     uint64_t most_work = 0;  // The first region that has done this many instructions ends it.
@@ -19,6 +18,7 @@ class alignas(128) Region {
     std::atomic<bool> is_over = false;
   };
 
+  // What all regions of a run share, and which outlives them.
   struct Shared {
     const rundir::Grid& grid;
     const std::deque<Program>& programs;
