@@ -93,3 +93,17 @@ test("a wrong address, and a wrong entry, say what is wrong", async ({ page, vie
   await view.tile.press("Enter");
   await expect(view.toast).toHaveText("The tiles are 0,0 to 7,5.");
 });
+
+test("a check's finding opens at its line, with its stack", async ({ page, view }) => {
+  const mixer = new Workspace();
+  try {
+    mixer.shell(`limn run ${EXAMPLES}/mixer.toml --trace -o out || true`);
+    await page.goto(await mixer.serve());
+    await expect(view.tile).toHaveValue("1,0");
+    await expect(view.region("Outcome")).toContainText("4 bytes past the end of samples");
+    await expect(view.region("Outcome")).toContainText("mixer.c:12");
+    await expect(view.runningLine).toContainText("samples[");
+  } finally {
+    await mixer.close();
+  }
+});
