@@ -12,9 +12,9 @@ SCHEMA = FOLDER.parent / "schemas/protocol.schema.json"
 
 # These are the answers that the package gives. The types that they refer to come along.
 ROOTS = """RunReport PlacedSymbol PrintHeading TraceStep State ProfileRow Origin TileDiff
-    Callers Callees Uses Offload Unused Graph""".split()
+    TileValueDiff Write MemoryCheck WaitRow CriticalPath Callers Callees Uses Offload Unused Graph""".split()
 
-OWN_TYPES = {"Hex": "Hex", "Quantity": "float"}
+OWN_TYPES = {"Hex": "Hex", "Quantity": "float", "TypedNumber": "int | float"}
 PLAIN_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}
 
 HEADER = '''"""The types of the answers. generate_answers.py writes this file from the schema."""
@@ -58,6 +58,7 @@ class Generator:
     def __init__(self, definitions: dict[str, Schema]) -> None:
         self.definitions = definitions
         self.classes: dict[str, str] = {}
+        self.begun: set[str] = set()  # A class may refer to itself.
 
     def resolve(self, schema: Schema) -> tuple[str, Schema]:
         name = schema["$ref"].rsplit("/", 1)[1]
@@ -99,7 +100,8 @@ class Generator:
 
     def define(self, name: str, schema: Schema) -> str:
         """A class inherits from the first of its parts, and has the members of the others."""
-        if name not in self.classes:
+        if name not in self.begun:
+            self.begun.add(name)
             parts = schema.get("allOf", [schema])
             base = "Record"
             if "$ref" in parts[0]:

@@ -20,7 +20,7 @@ from limn._program import VERSION
 from limn._records import Hex
 from limn._run import Run
 from limn._summary import Summary, summary, summary_flags
-from limn._trace_answers import Diff, Profile, State
+from limn._trace_answers import Diff, Profile, State, ValueDiff, WaitProfile
 from limn._viewer import Viewer
 from limn.answers import Frame
 
@@ -45,7 +45,9 @@ __all__ = [
     "State",
     "Summary",
     "Symbolizer",
+    "ValueDiff",
     "Viewer",
+    "WaitProfile",
     "answers",
     "build",
     "debuginfo",

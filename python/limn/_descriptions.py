@@ -30,10 +30,22 @@ def block_text(heading: str, lines: list[str]) -> str:
     return "\n  ".join([heading, *lines])
 
 
+def _number_text(value: float | None) -> str:
+    return "?" if value is None else repr(value)
+
+
 def _hop_text(hop: answers.Hop) -> str:
     value = hop.value if hop.as_float is None else hop.as_float
     caveat = f" ({hop.caveat})" if hop.caveat else ""
-    return f"{'?' if value is None else repr(value)} on {step_text(hop)}{caveat}"
+    caller = f", called from {frame_text(hop.caller.frames[0])}" if hop.caller else ""
+    return f"{_number_text(value)} on {step_text(hop)}{caller}{caveat}"
+
+
+def _tree_lines(node: answers.ValueNode) -> list[str]:
+    formula = f" ← {node.formula}" if node.formula else ""
+    remark = f" ({node.remark})" if node.remark else ""
+    own = f"{node.name} = {_number_text(node.value)} on tile {node.tile}{formula}{remark}"
+    return [own, *("  " + line for each in node.inputs for line in _tree_lines(each))]
 
 
 @describe.register
@@ -67,7 +79,42 @@ def _describe_state(state: answers.State) -> str:
 
 @describe.register
 def _describe_origin(origin: answers.Origin) -> str:
+    if origin.tree:
+        return block_text("Origin", _tree_lines(origin.tree))
     return block_text("Origin", [*map(_hop_text, origin.hops), origin.reason])
+
+
+@describe.register
+def _describe_tree(node: answers.ValueNode) -> str:
+    return block_text("ValueNode", _tree_lines(node))
+
+
+@describe.register
+def _describe_write(write: answers.Write) -> str:
+    place = f" in {frame_text(write.frames[0])}" if write.frames else ""
+    change = f"{write.name} = {_number_text(write.new)}, was {_number_text(write.old)}"
+    return f"<Write {change}, on tile {write.tile}, step {write.step}{place}>"
+
+
+@describe.register
+def _describe_memory_check(check: answers.MemoryCheck) -> str:
+    lines = [
+        f"tile {each.tile}: {each.name} = {each.value!r}, expected {each.expected!r}"
+        for each in check.first_wrong
+    ]
+    unknown = f", and {check.unknown:,} are unknown" if check.unknown else ""
+    counts = f"{check.wrong:,} of {check.compared:,} elements of {check.symbol} are wrong"
+    return block_text(f"MemoryCheck: {counts}{unknown}", lines)
+
+
+@describe.register
+def _describe_critical_path(path: answers.CriticalPath) -> str:
+    lines = [
+        f"{line.time:,}: {place_text(line.file, line.line)} in {line.function or '??'}"
+        for line in path.lines[:10]
+    ]
+    heading = f"CriticalPath of length {path.length:,}; the lines with the most of it:"
+    return block_text(heading, [*lines, *filter(None, [path.doubt])])
 
 
 @describe.register

@@ -76,9 +76,11 @@ def _convert_value(value: Any) -> Any:
 
 
 def _union_converter(choices: tuple[Any, ...]) -> Converter:
-    """The schema's unions are of null, one kind of list and one other type."""
+    """The schema's unions are of null with numbers, or with one kind of list and one other type."""
     present = [each for each in choices if each not in (None, types.NoneType)]
     lists = [each for each in present if typing.get_origin(each) is list]
+    if present == [int, float]:
+        return _convert_value
     for_one, for_list = _converter(present[0]), _converter((lists or present)[0])
 
     def convert(value: Any) -> Any:
@@ -89,14 +91,21 @@ def _union_converter(choices: tuple[Any, ...]) -> Converter:
     return convert
 
 
-def _record_converter(kind: type[Record]) -> Converter:
+def _member_converters(kind: type[Record]) -> dict[str, tuple[str, Converter]]:
     annotations = typing.get_type_hints(kind)
-    members = {
+    return {
         each.name.removesuffix("_"): (each.name, _converter(annotations[each.name]))
         for each in dataclasses.fields(kind)
     }
 
+
+def _record_converter(kind: type[Record]) -> Converter:
+    """The members' converters are made at the first use, since a class may refer to itself."""
+    members: dict[str, tuple[str, Converter]] = {}
+
     def convert(given: dict[str, Any]) -> Record:
+        if not members:
+            members.update(_member_converters(kind))
         values = {}
         for key, value in given.items():
             name, convert_member = members[key]

@@ -2,15 +2,17 @@
 from __future__ import annotations
 
 import contextlib
+import tempfile
 from collections.abc import Sequence
 from typing import Any
 
+import numpy
 from numpy.typing import ArrayLike, NDArray
 
 from limn import _notebook, _parquet
 from limn._command import Command, output_of
 from limn._errors import Error
-from limn._inputs import Feed
+from limn._inputs import Feed, as_array
 from limn._parameters import (
     Rect,
     StrPath,
@@ -25,7 +27,7 @@ from limn._records import decode, printable
 from limn._session import Session, TemporaryFolder
 from limn._trace import Traced
 from limn._viewer import Viewer, close_viewer, viewer_of
-from limn.answers import PlacedSymbol, RunReport
+from limn.answers import MemoryCheck, PlacedSymbol, RunReport
 
 
 def make_session(
@@ -128,6 +130,40 @@ class Run(Printed, Traced):
         )
         array = reply.array(reply.json["values"])
         return array[None, None] if order is None and is_rectangle_of_one(tile) else array
+
+    def check_memory(
+        self,
+        symbol: str,
+        reference: ArrayLike,
+        *,
+        tolerance: float | None = None,
+        relative_tolerance: float | None = None,
+        tile: Rect | None = None,
+        order: str | None = None,
+        step: int | None = None,
+        time: int | None = None,
+        top: int | None = None,
+    ) -> MemoryCheck:
+        """Compares a variable with a reference, and lists the first `top` wrong elements.
+
+        The reference has the shape that `memory` gives, or is one matrix of the tiles' blocks.
+        """
+        with tempfile.NamedTemporaryFile(prefix="limn-", suffix=".npy") as file:
+            numpy.save(file, as_array(symbol, reference))
+            file.flush()
+            reply = self._session.ask(
+                "check",
+                symbol=symbol,
+                file=file.name,
+                tolerance=tolerance,
+                relative_tolerance=relative_tolerance,
+                tiles=rect_text(tile),
+                order=order,
+                step=step,
+                time=time,
+                top=top,
+            )
+        return decode(MemoryCheck, reply.json)
 
     def set_memory(
         self, symbol: str, values: ArrayLike, *, tile: Rect | None = None, order: str | None = None

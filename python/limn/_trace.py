@@ -20,7 +20,7 @@ from limn._parameters import (
 )
 from limn._records import decode
 from limn._session import Opened
-from limn._trace_answers import Diff, Profile, State
+from limn._trace_answers import Diff, Profile, State, ValueDiff, WaitProfile
 
 
 class Traced(Opened):
@@ -44,16 +44,19 @@ class Traced(Opened):
         last: int | None = None,
         function: Names | None = None,
         line: Lines | None = None,
+        traps: bool = False,
     ) -> Iterator[answers.TraceStep]:
         """Yields each tile's steps from `start` up to `stop`, or of its `last` so many.
 
-        A function or a line includes what is inlined there.
+        A function or a line includes what is inlined there. `traps` keeps only the steps that trap
+        or fault. `last` counts among the steps that these choose.
         """
         choice = {
             "end": stop,
             "last": last,
             "function": name_texts("function", function),
             "line": line_texts(line),
+            "traps": traps,
         }
         return self._steps(self.traced_tiles(tile), start or 0, choice)
 
@@ -83,7 +86,7 @@ class Traced(Opened):
         step: int | None = None,
         time: int | None = None,
     ) -> list[int | None]:
-        """Returns the bytes at an address or at "SYMBOL+OFFSET". An unknown one is None."""
+        """Returns the bytes at an address or a source expression. An unknown one is None."""
         place = {"tile": rect_text(tile), "address": address_text(address)}
         reply = self._session.ask("bytes", **place, size=size, step=step, time=time)
         return list(reply.json["bytes"])
@@ -100,6 +103,33 @@ class Traced(Opened):
             inlined=[row for row in rows if row.by == "inlined"],
         )
 
+    def waits(self, tile: Tiles | None = None, *, top: int | None = None) -> WaitProfile:
+        """Adds up how long the tiles stood still, by line and by the tile that they waited for."""
+        answer = self._session.ask("wait_profile", tiles=tile_texts(tile), top=top).json
+        rows = [decode(answers.WaitRow, row) for row in answer["rows"]]
+        return WaitProfile(total=answer["total"], rows=rows)
+
+    def critical_path(self) -> answers.CriticalPath:
+        """Returns the chain of work and messages that decides the run's length."""
+        return decode(answers.CriticalPath, self._session.ask("critical_path").json)
+
+    def writes(
+        self,
+        place: int | str,
+        *,
+        tile: Tiles | None = None,
+        step: int | None = None,
+        time: int | None = None,
+        top: int | None = None,
+    ) -> list[answers.Write]:
+        """Lists the writes to an address or a source expression, or the first `top` of them.
+
+        The moment is the one at which the expression's local variables and pointers are read.
+        """
+        choice = {"tiles": tile_texts(tile), "step": step, "time": time, "top": top}
+        reply = self._session.ask("writes", place=address_text(place), **choice)
+        return [decode(answers.Write, row) for row in reply.json["rows"]]
+
     def origin(
         self,
         symbol: str | None = None,
@@ -112,22 +142,33 @@ class Traced(Opened):
         tile: Tiles | None = None,
         step: int | None = None,
         time: int | None = None,
+        nth: int | None = None,
+        depth: int | None = None,
+        terms: int | None = None,
     ) -> answers.Origin:
         """Follows a value back to the instruction that made it, which is the last hop.
 
         The value is one of these: a `symbol`'s element at `index` within one tile; the first NaN on
-        some tiles, or else the first infinity; a `register`'s; the word at an `address`, which may
-        be "SYMBOL+OFFSET" or a local variable's name; or that of a `print` at the flat `index`.
+        some tiles, or else the first infinity; a `register`'s; the number at an `address`, which
+        may be a source expression; or that of a `print` at the flat `index`. `nth` goes on to a
+        later NaN or infinity, counting from 0.
+
+        With a `depth`, the answer's `tree` has what went into the value, and shows so many `terms`
+        of a loop's sum.
         """
         others = [symbol, register, address, print]
         if bool(first_nan) + sum(each is not None for each in others) != 1:
             raise usage_error("give one of symbol, first_nan, register, address and print")
         if index is not None and symbol is None and print is None:
             raise usage_error("index goes with a symbol or a print")
+        if not first_nan:
+            _refuse_given("nth goes with first_nan", nth)
+        if depth is None:
+            _refuse_given("terms goes with a depth", terms)
         choice: dict[str, Any] = {"step": step, "time": time}
         if first_nan:
             _refuse_given("first_nan finds its own step", step, time)
-            choice = {"nan": "first", "tiles": tile_texts(tile)}
+            choice = {"nan": "first", "tiles": tile_texts(tile), "nth": nth}
         elif print is not None:
             _refuse_given("a print has its own tile and step", tile, step, time)
             number = print.print if isinstance(print, answers.PrintHeading) else print
@@ -136,7 +177,8 @@ class Traced(Opened):
             choice.update(tile=rect_text(tile), register=register, address=address_text(address))
         if symbol is not None:
             choice.update(symbol=symbol, index=listed(index))
-        return decode(answers.Origin, self._session.ask("origin", whole=True, **choice).json)
+        reply = self._session.ask("origin", whole=True, depth=depth, terms=terms, **choice)
+        return decode(answers.Origin, reply.json)
 
     def diff(
         self,
@@ -158,6 +200,24 @@ class Traced(Opened):
             start=address_text(start),
         )
         return decode(Diff, reply.json)
+
+    def diff_values(
+        self,
+        other: Traced,
+        *,
+        tile: Tiles | None = None,
+        tolerance: float | None = None,
+        relative_tolerance: float | None = None,
+    ) -> ValueDiff:
+        """Finds the first sent word or value of a global that differs in another build's trace."""
+        reply = self._session.ask(
+            "value_diff",
+            self._session_of(other),
+            tiles=tile_texts(tile),
+            tolerance=tolerance,
+            relative_tolerance=relative_tolerance,
+        )
+        return decode(ValueDiff, reply.json)
 
 
 def _refuse_given(problem: str, *values: object) -> None:

@@ -47,6 +47,30 @@ class Diff(Record):
         return not self.differences
 
 
+@dataclass(kw_only=True, slots=True, repr=False)
+class ValueDiff(Record):
+    """How the values of two builds compare, tile by tile."""
+
+    tiles: list[answers.TileValueDiff]
+
+    @property
+    def differences(self) -> list[answers.TileValueDiff]:
+        """The tiles on which a value differs, or a trace is cut."""
+        return [each for each in self.tiles if each.difference != "none"]
+
+    @property
+    def same(self) -> bool:
+        return not self.differences
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class WaitProfile(Record):
+    """How long tiles stood still. The longest wait comes first."""
+
+    total: int
+    rows: list[answers.WaitRow]
+
+
 @describe.register
 def _describe_profile(profile: Profile) -> str:
     lines = [
@@ -67,3 +91,27 @@ def _describe_diff(diff: Diff) -> str:
         lines.append(f"{each.difference or 'not compared'}{what}: {place}")
     agreeing = len(diff.tiles) - len(lines)
     return block_text(f"Diff: the traces agree on {agreeing} of {len(diff.tiles)} tiles", lines)
+
+
+@describe.register
+def _describe_value_diff(diff: ValueDiff) -> str:
+    lines = []
+    for each in diff.differences:
+        step = next(filter(None, each.steps), None)
+        place = step_text(step) if step else f"tile {each.tile}"
+        values = " and ".join("?" if value is None else repr(value) for value in each.values)
+        lines.append(f"{each.what} is {values}: {place}" if each.what else f"cut: {place}")
+    agreeing = len(diff.tiles) - len(lines)
+    return block_text(
+        f"ValueDiff: the values agree on {agreeing} of {len(diff.tiles)} tiles", lines
+    )
+
+
+@describe.register
+def _describe_waits(waits: WaitProfile) -> str:
+    lines = [
+        f"{row.time:,}: tile {row.tile}, {row.kind}{f' with {row.peer}' if row.peer else ''}"
+        f" at {place_text(row.file, row.line)}"
+        for row in waits.rows[:10]
+    ]
+    return block_text(f"WaitProfile of {waits.total:,} in all; the longest:", lines)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from limn._records import Hex, Record
 
 # `limn serve` greets with the digest of the schema that it was built with.
-_PROTOCOL = "ebcf783ebf41dcfc0afbd09292a325d9fded11b3af1d340f5e3eb232fd351f5f"
+_PROTOCOL = "66455ba7a7116354c5d2ec0050f6950f554592964f711f90eaebed2b80dd0ffa"
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
@@ -163,7 +163,8 @@ class Access(Bits):
 
     op: Literal["load", "store"]
     addr: Hex | None
-    size: int
+    #: It is null if the log does not tell it.
+    size: int | None
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
@@ -196,6 +197,10 @@ class TraceStep(Record):
     handler: int | None = None
     trap: bool = False
     fault: bool = False
+    #: Why it traps.
+    cause: str | None = None
+    #: The address that it was refused.
+    trap_address: Hex | None = None
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
@@ -275,14 +280,44 @@ class ProfileRow(Record):
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
+class HopCaller(Record):
+    """For a step in a library, the user's call that has led there."""
+
+    frames: list[Frame]
+    line_text: str
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
 class Hop(Step):
     """A step that a value went through."""
 
     value: Hex | None
     as_float: float | None = None
-    operand: int
+    #: The value and where it is, as `fa5 = nan`.
+    text: str
+    #: The operand that has the value, unless it is the result of a `call`.
+    operand: int | None = None
+    #: The arithmetic routine that the step calls, with its arguments.
+    call: str | None = None
+    #: For a step in a library, the user's call that has led there.
+    caller: HopCaller | None = None
     caveat: str | None = None
     omitted_after: int | None = None
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class ValueNode(Record):
+    """A value, and the formula by which it came from other variables."""
+
+    name: str
+    tile: tuple[int, int]
+    value: int | float | None
+    formula: str | None
+    #: Why it has no formula, or why that may be wrong.
+    remark: str | None
+    #: The step that put the value there.
+    step: TraceStep | None
+    inputs: list[ValueNode]
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
@@ -295,6 +330,7 @@ class Origin(Record):
     ending: str | None
     #: The latest hops of a very long way, which are left out.
     skipped: int
+    tree: ValueNode | None = None
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
@@ -316,6 +352,126 @@ class TileDiff(Record):
     compared_values: int
     skipped: list[int]
     steps: list[DiffStep | None]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class TileValueDiff(Record):
+    """How the values that one tile sends and stores compare in two traces."""
+
+    tile: tuple[int, int]
+    difference: Literal["none", "variable", "message", "cut"]
+    what: str | None
+    compared_values: int
+    values: list[int | float | None]
+    steps: list[DiffStep | None]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Write(Record):
+    """One write to a number within a place."""
+
+    tile: tuple[int, int]
+    step: int
+    time: int | None
+    #: The instruction's address.
+    addr: Hex
+    frames: list[Frame]
+    name: str
+    address: Hex
+    old: int | float | None
+    new: int | float | None
+    #: It is false if the step only may have written here.
+    is_certain: bool
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class WrongElement(Record):
+    tile: tuple[int, int]
+    name: str
+    value: int | float
+    expected: int | float
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class MemoryCheck(Record):
+    """How a variable compares with a reference."""
+
+    symbol: str
+    compared: int
+    #: The trace does not have these, so they were not compared.
+    unknown: int
+    wrong: int
+    wrong_tiles: int
+    largest_error: float
+    first_wrong: list[WrongElement]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class WaitRow(Record):
+    """How long a tile stood still at one line, for one peer."""
+
+    by: Literal["wait"]
+    tile: tuple[int, int]
+    kind: Literal["receive", "send", "idle"]
+    peer: tuple[int, int] | None
+    function: str | None
+    file: str | None
+    line: int
+    time: int
+    count: int
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class PathTile(Record):
+    tile: tuple[int, int]
+    time: int
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class PathLine(Record):
+    function: str | None
+    file: str | None
+    line: int
+    time: int
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Place(Record):
+    """A line of a function. What is not known is null, or 0."""
+
+    function: str | None
+    file: str | None
+    line: int
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class PathSegment(Record):
+    """Some steps in a row, of which only the first had to wait."""
+
+    tile: tuple[int, int]
+    first_step: int
+    last_step: int
+    first_time: int
+    last_time: int
+    #: What its first step waited for.
+    cause: Literal["receive", "send", "idle"] | None
+    first_place: Place
+    last_place: Place
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class CriticalPath(Record):
+    """The chain of work and messages that ends with the run's last step."""
+
+    length: int
+    #: The rest of its length is spent by words on their way.
+    work: int
+    #: Why it stops before the run's start, if it does.
+    doubt: str | None
+    tiles: list[PathTile]
+    lines: list[PathLine]
+    segments: list[PathSegment]
+    ending: str | None
 
 
 @dataclass(kw_only=True, slots=True, repr=False)

@@ -6,6 +6,7 @@ limn_library(limn_arch
   meaning.cpp
   processor.cpp
   registers.cpp
+  soft_floats.cpp
   system_calls.cpp
   ${processors})
 target_link_libraries(limn_arch PUBLIC limn_base_commands)

@@ -25,6 +25,17 @@ Access arm_access_of(const Assembly& assembly, const Mention& mention) {
   return updates ? Access::updated : Access::written;
 }
 
+std::optional<uint64_t> arm_target_of(const Assembly& assembly, Flow flow) {
+  const std::string_view operands = assembly.operands;
+  const std::string_view last = operands.substr(operands.rfind(',') + 1);
+  const bool may_have_one =
+      flow == Flow::branch || flow == Flow::call || flow == Flow::conditional_call;
+  if (!may_have_one || operands.contains("pc") || !last.contains("0x")) {
+    return std::nullopt;
+  }
+  return parse_immediate(last);
+}
+
 void add_operand(Meaning& meaning, const RegisterOperand& operand, Access access) {
   if (access != Access::written) {
     meaning.add_read(operand);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 
 #include "base/core/numbers.h"
 #include "base/host/text.h"
@@ -64,8 +65,10 @@ Assembly::Assembly(std::string_view text, Words prefixes) {
   const size_t comment = std::min(text.find_first_of(";<@"), text.find("//"));
   const std::string lower = lower_case(trimmed(text.substr(0, comment)));
   std::string_view rest = lower;
-  for (const std::string_view prefix : prefixes) {
-    rest.remove_prefix(rest.starts_with(prefix) ? prefix.size() : 0);
+  const auto starts_it = [&](std::string_view prefix) { return rest.starts_with(prefix); };
+  for (const auto* prefix = std::ranges::find_if(prefixes, starts_it); prefix != prefixes.end();
+       prefix = std::ranges::find_if(prefixes, starts_it)) {
+    rest = trimmed(rest.substr(prefix->size()));
   }
   const std::string_view first_word = rest.substr(0, rest.find_first_of(" \t"));
   mnemonic = first_word.substr(0, first_word.find('.'));
@@ -81,6 +84,44 @@ bool Assembly::is_one_of(Words words) const {
 
 bool Assembly::starts_with(Words words) const {
   return std::ranges::any_of(words, [&](auto word) { return mnemonic.starts_with(word); });
+}
+
+std::vector<std::string_view> split_operands(std::string_view operands) {
+  std::vector<std::string_view> parts;
+  size_t start = 0;
+  bool is_enclosed = false;
+  for (size_t at = 0; at < operands.size(); ++at) {
+    const char each = operands[at];
+    is_enclosed = each == '[' || each == '{' || (is_enclosed && each != ']' && each != '}');
+    if (each == ',' && !is_enclosed) {
+      parts.push_back(trimmed(operands.substr(start, at - start)));
+      start = at + 1;
+    }
+  }
+  if (!operands.empty()) {
+    parts.push_back(trimmed(operands.substr(start)));
+  }
+  return parts;
+}
+
+std::optional<int64_t> parse_immediate(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" #"), text.size()));
+  const bool is_negative = text.starts_with('-');
+  text = trimmed(text.substr(is_negative ? 1 : 0));
+  const bool is_hex = text.starts_with("0x");
+  uint64_t value = 0;
+  const auto [end, error] = std::from_chars(text.data() + (is_hex ? 2 : 0),
+                                            text.data() + text.size(), value, is_hex ? 16 : 10);
+  if (error != std::errc() || end != text.data() + text.size()) {
+    return std::nullopt;
+  }
+  return static_cast<int64_t>(is_negative ? -value : value);
+}
+
+std::optional<Operation> operation_called(std::span<const NamedOperation> table,
+                                          std::string_view name) {
+  const auto found = std::ranges::find(table, name, &NamedOperation::name);
+  return found != table.end() ? std::optional(found->operation) : std::nullopt;
 }
 
 }  // namespace limn::arch

@@ -1,9 +1,13 @@
 #pragma once
 
 #include <initializer_list>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "arch/meaning.h"
 
 // The text of an instruction, taken apart. It tells what an instruction means where Limn has no
 // decoder for its bits, or the log has no bits.
@@ -35,5 +39,20 @@ struct Assembly {
   std::vector<Mention> mentions;
   size_t operand_count = 0;
 };
+
+// Returns the operands, which are parted by the commas outside brackets and braces.
+std::vector<std::string_view> split_operands(std::string_view operands);
+
+// Takes a whole number in decimal or hex, with any `#`, sign and blanks before it.
+std::optional<int64_t> parse_immediate(std::string_view text);
+
+// A mnemonic and what it stands for.
+struct NamedOperation {
+  std::string_view name;
+  Operation operation = Operation::other;
+};
+
+std::optional<Operation> operation_called(std::span<const NamedOperation> table,
+                                          std::string_view name);
 
 }  // namespace limn::arch

@@ -37,15 +37,27 @@ struct Processor {
   std::string_view stack_pointer;
   std::string_view link_register;  // It is empty if a call puts its return address on the stack.
 
+  // These hold a function's first integer arguments, in order. Where the processor passes floats
+  // in them, a result is in the first ones too.
+  std::vector<std::string_view> argument_registers;
+
   Meaning (*decode)(const Processor& self, const Instruction& instruction) = nullptr;
+
+  // With this, `decode` wants LLVM's disassembly, and knows much less without it.
+  bool needs_disassembly = false;
+
+  // Adds the extensions that an instruction shows, by its text or by the registers that it wrote.
+  void (*note_extensions)(const Processor& self, const Instruction& instruction,
+                          std::span<const Register* const> written, Extensions& extensions) =
+      [](const Processor&, const Instruction&, std::span<const Register* const>, Extensions&) {};
 
   // Returns the size in bytes of the instruction with these bits, or 0 if they do not tell it.
   uint8_t (*size_of_instruction)(uint32_t bits) = [](uint32_t) { return uint8_t{0}; };
 
   // Returns whether a log may write `logged` for the instruction whose bytes, read as a
   // little-endian number, are `in_memory`.
-  bool (*is_same_instruction)(uint32_t logged, uint32_t in_memory) =
-      [](uint32_t logged, uint32_t in_memory) { return logged == in_memory; };
+  bool (*is_same_instruction)(const Processor& self, uint32_t logged, uint32_t in_memory) =
+      [](const Processor&, uint32_t logged, uint32_t in_memory) { return logged == in_memory; };
 
   // Without this, a system call may write to any memory.
   std::optional<SystemCallConvention> system_calls;

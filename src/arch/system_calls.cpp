@@ -110,4 +110,41 @@ std::vector<Range> stores_of_generic_call(const SystemCall& call, size_t word_si
   return is_known || is_failure ? ranges : std::vector{all_memory};
 }
 
+std::vector<Range> stores_of_x86_64_call(const SystemCall& call, size_t word_size) {
+  constexpr uint16_t stat_size = 144;
+  constexpr auto own_buffers = std::to_array<Buffer>({{"stat", 4, 1, stat_size},
+                                                      {"fstat", 5, 1, stat_size},
+                                                      {"lstat", 6, 1, stat_size},
+                                                      {"newfstatat", 262, 2, stat_size},
+                                                      {"readlink", 89, 1},
+                                                      {"time", 201, 0, 8},
+                                                      {"rseq", 334, 0, 32}});
+  // Each call has its number on x86-64, and then that of a generic call that writes the same.
+  constexpr uint16_t close = 57;
+  constexpr auto like_generic = std::to_array<std::pair<uint16_t, uint16_t>>(
+      {{0, 63},   {1, 64},    {2, 56},    {3, close}, {8, 62},    {9, 222},   {10, 226}, {11, 215},
+       {12, 214}, {13, 134},  {14, 135},  {16, 29},   {17, 67},   {18, 68},   {20, 66},  {21, 48},
+       {24, 124}, {28, 233},  {32, 23},   {35, 101},  {39, 172},  {62, 129},  {63, 160}, {79, 17},
+       {96, 169}, {98, 165},  {99, 179},  {100, 153}, {102, 174}, {186, 178}, {202, 98}, {204, 123},
+       {217, 61}, {218, 96},  {228, 113}, {230, 115}, {234, 131}, {257, 56},  {267, 78}, {273, 99},
+       {293, 59}, {302, 261}, {318, 278}, {332, 291}});
+  constexpr uint16_t arch_prctl = 158;
+  constexpr uint64_t set_thread_pointer = 0x1002;
+  if (call.number == arch_prctl && call.arguments[0] == set_thread_pointer) {
+    return {};
+  }
+  if (const auto* own = std::ranges::find(own_buffers, call.number, &Buffer::number);
+      own != own_buffers.end()) {
+    return {range_of(*own, call, has_failed(call, word_size))};
+  }
+  SystemCall generic = call;
+  for (const auto& [number, like] : like_generic) {
+    if (number == call.number) {
+      generic.number = like;
+      return stores_of_generic_call(generic, word_size);
+    }
+  }
+  return has_failed(call, word_size) ? std::vector<Range>() : std::vector{all_memory};
+}
+
 }  // namespace limn::arch

@@ -36,4 +36,7 @@ struct SystemCallConvention {
 // This is `stores_of` for the processors that number their calls as asm-generic/unistd.h does.
 std::vector<Range> stores_of_generic_call(const SystemCall& call, size_t word_size);
 
+// x86-64 has numbers of its own, and a larger `struct stat`.
+std::vector<Range> stores_of_x86_64_call(const SystemCall& call, size_t word_size);
+
 }  // namespace limn::arch

@@ -38,6 +38,7 @@ limn_program(limn
   arguments/run_options.cpp
   arguments/summary_input.cpp
   arguments/symbol_input.cpp
+  arguments/tolerance_input.cpp
   arguments/trace_input.cpp
   arguments/value_input.cpp
   command_list.cpp
@@ -45,6 +46,7 @@ limn_program(limn
   commands/debuginfo.cpp
   commands/launch.cpp
   commands/listing.cpp
+  commands/mem_check.cpp
   commands/mem_files.cpp
   commands/mem_list.cpp
   commands/mem_show.cpp
@@ -57,6 +59,7 @@ limn_program(limn
   commands/summary_offload.cpp
   commands/summary_uses.cpp
   commands/symbolize.cpp
+  commands/trace_critical_path.cpp
   commands/trace_diff.cpp
   commands/trace_export.cpp
   commands/trace_import.cpp
@@ -64,14 +67,18 @@ limn_program(limn
   commands/trace_profile.cpp
   commands/trace_show.cpp
   commands/trace_state.cpp
+  commands/trace_writes.cpp
   commands/triton.cpp
   commands/view.cpp
   serve/connection.cpp
   serve/splicer.cpp
+  terminal/origin_text.cpp
   terminal/print_findings.cpp
   terminal/print_view.cpp
   terminal/table_text.cpp
-  terminal/update_notes.cpp)
+  terminal/update_notes.cpp
+  terminal/value_diff_text.cpp
+  terminal/wait_text.cpp)
 limn_compile_in_batches(limn)
 target_link_libraries(limn PRIVATE limn_cli_main limn_launch limn_layout limn_sim limn_view)
 # The Python package has the same digest, and refuses a program that was built with another schema.

@@ -27,13 +27,15 @@ limn_library(limn_debuginfo
   values/locals_owner.cpp
   values/locals_scope.cpp
   values/locals_value.cpp
+  values/type_parts.cpp
   values/types.cpp
   values/value_text.cpp
   values/value_type.cpp)
 target_link_libraries(limn_debuginfo PUBLIC limn_symbolize limn_base_commands)
 
 if(LIMN_BUILD_DISASSEMBLER)
-  add_library(limn_disassembler MODULE from_binary/llvm_disassembler.cpp)
+  add_library(limn_disassembler MODULE from_binary/llvm_disassembler.cpp
+                                       from_binary/llvm_operand_reader.cpp)
   limn_configure(limn_disassembler)
   # Clang rejects LLVM 19's headers as C++23.
   set_target_properties(limn_disassembler PROPERTIES PREFIX "" OUTPUT_NAME disassembler

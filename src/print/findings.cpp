@@ -9,18 +9,6 @@
 namespace limn::print {
 namespace {
 
-bool are_alike(Element first, Element second, Tolerance tolerance) {
-  if (is_pointer(first.type) && is_pointer(second.type)) {
-    return true;
-  }
-  const long double left = exact_value(first);
-  const long double right = exact_value(second);
-  if (!std::isfinite(left) || !std::isfinite(right)) {
-    return left == right || (std::isnan(left) && std::isnan(right));
-  }
-  return std::abs(left - right) <= tolerance.absolute + (tolerance.relative * std::abs(right));
-}
-
 std::optional<Difference> compare(const PrintRecord& first, const PrintRecord& second,
                                   Tolerance tolerance) {
   Difference difference{.first = &first, .second = &second};

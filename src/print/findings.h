@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "base/host/element.h"
 #include "print/decoder.h"
 
 // Searches through a run's records. "First" means in the lowest core, and there the earliest.
@@ -18,13 +19,6 @@ struct Place {
 };
 
 std::optional<Place> first_non_finite(Records records);
-
-// Two values are alike if they differ by at most `absolute + relative * |second|`, as in NumPy.
-// NaN is like NaN.
-struct Tolerance {
-  double absolute = 0;
-  double relative = 0;
-};
 
 struct Difference {
   // One is null if only the other run has the record.

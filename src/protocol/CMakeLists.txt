@@ -7,6 +7,7 @@ limn_library(limn_protocol
   json/step_json.cpp
   json/summary_json.cpp
   json/trace_json.cpp
+  json/value_json.cpp
   protocol.cpp
   request.cpp
   requests/address_requests.cpp
@@ -19,5 +20,6 @@ limn_library(limn_protocol
   requests/step_requests.cpp
   requests/summary_requests.cpp
   requests/table_requests.cpp
+  requests/value_requests.cpp
   sessions.cpp)
 target_link_libraries(limn_protocol PUBLIC limn_query)

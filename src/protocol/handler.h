@@ -38,6 +38,9 @@ class Reply {
   // Returns the session that a comparison is with.
   query::Session& other() const;
 
+  // Throws `Error` unless the request may name a file.
+  void check_may_read_files() const;
+
  private:
   Answer& answer_;
   const Options& options_;
@@ -57,6 +60,7 @@ std::vector<Handler> run_handlers();
 std::vector<Handler> code_handlers();
 std::vector<Handler> step_handlers();
 std::vector<Handler> origin_handlers();
+std::vector<Handler> value_handlers();
 std::vector<Handler> table_handlers();
 std::vector<Handler> print_handlers();
 std::vector<Handler> record_handlers();

@@ -23,9 +23,9 @@ void answer_requests(query::Session& /*session*/, const Request& /*request*/, Re
 const std::map<std::string_view, Handler>& handlers() {
   static const auto all = [] {
     std::map<std::string_view, Handler> by_name = {{"requests", {"requests", {}, answer_requests}}};
-    for (const auto list :
-         {run_handlers, code_handlers, step_handlers, origin_handlers, table_handlers,
-          print_handlers, record_handlers, memory_handlers, address_handlers, summary_handlers}) {
+    for (const auto list : {run_handlers, code_handlers, step_handlers, origin_handlers,
+                            value_handlers, table_handlers, print_handlers, record_handlers,
+                            memory_handlers, address_handlers, summary_handlers}) {
       for (const Handler& handler : list()) {
         by_name.emplace(handler.name, handler);
       }
@@ -82,6 +82,12 @@ uint64_t Reply::attach(uint64_t size, FunctionRef<void(AttachmentSink&)> fill) {
   }
   options_.attachments->add(size, fill);
   return attachment_count_++;
+}
+
+void Reply::check_may_read_files() const {
+  if (!options_.may_read_files) {
+    throw Error(error_code::wrong_usage, "this request reads a file, which is not allowed here");
+  }
 }
 
 query::Session& Reply::other() const {

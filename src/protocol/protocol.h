@@ -55,6 +55,7 @@ struct Options {
   bool wants_links = false;
   Attachments* attachments = nullptr;  // Without these, an answer that has an array is refused.
   query::Session* other = nullptr;     // What a comparison is with.
+  bool may_read_files = false;         // A page may not, since another user may be at it.
 };
 
 bool is_request(std::string_view name);

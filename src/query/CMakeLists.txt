@@ -10,15 +10,20 @@ limn_library(limn_query
   compare/compare_runs.cpp
   compare/diff.cpp
   compare/step_comparison.cpp
+  compare/value_diff.cpp
   grid_pictures.cpp
   inquiry.cpp
   memory/addresses.cpp
+  memory/element_writes.cpp
   memory/heat_map.cpp
   memory/memory_history.cpp
   memory/memory_reader.cpp
+  memory/place.cpp
+  memory/reference_check.cpp
   memory/symbol_list.cpp
   memory/symbol_matrix.cpp
   memory/system_stores.cpp
+  memory/writes.cpp
   outcome.cpp
   picture.cpp
   prints/print_filter.cpp
@@ -26,13 +31,12 @@ limn_library(limn_query
   prints/print_search.cpp
   prints/print_steps.cpp
   session.cpp
-  steps/data_flow.cpp
   steps/ending.cpp
   steps/frame_moment.cpp
   steps/frames.cpp
-  steps/origin.cpp
   steps/profile.cpp
   steps/run.cpp
+  steps/signatures.cpp
   steps/site_index.cpp
   steps/step_columns.cpp
   steps/step_filter.cpp
@@ -44,5 +48,21 @@ limn_library(limn_query
   summary/frame_matcher.cpp
   summary/function_places.cpp
   summary/relations.cpp
-  summary/summary.cpp)
+  summary/summary.cpp
+  values/data_flow.cpp
+  values/expression.cpp
+  values/findings.cpp
+  values/makers.cpp
+  values/origin.cpp
+  values/place_names.cpp
+  values/rewinder.cpp
+  values/soft_calls.cpp
+  values/sources.cpp
+  values/sums.cpp
+  values/tracer.cpp
+  values/tree.cpp
+  values/user_code.cpp
+  values/value.cpp
+  waits/critical_path.cpp
+  waits/waits.cpp)
 target_link_libraries(limn_query PUBLIC limn_summary limn_symbolize_process limn_trace)

@@ -74,8 +74,8 @@ TileId first_tile(Session& session) {
                                    : report->groups[0].tiles[0]);
   }
   if (const Run* run = session.find_run()) {
-    for (const auto& [tile, trace] : run->store().tiles()) {
-      if (trace.step_count() != 0 && tile.x < placement.width && tile.y < placement.height) {
+    for (const auto& [tile, entry] : run->store().tiles()) {
+      if (entry.step_count != 0 && tile.x < placement.width && tile.y < placement.height) {
         return tile;
       }
     }

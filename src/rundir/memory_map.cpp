@@ -90,14 +90,22 @@ KernelMap map_units(const Module& module, std::span<const dwarf::Unit* const> un
   return map;
 }
 
+// A map outlives the debug info that it was made from.
+void forget_entries(debuginfo::ValueType& type) {
+  type.pointer_entry = {};
+  for (debuginfo::Member& member : type.members) {
+    forget_entries(member.type);
+  }
+}
+
 // An import's programs may be large, so their maps are made only when they are wanted.
 MemoryMap map_imported(const Directory& directory) {
   MemoryMap map;
   for (const Manifest::Kernel& kernel : directory.manifest().kernels) {
     const auto session = directory.open_kernel(map.size());
-    const std::vector<const dwarf::Unit*> units = all_units(session->module());
-    for (MapSymbol& symbol : map.emplace_back(map_units(session->module(), units)).symbols) {
+    for (MapSymbol& symbol : map.emplace_back(map_program(session->module())).symbols) {
       symbol.address += kernel.load_offset;
+      forget_entries(symbol.type);
     }
   }
   if (map.empty()) {
@@ -146,6 +154,19 @@ KernelMap map_kernel(const Module& module, std::span<const std::filesystem::path
     symbol.is_constant = file.fixed.range.contains(symbol.address);
   }
   return map;
+}
+
+KernelMap map_program(const Module& module) {
+  return map_units(module, all_units(module));
+}
+
+const MapSymbol* KernelMap::find_at(Address address) const {
+  const auto after = std::ranges::upper_bound(symbols, address, {}, &MapSymbol::address);
+  if (after == symbols.begin()) {
+    return nullptr;
+  }
+  const MapSymbol& symbol = *std::prev(after);
+  return address - symbol.address < symbol.type.whole_size() ? &symbol : nullptr;
 }
 
 std::string memory_map_json(const MemoryMap& map) {

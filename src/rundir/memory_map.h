@@ -23,6 +23,9 @@ struct KernelMap {
   std::vector<MapSymbol> symbols;  // In address order.
 
   const MapSymbol* find(std::string_view name) const;
+
+  // Returns the variable that has the byte at the address, or null.
+  const MapSymbol* find_at(Address address) const;
 };
 
 // By compile id.
@@ -31,6 +34,9 @@ using MemoryMap = std::vector<KernelMap>;
 // The variables of the kernel's own sources, without those of the libraries.
 KernelMap map_kernel(const symbolize::Module& module,
                      std::span<const std::filesystem::path> sources);
+
+// All variables that the debug info has, at their addresses in the file.
+KernelMap map_program(const symbolize::Module& module);
 
 std::string memory_map_json(const MemoryMap& map);
 

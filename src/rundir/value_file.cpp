@@ -48,6 +48,14 @@ bool is_number_for(const SymbolArray& array, const NpyArray& given) {
          (array.type().kind == number || array.type().kind == enumeration);
 }
 
+bool is_convertible(const NpyArray& given, const debuginfo::ValueType& type) {
+  using enum debuginfo::ValueType::Kind;
+  if (type.kind == complex) {
+    return given.type.kind == 'c' && given.type.size <= 2 * sizeof(double);
+  }
+  return (type.kind == number || type.kind == enumeration) && element_type_of(given.type);
+}
+
 }  // namespace
 
 ValueFile::ValueFile(const std::string& path, std::string name, Format format)
@@ -62,7 +70,8 @@ void ValueFile::check_fit(const SymbolArray& array) const {
   if (has_type && has_shape(array, npy_->shape)) {
     return;
   }
-  const bool can_convert = !has_type && wanted.kind != 'V' && npy_->type.kind != 'V';
+  const bool can_convert =
+      !has_type && !allows_conversion_ && wanted.kind != 'V' && npy_->type.kind != 'V';
   throw Error(
       error_code::array_does_not_fit, name_,
       fmt::format("has {} {}, but {}{}", npy_->type.describe(), python_tuple(npy_->shape),
@@ -85,6 +94,35 @@ void ValueFile::fill_with_number(const SymbolArray& array) {
   }
 }
 
+std::vector<uint64_t> ValueFile::shape() const {
+  return read_npy_header(as_bytes(start_), name_).shape;
+}
+
+void ValueFile::convert_numbers(const SymbolArray& array) {
+  const debuginfo::ValueType& wanted = array.type();
+  const size_t parts = wanted.size / size_of(wanted.element);
+  const size_t part_size = npy_->type.size / parts;
+  debuginfo::ValueType given = wanted;
+  given.size = npy_->type.size;
+  given.element = element_type_of(npy_->type)
+                      .value_or(part_size == sizeof(float) ? ElementType::f32 : ElementType::f64);
+  npy_->elements = take(expected_size_);
+  const std::vector<uint8_t> numbers = from_npy_elements(given, *npy_, name_);
+  for (Cursor cursor(numbers, ByteOrder::little); !cursor.at_end();) {
+    const Element number{.type = given.element, .bits = cursor.sized(part_size)};
+    const std::optional<Element> own = convert_element(number, wanted.element);
+    if (!own) {
+      throw Error(error_code::array_does_not_fit, name_,
+                  fmt::format("has {}, which does not fit {}, which is {}", number.to_string(),
+                              array.name(), wanted.name));
+    }
+    for (size_t byte = 0; byte < size_of(wanted.element); ++byte) {
+      converted_.push_back(static_cast<uint8_t>(own->bits >> (8 * byte)));
+    }
+  }
+  taken_ = std::string();
+}
+
 void ValueFile::begin(const SymbolArray& array) {
   description_ = array.name() + " is " + describe_array(array);
   slab_size_ = array.slab_size();
@@ -97,6 +135,10 @@ void ValueFile::begin(const SymbolArray& array) {
   expected_size_ = saturated_product(element_count(npy_->shape), npy_->type.size);
   if (is_number_for(array, *npy_)) {
     fill_with_number(array);
+    return;
+  }
+  if (allows_conversion_ && has_shape(array, npy_->shape) && is_convertible(*npy_, array.type())) {
+    convert_numbers(array);
     return;
   }
   check_fit(array);

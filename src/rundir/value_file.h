@@ -16,6 +16,12 @@ class ValueFile {
   // Waits for the file's start. `name` stands for it in messages.
   ValueFile(const std::string& path, std::string name, Format format);
 
+  // Returns the shape of a `.npy` file's array.
+  std::vector<uint64_t> shape() const;
+
+  // Has `begin` take numbers of any type, and round them to the array's.
+  void allow_conversion() { allows_conversion_ = true; }
+
   // Checks that the values fit the array. An array without axes gives its number to all elements.
   void begin(const SymbolArray& array);
 
@@ -28,12 +34,14 @@ class ValueFile {
  private:
   void check_fit(const SymbolArray& array) const;
   void fill_with_number(const SymbolArray& array);
+  void convert_numbers(const SymbolArray& array);
   Bytes take(uint64_t size);
   void check_size() const;
 
   std::string name_;
   std::unique_ptr<ByteStream> stream_;
   Format format_;
+  bool allows_conversion_ = false;
   std::string start_;
   size_t start_used_ = 0;
   std::optional<NpyArray> npy_;

@@ -4,8 +4,10 @@ limn_library(limn_trace
   import/import.cpp
   import/program_set.cpp
   program.cpp
+  site_accesses.cpp
   site_maker.cpp
   site_meaning.cpp
+  store/block_index.cpp
   store/blocks.cpp
   store/brief_steps.cpp
   store/call_stack.cpp

@@ -52,19 +52,28 @@ inline uint32_t Builder::code_of(const Operand& operand) const {
 
 inline bool Builder::matches(const Shape* shape, const Record& record, uint64_t rest) const {
   return shape != nullptr && shape->key->address == record.address && shape->key->rest == rest &&
-         shape->key->text == record.text &&
+         shape->key->text == record.text && shape->key->cause == record.trap.cause &&
          std::ranges::equal(shape->key->operands, record.operands, {}, {},
                             [&](const Operand& operand) { return code_of(operand); });
 }
 
 // Nearly every record has one of the shapes that last followed the one before it.
-inline Builder::Shape& Builder::find_shape(Track& track, const Record& record, uint8_t marks) {
-  const auto rest = std::bit_cast<uint64_t>(SmallFields{.bits = record.bits.value_or(0),
-                                                        .has_bits = record.bits ? 1U : 0U,
-                                                        .size = record.size,
-                                                        .writes = std::to_underlying(record.writes),
-                                                        .marks = marks,
-                                                        .programs_id = track.programs_id});
+inline Builder::Shape& Builder::find_shape(Track& track, const Record& record, uint32_t marks) {
+  const auto bit = [](bool is_set) { return is_set ? 1U : 0U; };
+  const auto rest = std::bit_cast<uint64_t>(
+      SmallFields{.bits = record.bits.value_or(0),
+                  .has_bits = bit(record.bits.has_value()),
+                  .size = record.size,
+                  .writes = std::to_underlying(record.writes),
+                  .outcome = std::to_underlying(record.outcome),
+                  .has_all_accesses = bit(record.accesses == Record::Accesses::all),
+                  .may_jump = bit(record.may_jump),
+                  .hides_stores = bit(record.hides_stores),
+                  .follows_trap = bit(record.follows_trap),
+                  .has_trap_address = bit((marks & Site::has_trap_address) != 0),
+                  .starts_task = bit((marks & Site::starts_task) != 0),
+                  .starts_thread = bit((marks & Site::starts_thread) != 0),
+                  .programs_id = track.programs_id});
   if (track.last != nullptr) {
     for (Shape* follower : track.last->followers) {
       if (matches(follower, record, rest)) {
@@ -75,11 +84,12 @@ inline Builder::Shape& Builder::find_shape(Track& track, const Record& record, u
   return look_up_shape(track, record, marks, rest);
 }
 
-Builder::Shape& Builder::look_up_shape(Track& track, const Record& record, uint8_t marks,
+Builder::Shape& Builder::look_up_shape(Track& track, const Record& record, uint32_t marks,
                                        uint64_t rest) {
   scratch_.address = record.address;
   scratch_.rest = rest;
   scratch_.text = record.text;
+  scratch_.cause = record.trap.cause;
   scratch_.operands.clear();
   for (const Operand& operand : record.operands) {
     scratch_.operands.push_back(code_of(operand));
@@ -95,11 +105,21 @@ Builder::Shape& Builder::look_up_shape(Track& track, const Record& record, uint8
   return found->second;
 }
 
-Builder::Shape Builder::make_shape(const Track& track, const Record& record, uint8_t marks) {
+Builder::Shape Builder::make_shape(const Track& track, const Record& record, uint32_t marks) {
+  for (Program* program : track.programs) {
+    program->place_by(record);
+  }
   if (options_.check) {
     options_.check(record, track.programs);
   }
   return {.made = sites_.make(record, marks, track.programs, track.programs_id)};
+}
+
+Exits Builder::exits_of(const Track& track, const Record& record) {
+  for (Program* program : track.programs) {
+    program->place_by(record);
+  }
+  return sites_.exits_of(record, track.programs);
 }
 
 // QEMU gives the number of a thread that has made its last system call to the next thread, which
@@ -117,9 +137,10 @@ void Builder::add(Track& track, const Record& record, const Extras& extras) {
     track.first_address = record.address;
   }
   const bool starts_task = record.task && record.task != track.task;
-  const uint8_t marks = (record.follows_trap ? Site::follows_trap : 0) |
-                        (starts_task ? Site::starts_task : 0) |
-                        (starts_thread(track, record) ? Site::starts_thread : 0);
+  const uint32_t marks = Site::mark_if(record.follows_trap, Site::follows_trap) |
+                         Site::mark_if(record.trap.address.has_value(), Site::has_trap_address) |
+                         Site::mark_if(starts_task, Site::starts_task) |
+                         Site::mark_if(starts_thread(track, record), Site::starts_thread);
   Shape& shape = find_shape(track, record, marks);
   track.last = &shape;
   std::vector<uint64_t>& values = track.lane->steps.values;
@@ -127,12 +148,15 @@ void Builder::add(Track& track, const Record& record, const Extras& extras) {
     track.task = record.task;
     values.push_back(*record.task);
   }
+  if (record.trap.address) {
+    values.push_back(*record.trap.address);
+  }
   for (const Pick& pick : shape.made.picks) {
     const Operand& operand = record.operands[pick.operand];
     if (pick.part == Pick::Part::value) {
       values.push_back(low_bytes(operand.value, pick.size));
     } else if (pick.part == Pick::Part::address) {
-      values.push_back(operand.address);
+      values.push_back(operand.address + pick.distance);
     } else {
       const TileId peer{.y = static_cast<uint16_t>(operand.peer.y),
                         .x = static_cast<uint16_t>(operand.peer.x)};

@@ -53,6 +53,10 @@ class Builder {
     return sites_.register_called(name, word);
   }
 
+  // So are these two.
+  Exits exits_of(const Track& track, const Record& record);
+  void note_microcontroller() { sites_.note_microcontroller(); }
+
   // Call this once for each tile.
   Track start_track(TileId tile, std::vector<Program*> programs);
 
@@ -67,9 +71,16 @@ class Builder {
   struct SmallFields {
     uint64_t bits : 32;
     uint64_t has_bits : 1;
-    uint64_t size : 8;
+    uint64_t size : 4;
     uint64_t writes : 2;
-    uint64_t marks : 5;
+    uint64_t outcome : 2;
+    uint64_t has_all_accesses : 1;
+    uint64_t may_jump : 1;
+    uint64_t hides_stores : 1;
+    uint64_t follows_trap : 1;
+    uint64_t has_trap_address : 1;
+    uint64_t starts_task : 1;
+    uint64_t starts_thread : 1;
     uint64_t programs_id : 16;
   };
 
@@ -79,6 +90,7 @@ class Builder {
     uint64_t rest = 0;  // This holds the `SmallFields`.
     std::vector<uint32_t> operands;
     std::string text;
+    std::string cause;
 
     bool operator==(const Key&) const = default;
   };
@@ -95,9 +107,9 @@ class Builder {
 
   uint32_t code_of(const Operand& operand) const;
   bool matches(const Shape* shape, const Record& record, uint64_t rest) const;
-  Shape& find_shape(Track& track, const Record& record, uint8_t marks);
-  Shape& look_up_shape(Track& track, const Record& record, uint8_t marks, uint64_t rest);
-  Shape make_shape(const Track& track, const Record& record, uint8_t marks);
+  Shape& find_shape(Track& track, const Record& record, uint32_t marks);
+  Shape& look_up_shape(Track& track, const Record& record, uint32_t marks, uint64_t rest);
+  Shape make_shape(const Track& track, const Record& record, uint32_t marks);
   static bool starts_thread(const Track& track, const Record& record);
 
   Writer writer_;

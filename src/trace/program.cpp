@@ -12,8 +12,8 @@ constexpr size_t longest_line = 300;
 
 }  // namespace
 
-Program::Program(debuginfo::Kernel kernel, const std::string& origin, Address load_offset,
-                 const symbolize::Module* module)
+Program::Program(debuginfo::Kernel kernel, const std::string& origin,
+                 std::optional<Address> load_offset, const symbolize::Module* module)
     : kernel_(std::move(kernel)),
       origin_(origin),
       load_offset_(load_offset),
@@ -36,8 +36,65 @@ const debuginfo::Batch& Program::load(size_t index) {
   return *batches_[index];
 }
 
+// A loader moves a program by whole pages. The first instruction that runs in a function is its
+// first, and a log with no names shows the entry point by its bits.
+void Program::place_by(const Record& record) {
+  constexpr Address page_size = 4096;
+  if (load_offset_) {
+    return;
+  }
+  const Address entry = module_->program().entry;
+  const debuginfo::Instruction* first = find_in_file(entry);
+  const bool may_be_entry =
+      record.function.empty() && record.bits && first != nullptr && first->bytes.size() > 1 &&
+      Cursor(first->bytes, ByteOrder::little).sized(std::min<size_t>(first->bytes.size(), 4)) ==
+          low_bytes(*record.bits, first->bytes.size());
+  const std::optional<Address> in_file = may_be_entry ? entry : address_of(record.function);
+  if (in_file && (record.address - *in_file) % page_size == 0) {
+    load_offset_ = record.address - *in_file;
+  } else if (find_in_file(record.address) != nullptr) {
+    load_offset_ = 0;
+  }
+}
+
+void Program::place_by_start_of_code(Address address) {
+  if (load_offset_) {
+    return;
+  }
+  const std::span<const object::Segment> segments = module_->program().segments;
+  const auto code = std::ranges::find_if(segments, &object::Segment::is_code);
+  // A library that is given too is not what the log speaks of, and has no entry point.
+  if (code != segments.end() && module_->program().entry != 0) {
+    load_offset_ = address - code->address;
+  }
+}
+
+std::optional<Address> Program::address_of(std::string_view symbol) const {
+  if (module_ == nullptr || symbol.empty()) {
+    return std::nullopt;
+  }
+  ScratchList<const symbolize::Symbols::Entry*> symbols(module_->arena());
+  module_->symbols().find_exact(symbol, symbols);
+  return symbols.size() == 1 ? std::optional(symbols[0]->range.begin + load_offset())
+                             : std::nullopt;
+}
+
+std::vector<uint8_t> Program::code_at(Address address) {
+  constexpr size_t longest_instruction = 15;
+  std::vector<uint8_t> code;
+  for (const debuginfo::Instruction* next = find(address);
+       next != nullptr && !next->bytes.empty() && code.size() < longest_instruction;
+       next = find(address + code.size())) {
+    code.insert(code.end(), next->bytes.begin(), next->bytes.end());
+  }
+  return code;
+}
+
 const debuginfo::Instruction* Program::find(Address address) {
-  address -= load_offset_;
+  return load_offset_ ? find_in_file(address - *load_offset_) : nullptr;
+}
+
+const debuginfo::Instruction* Program::find_in_file(Address address) {
   if (module_ != nullptr) {
     // Its batches are in order, and the search loads the batch that would have the address.
     std::ranges::partition_point(std::views::iota(size_t{0}, batches_.size()), [&](size_t index) {
@@ -50,15 +107,15 @@ const debuginfo::Instruction* Program::find(Address address) {
 }
 
 bool Program::splits_instruction(Address address) {
-  if (find(address) != nullptr) {
+  if (!load_offset_ || find(address) != nullptr) {
     return false;
   }
-  const auto next = by_address_.upper_bound(address - load_offset_);
+  const auto next = by_address_.upper_bound(address - load_offset());
   if (next == by_address_.begin()) {
     return false;
   }
   const auto& [start, instruction] = *std::prev(next);
-  return address - load_offset_ - start < instruction->size / kernel_.address_unit();
+  return address - load_offset() - start < instruction->size / kernel_.address_unit();
 }
 
 bool Program::is_elsewhere(std::string_view function, Address address) const {
@@ -68,7 +125,7 @@ bool Program::is_elsewhere(std::string_view function, Address address) const {
   ScratchList<const symbolize::Symbols::Entry*> symbols(module_->arena());
   module_->symbols().find_exact(function, symbols);
   const auto holds = [&](const auto* symbol) {
-    return symbol->range.contains(address - load_offset_);
+    return symbol->range.contains(address - load_offset());
   };
   return !symbols.empty() && std::ranges::none_of(symbols, holds);
 }

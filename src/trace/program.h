@@ -16,16 +16,28 @@ class Program {
  public:
   // `origin` is the file that the debug info is from, and `module` is that file if it is an ELF.
   // Its instructions are then made only when they are needed. `load_offset` is added to its
-  // addresses.
-  Program(debuginfo::Kernel kernel, const std::string& origin, Address load_offset,
+  // addresses. Without one, the program has no instruction until a log shows where it is.
+  Program(debuginfo::Kernel kernel, const std::string& origin, std::optional<Address> load_offset,
           const symbolize::Module* module = nullptr);
 
   const std::string& origin() const { return origin_; }
-  Address load_offset() const { return load_offset_; }
+  Address load_offset() const { return load_offset_.value_or(0); }
   const arch::Processor& processor() const { return processor_; }
+
+  bool is_for_microcontroller() const { return kernel_.arch == "thumb"; }
+
+  // These two place a program that is not yet placed, if they can tell where it is.
+  void place_by(const Record& record);
+  void place_by_start_of_code(Address address);
 
   // Returns the instruction that starts at the address, or null if none does.
   const debuginfo::Instruction* find(Address address);
+
+  // Returns the bytes of the instruction at the address, and of enough that follow for the longest.
+  std::vector<uint8_t> code_at(Address address);
+
+  // Returns where the ELF file's one symbol with this name is.
+  std::optional<Address> address_of(std::string_view symbol) const;
 
   // Returns whether the address is in the middle of an instruction.
   bool splits_instruction(Address address);
@@ -37,11 +49,12 @@ class Program {
 
  private:
   const debuginfo::Batch& load(size_t index);
+  const debuginfo::Instruction* find_in_file(Address address);
 
   debuginfo::Kernel kernel_;
   const arch::Processor& processor_ = arch::processor_called(kernel_.arch);
   std::string origin_;
-  Address load_offset_;
+  std::optional<Address> load_offset_;
   const symbolize::Module* module_;
   debuginfo::FunctionFinder finder_{kernel_};
   debuginfo::SourceFiles disk_;

@@ -252,10 +252,10 @@ class Exporter {
     };
     spread();
     uint64_t all = 0;
-    for (const auto& [tile, trace] : session_.run().store().tiles()) {
+    for (const auto& [tile, entry] : session_.run().store().tiles()) {
       add_step_page(tile, 0);
       spread();
-      all += trace.step_count();
+      all += entry.step_count;
     }
     const char* what = pack_.is_out_of_time() ? "steps, for lack of time" : "steps";
     tallies_[what] = {.all = all, .kept = pack_.count_of("state")};

@@ -38,8 +38,8 @@ uint64_t show_all(const std::string& file) {
   constexpr uint64_t most_shown = 200;
   const Store store(as_bytes(file), "store");
   uint64_t count = 0;
-  for (const auto& [tile, trace] : store.tiles()) {
-    for (const Chunk& chunk : trace.chunks) {
+  for (const auto& [tile, entry] : store.tiles()) {
+    for (const Chunk& chunk : store.trace_of(tile)->chunks) {
       ChunkReader reader(store, chunk);
       for (const Step* step = reader.next(); step != nullptr; step = reader.next()) {
         if (++count < most_shown) {

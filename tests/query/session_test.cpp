@@ -9,9 +9,9 @@
 #include "query/inquiry.h"
 #include "query/memory/memory_reader.h"
 #include "query/picture.h"
-#include "query/steps/origin.h"
 #include "query/steps/profile.h"
 #include "query/steps/step_filter.h"
+#include "query/values/origin.h"
 
 namespace limn::query {
 namespace {
@@ -47,7 +47,7 @@ std::optional<uint64_t> counter_at(Session& session, const When& when) {
 }
 
 Origin origin_of_a1(Session& session) {
-  return origin_of_register(session.run(), {.step = log_length - 1}, "a1");
+  return origin_of(session.run(), value_in_register(session.run(), {.step = log_length - 1}, "a1"));
 }
 
 std::string_view code_thrown_by(const std::function<void()>& ask) {

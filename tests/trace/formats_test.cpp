@@ -17,7 +17,7 @@ core   1: 3 0x0000000080000008 (0x30529073) c773_mtvec 0x0000000000001000
 3 0x000000008000000c (0x4285) x 5 0x0000000000000001
 )");
   EXPECT_EQ(log.processor, "riscv64");
-  EXPECT_EQ(log.effects(), (Texts{"write x10/8=ffffffffffffff80, load 1000/1=80",
+  EXPECT_EQ(log.effects(), (Texts{"write x10/8=ffffffffffffff80, load 1000/0=?",
                                   "store 1000/2=ff80", "write mtvec/8=1000", "write x5/8=1"}));
   EXPECT_EQ(log.records[0].assembly, "lb a0, 0(t0)");
   EXPECT_EQ(log.records[0].core.x, 1U);

@@ -59,11 +59,11 @@ TEST(LogWords, OnlyHexDigitsMakeAHexNumber) {
 
 TEST(Logs, AnUnknownLogIsRefusedWithTheFormatsNames) {
   EXPECT_EQ(error_of("hello\n"),
-            "log: it is not an instruction log in a known format (qemu, spike, tarmac, ibex, "
-            "cerebras, jsonl)");
+            "log: it is not an instruction log in a known format (qemu, execlog, gem5, spike, "
+            "tarmac, ibex, cv32e40p, cva6, snitch, cerebras, jsonl)");
   EXPECT_EQ(error_of(""), "log: it is empty");
   EXPECT_EQ(error_of(qemu_trace(4), "ibex"), "log: it has no instructions in the format ibex");
-  EXPECT_TRUE(error_of(qemu_trace(4), "gem5").contains("no format 'gem5'"));
+  EXPECT_TRUE(error_of(qemu_trace(4), "vcd").contains("no format 'vcd'"));
 }
 
 TEST(Logs, ProgramOutputIsSkippedAndCounted) {
@@ -222,7 +222,7 @@ TEST(Qemu, ListingsGiveBitsAndText) {
   EXPECT_EQ(log.summary.skipped_lines, 0U);
 }
 
-TEST(Qemu, VectorRegistersKeepTheirLow128Bits) {
+TEST(Qemu, VectorRegistersAreSplitIntoWords) {
   const auto group = [](uint64_t value) { return digits(value, 16); };
   const Collector arm = imported(qemu_trace(4) + " PC=" + group(4) + " X00=" + group(1) +
                                  "\nQ01=" + group(3) + ":" + group(2) + "\nZ02[3-2]=" + group(7) +
@@ -233,7 +233,8 @@ TEST(Qemu, VectorRegistersKeepTheirLow128Bits) {
       imported(qemu_trace(4) + "RAX=" + group(1) + " R8 =" + group(8) + "\nRIP=" + group(4) +
                "\nYMM03=" + group(5) + " " + group(4) + " " + group(3) + " " + group(2) + "\n");
   EXPECT_EQ(x86.records[0].effects,
-            "state rax/8=1, state r8/8=8, state xmm3/8=2, state xmm3[1]/8=3");
+            "state rax/8=1, state r8/8=8, state xmm3/8=2, state xmm3[1]/8=3, state ymm3h/8=4, "
+            "state ymm3h[1]/8=5");
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 
 #include "base/host/error.h"
 #include "base/host/text.h"
+#include "trace/import/log_words.h"
 #include "trace/import/read_log.h"
 
 // Reads a log from memory, and keeps its records in a form that a test can compare.
@@ -18,6 +19,7 @@ using Writes = Record::Writes;
 struct Collected : Record {
   std::string assembly;
   std::string symbol;
+  std::string cause;
   std::string effects;  // Such as `write x5/4=2a, load 1000/1=?`; a float's size ends in `f`.
 };
 
@@ -39,8 +41,12 @@ class Collector final : public RecordSink {
     for (const Operand& operand : record.operands) {
       effects.push_back(describe(operand));
     }
-    records.push_back(
-        {record, std::string(record.text), std::string(record.function), joined(effects, ", ")});
+    std::string text(record.text);
+    if (record.is_text_padded) {
+      assign_words(text, record.text);
+    }
+    records.push_back({record, text, std::string(record.function), std::string(record.trap.cause),
+                       joined(effects, ", ")});
   }
 
   Texts effects() const { return all(&Collected::effects); }
@@ -66,7 +72,7 @@ class Collector final : public RecordSink {
     std::ostringstream out;
     out << kinds.at(static_cast<size_t>(operand.kind)) << ' ' << std::hex;
     if (operand.is_register()) {
-      out << names_.at(operand.name);
+      out << (operand.name == result_register ? "result" : names_.at(operand.name));
     } else if (operand.kind <= Operand::Kind::store) {
       out << operand.address;
     } else {

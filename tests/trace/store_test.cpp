@@ -50,7 +50,7 @@ std::optional<size_t> check_tile(const Store& store, uint16_t tile, std::span<co
   std::array<RegisterValue, 3> registers{};
   size_t applied = 0;
   size_t count = 0;
-  for (const Chunk& chunk : store.tiles().at({.x = tile}).chunks) {
+  for (const Chunk& chunk : store.trace_of({.x = tile})->chunks) {
     ChunkReader reader(store, chunk);
     for (const Step* step = reader.next(); step != nullptr; step = reader.next(), ++count) {
       for (; applied < step->number; ++applied) {
@@ -103,8 +103,9 @@ TEST(Store, AnyStartOfAFileIsReadAsFarAsItGoes) {
   std::set<size_t> counts;
   for (size_t size = 15; size <= file.size(); size += size + 200 < file.size() ? 199 : 1) {
     const Store store(as_bytes(file).first(size), "file");
-    EXPECT_EQ(store.is_complete(), size == file.size());
-    if (store.tiles().contains({}) && counts.insert(store.tiles().at({}).end_step()).second) {
+    // The last eight bytes only say where the end block is.
+    EXPECT_EQ(store.is_complete(), size >= file.size() - 8);
+    if (store.tiles().contains({}) && counts.insert(store.trace_of({})->end_step()).second) {
       EXPECT_TRUE(check_tile(store, 0, plans));
     }
   }
@@ -131,7 +132,7 @@ TEST(Store, AFileOfVersion1IsRead) {
   const RegisterId a0 = store.catalog().registers().find("a0").value();
   // Each step's address, depth and `a0`.
   std::vector<std::array<uint64_t, 3>> steps;
-  ChunkReader reader(store, store.tiles().at({}).chunks.at(0));
+  ChunkReader reader(store, store.trace_of({})->chunks.at(0));
   while (const Step* step = reader.next()) {
     steps.push_back(
         {step->site->address, reader.state().calls().depth(), reader.state().value_of(a0).bits});
@@ -177,7 +178,7 @@ TEST(Store, AChangedByteIsNeverReadAsOtherSteps) {
     changed[place] ^= 0x14;
     try {
       const Store store(as_bytes(changed), "file");
-      for (const auto& [tile, trace] : store.tiles()) {
+      for (const auto& [tile, entry] : store.tiles()) {
         EXPECT_EQ(check_tile(store, tile.x, plans), plans.size() / 2) << place;
       }
       EXPECT_TRUE(store.tiles().size() == 2 || !store.is_complete()) << place;

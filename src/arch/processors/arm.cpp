@@ -143,14 +143,56 @@ void add_aarch32_operands(Meaning& meaning, const Assembly& assembly,
       continue;
     }
     const bool is_base_of_list = assembly.starts_with({"ldm", "stm"}) && !mention.is_in_braces;
+    const size_t term = mention.position == 0 ? 2 : mention.position - 1;
     add_operand(
         meaning,
         {.target = target,
          .size = target->size,
          .format = is_float ? float_register_format(assembly, mention, target->size) : Format(),
-         .is_address = mention.is_in_brackets || is_base_of_list},
+         .is_address = mention.is_in_brackets || is_base_of_list,
+         .terms = term < term_count(meaning.operation) ? term_bit(term) : uint8_t{0}},
         aarch32_access_of(assembly, mention));
   }
+}
+
+// `ldrd` and the lists make an access for each register.
+uint8_t arm_access_size(const Assembly& assembly) {
+  if (assembly.starts_with({"ldrb", "strb", "ldrsb", "ldrexb", "strexb", "tbb"})) {
+    return 1;
+  }
+  // `ldrhi` and `ldrhs` have a condition.
+  if (assembly.starts_with({"ldrh", "strh", "ldrsh", "ldrexh", "strexh", "tbh"}) &&
+      !is_form_of(assembly, "ldr") && !is_form_of(assembly, "str")) {
+    return 2;
+  }
+  if (assembly.starts_with({"ldr", "str", "ldm", "stm", "push", "pop"})) {
+    return assembly.starts_with({"ldrexd", "strexd"}) ? 0 : 4;
+  }
+  const bool has_singles = assembly.operands.starts_with('s') || assembly.operands.contains("{s");
+  return has_singles && assembly.starts_with({"vldr", "vstr", "vldm", "vstm", "vpush", "vpop"}) ? 4
+                                                                                                : 0;
+}
+
+// Only the floats' operations are named, since an integer's last operand may be shifted.
+Operation arm_operation(const Assembly& assembly) {
+  using enum Operation;
+  static constexpr auto operations =
+      std::to_array<NamedOperation>({{"vadd", add},
+                                     {"vsub", subtract},
+                                     {"vmul", multiply},
+                                     {"vdiv", divide},
+                                     {"vneg", negate},
+                                     {"vabs", absolute},
+                                     {"vsqrt", square_root},
+                                     {"vcvt", convert},
+                                     {"vmla", multiply_add},
+                                     {"vfma", multiply_add},
+                                     {"vmls", negated_multiply_add},
+                                     {"vfms", negated_multiply_add}});
+  const Operation found = operation_called(operations, assembly.mnemonic).value_or(other);
+  const bool is_plain = assembly.operand_count == std::min<size_t>(term_count(found), 2) + 1 &&
+                        assembly.operands.find_first_of("q[#") == std::string::npos;
+  return is_plain ? found : other;
 }
 
 Meaning decode_arm(const Processor& self, const Instruction& instruction) {
@@ -160,7 +202,13 @@ Meaning decode_arm(const Processor& self, const Instruction& instruction) {
   }
   Meaning meaning{.flow = arm_flow(assembly),
                   .is_copy = assembly.mnemonic.contains("mov"),
-                  .is_system_call = assembly.mnemonic == "svc"};
+                  .is_system_call = assembly.mnemonic == "svc",
+                  .operation = arm_operation(assembly),
+                  .logged_access_size = arm_access_size(assembly)};
+  if (meaning.flow == Flow::leave && instruction.extensions.is_microcontroller) {
+    meaning.flow = Flow::leave_either;
+  }
+  meaning.target = arm_target_of(assembly, meaning.flow);
   if (!may_be_skipped(assembly) || meaning.flow == Flow::branch) {
     meaning.certainty = Meaning::Writes::partial;
   }
@@ -172,7 +220,7 @@ Meaning decode_arm(const Processor& self, const Instruction& instruction) {
 }
 
 // Logs write a 32-bit Thumb instruction with its first halfword on top.
-bool is_same_arm_instruction(uint32_t logged, uint32_t in_memory) {
+bool is_same_arm_instruction(const Processor& /*self*/, uint32_t logged, uint32_t in_memory) {
   return logged == in_memory || logged == std::rotl(in_memory, 16);
 }
 
@@ -188,6 +236,7 @@ const Processor& arm() {
       .registers = arm_registers(),
       .stack_pointer = "sp",
       .link_register = "lr",
+      .argument_registers = {"r0", "r1", "r2", "r3"},
       .decode = decode_arm,
       .is_same_instruction = is_same_arm_instruction,
   };

@@ -90,12 +90,32 @@ Instruction start_access(uint32_t word, Width width) {
           .funct3 = is_doubleword ? doubleword_access : word_access};
 }
 
+// Zcb's `c.lbu`, `c.lhu`, `c.lh`, `c.sb` and `c.sh`.
+Instruction decode_narrow_access(uint32_t word) {
+  constexpr uint32_t unsigned_load = 4;
+  const bool is_store = bits(word, 11, 11) != 0;
+  const uint32_t is_half = bits(word, 10, 10);
+  const bool is_signed = is_half != 0 && bits(word, 6, 6) != 0;
+  if (bits(word, 12, 12) != 0 || (is_store && is_signed)) {
+    return {};
+  }
+  const uint32_t offset = bits(word, 5, 5, 1) | (is_half != 0 ? 0 : bits(word, 6, 6));
+  return {.opcode = is_store ? Opcode::store : Opcode::load,
+          .funct3 = is_half | (is_store || is_signed ? 0 : unsigned_load),
+          .rd = second_of_eight(word),
+          .rs1 = first_of_eight(word),
+          .rs2 = second_of_eight(word),
+          .immediate = static_cast<int32_t>(offset)};
+}
+
 Instruction decode_quadrant_0(uint32_t word, Width width) {
+  if (bits(word, 15, 13) == 4) {
+    return decode_narrow_access(word);
+  }
   if (bits(word, 14, 13) == 0) {
     const uint32_t offset =
         bits(word, 12, 11, 4) | bits(word, 10, 7, 6) | bits(word, 6, 6, 2) | bits(word, 5, 5, 3);
-    const bool is_reserved = offset == 0 || bits(word, 15, 15) != 0;
-    return is_reserved
+    return offset == 0
                ? Instruction()
                : with_immediate(Opcode::op_immediate, add, second_of_eight(word), sp, offset);
   }
@@ -109,7 +129,40 @@ Instruction decode_quadrant_0(uint32_t word, Width width) {
   return access;
 }
 
-Instruction decode_arithmetic(uint32_t word) {
+// Zcb's `c.mul`, `c.not`, and its extensions by zero or by the sign, whose long forms are Zbb's.
+Instruction decode_extra_arithmetic(uint32_t word, Width width) {
+  enum Kind : uint8_t { zext_b, sext_b, zext_h, sext_h, zext_w, invert };
+  constexpr uint32_t multiplication = 1;
+  constexpr uint32_t zero_extension = 4;
+  constexpr int32_t sign_extension = 0x604;
+  const uint32_t target = first_of_eight(word);
+  Instruction result{.opcode = Opcode::op, .rd = target, .rs1 = target};
+  if (bits(word, 5, 5) == 0) {
+    result.funct7 = multiplication;
+    result.rs2 = second_of_eight(word);
+    return result;
+  }
+  switch (const uint32_t kind = bits(word, 4, 2)) {
+    case zext_b:
+      return with_immediate(Opcode::op_immediate, bitwise_and, target, target, UINT8_MAX);
+    case sext_b:
+    case sext_h:
+      return with_immediate(Opcode::op_immediate, shift_left, target, target,
+                            sign_extension + (kind == sext_h ? 1 : 0));
+    case zext_h:
+    case zext_w:
+      result.opcode = width == Width::rv64 ? Opcode::op_32 : Opcode::op;
+      result.funct3 = kind == zext_h ? exclusive_or : add;
+      result.funct7 = zero_extension;
+      return kind == zext_w && width == Width::rv32 ? Instruction() : result;
+    case invert:
+      return with_immediate(Opcode::op_immediate, exclusive_or, target, target, -1);
+    default:
+      return {};
+  }
+}
+
+Instruction decode_arithmetic(uint32_t word, Width width) {
   const uint32_t target = first_of_eight(word);
   const uint32_t kind = bits(word, 11, 10);
   if (kind == 2) {
@@ -123,7 +176,7 @@ Instruction decode_arithmetic(uint32_t word) {
   const uint32_t operation = bits(word, 6, 5);
   const bool is_32 = bits(word, 12, 12) != 0;
   if (is_32 && operation > 1) {
-    return {};
+    return decode_extra_arithmetic(word, width);
   }
   return {.opcode = is_32 ? Opcode::op_32 : Opcode::op,
           .funct3 = is_32 ? add : operations[operation],
@@ -162,7 +215,7 @@ Instruction decode_quadrant_1(uint32_t word, Width width) {
                  : with_immediate(Opcode::lui, 0, target, zero, small * 4096);
     }
     case arithmetic:
-      return decode_arithmetic(word);
+      return decode_arithmetic(word, width);
     case j:
       return decode_jump(word, zero);
     default: {

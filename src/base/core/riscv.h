@@ -6,7 +6,7 @@
 
 #include "base/core/bytes.h"
 
-// RISC-V instructions of the sets I, M, A, F, D and C, as the Unprivileged ISA encodes them.
+// RISC-V instructions of the sets I, M, A, F, D, C and Zcb, as the Unprivileged ISA encodes them.
 namespace limn::riscv {
 
 constexpr uint32_t zero = 0;

@@ -122,6 +122,18 @@ uint64_t round_to_16_bits(double number, int fraction_bits) {
 
 }  // namespace
 
+bool are_alike(Element first, Element second, Tolerance tolerance) {
+  if (is_pointer(first.type) && is_pointer(second.type)) {
+    return true;
+  }
+  const long double left = exact_value(first);
+  const long double right = exact_value(second);
+  if (!std::isfinite(left) || !std::isfinite(right)) {
+    return left == right || (std::isnan(left) && std::isnan(right));
+  }
+  return std::abs(left - right) <= tolerance.absolute + (tolerance.relative * std::abs(right));
+}
+
 Element round_to(ElementType type, double number) {
   constexpr int half_fraction_bits = 10;
   constexpr int bfloat_fraction_bits = 7;

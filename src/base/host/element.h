@@ -21,6 +21,15 @@ bool is_finite(Element element);
 // RISC-V.
 long double exact_value(Element element);
 
+// Two values are alike if they differ by at most `absolute + relative * |second|`, as in NumPy.
+struct Tolerance {
+  double absolute = 0;
+  double relative = 0;
+};
+
+// NaN is like NaN. Pointers differ from run to run, so any two are alike.
+bool are_alike(Element first, Element second, Tolerance tolerance);
+
 // Returns the nearest value of a float type, with ties to even.
 Element round_to(ElementType type, double number);
 

@@ -44,6 +44,14 @@ void SymbolInput::add_moment_to(Usage& usage) {
                               .target = &time_});
 }
 
+std::optional<TileRect> SymbolInput::tiles() const {
+  return parse_tiles(tiles_);
+}
+
+query::When SymbolInput::when() const {
+  return is_initial_ ? query::When{.kind = query::When::Kind::initial} : parse_when(step_, time_);
+}
+
 void SymbolInput::check_usage() const {
   parse_tiles(tiles_);
   parse_when(step_, time_);
@@ -65,8 +73,7 @@ const rundir::SymbolArray& SymbolInput::open() {
 }
 
 query::KnownBytes SymbolInput::read() {
-  memory_.emplace(*session_, is_initial_ ? query::When{.kind = query::When::Kind::initial}
-                                         : parse_when(step_, time_));
+  memory_.emplace(*session_, when());
   std::ranges::for_each(memory_->doubts(), print_warning);
   if (memory_->precedes_set_values()) {
     print_note_once(

@@ -15,6 +15,9 @@ class SymbolInput {
 
   const std::string& path() const { return path_; }
   const std::string& symbol() const { return name_; }
+  const std::string& order() const { return order_; }
+  std::optional<TileRect> tiles() const;
+  query::When when() const;
 
   // It comes before `open`, so that wrong usage is refused first.
   void check_usage() const;

@@ -7,7 +7,6 @@
 #include "cli/arguments/option_values.h"
 #include "cli/arguments/query_values.h"
 #include "cli/terminal/console.h"
-#include "query/steps/step_text.h"
 
 namespace limn::cli {
 
@@ -49,6 +48,14 @@ std::vector<query::TileId> TraceInput::tiles() {
   return session_->run().choose_tiles(parse_tile_list(tiles_));
 }
 
+std::vector<TileRect> TraceInput::rects() const {
+  return parse_tile_list(tiles_);
+}
+
+query::When TraceInput::when() const {
+  return parse_when(step_, time_);
+}
+
 query::TileState TraceInput::state() {
   const std::vector<query::TileId> chosen = tiles();
   const query::TileId tile = chosen[0];
@@ -62,13 +69,6 @@ query::TileState TraceInput::state() {
 
 void warn_of_ending(const query::Run& run) {
   std::ranges::for_each(run.doubts(), print_warning);
-}
-
-std::string describe_moment(const query::Run& run, const query::KeptStep& kept) {
-  const query::Step step = kept.step();
-  return fmt::format("tile {}, step {}{}{}", kept.tile().rect().describe(), step.number,
-                     run.catalog().properties().has_time ? fmt::format(", time {}", step.time) : "",
-                     step.task ? ", " + query::describe_task(*step.task) : "");
 }
 
 }  // namespace limn::cli

@@ -19,6 +19,8 @@ class TraceInput {
 
   // Returns just one tile, at the step or the time that was asked for; its last step if none was.
   query::TileState state();
+  std::vector<TileRect> rects() const;
+  query::When when() const;
   bool has_tiles() const { return !tiles_.empty(); }
   bool has_step() const { return !step_.empty() || !time_.empty(); }
 
@@ -32,8 +34,5 @@ class TraceInput {
 
 // Warns if the trace ends before the program would have, or is not that of the latest run.
 void warn_of_ending(const query::Run& run);
-
-// `tile (1,2), step 7, time 19, task 0`
-std::string describe_moment(const query::Run& run, const query::KeptStep& kept);
 
 }  // namespace limn::cli

@@ -6,6 +6,7 @@
 #include "base/host/text.h"
 #include "cli/arguments/option_values.h"
 #include "cli/arguments/output_guard.h"
+#include "cli/arguments/tolerance_input.h"
 #include "cli/terminal/console.h"
 #include "cli/terminal/print_findings.h"
 #include "cli/terminal/print_view.h"
@@ -35,15 +36,8 @@ class PrintCommand final : public Command {
             {.names = "--diff",
              .help = "Show only the first value in which two DUMPs differ",
              .target = &compares_},
-            {.names = "--tolerance",
-             .value_name = "NUMBER",
-             .help = "With --diff: the largest difference that does not count",
-             .target = &absolute_},
-            {.names = "--relative-tolerance",
-             .value_name = "NUMBER",
-             .help = "With --diff: that much more, as a share of the second value",
-             .target = &relative_},
         }};
+    tolerance_.add_to(usage);
     view_.add_to(usage);
     guard_.add_to(usage);
     return usage;
@@ -67,7 +61,7 @@ class PrintCommand final : public Command {
     if (compares_ && paths_.size() != 2) {
       throw usage_error("--diff takes two dumps");
     }
-    if (!compares_ && (!absolute_.empty() || !relative_.empty())) {
+    if (!compares_ && tolerance_.is_given()) {
       throw usage_error("a tolerance goes with --diff");
     }
     view_.check_usage();
@@ -100,9 +94,7 @@ class PrintCommand final : public Command {
   }
 
   void compare() const {
-    const print::Tolerance tolerance{
-        .absolute = parse_amount("--tolerance", absolute_, "1e-5"),
-        .relative = parse_amount("--relative-tolerance", relative_, "1e-5")};
+    const Tolerance tolerance = tolerance_.parse();
     const PrintRun first = read({paths_.data(), 1});
     const PrintRun second = read({paths_.data() + 1, 1});
     const auto difference = print::first_difference(first.records, second.records, tolerance);
@@ -125,8 +117,7 @@ class PrintCommand final : public Command {
   PrintView view_;
   OutputGuard guard_;
   bool compares_ = false;
-  std::string absolute_;
-  std::string relative_;
+  ToleranceInput tolerance_;
 };
 
 }  // namespace

@@ -6,10 +6,13 @@
 #include "base/host/text.h"
 #include "cli/arguments/option_values.h"
 #include "cli/arguments/query_values.h"
+#include "cli/arguments/tolerance_input.h"
 #include "cli/arguments/trace_input.h"
 #include "cli/terminal/console.h"
 #include "cli/terminal/question_progress.h"
+#include "cli/terminal/value_diff_text.h"
 #include "protocol/json/trace_json.h"
+#include "protocol/json/value_json.h"
 #include "query/compare/compare_runs.h"
 #include "query/steps/step_text.h"
 
@@ -94,10 +97,12 @@ std::string diffs_as_text(const Runs& runs, std::span<const TileDiff> diffs,
 class TraceDiffCommand final : public Command {
  public:
   Usage usage() override {
-    return {
+    Usage usage{
         .name = "trace diff",
         .summary = "Find where two traces of one program first part",
-        .examples = "  limn trace diff reference rtl --ignore-counters",
+        .examples =
+            "  limn trace diff reference rtl --ignore-counters\n  limn trace diff before after "
+            "--values",
         .parameters = {
             {.names = "A",
              .help = "A run directory with a trace",
@@ -115,11 +120,21 @@ class TraceDiffCommand final : public Command {
              .value_name = "ADDR",
              .help = "Compare from where each first gets to this address, or function",
              .target = &start_},
+            {.names = "--values",
+             .help = "Compare two builds by the words that they send and their writes to globals",
+             .target = &compares_values_},
             {.names = "--json", .help = "Write one JSON object for each tile", .target = &is_json_},
         }};
+    tolerance_.add_to(usage);
+    return usage;
   }
 
   void run() override {
+    if (compares_values_ ? comparison_.ignores_counters || !start_.empty()
+                         : tolerance_.is_given()) {
+      throw usage_error(compares_values_ ? "--ignore-counters and --start do not go with --values"
+                                         : "a tolerance goes with --values");
+    }
     comparison_.tiles = parse_tile_list(tiles_);
     if (!start_.empty()) {
       comparison_.start = parse_named_address("--start", start_);
@@ -130,6 +145,10 @@ class TraceDiffCommand final : public Command {
     for (const query::Run* run : runs) {
       warn_of_ending(*run);
     }
+    if (compares_values_) {
+      compare_values(first, second);
+      return;
+    }
     const std::vector<TileDiff> diffs =
         with_progress([&] { return query::compare_runs(first.run(), second.run(), comparison_); });
     Output output;
@@ -139,6 +158,22 @@ class TraceDiffCommand final : public Command {
   }
 
  private:
+  void compare_values(query::Session& first, query::Session& second) const {
+    const Runs runs = {&first.run(), &second.run()};
+    const std::vector<query::TileValueDiff> diffs = with_progress([&] {
+      return query::compare_values(first, second, comparison_.tiles, tolerance_.parse());
+    });
+    Output output;
+    std::string text = is_json_ ? "" : value_diffs_as_text(runs, diffs, palette_for(output));
+    for (size_t index = 0; is_json_ && index < diffs.size(); ++index) {
+      JsonWriter json(text);
+      protocol::write_value_diff(json, runs, diffs[index]);
+      text += '\n';
+    }
+    output.write(text);
+    conclude_value_diffs(diffs);
+  }
+
   void note_skipped_steps(std::span<const TileDiff> diffs, size_t index) const {
     uint64_t most = 0;
     for (const TileDiff& diff : diffs) {
@@ -192,6 +227,8 @@ class TraceDiffCommand final : public Command {
   std::vector<std::string> tiles_;
   std::string start_;
   query::RunComparison comparison_;
+  ToleranceInput tolerance_;
+  bool compares_values_ = false;
   bool is_json_ = false;
 };
 

@@ -2,15 +2,14 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 
-#include "base/core/path.h"
 #include "base/host/text.h"
 #include "cli/arguments/option_values.h"
 #include "cli/arguments/trace_input.h"
 #include "cli/terminal/console.h"
 #include "cli/terminal/question_progress.h"
 #include "cli/terminal/table_text.h"
+#include "cli/terminal/wait_text.h"
 #include "protocol/json/trace_json.h"
 
 namespace limn::cli {
@@ -25,11 +24,6 @@ constexpr size_t longest_quote = 60;
 
 std::string name_of(std::string_view function) {
   return function.empty() ? "??" : std::string(function);
-}
-
-std::string line_of(const ProfileRow& row) {
-  return row.place.file.empty() ? "??"
-                                : fmt::format("{}:{}", base_name(row.place.file), row.place.line);
 }
 
 // Says how one of the profile's lists is shown.
@@ -56,14 +50,14 @@ std::array<View, 4> views() {
        &ProfileRow::own_count,
        {"line", "function", "source"},
        [](const ProfileRow& row) {
-         return Cells{line_of(row), name_of(row.place.function),
+         return Cells{line_of(row.place), name_of(row.place.function),
                       std::string(row.text.substr(0, longest_quote))};
        }},
       {protocol::profile_tables[3],
        &ProfileRow::count,
        {"inlined call of", "at", "in"},
        [](const ProfileRow& row) {
-         return Cells{name_of(row.callee), line_of(row), name_of(row.place.function)};
+         return Cells{name_of(row.callee), line_of(row.place), name_of(row.place.function)};
        }},
   }};
 }
@@ -75,9 +69,7 @@ std::string as_table(const View& view, std::span<const ProfileRow> rows, uint64_
   TableText table(headings);
   for (const ProfileRow& row : rows) {
     const uint64_t count = row.*view.count;
-    const auto tenths = static_cast<uint64_t>(
-        std::lround(1000.0 * static_cast<double>(count) / static_cast<double>(total)));
-    Cells cells = {fmt::to_string(count), fmt::format("{}.{}%", tenths / 10, tenths % 10)};
+    Cells cells = {fmt::to_string(count), share_of(count, total)};
     std::ranges::move(view.cells_of(row), std::back_inserter(cells));
     table.add(std::move(cells));
   }
@@ -104,10 +96,10 @@ class TraceProfileCommand final : public Command {
             "  limn trace profile out\n  limn trace profile out --tile 2,3 --by line --top 30",
         .parameters = {
             {.names = "--by",
-             .value_name = "tile|function|line|inlined",
-             .help = "Only this table",
+             .value_name = "tile|function|line|inlined|wait",
+             .help = "Only this table; `wait` is who waits for whom",
              .target = &by_,
-             .choices = {"tile", "function", "line", "inlined"}},
+             .choices = {"tile", "function", "line", "inlined", "wait"}},
             {.names = "--top",
              .value_name = "N",
              .help = "The rows of each table: 10, or all with --by or --json",
@@ -121,7 +113,11 @@ class TraceProfileCommand final : public Command {
   void run() override {
     const size_t usual = is_json_ || !by_.empty() ? SIZE_MAX : usual_rows;
     const size_t most = top_.empty() ? usual : parse_count("--top", top_);
-    const query::Run& run = input_.open().run();
+    query::Run& run = input_.open().run();
+    if (by_ == "wait") {
+      show_waits(run, most);
+      return;
+    }
     const Profile profile = with_progress([&] { return query::profile_of(run, input_.tiles()); });
     Output output;
     if (!is_json_) {
@@ -143,6 +139,23 @@ class TraceProfileCommand final : public Command {
   }
 
  private:
+  void show_waits(const query::Run& run, size_t most) {
+    const query::WaitProfile waits =
+        with_progress([&] { return query::profile_waits(run, input_.tiles()); });
+    Output output;
+    if (!is_json_) {
+      output.write(waits_as_text(waits, most, palette_for(output)));
+      return;
+    }
+    for (const query::WaitRow& row :
+         std::span(waits.rows).first(std::min(waits.rows.size(), most))) {
+      std::string text;
+      JsonWriter json(text);
+      protocol::write_wait_row(json, row);
+      output.write(text + '\n');
+    }
+  }
+
   TraceInput input_;
   std::string by_;
   std::string top_;

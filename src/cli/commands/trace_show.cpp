@@ -2,10 +2,12 @@
 
 #include <algorithm>
 
+#include "base/host/text.h"
 #include "cli/arguments/option_values.h"
 #include "cli/arguments/query_values.h"
 #include "cli/arguments/trace_input.h"
 #include "cli/terminal/console.h"
+#include "cli/terminal/origin_text.h"
 #include "protocol/json/step_json.h"
 #include "query/steps/step_filter.h"
 #include "query/steps/step_text.h"
@@ -30,7 +32,7 @@ class StepListing {
     add_remark(out, has_jumped, "...");
     add_remark(out, step.task && (is_new_tile || step.task != task_),
                step.task ? query::describe_task(*step.task) : "");
-    add_remark(out, step.site->has(trace::Site::follows_trap), "trap");
+    add_remark(out, step.site->has(trace::Site::follows_trap), describe_entry(step));
     if (is_new_tile || has_jumped || !is_same_line(*step.site->place, *place_)) {
       add_place(out, *step.site->place);
     }
@@ -47,6 +49,13 @@ class StepListing {
 
  private:
   static constexpr size_t number_width = 10;
+
+  // An instruction that faults has its own cause beside it.
+  static std::string describe_entry(const Step& step) {
+    const std::string trap =
+        step.site->has(trace::Site::has_faulted) ? "" : query::describe_trap(step);
+    return trap.empty() ? "trap" : "trap: " + printable(trap);
+  }
 
   static bool is_same_line(const trace::SourcePlace& left, const trace::SourcePlace& right) {
     return &left == &right ||
@@ -65,8 +74,7 @@ class StepListing {
       return;
     }
     out += place.frames.empty() ? "  ??" : "  ";
-    query::append_place(out, place, palette_);
-    append_printable(out, place.line_text.empty() ? "" : ":  " + std::string(place.line_text));
+    append_quoted_place(out, place, palette_);
     out += '\n';
   }
 
@@ -94,7 +102,7 @@ class TraceShowCommand final : public Command {
              .target = &steps_},
             {.names = "--last",
              .value_name = "N",
-             .help = "Only the last N of each tile",
+             .help = "Only the last N of each tile that the other options choose",
              .target = &last_},
             {.names = "--function",
              .value_name = "NAME",
@@ -104,6 +112,9 @@ class TraceShowCommand final : public Command {
              .value_name = "[FILE:]LIST",
              .help = "Only these lines, with what is inlined there; may be repeated",
              .target = &lines_},
+            {.names = "--traps",
+             .help = "Only the instructions that fault, and the first of each handler",
+             .target = &has_only_traps_},
             {.names = "--json", .help = "Write one JSON object for each step", .target = &is_json_},
         }};
     input_.add_to(usage);
@@ -114,10 +125,11 @@ class TraceShowCommand final : public Command {
     const query::StepFilter filter{
         .steps = parse_range("--steps", steps_),
         .last = last_.empty() ? UINT64_MAX : parse_count("--last", last_),
+        .has_only_traps = has_only_traps_,
         .functions = functions_,
         .lines = parse_lines(lines_)};
-    const query::Run& run = input_.open().run();
-    const query::StepFinder finder(run, filter);
+    query::Run& run = input_.open().run();
+    query::StepFinder finder(run, filter);
     Output output;
     StepListing listing(run, palette_for(output));
     std::string text;
@@ -156,6 +168,7 @@ class TraceShowCommand final : public Command {
   std::string last_;
   std::vector<std::string> functions_;
   std::vector<std::string> lines_;
+  bool has_only_traps_ = false;
   bool is_json_ = false;
 };
 

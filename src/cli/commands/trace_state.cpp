@@ -5,6 +5,7 @@
 #include "cli/arguments/query_values.h"
 #include "cli/arguments/trace_input.h"
 #include "cli/terminal/console.h"
+#include "cli/terminal/origin_text.h"
 #include "protocol/json/memory_json.h"
 #include "protocol/json/step_json.h"
 #include "query/steps/step_text.h"
@@ -18,10 +19,13 @@ constexpr size_t most_frames = query::most_frames_with_locals;  // JSON has all.
 constexpr size_t bytes_in_a_row = 16;
 
 // `0x2000`, `0x2000+64`, `field+64` or `field+8+64`.
-Range parse_memory(query::Session& session, query::TileId tile, std::string_view text) {
-  const size_t plus = text.rfind('+');
-  const Address start =
-      query::find_address(session, tile, parse_named_address("--memory", text.substr(0, plus)));
+// A plus sign within brackets belongs to an index.
+Range parse_memory(query::Session& session, const query::TileState& state, std::string_view text) {
+  const size_t last = text.find_last_of("+])");
+  const size_t plus =
+      last != std::string_view::npos && text[last] == '+' ? last : std::string_view::npos;
+  const query::NamedAddress named = parse_named_address("--memory", text.substr(0, plus));
+  const Address start = query::find_address(session, state, named);
   const uint64_t size = plus == std::string_view::npos
                             ? bytes_in_a_row
                             : parse_count("--memory", text.substr(plus + 1));
@@ -73,8 +77,8 @@ class TraceStateCommand final : public Command {
                     "5000 --memory 0x2000+64",
                 .parameters = {
                     {.names = "--memory",
-                     .value_name = "ADDR+BYTES",
-                     .help = "Also these bytes, from an address or a symbol",
+                     .value_name = "PLACE+BYTES",
+                     .help = "Also these bytes, from an address or an expression such as c[1][2]",
                      .target = &memory_},
                     {.names = "--json", .help = "Write one JSON object", .target = &is_json_},
                 }};
@@ -87,7 +91,7 @@ class TraceStateCommand final : public Command {
     query::Session& session = input_.open();
     query::Run& run = session.run();
     const query::TileState state = input_.state();
-    range_ = memory_.empty() ? Range() : parse_memory(session, state.step.tile(), memory_);
+    range_ = memory_.empty() ? Range() : parse_memory(session, state, memory_);
     query::Stack stack = query::stack_with_locals(run, state);
     frames_ = std::move(stack.frames);
     if (!stack.has_locals) {

@@ -52,7 +52,7 @@ class Connection final : protocol::AttachmentSink, protocol::Attachments {
     const query::Inquiry inquiry([&](uint64_t /*steps_read*/) { return !has_hung_up(); });
     const protocol::Answer answer = sessions.answer(
         header.session, header.other != 0 ? std::optional(header.other) : std::nullopt,
-        parse_request(words), {.hint_for = hint_for, .attachments = this});
+        parse_request(words), {.hint_for = hint_for, .attachments = this, .may_read_files = true});
     for (const std::string& warning : answer.warnings) {
       send_frame(FrameKind::warning, warning);
     }

@@ -21,4 +21,14 @@ std::unique_ptr<Disassembler> open_disassembler(const object::ObjectFile& file) 
   return disassembler;
 }
 
+std::unique_ptr<OperandReader> open_operand_reader(std::string_view processor) {
+  auto* open = reinterpret_cast<OpenOperandReader*>(
+      find_in_module("disassembler.so", open_operand_reader_symbol, "llvm-19-dev"));
+  std::unique_ptr<OperandReader> reader(open(processor));
+  if (!reader) {
+    throw Error("LLVM 19 has no disassembler for " + std::string(processor));
+  }
+  return reader;
+}
+
 }  // namespace limn::debuginfo

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "arch/disassembly.h"
 #include "base/core/bytes.h"
 
 // This header is also compiled as C++20, in the LLVM module.
@@ -66,7 +67,21 @@ class Disassembler {
 // Loads the disassembler for the file's machine. Throws `Error`.
 std::unique_ptr<Disassembler> open_disassembler(const object::ObjectFile& file);
 
-// What the LLVM module exports. It returns null, and sets `error`, for a machine that LLVM lacks.
+// Tells what single instructions use, for one thread. It needs no file.
+class OperandReader {
+ public:
+  virtual ~OperandReader() = default;
+
+  // Returns nothing if the bytes start with no instruction that LLVM knows.
+  virtual std::optional<arch::Disassembly> read(Bytes code, Address address) = 0;
+};
+
+// `processor` is a name of LLVM's, such as `x86_64`. Throws `Error`.
+std::unique_ptr<OperandReader> open_operand_reader(std::string_view processor);
+
+// What the LLVM module exports. Both return null for a machine that LLVM lacks.
+using OpenOperandReader = OperandReader*(std::string_view processor);
+constexpr const char* open_operand_reader_symbol = "limn_open_operand_reader";
 using OpenDisassembler = Disassembler*(Bytes file, std::string& error);
 constexpr const char* open_disassembler_symbol = "limn_open_disassembler";
 

@@ -1,6 +1,7 @@
 #include "debuginfo/values/value_type.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/host/array_text.h"
 #include "base/host/element.h"
@@ -96,6 +97,7 @@ class TypeReader {
       case Tag::rvalue_reference_type:
         make_number(type, shape.entry.unit->encoding().address_size == 8 ? ElementType::pointer64
                                                                          : ElementType::pointer32);
+        type.pointer_entry = shape.entry;
         break;
       case Tag::enumeration_type:
         read_enumeration(shape.entry, type, depth);
@@ -212,7 +214,13 @@ std::string ValueType::describe() const {
   return shape.empty() ? name : name + bracketed(shape);
 }
 
-bool ValueType::operator==(const ValueType& other) const = default;
+bool ValueType::operator==(const ValueType& other) const {
+  const auto meaning_of = [](const ValueType& type) {
+    return std::tie(type.kind, type.name, type.size, type.shape, type.element, type.members,
+                    type.enumerators);
+  };
+  return meaning_of(*this) == meaning_of(other);
+}
 
 bool Member::fits_in(uint64_t size) const {
   if (bit_count == 0) {

@@ -33,6 +33,9 @@ struct ValueType {
   std::vector<Member> members;
   std::vector<std::pair<std::string, uint64_t>> enumerators;  // With their bits.
 
+  // A pointer's entry in the debug info, which tells what it points to. A memory map has none.
+  dwarf::EntryRef pointer_entry;
+
   uint64_t whole_size() const;
 
   // `f32[16, 16]`

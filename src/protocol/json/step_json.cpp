@@ -34,7 +34,8 @@ void write_accesses(JsonWriter& json, const Step& step) {
     if (use.slot->is_memory()) {
       json.begin_object().key("op").string(use.kind() == Kind::load ? "load" : "store");
       write_bits(json.key("addr"), use.has_address, use.address);
-      write_value_members(json.key("size").number(use.slot->size), use);
+      json.key("size");
+      write_value_members(use.slot->reach != 0 ? json.null() : json.number(use.slot->size), use);
       json.end_object();
     }
   }
@@ -58,6 +59,13 @@ void write_messages(JsonWriter& json, const Step& step, Kind kind, std::string_v
 
 }  // namespace
 
+void write_number_members(JsonWriter& json, const std::optional<Element>& number) {
+  write_bits(json.key("value"), number.has_value(), number ? number->bits : 0);
+  if (number && is_float(number->type)) {
+    write_element(json.key("as_float"), *number);
+  }
+}
+
 void write_tile_id(JsonWriter& json, TileId tile) {
   json.begin_array().number(tile.x).number(tile.y).end_array();
 }
@@ -74,6 +82,19 @@ void write_stop(JsonWriter& json, const std::optional<query::Stop>& stop) {
   } else {
     json.null();
   }
+}
+
+void write_step_with_stack(JsonWriter& json, const query::Run& run,
+                           const std::optional<query::KeptStep>& step,
+                           std::span<const query::StackFrame> stack) {
+  if (!step) {
+    json.null();
+    return;
+  }
+  StepWriter writer(json.begin_object(), run.catalog());
+  writer.write_step(step->tile(), step->step());
+  writer.write_stack(step->tile(), stack);
+  json.end_object();
 }
 
 void StepWriter::write_step(TileId tile, const Step& step) {
@@ -99,6 +120,12 @@ void StepWriter::write_step(TileId tile, const Step& step) {
     if (site.has(mark)) {
       json_.key(key).boolean(true);
     }
+  }
+  if (!site.cause.empty()) {
+    json_.key("cause").string(site.cause);
+  }
+  if (step.trap_address) {
+    json_.key("trap_address").hex(*step.trap_address);
   }
   if (kernels_ != nullptr) {
     write_step_texts(tile, step);
@@ -186,9 +213,17 @@ void StepWriter::write_origin(std::span<const query::Hop> hops, std::string_view
     const Step step = hop.step.step();
     json_.begin_object();
     write_step(hop.step.tile(), step);
-    write_value_members(json_, step.uses[hop.use]);
-    if (kernels_ != nullptr) {
-      json_.key("operand").number(hop.use);
+    write_number_members(json_, hop.value.number());
+    json_.key("text").string(query::describe_held_value(catalog_, step, hop.use, hop.value));
+    if (kernels_ != nullptr && hop.use) {
+      json_.key("operand").number(*hop.use);
+    }
+    if (!hop.call.empty()) {
+      json_.key("call").string(hop.call);
+    }
+    if (hop.caller != nullptr) {
+      write_source_frames(json_.key("caller").begin_object(), hop.caller->place->frames);
+      json_.key("line_text").string(hop.caller->place->line_text).end_object();
     }
     if (!hop.caveat.empty()) {
       json_.key("caveat").string(hop.caveat);

@@ -2,14 +2,17 @@
 
 #include "base/json/writer.h"
 #include "query/session.h"
-#include "query/steps/origin.h"
 #include "query/steps/stepping.h"
+#include "query/values/origin.h"
 #include "symbolize/frame_json.h"
 
 // Steps, stacks and origins, as docs/traces.md has them. The commands and the requests share these.
 namespace limn::protocol {
 
 void write_tile_id(JsonWriter& json, query::TileId tile);
+
+// Writes the member `value` with the bits, and `as_float` for a float.
+void write_number_members(JsonWriter& json, const std::optional<Element>& number);
 
 // Writes the member `ending`, which says how the trace ends.
 void write_ending(JsonWriter& json, const query::Run& run);
@@ -27,6 +30,11 @@ void write_source_frames(JsonWriter& json, const Frames& frames) {
   }
   json.end_array();
 }
+
+// Writes an object with the step's members and its `stack`, or null if there is no step.
+void write_step_with_stack(JsonWriter& json, const query::Run& run,
+                           const std::optional<query::KeptStep>& step,
+                           std::span<const query::StackFrame> stack);
 
 class StepWriter {
  public:

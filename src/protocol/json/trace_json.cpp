@@ -4,6 +4,60 @@
 
 namespace limn::protocol {
 
+namespace {
+
+void write_place(JsonWriter& json, const SourceLocation& place) {
+  json.key("function").string_or_null(place.function).key("file").string_or_null(place.file);
+  json.key("line").number(place.line);
+}
+
+}  // namespace
+
+std::string_view name_of(query::WaitKind kind) {
+  constexpr std::array<std::string_view, 3> names = {"receive", "send", "idle"};
+  return names[static_cast<size_t>(kind)];
+}
+
+void write_wait_row(JsonWriter& json, const query::WaitRow& row) {
+  write_tile_id(json.begin_object().key("by").string("wait").key("tile"), row.tile);
+  json.key("kind").string(name_of(row.kind)).key("peer");
+  if (row.peer) {
+    write_tile_id(json, *row.peer);
+  } else {
+    json.null();
+  }
+  write_place(json, row.place);
+  json.key("time").number(row.time).key("count").number(row.count).end_object();
+}
+
+void write_critical_path(JsonWriter& json, const query::CriticalPath& path) {
+  json.key("length").number(path.length).key("work").number(path.work);
+  json.key("doubt").string_or_null(path.doubt).key("tiles").begin_array();
+  for (const query::PathShare& share : path.tiles) {
+    write_tile_id(json.begin_object().key("tile"), share.tile);
+    json.key("time").number(share.time).end_object();
+  }
+  json.end_array().key("lines").begin_array();
+  for (const query::PathShare& share : path.lines) {
+    write_place(json.begin_object(), share.place);
+    json.key("time").number(share.time).end_object();
+  }
+  json.end_array().key("segments").begin_array();
+  for (const query::PathSegment& segment : path.segments) {
+    write_tile_id(json.begin_object().key("tile"), segment.tile);
+    json.key("first_step")
+        .number(segment.steps.begin)
+        .key("last_step")
+        .number(segment.steps.end - 1);
+    json.key("first_time").number(segment.first_time).key("last_time").number(segment.last_time);
+    json.key("cause").string_or_null(segment.cause ? name_of(*segment.cause) : "");
+    write_place(json.key("first_place").begin_object(), segment.first_place);
+    write_place(json.end_object().key("last_place").begin_object(), segment.last_place);
+    json.end_object().end_object();
+  }
+  json.end_array();
+}
+
 void write_profile_row(JsonWriter& json, const ProfileTable& table, const query::ProfileRow& row) {
   using query::Profile;
   json.begin_object().key("by").string(table.name);
@@ -33,14 +87,7 @@ void write_tile_diff(JsonWriter& json, std::array<const query::Run*, 2> runs,
   write_numbers(json.key("skipped"), std::array{diff.sides[0].skipped, diff.sides[1].skipped});
   json.key("steps").begin_array();
   for (size_t index = 0; index < runs.size(); ++index) {
-    if (const query::TileDiff::Side& side = diff.sides[index]; side.step) {
-      StepWriter writer(json.begin_object(), runs[index]->catalog());
-      writer.write_step(diff.tile, side.step->step());
-      writer.write_stack(diff.tile, side.stack);
-      json.end_object();
-    } else {
-      json.null();
-    }
+    write_step_with_stack(json, *runs[index], diff.sides[index].step, diff.sides[index].stack);
   }
   json.end_array().end_object();
 }

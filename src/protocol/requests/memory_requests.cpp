@@ -147,15 +147,15 @@ void answer_array(query::Session& session, const Request& request, Reply& reply)
 }
 
 void answer_bytes(query::Session& session, const Request& request, Reply& reply) {
-  const query::TileId tile = request.traced_tile(session);
-  const Address start = query::find_address(session, tile, request.address("address"));
+  query::Run& run = session.run();
+  const query::TileState state = run.state_at(request.traced_tile(session), request.when());
+  const Address start = query::find_address(session, state, request.address("address"));
   const uint64_t size = request.number("size");
   if (size > query::most_raw_bytes || start + size < start) {
     throw Error(error_code::wrong_usage, "the size can be at most 1048576 bytes");
   }
-  query::Run& run = session.run();
-  const query::Moment moment = run.state_at(tile, request.when()).step.moment();
-  write_bytes(reply.json(), query::MemoryHistory(run).read(moment, {start, start + size}));
+  write_bytes(reply.json(),
+              query::MemoryHistory(run).read(state.step.moment(), {start, start + size}));
   reply.warn(run.doubts());
 }
 

@@ -155,8 +155,8 @@ void answer_record_nan(query::Session& session, const Request& request, Reply& r
 }
 
 void answer_record_diff(query::Session& session, const Request& request, Reply& reply) {
-  const print::Tolerance tolerance{.absolute = request.amount("tolerance"),
-                                   .relative = request.amount("relative_tolerance")};
+  const Tolerance tolerance{.absolute = request.amount("tolerance"),
+                            .relative = request.amount("relative_tolerance")};
   const std::array sides = {Selection(session, request, reply),
                             Selection(reply.other(), request, reply)};
   if (const auto found =

@@ -76,6 +76,7 @@ void answer_find_steps(query::Session& session, const Request& request, Reply& r
   const query::StepFilter filter{
       .steps = {request.number_or("first", 0), request.number_or("end", UINT64_MAX)},
       .last = request.number_or("last", UINT64_MAX),
+      .has_only_traps = request.flag("traps"),
       .functions = request.texts("function"),
       .lines = request.parsed_list<query::SourceLines>("line")};
   reply.warn(session.run().doubts());
@@ -178,7 +179,7 @@ void answer_line_starts(query::Session& session, const Request& request, Reply& 
 }
 
 void answer_profile(query::Session& session, const Request& request, Reply& reply) {
-  const query::Run& run = session.run();
+  query::Run& run = session.run();
   const query::Profile profile =
       query::profile_of(run, run.choose_tiles(request.parsed_list<TileRect>("tiles")));
   JsonWriter& json = reply.json().key("total").number(profile.total).key("rows").begin_array();
@@ -222,7 +223,9 @@ void answer_diff(query::Session& session, const Request& request, Reply& reply) 
 
 std::vector<Handler> step_handlers() {
   return {{"steps", {"tile", "page"}, answer_steps},
-          {"find_steps", {"tile", "first", "end", "last", "function", "line"}, answer_find_steps},
+          {"find_steps",
+           {"tile", "first", "end", "last", "traps", "function", "line"},
+           answer_find_steps},
           {"state", {"tile", "step", "time", "whole"}, answer_state},
           {"move", {"tile", "step", "frame", "by", "direction"}, answer_move},
           {"execution", {"tile", "step", "file", "line", "direction"}, answer_execution},

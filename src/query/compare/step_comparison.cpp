@@ -3,7 +3,7 @@
 #include <map>
 #include <ranges>
 
-#include "query/steps/data_flow.h"
+#include "query/values/data_flow.h"
 
 namespace limn::query {
 namespace {

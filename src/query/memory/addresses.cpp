@@ -5,10 +5,25 @@
 #include <algorithm>
 
 #include "base/host/text.h"
-#include "query/steps/stepping.h"
+#include "debuginfo/values/type_parts.h"
 #include "symbolize/query.h"
 
 namespace limn::query {
+
+const rundir::MapSymbol* find_global_at(Session& session, TileId tile, Address address) {
+  const rundir::KernelMap* map = find_kernel_map(session, tile);
+  return map != nullptr ? map->find_at(address) : nullptr;
+}
+
+const rundir::KernelMap* find_kernel_map(Session& session, TileId tile) {
+  const rundir::MemoryMap* map = session.find_memory_map();
+  const rundir::Grid& grid = session.directory().grid();
+  if (map == nullptr || !grid.settings().holds(tile.rect())) {
+    return nullptr;
+  }
+  const uint16_t kernel = grid.kernel_on(grid.index_of(tile.x, tile.y));
+  return kernel < map->size() ? &(*map)[kernel] : nullptr;
+}
 
 bool is_name(std::string_view text) {
   text = trimmed(text);
@@ -31,49 +46,58 @@ std::optional<Address> find_symbol(Run& run, TileId tile, std::string_view name)
   return named[0] + program.load_offset;
 }
 
-Address find_address(Session& session, TileId tile, const NamedAddress& place) {
-  if (const Address* address = std::get_if<Address>(&place)) {
-    return *address;
+// The ELF file also has functions, and variables without debug info.
+Place find_place(Session& session, const TileState& state, const NamedAddress& named) {
+  if (const Address* address = std::get_if<Address>(&named)) {
+    return {.address = *address};
   }
-  const std::string_view text = trimmed(std::get<std::string>(place));
-  if (session.run().program_of(tile).module == nullptr) {
-    throw Error(session.path(), fmt::format("tile {} has no ELF file, and so no symbol called '{}'",
-                                            tile.rect().describe(), text));
-  }
-  if (const std::optional<Address> address = find_symbol(session.run(), tile, text)) {
-    return *address;
-  }
+  const std::string_view text = trimmed(std::get<std::string>(named));
+  const TileId tile = state.step.tile();
   const auto [name, offset] = symbolize::split_name(text);
-  const rundir::MemoryMap& map = session.memory_map();
-  const rundir::Grid& grid = session.directory().grid();
-  const rundir::KernelMap& own = map[grid.kernel_on(grid.index_of(tile.x, tile.y))];
-  const rundir::MapSymbol* symbol = own.find(rundir::resolve_symbol(map, name, session.path()));
-  if (symbol == nullptr) {
-    throw Error(error_code::no_such_symbol, session.path(),
-                fmt::format("tile {} has no symbol called '{}'", tile.rect().describe(), name));
+  const bool has_offset = name != text;
+  if (const std::optional<Address> address = find_symbol(session.run(), tile, text)) {
+    const rundir::MapSymbol* symbol = find_global_at(session, tile, *address);
+    const bool is_variable = symbol != nullptr && symbol->address == *address && !has_offset;
+    return {.address = address, .type = is_variable ? symbol->type : debuginfo::ValueType()};
   }
-  return symbol->address + offset;
+  if (!has_offset) {
+    return evaluate_place(session, state, text);
+  }
+  return {.address = find_address(session, state, std::string(name)) + offset};
 }
 
-Origin origin_of_place(Session& session, const TileState& state, const NamedAddress& place) {
-  constexpr uint64_t word_size = 4;
-  Address address = 0;
-  try {
-    address = std::min(find_address(session, state.step.tile(), place), UINT64_MAX - word_size);
-  } catch (const Error& error) {
-    if (error.code != error_code::no_such_symbol) {
-      throw;
-    }
-    const std::vector<StackFrame> frames = stack_with_locals(session.run(), state).frames;
-    const StackFrame& frame = frames[first_own_frame(frames)];
-    const auto local = std::ranges::find(frame.locals, trimmed(std::get<std::string>(place)),
-                                         &debuginfo::Local::name);
-    if (local == frame.locals.end()) {
-      throw;
-    }
-    return origin_of_local(session.run(), state.step, frame, *local);
+Address find_address(Session& session, const TileState& state, const NamedAddress& named) {
+  const std::optional<Address> address = find_place(session, state, named).address;
+  if (!address) {
+    throw Error(session.path(),
+                fmt::format("{} is not in memory at this step, so it has no address",
+                            printable(std::get<std::string>(named))));
   }
-  return origin_of_memory(session.run(), state.step.moment(), {address, address + word_size});
+  return *address;
+}
+
+AskedValue value_at_place(Session& session, const TileState& state, const NamedAddress& named) {
+  const Place place = find_place(session, state, named);
+  if (place.local && (!place.address || has_origin(*place.local))) {
+    return value_of_local(session.run(), state.step, *place.frame, *place.local);
+  }
+  const Address address = place.address.value_or(0);
+  const std::string* text = std::get_if<std::string>(&named);
+  std::string name = text != nullptr ? std::string(trimmed(*text)) : to_hex(address);
+  ElementType type = ElementType::u32;
+  if (place.type.whole_size() != 0) {
+    std::string path;
+    const debuginfo::TypePart first = debuginfo::part_at(place.type, 0, &path);
+    const bool is_number = !first.is_raw && (path.empty() || is_float(first.type));
+    type =
+        is_number
+            ? first.type
+            : arch::unsigned_type(std::bit_floor(std::min<uint64_t>(place.type.whole_size(), 4)));
+    name += is_number ? path : "";
+  }
+  AskedValue asked = value_in_memory(session.run(), state.step.moment(), address, type);
+  asked.name = std::move(name);
+  return asked;
 }
 
 }  // namespace limn::query

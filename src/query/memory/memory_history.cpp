@@ -19,7 +19,7 @@ bool is_touched_in(const ChunkSummary& chunk, Range range, bool counts_loads) {
          (counts_loads && chunk.loads.touches(range));
 }
 
-bool is_constant(const object::Section& section) {
+bool holds_constants(const object::Section& section) {
   return section.is_code || section.name.starts_with(".rodata") ||
          section.name.starts_with(".srodata");
 }
@@ -29,6 +29,7 @@ bool is_constant(const object::Section& section) {
 // For each byte, the latest word on it so far: its value, or that it is unknown.
 struct MemoryHistory::Search {
   Range range;
+  bool is_constant = false;  // Then only a store that is seen to go there counts.
   KnownBytes result;
   std::vector<std::optional<uint64_t>> times;
 
@@ -58,6 +59,9 @@ struct MemoryHistory::Search {
   }
 
   void take(const Use& use, uint64_t time) {
+    if (is_constant && (!use.has_address || use.slot->reach != 0)) {
+      return;
+    }
     // A store to an unknown address may have been to any.
     const Range place = use.has_address ? use.range() : open;
     const Address end = std::min(place.end, open.end);
@@ -109,8 +113,8 @@ std::vector<Moment> MemoryHistory::moments_of_others(const Moment& moment, Range
     return chunk.summary.first_time < moment.time &&
            is_touched_in(chunk.summary, range, counts_loads);
   };
-  for (const auto& [tile, trace] : run_.store().tiles()) {
-    if (tile != moment.tile && std::ranges::any_of(trace.chunks, touches)) {
+  for (const auto& [tile, entry] : run_.store().tiles()) {
+    if (tile != moment.tile && std::ranges::any_of(run_.trace_of(tile)->chunks, touches)) {
       moments.push_back({.tile = tile, .step = run_.step_at_time(tile, moment.time)});
     }
   }
@@ -124,24 +128,34 @@ bool MemoryHistory::may_miss_stores(const Moment& moment, Range range) const {
   };
   return properties.has_shared_memory && !properties.has_time &&
          std::ranges::any_of(run_.store().tiles(), [&](const auto& entry) {
-           return entry.first != moment.tile && std::ranges::any_of(entry.second.chunks, touches);
+           return entry.first != moment.tile &&
+                  std::ranges::any_of(run_.trace_of(entry.first)->chunks, touches);
          });
 }
 
-bool MemoryHistory::may_hide_store(const Moment& moment, Range range, uint64_t since) {
-  bool has_hidden_stores = false;
-  const auto wants = [&](const ChunkSummary& chunk) {
-    has_hidden_stores =
-        has_hidden_stores || (chunk.end_step > since && chunk.hidden_stores.touches(range));
-    return chunk.end_step > since && chunk.stores.touches(range);
-  };
-  const auto stores_anywhere = [&](const Step& step) {
-    return step.number >= since && std::ranges::any_of(step.uses, [](const Use& use) {
-             return use.kind() == Kind::store && !use.has_address;
-           });
-  };
-  return run_.search_back(moment.tile, moment.step, wants, stores_anywhere).has_value() ||
-         (has_hidden_stores && run_.has_gap(moment.tile, since, moment.step));
+bool MemoryHistory::may_hide_store_in_gap(const Moment& moment, Range range, uint64_t since) {
+  if (!run_.has_gaps(moment.tile)) {
+    return false;
+  }
+  const trace::TileTrace& trace = *run_.trace_of(moment.tile);
+  for (const trace::Chunk& chunk : std::span(trace.chunks).subspan(trace.chunk_of(since))) {
+    if (chunk.summary.first_step >= moment.step) {
+      break;
+    }
+    if (chunk.summary.hidden_stores.touches(range)) {
+      return run_.has_gap(moment.tile, since, moment.step);
+    }
+  }
+  return false;
+}
+
+bool MemoryHistory::is_constant(TileId tile, Range range) {
+  const TileProgram program = run_.program_of(tile);
+  const Address address = range.begin - program.load_offset;
+  const object::Section* section =
+      program.module != nullptr ? program.module->program().loaded_section_at(address) : nullptr;
+  return section != nullptr && holds_constants(*section) &&
+         fits(address - section->address, range.size(), section->size);
 }
 
 // Where the logs have no cycles, another tile's call may have been at any time.
@@ -175,7 +189,7 @@ std::vector<SystemStore> MemoryHistory::system_stores_before(const Moment& momen
   if (!run_.directory().manifest().is_imported) {
     return stores;
   }
-  for (const auto& [tile, trace] : run_.store().tiles()) {
+  for (const auto& [tile, entry] : run_.store().tiles()) {
     if (tile == moment.tile || run_.catalog().properties().has_shared_memory) {
       std::ranges::copy_if(system_stores_of(tile, moment, since_time), std::back_inserter(stores),
                            [&](const SystemStore& store) { return overlap(store.range, range); });
@@ -243,6 +257,9 @@ void MemoryHistory::search_tile(const Moment& moment, Search& search, uint64_t s
     if (step.number < since) {
       return true;
     }
+    if (step.site->has(trace::Site::hides_stores)) {
+      search.take({}, step.time);
+    }
     for (const Use& use : std::views::reverse(step.uses)) {
       if (use.kind() == Kind::store ||
           (use.kind() == Kind::load && use.has_address && use.has_value)) {
@@ -270,7 +287,7 @@ bool MemoryHistory::read_start(TileId tile, Address address, std::span<uint8_t> 
   address -= program.load_offset;
   const object::Section* section =
       program.module != nullptr ? program.module->program().loaded_section_at(address) : nullptr;
-  if (section == nullptr || !is_constant(*section) ||
+  if (section == nullptr || !holds_constants(*section) ||
       !fits(address - section->address, out.size(), section->stored.size())) {
     return false;
   }
@@ -279,10 +296,12 @@ bool MemoryHistory::read_start(TileId tile, Address address, std::span<uint8_t> 
 }
 
 KnownBytes MemoryHistory::read(const Moment& moment, Range range, std::optional<uint64_t> since) {
-  Search search{.range = range,
-                .result = {.bytes = std::vector<uint8_t>(range.size()),
-                           .is_known = std::vector<uint8_t>(range.size())},
-                .times = std::vector<std::optional<uint64_t>>(range.size())};
+  Search search{
+      .range = range,
+      .is_constant = run_.directory().manifest().is_imported && is_constant(moment.tile, range),
+      .result = {.bytes = std::vector<uint8_t>(range.size()),
+                 .is_known = std::vector<uint8_t>(range.size())},
+      .times = std::vector<std::optional<uint64_t>>(range.size())};
   const bool is_traced = run_.trace_of(moment.tile) != nullptr;
   const bool is_shared = run_.catalog().properties().has_shared_memory;
   if (may_miss_stores(moment, range) || run_.is_past_cut(moment) ||
@@ -293,7 +312,9 @@ KnownBytes MemoryHistory::read(const Moment& moment, Range range, std::optional<
   for (const Moment& other : moments_of_others(moment, range, /*counts_loads=*/true)) {
     search_tile(other, search);
   }
-  forget_system_stores(moment, search);
+  if (!search.is_constant) {
+    forget_system_stores(moment, search);
+  }
   for (size_t first = 0; !since && first < range.size();) {
     const auto rest = std::span(search.times).subspan(first);
     const size_t count =
@@ -308,16 +329,20 @@ KnownBytes MemoryHistory::read(const Moment& moment, Range range, std::optional<
   return search.result;
 }
 
-std::optional<KeptStep> MemoryHistory::last_store(const Moment& moment, Range range) {
+std::optional<KeptStep> MemoryHistory::last_own_store(const Moment& moment, Range range) {
   const auto wants = [&](const ChunkSummary& chunk) { return chunk.stores.touches(range); };
   const auto stores = [&](const Step& step) {
     return std::ranges::any_of(step.uses, [&](const Use& use) {
       return use.kind() == Kind::store && use.has_address && overlap(use.range(), range);
     });
   };
-  std::optional<KeptStep> last = run_.search_back(moment.tile, moment.step, wants, stores);
+  return run_.search_back(moment.tile, moment.step, wants, stores);
+}
+
+std::optional<KeptStep> MemoryHistory::last_store_of_others(const Moment& moment, Range range) {
+  std::optional<KeptStep> last;
   for (const Moment& other : moments_of_others(moment, range, /*counts_loads=*/false)) {
-    std::optional<KeptStep> found = run_.search_back(other.tile, other.step, wants, stores);
+    std::optional<KeptStep> found = last_own_store(other, range);
     if (found && (!last || found->step().time > last->step().time)) {
       last = std::move(found);
     }

@@ -28,12 +28,16 @@ class MemoryHistory {
   // With `since`, what the tile's bytes held before that step does not count.
   KnownBytes read(const Moment& moment, Range range, std::optional<uint64_t> since = std::nullopt);
 
-  // Returns the last store to any of the range.
-  std::optional<KeptStep> last_store(const Moment& moment, Range range);
+  // These return the last store to any of the range: the tile's own, or, where memory is shared,
+  // another tile's.
+  std::optional<KeptStep> last_own_store(const Moment& moment, Range range);
+  std::optional<KeptStep> last_store_of_others(const Moment& moment, Range range);
 
-  // Returns whether the tile may have stored to it unseen, from the step `since` on: in a step that
-  // was left out, or at an address that is not known.
-  bool may_hide_store(const Moment& moment, Range range, uint64_t since);
+  // Returns whether a step that was left out may have stored to it, from the step `since` on.
+  bool may_hide_store_in_gap(const Moment& moment, Range range, uint64_t since);
+
+  // Returns whether the range is in the code or the constants of the tile's program.
+  bool is_constant(TileId tile, Range range);
 
   // Returns the last system call that may have written any of the range, at the time `since_time`
   // or later.

@@ -130,7 +130,7 @@ uint64_t SymbolMatrix::element_at(std::span<const uint64_t> indexes) const {
   return element;
 }
 
-Origin SymbolMatrix::origin_of(TileId tile, uint64_t element) {
+AskedValue SymbolMatrix::value_of(TileId tile, uint64_t element) {
   const rundir::MapSymbol* symbol = symbol_on(tile);
   const uint64_t size = type().size;
   if (symbol == nullptr || size > sizeof(uint64_t)) {
@@ -141,7 +141,9 @@ Origin SymbolMatrix::origin_of(TileId tile, uint64_t element) {
   }
   session_.trace_of(tile);
   const Address address = symbol->address + (element * size);
-  return origin_of_memory(session_.run(), memory_.moment_on(tile), {address, address + size});
+  debuginfo::ValueType single = type();
+  single.shape.clear();
+  return value_in_memory(session_.run(), memory_.moment_on(tile), address, number_type_of(single));
 }
 
 }  // namespace limn::query

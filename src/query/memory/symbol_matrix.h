@@ -2,7 +2,7 @@
 
 #include "base/core/function_ref.h"
 #include "query/memory/memory_reader.h"
-#include "query/steps/origin.h"
+#include "query/values/origin.h"
 
 namespace limn::query {
 
@@ -43,7 +43,7 @@ class SymbolMatrix {
   uint64_t element_at(std::span<const uint64_t> indexes) const;
 
   // `element` counts within the tile's own array.
-  Origin origin_of(TileId tile, uint64_t element);
+  AskedValue value_of(TileId tile, uint64_t element);
 
  private:
   const rundir::MapSymbol* symbol_on(TileId tile) const;

@@ -68,7 +68,7 @@ std::string_view source_file_of(Session& session, const PrintRecord& record) {
 Stop find_print_step(Session& session, const PrintRecord& record) {
   const WrittenRecord written = locate(session, record);
   Run& run = session.run();
-  const auto store = MemoryHistory(run).last_store(
+  const auto store = MemoryHistory(run).last_own_store(
       written.end, {.begin = written.address, .end = written.address + print::word_size});
   if (!store) {
     throw Error("the steps of this print were left out of the trace");
@@ -82,7 +82,8 @@ Stop find_print_step(Session& session, const PrintRecord& record) {
   return {.step = step, .frame = first_own_frame(stack_at(step))};
 }
 
-Origin origin_of_print(Session& session, const PrintRecord& record, std::optional<uint64_t> value) {
+AskedValue value_of_print(Session& session, const PrintRecord& record,
+                          std::optional<uint64_t> value) {
   const uint64_t index = value ? *value : most_telling_value(record);
   if (index >= record.size()) {
     throw Error(fmt::format("that print has {}, so none has the index {}",
@@ -90,8 +91,7 @@ Origin origin_of_print(Session& session, const PrintRecord& record, std::optiona
   }
   const WrittenRecord written = locate(session, record);
   const Address address = written.address + print::offset_of_value(record, index);
-  return origin_of_memory(session.run(), written.end,
-                          {.begin = address, .end = address + size_of(record[index].type)});
+  return value_in_memory(session.run(), written.end, address, record[index].type);
 }
 
 }  // namespace limn::query

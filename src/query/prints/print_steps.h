@@ -1,8 +1,8 @@
 #pragma once
 
 #include "query/session.h"
-#include "query/steps/origin.h"
 #include "query/steps/stepping.h"
+#include "query/values/origin.h"
 
 // Joins a session's printed records with its code and its trace. These functions throw `Error`.
 namespace limn::query {
@@ -21,7 +21,8 @@ Stop find_print_step(Session& session, const PrintRecord& record);
 // Returns the index of the record's first NaN or infinity, or else 0.
 size_t most_telling_value(const PrintRecord& record);
 
-// Follows one of the record's values, by default the most telling one.
-Origin origin_of_print(Session& session, const PrintRecord& record, std::optional<uint64_t> value);
+// Returns one of the record's values, by default the most telling one.
+AskedValue value_of_print(Session& session, const PrintRecord& record,
+                          std::optional<uint64_t> value);
 
 }  // namespace limn::query

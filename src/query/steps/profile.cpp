@@ -5,22 +5,58 @@
 
 #include "base/host/parallel.h"
 #include "query/inquiry.h"
+#include "query/steps/signatures.h"
 
 namespace limn::query {
 namespace {
 
-std::vector<uint64_t> sum_counts(const Run& run, std::span<const trace::Chunk* const> chunks) {
-  std::vector<std::vector<uint64_t>> counts(worker_count(),
-                                            std::vector<uint64_t>(run.catalog().sites().size()));
+struct SiteSum {
+  uint64_t count = 0;
+  TileId tile;  // One that has run it.
+};
+
+std::vector<SiteSum> sum_counts(const Run& run, std::span<const trace::Chunk* const> chunks) {
+  std::vector<std::vector<SiteSum>> sums(worker_count(),
+                                         std::vector<SiteSum>(run.catalog().sites().size()));
   Inquiry::in_parallel(chunks.size(), [&](size_t index, size_t worker) {
     for (const SiteCount& each : count_sites(run.store(), *chunks[index])) {
-      counts[worker][each.site->id] += each.count;
+      SiteSum& sum = sums[worker][each.site->id];
+      sum = {.count = sum.count + each.count, .tile = chunks[index]->summary.tile};
     }
   });
-  for (const std::vector<uint64_t>& more : std::span(counts).subspan(1)) {
-    std::ranges::transform(counts[0], more, counts[0].begin(), std::plus());
+  for (const std::vector<SiteSum>& more : std::span(sums).subspan(1)) {
+    std::ranges::transform(sums[0], more, sums[0].begin(), [](SiteSum left, SiteSum right) {
+      return SiteSum{.count = left.count + right.count,
+                     .tile = left.count != 0 ? left.tile : right.tile};
+    });
   }
-  return counts[0];
+  return sums[0];
+}
+
+// Returns each site's frames, by its id. A name that stands for several functions gets their
+// parameters.
+std::vector<std::vector<SourceLocation>> tell_overloads_apart(Run& run,
+                                                              std::span<const SiteSum> sums) {
+  std::vector<std::vector<SourceLocation>> frames(sums.size());
+  std::vector<std::vector<std::string_view>> signatures(sums.size());
+  std::map<std::string_view, std::set<std::string_view>> by_name;
+  for (const trace::Site& site : run.catalog().sites()) {
+    if (sums[site.id].count == 0) {
+      continue;
+    }
+    frames[site.id] = site.place->frames;
+    signatures[site.id] = signatures_of(run, sums[site.id].tile, site);
+    for (size_t depth = 0; depth < frames[site.id].size(); ++depth) {
+      by_name[frames[site.id][depth].function].insert(signatures[site.id][depth]);
+    }
+  }
+  for (size_t id = 0; id < frames.size(); ++id) {
+    for (size_t depth = 0; depth < frames[id].size(); ++depth) {
+      std::string_view& name = frames[id][depth].function;
+      name = by_name[name].size() > 1 ? signatures[id][depth] : name;
+    }
+  }
+  return frames;
 }
 
 // Adds up rows. An instruction counts once for a row, even if recursion was inlined into it.
@@ -68,7 +104,7 @@ SourceLocation line_of(const SourceLocation& frame) {
 
 }  // namespace
 
-Profile profile_of(const Run& run, std::span<const TileId> tiles) {
+Profile profile_of(Run& run, std::span<const TileId> tiles) {
   Profile profile;
   std::vector<const trace::Chunk*> chunks;
   for (const TileId tile : tiles) {
@@ -86,14 +122,15 @@ Profile profile_of(const Run& run, std::span<const TileId> tiles) {
   Table functions;
   Table lines;
   Table calls;
-  const std::vector<uint64_t> counts = sum_counts(run, chunks);
+  const std::vector<SiteSum> sums = sum_counts(run, chunks);
+  const auto all_frames = tell_overloads_apart(run, sums);
   const std::vector<SourceLocation> unknown(1);
   for (const trace::Site& site : run.catalog().sites()) {
     for (Table* table : {&functions, &lines, &calls}) {
-      table->start_site(counts[site.id]);
+      table->start_site(sums[site.id].count);
     }
     const std::vector<SourceLocation>& frames =
-        site.place->frames.empty() ? unknown : site.place->frames;
+        all_frames[site.id].empty() ? unknown : all_frames[site.id];
     for (size_t depth = 0; depth < frames.size(); ++depth) {
       functions.add({.place = {.function = frames[depth].function}}, depth == 0);
       lines.add({.place = line_of(frames[depth]), .text = depth == 0 ? site.place->line_text : ""},

@@ -22,6 +22,6 @@ struct Profile {
   std::vector<ProfileRow> inlined_calls;
 };
 
-Profile profile_of(const Run& run, std::span<const TileId> tiles);
+Profile profile_of(Run& run, std::span<const TileId> tiles);
 
 }  // namespace limn::query

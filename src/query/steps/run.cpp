@@ -11,14 +11,6 @@
 #include "query/inquiry.h"
 
 namespace limn::query {
-namespace {
-
-uint64_t last_time_of(const trace::TileTrace& trace) {
-  const auto last_time = [](const trace::Chunk& chunk) { return chunk.summary.last_time; };
-  return std::ranges::max(std::views::transform(trace.chunks, last_time));
-}
-
-}  // namespace
 
 Run::Run(rundir::Directory directory)
     : directory_(std::move(directory)),
@@ -27,8 +19,8 @@ Run::Run(rundir::Directory directory)
   if (store_.id() != directory_.manifest().files.find(rundir::trace_name)->second.hash) {
     throw Error(directory_.path_of(rundir::trace_name), "is from another build or run");
   }
-  for (const auto& [tile, trace] : store_.tiles()) {
-    last_time_ = std::max(last_time_, last_time_of(trace));
+  for (const auto& [tile, entry] : store_.tiles()) {
+    last_time_ = std::max(last_time_, entry.last_time);
   }
   store_.mend_calls(directory_.manifest().is_imported);
 }
@@ -45,8 +37,8 @@ std::vector<TileId> Run::tiles_within(const std::optional<TileRect>& rect) const
   const TileRect within = directory_.choose_tiles(rect);
   std::vector<TileId> tiles;
   std::vector<uint32_t> all;
-  for (const auto& [tile, trace] : store_.tiles()) {
-    if (trace.step_count() != 0 && directory_.grid().settings().holds(tile.rect())) {
+  for (const auto& [tile, entry] : store_.tiles()) {
+    if (entry.step_count != 0 && directory_.grid().settings().holds(tile.rect())) {
       all.push_back(directory_.grid().index_of(tile.x, tile.y));
       if (within.contains(tile.x, tile.y)) {
         tiles.push_back(tile);
@@ -66,8 +58,7 @@ std::vector<TileId> Run::tiles_within(const std::optional<TileRect>& rect) const
 }
 
 const trace::TileTrace* Run::trace_of(TileId tile) const {
-  const auto found = store_.tiles().find(tile);
-  return found != store_.tiles().end() ? &found->second : nullptr;
+  return store_.trace_of(tile);
 }
 
 TileProgram Run::program_of(TileId tile) {
@@ -183,7 +174,7 @@ bool Run::is_cut(TileId tile) const {
 uint64_t Run::last_known_time(TileId tile) const {
   return ending_.was_waiting(directory_.grid().index_of(tile.x, tile.y))
              ? last_time_
-             : last_time_of(*trace_of(tile));
+             : store_.tiles().at(tile).last_time;
 }
 
 bool Run::is_past_cut(const Moment& moment) const {
@@ -258,22 +249,30 @@ std::span<const SystemStore> Run::system_stores_in(const trace::Chunk& chunk) {
   });
 }
 
-bool Run::has_gap(TileId tile, uint64_t first, uint64_t end) {
+bool Run::has_gaps(TileId tile) const {
   const trace::TileTrace* trace = trace_of(tile);
-  if (trace == nullptr) {
+  return trace != nullptr && store_.tiles().at(tile).step_count != trace->end_step();
+}
+
+bool Run::has_gap(TileId tile, uint64_t first, uint64_t end) {
+  if (!has_gaps(tile)) {
     return false;
   }
-  for (const trace::Chunk& chunk : trace->chunks) {
+  const trace::TileTrace* trace = trace_of(tile);
+  for (const trace::Chunk& chunk : std::span(trace->chunks).subspan(trace->chunk_of(first))) {
+    if (chunk.summary.first_step >= end) {
+      break;
+    }
     const uint64_t from = std::max(first, chunk.summary.first_step);
     const uint64_t to = std::min(end, chunk.summary.end_step);
     if (from >= to || chunk.summary.count == chunk.summary.end_step - chunk.summary.first_step) {
       continue;
     }
     const auto decoded = decode(chunk);
-    const auto is_within = [&](const Step& step) {
-      return from <= step.number && step.number < to;
+    const auto place_of = [&](uint64_t number) {
+      return std::ranges::lower_bound(decoded->steps(), number, {}, &Step::number);
     };
-    if (std::cmp_less(std::ranges::count_if(decoded->steps(), is_within), to - from)) {
+    if (std::cmp_less(place_of(to) - place_of(from), to - from)) {
       return true;
     }
   }

@@ -128,6 +128,9 @@ class Run {
 
   std::span<const SystemStore> system_stores_in(const trace::Chunk& chunk);
 
+  // Returns whether any of the tile's steps was left out.
+  bool has_gaps(TileId tile) const;
+
   // Returns whether any of the tile's steps from `first` up to `end` was left out.
   bool has_gap(TileId tile, uint64_t first, uint64_t end);
 

@@ -92,8 +92,8 @@ std::vector<const trace::Chunk*> choose_chunks(const Run& run, std::span<const T
     if (!rects.empty() && std::ranges::none_of(rects, has_tile)) {
       continue;
     }
-    const size_t first = tile == start.tile ? each->second.chunk_of(start.step) : 0;
-    for (const trace::Chunk& chunk : std::span(each->second.chunks).subspan(first)) {
+    const size_t first = tile == start.tile ? run.trace_of(tile)->chunk_of(start.step) : 0;
+    for (const trace::Chunk& chunk : std::span(run.trace_of(tile)->chunks).subspan(first)) {
       if (steps >= steps_in_a_part) {
         next = {.tile = tile, .step = chunk.summary.first_step};
         return chosen;

@@ -32,22 +32,27 @@ std::string describe_number(const trace::Use& use) {
                                                                : to_hex(use.value);
 }
 
-std::string describe_lane(const std::optional<Element>& lane) {
-  if (!lane) {
+}  // namespace
+
+std::string describe_element(const std::optional<Element>& element) {
+  using enum ElementType;
+  if (!element) {
     return "?";
   }
-  const trace::Slot slot{.size = static_cast<uint8_t>(size_of(lane->type)), .format = {lane->type}};
-  return describe_number({.slot = &slot, .value = lane->bits, .has_value = true});
+  const ElementType type = element->type;
+  if (type == i8 || type == i16 || type == i32 || type == i64 || is_pointer(type)) {
+    return element->to_string();
+  }
+  const trace::Slot slot{.size = static_cast<uint8_t>(size_of(type)), .format = {type}};
+  return describe_number({.slot = &slot, .value = element->bits, .has_value = true});
 }
-
-}  // namespace
 
 std::string describe_value(const trace::WholeValue& value) {
   if (!value.is_vector()) {
     return describe_number(value.use());
   }
   std::vector<std::string> lanes;
-  std::ranges::transform(value.lanes(), std::back_inserter(lanes), describe_lane);
+  std::ranges::transform(value.lanes(), std::back_inserter(lanes), describe_element);
   const bool is_unknown = std::ranges::count(lanes, "?") == std::ssize(lanes);
   return is_unknown ? "?" : fmt::format("{{{}}}", joined(lanes, ", "));
 }
@@ -57,7 +62,8 @@ std::string describe_operand(const trace::Catalog& catalog, const trace::Use& us
     return std::string(catalog.registers().name_of(use.slot->name));
   }
   if (use.slot->is_memory()) {
-    return use.has_address ? fmt::format("[{:#x}]", use.address) : "[?]";
+    const char* doubt = use.slot->reach != 0 ? "maybe " : "";
+    return use.has_address ? fmt::format("{}[{:#x}]", doubt, use.address) : "[?]";
   }
   return fmt::format("{}{}", use.kind() == Kind::send ? "to" : "from",
                      trace::peer_of(use.address).rect().describe());
@@ -75,6 +81,36 @@ std::string describe_use(const trace::Catalog& catalog, const trace::Use& use) {
                      describe_value(trace::WholeValue(use)));
 }
 
+std::string describe_held_value(const trace::Catalog& catalog, const Step& step,
+                                std::optional<size_t> use, const Value& value) {
+  const trace::Use* held = use ? &step.uses[*use] : nullptr;
+  if (held != nullptr && !is_float(value.type) && value.size == held->slot->size) {
+    return describe_use(catalog, *held);
+  }
+  std::string name = fmt::format("[{:#x}]", value.range().end - size_of(value.type));
+  if (value.holder == Value::Holder::in_register) {
+    name = catalog.registers().name_of(value.name);
+    const size_t byte =
+        (catalog.registers().word_of(value.name) * trace::word_size) + value.first_byte;
+    if (byte != 0 || (held != nullptr && held->slot->format.is_vector)) {
+      name += fmt::format("[{}]", byte / value.size);
+    }
+  } else if (value.holder == Value::Holder::in_message && held != nullptr) {
+    name = describe_operand(catalog, *held);
+  }
+  const bool is_part = value.is_split() && held != nullptr;
+  return fmt::format("{}={}{}", name, describe_element(value.number()),
+                     is_part ? fmt::format(" (its top {})", counted(value.size, "byte")) : "");
+}
+
+std::string describe_trap(const Step& step) {
+  std::string text(step.site->cause);
+  if (step.trap_address) {
+    text += fmt::format("{}at {:#x}", text.empty() ? "" : " ", *step.trap_address);
+  }
+  return text;
+}
+
 std::string describe_operands(const trace::Catalog& catalog, const Step& step) {
   std::string in;
   std::string out;
@@ -83,7 +119,10 @@ std::string describe_operands(const trace::Catalog& catalog, const Step& step) {
     side.append(side.empty() ? "" : " ").append(describe_operand(catalog, operand.use()));
     side.append("=").append(describe_value(operand));
   });
-  out = step.site->has(trace::Site::has_faulted) ? "fault" : out;
+  if (step.site->has(trace::Site::has_faulted)) {
+    const std::string trap = describe_trap(step);
+    out = trap.empty() ? "fault" : "fault: " + trap;
+  }
   return out.empty() ? in : fmt::format("{}{}-> {}", in, in.empty() ? "" : " ", out);
 }
 

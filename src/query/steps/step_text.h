@@ -2,6 +2,7 @@
 
 #include "base/core/palette.h"
 #include "query/steps/frames.h"
+#include "query/values/value.h"
 #include "trace/store/whole_value.h"
 
 // Steps, as people read them.
@@ -11,11 +12,21 @@ namespace limn::query {
 // unknown. A vector is its lanes from the low end, as in `{1.0, 2.0}`.
 std::string describe_value(const trace::WholeValue& value);
 
+std::string describe_element(const std::optional<Element>& element);
+
 // Returns an operand's name: `a1`, `[0x2000]` or `to(1,0)`.
 std::string describe_operand(const trace::Catalog& catalog, const trace::Use& use);
 
 // Returns one word with its name: `a1=0x2000`, or `v0[127:64]={3.0, 4.0}` for a part of a vector.
 std::string describe_use(const trace::Catalog& catalog, const trace::Use& use);
+
+// Returns a value that a step has given, with its place: `fa0=nan`, or `xmm1[2]=inf` for a lane.
+// `use` is the index of the operand that has it, if one does.
+std::string describe_held_value(const trace::Catalog& catalog, const Step& step,
+                                std::optional<size_t> use, const Value& value);
+
+// Returns the cause and the address of the step's trap, as far as they are known.
+std::string describe_trap(const Step& step);
 
 // Returns what the step reads, and after an arrow what it writes: `a1=0x2000 [0x2000]=42 -> a0=42`.
 std::string describe_operands(const trace::Catalog& catalog, const Step& step);

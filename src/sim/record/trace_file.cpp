@@ -7,26 +7,30 @@
 
 #include "base/host/error.h"
 #include "trace/store/blocks.h"
-#include "trace/store/chunk.h"
 
 namespace limn::sim {
 
 TraceFile::TraceFile(std::filesystem::path path, const std::string& name, std::string_view id)
     : path_(std::move(path)),
       file_(path_, name),
-      reader_(open(path_.c_str(), O_RDONLY | O_CLOEXEC)) {
-  const std::string header = trace::file_header(id);
-  file_.write(header);
-  note(header.size(), {});
+      reader_(open(path_.c_str(), O_RDONLY | O_CLOEXEC)),
+      header_(trace::file_header(id)),
+      size_(header_.size()) {
+  file_.write(header_);
 }
 
 TraceFile::~TraceFile() {
   close(reader_);
 }
 
-void TraceFile::note(uint64_t size, std::pair<uint64_t, uint32_t> order) {
-  blocks_.push_back({.order = order, .offset = size_, .size = size});
-  size_ += size;
+std::string TraceFile::make_end() const {
+  trace::BlockIndex index;
+  uint64_t offset = header_.size();
+  for (const Placed& block : blocks_) {
+    index.add(block.note, offset);
+    offset += block.size;
+  }
+  return index.end_of_store(offset);
 }
 
 // After a failure nothing more is written, so that the store has no hole.
@@ -36,14 +40,10 @@ void TraceFile::write(std::string_view blocks) {
   }
   Cursor cursor(as_bytes(blocks), ByteOrder::little);
   for (uint64_t start = 0; const auto block = trace::read_block(cursor); start = cursor.offset()) {
-    std::pair<uint64_t, uint32_t> order = {block->kind == trace::BlockKind::end ? UINT64_MAX : 0,
-                                           0};
-    if (block->kind == trace::BlockKind::chunk) {
-      Cursor head(block->head, ByteOrder::little);
-      const auto summary = trace::ChunkSummary::read(head);
-      order = {summary.end_step, summary.tile.packed()};
-    }
-    note(cursor.offset() - start, order);
+    blocks_.push_back({.note = trace::BlockNote::of(*block).value_or(trace::BlockNote()),
+                       .offset = size_,
+                       .size = cursor.offset() - start});
+    size_ += blocks_.back().size;
   }
   try {
     file_.write(blocks);
@@ -53,10 +53,9 @@ void TraceFile::write(std::string_view blocks) {
 }
 
 void TraceFile::write_in_order(const std::filesystem::path& copy) {
-  std::ranges::sort(blocks_, {},
-                    [](const Placed& block) { return std::pair(block.order, block.offset); });
+  std::ranges::sort(blocks_, {}, &Placed::order);
   trace::FileSink out(copy, copy);
-  std::string piece;
+  std::string piece = header_;
   for (const Placed& block : blocks_) {
     piece.resize(piece.size() + block.size);
     const auto size = static_cast<ssize_t>(block.size);
@@ -69,16 +68,14 @@ void TraceFile::write_in_order(const std::filesystem::path& copy) {
       piece.clear();
     }
   }
-  out.write(piece);
+  out.write(piece + make_end());
 }
 
 void TraceFile::finish() {
-  std::string end;
-  trace::append_block(end, trace::BlockKind::end, "", "");
-  write(end);
   if (failure_) {
     std::rethrow_exception(failure_);
   }
+  file_.write(make_end());
   if (std::ranges::is_sorted(blocks_, {}, &Placed::order)) {
     return;
   }

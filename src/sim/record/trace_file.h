@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <vector>
 
+#include "trace/store/block_index.h"
 #include "trace/store/file_sink.h"
 
 namespace limn::sim {
@@ -30,17 +31,22 @@ class TraceFile final : public Sink {
 
  private:
   struct Placed {
-    std::pair<uint64_t, uint32_t> order;
+    // The catalog comes first.
+    auto order() const { return std::tuple(note.end_step, note.tile, offset); }
+
+    trace::BlockNote note;
     uint64_t offset = 0;
     uint64_t size = 0;
   };
 
-  void note(uint64_t size, std::pair<uint64_t, uint32_t> order);
+  // Returns the end of a store that has the blocks in the order of `blocks_`.
+  std::string make_end() const;
   void write_in_order(const std::filesystem::path& copy);
 
   std::filesystem::path path_;
   trace::FileSink file_;
   int reader_;  // The file may be moved while it grows.
+  std::string header_;
   std::vector<Placed> blocks_;
   uint64_t size_ = 0;
   std::exception_ptr failure_;

@@ -147,9 +147,9 @@ trace::BriefSite TraceSites::make_site(const SiteKey& key) {
     const uint8_t size = writes_double(op) && !has(SiteKey::is_boxed) ? 8 : 4;
     record.operands.push_back({.size = size, .name = register_ids_[op.rd]});
   }
-  const uint16_t marks =
-      (has(SiteKey::starts_tile | SiteKey::starts_task) ? trace::Site::starts_task : 0) |
-      (has(SiteKey::has_faulted) ? trace::Site::has_faulted : 0);
+  const uint32_t marks = trace::Site::mark_if(has(SiteKey::starts_tile | SiteKey::starts_task),
+                                              trace::Site::starts_task) |
+                         trace::Site::mark_if(has(SiteKey::has_faulted), trace::Site::has_faulted);
   const std::array sources = {&*kernels_[key.kernel].source};
   const trace::Site* site = maker_.make(record, marks, sources, key.kernel).site;
   const auto is_wanted = [&](const SourceLocation& frame) {

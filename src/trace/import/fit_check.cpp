@@ -25,7 +25,7 @@ std::string find_misfit(const Record& record, Program& program) {
   }
   const auto bits =
       static_cast<uint32_t>(Cursor(known->bytes, ByteOrder::little).sized(known->bytes.size()));
-  if (program.processor().is_same_instruction(*record.bits, bits)) {
+  if (program.processor().is_same_instruction(program.processor(), *record.bits, bits)) {
     return "";
   }
   return fmt::format("the opcode at {:#x} is {:#x}, but the program has {:#x} ({})", record.address,
@@ -58,6 +58,14 @@ void FitCheck::check(const std::string& log, const Record& record,
     is_inside = is_inside || is_here;
   }
   if (programs.empty()) {
+    return;
+  }
+  // A boot ROM or a loader runs before the program starts.
+  if (is_inside && inside_.empty()) {
+    before_start_ = std::exchange(outside_, {});
+    first_outside_.clear();
+  }
+  if (before_start_.contains(record.address)) {
     return;
   }
   (is_inside ? inside_ : outside_).insert(record.address);

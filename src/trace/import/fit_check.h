@@ -25,6 +25,7 @@ class FitCheck {
   std::set<Address> misfits_;
   std::set<Address> inside_;
   std::set<Address> outside_;
+  std::set<Address> before_start_;
   std::string first_outside_;
 };
 

@@ -136,6 +136,28 @@ class Importer final : RecordSink {
     return builder_.register_called(name, word);
   }
 
+  Exits exits_of(const Record& record) override {
+    const Track& own = track_of(record.core);
+    return own.track ? builder_.exits_of(*own.track, record) : Exits();
+  }
+
+  std::optional<Address> address_of(Core core, std::string_view symbol) override {
+    const Track& own = track_of(core);
+    // The steps of a core that is left out go nowhere, so any address will do.
+    if (!own.track) {
+      return 0;
+    }
+    for (const Program* program : own.track->programs) {
+      if (const std::optional<Address> address = program->address_of(symbol)) {
+        return address;
+      }
+    }
+    return std::nullopt;
+  }
+
+  void note_start_of_code(Address address) override { programs_.note_start_of_code(address); }
+  void note_microcontroller() override { builder_.note_microcontroller(); }
+
   // Returns the core's tile, or nothing if the offset puts it off the grid.
   std::optional<TileId> place_of(Core core) const {
     const int64_t x = int64_t{core.is_on_grid ? core.x : core.x % width_} + options_.offset_x;

@@ -64,6 +64,17 @@ RegisterId LogImport::add_register(std::string_view name, size_t word) {
   return sink_.register_called(name, word);
 }
 
+uint32_t LogImport::number_cpu(std::string_view digits) {
+  if (cpu_numbers_.size() == max_log_cpus) {
+    lines_.fail(fmt::format("the log names more than {} CPUs", max_log_cpus));
+  }
+  uint64_t number = decimal_value(digits).value_or(max_log_cpus);
+  while (number >= max_log_cpus || !cpu_numbers_.insert(number).second) {
+    number = next_cpu_number_++;
+  }
+  return number;
+}
+
 void LogImport::append_register(Record& record, Operand like, std::string_view name,
                                 std::string_view digits) {
   if (digits.size() <= digits_in_64_bits) {

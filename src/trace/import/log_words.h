@@ -119,6 +119,23 @@ inline std::optional<uint64_t> hex_value(std::string_view digits) {
   return is_valid ? std::optional(value) : std::nullopt;
 }
 
+// Takes `before`, and then a number of up to 16 digits.
+inline std::optional<uint64_t> take_hex_after(std::string_view& text, std::string_view before) {
+  return take_prefix(text, before) ? hex_value(take_hex_digits(text)) : std::nullopt;
+}
+
+// Returns what follows the first `mark` in the text, or an empty text if there is none.
+inline std::string_view text_after(std::string_view text, std::string_view mark) {
+  const size_t at = text.find(mark);
+  return at != std::string_view::npos ? text.substr(at + mark.size()) : std::string_view();
+}
+
+// Returns the number that follows the first `mark` in the text.
+inline std::optional<uint64_t> hex_after(std::string_view text, std::string_view mark) {
+  text = text_after(text, mark);
+  return hex_value(take_hex_digits(text));
+}
+
 // Returns the least of 1, 2, 4 and 8 bytes that holds so many hex digits.
 constexpr uint8_t size_of_digits(size_t count) {
   return count > digits_in_32_bits ? sizeof(uint64_t) : std::bit_ceil((count + 1) / 2);

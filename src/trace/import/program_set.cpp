@@ -11,7 +11,18 @@
 
 namespace limn::trace {
 
+namespace {
+
 namespace fs = std::filesystem;
+
+bool is_position_independent(const object::ObjectFile& file) {
+  constexpr size_t offset_of_type = 16;
+  constexpr uint16_t shared_object = 3;
+  return file.format == object::Format::elf &&
+         Cursor(file.bytes, file.order, offset_of_type).u16() == shared_object;
+}
+
+}  // namespace
 
 ProgramSet::ProgramSet(std::span<const ProgramChoice> choices) {
   for (const ProgramChoice& choice : choices) {
@@ -54,8 +65,11 @@ void ProgramSet::open_binary(File& file) {
     throw Error(path, "is not linked, so it has no addresses to match a log's");
   }
   const Address base = module->program().image_base();
-  file.programs.try_emplace("", debuginfo::kernel_from_binary({&module, 1}, {}), path,
-                            file.choice.load_address.value_or(base) - base, module);
+  const bool is_placed = file.choice.load_address || !is_position_independent(module->program());
+  file.programs.try_emplace(
+      "", debuginfo::kernel_from_binary({&module, 1}, {}), path,
+      is_placed ? std::optional(file.choice.load_address.value_or(base) - base) : std::nullopt,
+      module);
 }
 
 void ProgramSet::open_json(File& file, std::string_view contents) {
@@ -71,6 +85,13 @@ void ProgramSet::open_json(File& file, std::string_view contents) {
     }
   } else {
     add("", std::get<debuginfo::Kernel>(document));
+  }
+}
+
+// The first program is the one that was run, and any others are libraries or other cores'.
+void ProgramSet::note_start_of_code(Address address) {
+  if (!files_.empty() && files_[0].session) {
+    files_[0].programs.at("").place_by_start_of_code(address);
   }
 }
 

@@ -24,6 +24,9 @@ class ProgramSet {
   bool empty() const { return files_.empty(); }
   const arch::Processor& processor() const { return *processor_; }
 
+  // This is as in `RecordSink`.
+  void note_start_of_code(Address address);
+
   // Returns the width of the first layout among the programs, if there is one.
   std::optional<uint32_t> grid_width() const;
 

@@ -9,9 +9,13 @@
 #include "base/host/error.h"
 #include "base/host/text.h"
 #include "trace/import/formats/cerebras.h"
-#include "trace/import/formats/ibex.h"
+#include "trace/import/formats/cva6.h"
+#include "trace/import/formats/execlog.h"
+#include "trace/import/formats/gem5/gem5.h"
+#include "trace/import/formats/ibex/ibex.h"
 #include "trace/import/formats/jsonl.h"
 #include "trace/import/formats/qemu/qemu.h"
+#include "trace/import/formats/snitch/snitch.h"
 #include "trace/import/formats/spike.h"
 #include "trace/import/formats/tarmac/tarmac.h"
 #include "trace/import/unpacking.h"
@@ -27,9 +31,14 @@ struct Format {
 
 constexpr std::array formats = {
     Format{"qemu", is_qemu_line, read_qemu_log},
+    Format{"execlog", is_execlog_line, read_execlog_log},
+    Format{"gem5", is_gem5_line, read_gem5_log},
     Format{"spike", is_spike_line, read_spike_log},
     Format{"tarmac", is_tarmac_line, read_tarmac_log},
     Format{"ibex", is_ibex_line, read_ibex_log},
+    Format{"cv32e40p", is_cv32e40p_line, read_cv32e40p_log},
+    Format{"cva6", is_cva6_line, read_cva6_log},
+    Format{"snitch", is_snitch_line, read_snitch_log},
     Format{"cerebras", is_cerebras_line, read_cerebras_log},
     Format{"jsonl", is_jsonl_line, read_jsonl_log},
 };

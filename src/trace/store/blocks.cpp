@@ -57,7 +57,7 @@ std::expected<FileHeader, std::string> read_file_header(Cursor& cursor) {
   const uint32_t version = cursor.u32();
   if (!cursor.failed() && (version == 0 || version > store_version)) {
     return std::unexpected(
-        fmt::format("format version {}; this Limn reads versions 1 and 2", version));
+        fmt::format("format version {}; this Limn reads versions 1 to 3", version));
   }
   const std::string_view id = as_text(cursor.bytes(cursor.uleb()));
   if (cursor.failed()) {

@@ -10,7 +10,7 @@
 // before it, so any start of the file can be read. docs/trace-store.md describes the bytes.
 namespace limn::trace {
 
-constexpr uint32_t store_version = 2;
+constexpr uint32_t store_version = 3;
 
 // Traces store these numbers.
 enum class BlockKind : uint8_t { catalog = 1, chunk, end };

@@ -49,7 +49,7 @@ BriefSite::BriefSite(const Site& whole, bool hidden)
     access_size = access.size;
     is_store = access.kind == Operand::Kind::store;
     base = access.base.value_or(zero_register);
-    offset = access.offset;
+    offset = static_cast<int32_t>(access.offset);
     stored = is_store ? access.name : zero_register;
   }
   if (!rest.empty() && !is_store && rest[0].kind == Operand::Kind::write &&
@@ -58,8 +58,8 @@ BriefSite::BriefSite(const Site& whole, bool hidden)
     written = write.name;
     format = write.format;
   }
-  constexpr uint16_t unusual =
-      Site::follows_trap | Site::starts_task | Site::starts_thread | Site::hides_writes;
+  constexpr uint32_t unusual = Site::hides_stores | Site::follows_trap | Site::starts_task |
+                               Site::starts_thread | Site::hides_writes;
   is_simple = rest.empty() && !hidden && (whole.marks & unusual) == 0 &&
               whole.address_size == sizeof(uint32_t);
 }

@@ -27,7 +27,14 @@ bool land(CallStack& stack, const Site& to) {
              [&](const Call& call) { return call.site->function() == to.function(); });
 }
 
+// Where a trap follows the return, the place that it went to is not seen.
 void leave(CallStack& stack, const Site& to) {
+  if (to.has(Site::follows_trap)) {
+    if (!stack.inner().empty() && !stack.inner().back().is_trap) {
+      stack.pop();
+    }
+    return;
+  }
   if (stack.pop_through([&](const Call& call) { return resumes_at(call, to.address); }) ||
       land(stack, to) || stack.inner().empty() || stack.inner().back().is_trap) {
     return;
@@ -35,6 +42,25 @@ void leave(CallStack& stack, const Site& to) {
   if (to.flow != Flow::unknown || is_opaque(*stack.inner().back().site)) {
     stack.pop();
   }
+}
+
+// A handler that finds another interrupt waiting goes straight on to that one's handler, so the
+// interrupted code stays interrupted. Returns whether a trap that the log marks is still to be
+// pushed.
+bool leave_either(CallStack& stack, const Site& to) {
+  const bool is_marked = to.has(Site::follows_trap);
+  if (stack.inner().empty() || !stack.inner().back().is_trap) {
+    leave(stack, to);
+    return is_marked;
+  }
+  const Call& trap = stack.inner().back();
+  const bool is_chained =
+      is_marked || (trap.site->flow == Flow::plain && trap.site->size != 0 &&
+                    !resumes_at(trap, to.address) && to.has(Site::starts_function));
+  if (!is_chained) {
+    stack.pop();
+  }
+  return false;
 }
 
 void jump(CallStack& stack, const Site& from, const Site& to) {
@@ -116,6 +142,9 @@ void follow_jump(CallStack& stack, const Site& from, uint64_t step, const Site& 
       break;
     case Flow::leave:
       leave(stack, to);
+      break;
+    case Flow::leave_either:
+      is_trap = leave_either(stack, to);
       break;
     case Flow::leave_trap:
       stack.pop_through([](const Call& call) { return call.is_trap; });

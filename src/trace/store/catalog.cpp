@@ -1,6 +1,7 @@
 #include "trace/store/catalog.h"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "base/host/error.h"
@@ -32,7 +33,8 @@ std::optional<uint32_t> read_bits(Cursor& cursor) {
 }
 
 std::vector<uint8_t> columns_of(const Site& site) {
-  std::vector<uint8_t> columns(site.has(Site::starts_task) ? 1 : 0);
+  std::vector<uint8_t> columns(
+      std::popcount(site.marks & (Site::starts_task | Site::has_trap_address)));
   for (const Slot& slot : site.slots) {
     if (slot.stores_address()) {
       columns.push_back(0);
@@ -137,11 +139,15 @@ const Site& Catalog::add_site(const Site& site, const SourcePlace& place) {
   std::string fields =
       numbers({site.address, site.size, site.address_size, std::to_underlying(site.flow),
                site.marks, site.bits ? uint64_t{*site.bits} + 1 : 0, add_text(site.text),
-               add_place(place), site.slots.size()});
+               add_place(place), add_text(site.cause), std::to_underlying(site.operation),
+               fold_sign(site.constant), site.slots.size()});
   for (const Slot& slot : site.slots) {
     fields += numbers({std::to_underlying(slot.kind), std::to_underlying(slot.source), slot.size,
                        number_of_format(slot.format), slot.is_address ? 1U : 0U, slot.name,
                        slot.base ? *slot.base + 1U : 0U, fold_sign(slot.offset)});
+    fields += numbers({slot.index, slot.index_shift, std::to_underlying(slot.index_width),
+                       slot.first_byte, slot.unused_bytes, slot.position, slot.terms, slot.reach,
+                       slot.constant});
   }
   add(Entry::site, fields);
   return sites_.back();
@@ -172,18 +178,30 @@ bool Catalog::read_register(Cursor& cursor) {
 
 Slot Catalog::read_slot(Cursor& cursor) const {
   Slot slot{.kind = read_enum(cursor, Operand::Kind::receive),
-            .source = read_enum(cursor, Slot::Source::replayed),
+            .source = read_enum(cursor, Slot::Source::constant),
             .size = static_cast<uint8_t>(read_number(cursor, sizeof(uint64_t))),
             .format = read_format(cursor, version_),
             .is_address = read_flag(cursor),
             .name = static_cast<RegisterId>(read_number(cursor, registers_.id_count() - 1))};
   slot.may_be_boxed =
       slot.format.float_size() == sizeof(double) && registers_.boxes_floats(slot.name);
-  slot.gives_float = slot.goes_out() && slot.format.float_size() != 0;
+  slot.gives_float = slot.goes_out() && arch::Format{slot.format.type}.float_size() != 0;
   if (const uint64_t base = read_number(cursor, registers_.id_count()); base != 0) {
     slot.base = base - 1;
   }
-  slot.offset = static_cast<int32_t>(unfold_sign(cursor.uleb()));
+  slot.offset = static_cast<int64_t>(unfold_sign(cursor.uleb()));
+  if (version_ >= 3) {
+    constexpr size_t widest_shift = 4;
+    slot.index = read_number(cursor, registers_.id_count() - 1);
+    slot.index_shift = read_number(cursor, widest_shift);
+    slot.index_width = read_enum(cursor, arch::IndexWidth::signed_32);
+    slot.first_byte = read_number(cursor, word_size - 1);
+    slot.unused_bytes = read_number(cursor, UINT8_MAX);
+    slot.position = read_number(cursor, UINT8_MAX);
+    slot.terms = read_number(cursor, UINT8_MAX);
+    slot.reach = read_number(cursor, UINT16_MAX);
+    slot.constant = cursor.uleb();
+  }
   if (slot.size == 0 || (slot.base && !slot.is_memory())) {
     cursor.fail();
   }
@@ -195,11 +213,16 @@ Site Catalog::read_site(Cursor& cursor) const {
             .address = cursor.uleb(),
             .size = static_cast<uint8_t>(cursor.uleb()),
             .address_size = static_cast<uint8_t>(cursor.uleb()),
-            .flow = read_enum(cursor, Flow::leave_trap),
-            .marks = static_cast<uint16_t>(cursor.uleb()),
+            .flow = read_enum(cursor, Flow::leave_either),
+            .marks = static_cast<uint32_t>(cursor.uleb()),
             .bits = read_bits(cursor),
             .text = read_text(cursor),
             .place = &places_[read_number(cursor, places_.size() - 1)]};
+  if (version_ >= 3) {
+    site.cause = read_text(cursor);
+    site.operation = read_enum(cursor, arch::Operation::shuffle);
+    site.constant = static_cast<int64_t>(unfold_sign(cursor.uleb()));
+  }
   for (uint64_t left = read_number(cursor, cursor.remaining()); left > 0; --left) {
     site.slots.push_back(read_slot(cursor));
   }

@@ -78,7 +78,7 @@ void ChunkSummary::append_to(std::string& out) const {
   out += site_counts;
 }
 
-ChunkSummary ChunkSummary::read(Cursor& cursor) {
+ChunkSummary ChunkSummary::read_counts(Cursor& cursor) {
   ChunkSummary summary;
   summary.tile.x = read_number(cursor, UINT16_MAX);
   summary.tile.y = read_number(cursor, UINT16_MAX);
@@ -87,6 +87,11 @@ ChunkSummary ChunkSummary::read(Cursor& cursor) {
   summary.count = read_number(cursor, summary.end_step - summary.first_step);
   summary.first_time = cursor.uleb();
   summary.last_time = summary.first_time + cursor.uleb();
+  return summary;
+}
+
+ChunkSummary ChunkSummary::read(Cursor& cursor) {
+  ChunkSummary summary = read_counts(cursor);
   const uint64_t flags = cursor.uleb();
   summary.has_nan = (flags & 1) != 0;
   summary.has_infinity = (flags & 2) != 0;

@@ -51,6 +51,9 @@ struct ChunkSummary {
 
   void append_to(std::string& out) const;
   static ChunkSummary read(Cursor& cursor);
+
+  // Reads only as far as the times.
+  static ChunkSummary read_counts(Cursor& cursor);
 };
 
 }  // namespace limn::trace

@@ -1,7 +1,9 @@
 #include "trace/store/chunk_encoder.h"
 
 #include <algorithm>
+#include <cmath>
 
+#include "base/host/element.h"
 #include "trace/store/blocks.h"
 #include "trace/store/numbers.h"
 
@@ -25,9 +27,9 @@ void widen(Range& range, Range more) {
   range.end = std::max(range.end, more.end);
 }
 
-// This quick test spares most floats the real one.
+// This quick test spares most single floats the real one.
 bool may_be_non_finite(const Use& use) {
-  return (~use.value & top_of_exponent(use.slot->format)) == 0;
+  return use.slot->format.is_vector || (~use.value & top_of_exponent(use.slot->format)) == 0;
 }
 
 }  // namespace
@@ -78,8 +80,10 @@ inline void ChunkEncoder::add_values(const Site& site, Seen& seen, const uint64_
 }
 
 void ChunkEncoder::note_float(const Use& use) {
-  if (use.is_non_finite()) {
-    (use.is_nan() ? summary_.has_nan : summary_.has_infinity) = true;
+  for (unsigned starts = use.has_value ? use.lane_starts() : 0; starts != 0; starts &= starts - 1) {
+    if (const Element lane = use.lane_at(std::countr_zero(starts)); !is_finite(lane)) {
+      (std::isnan(lane.to_double()) ? summary_.has_nan : summary_.has_infinity) = true;
+    }
   }
 }
 
@@ -177,6 +181,9 @@ void ChunkEncoder::add(const Site& site, uint64_t time, bool is_hidden, const ui
   }
   Seen& own = seen(site);
   state.pass(site, values, [&](const Use& use) { summarize(use, is_hidden, own); });
+  if (site.has(Site::hides_stores)) [[unlikely]] {
+    (is_hidden ? own.hidden_stores : own.stores) = everywhere;
+  }
   summary_.first_time = std::min(summary_.first_time, time);
   summary_.last_time = std::max(summary_.last_time, time);
   if (!is_hidden) {

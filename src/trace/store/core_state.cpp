@@ -26,7 +26,7 @@ const Site* read_site(Cursor& cursor, const Catalog& catalog) {
 
 Step& CoreState::enter(const Site& site, const uint64_t* values) {
   retire();
-  start_step(site, values);
+  const std::optional<Address> trap_address = start_step(site, values);
   if (uses_.size() < site.slots.size()) {
     uses_.resize(site.slots.size());
   }
@@ -40,22 +40,41 @@ Step& CoreState::enter(const Site& site, const uint64_t* values) {
     }
     ++use;
   }
-  step_ = {.site = &site, .number = next_number_ - 1, .task = task_, .uses = {uses_.data(), use}};
+  step_ = {.site = &site,
+           .number = next_number_ - 1,
+           .task = task_,
+           .trap_address = trap_address,
+           .uses = {uses_.data(), use}};
   if (has_arrivals) {
     replay_arrivals();
   }
   return step_;
 }
 
-// What a load brings is what it writes to its register.
+void CoreState::add_index(const Slot& slot, Use& use) const {
+  const RegisterValue index = value_of(slot.index);
+  uint64_t number = index.bits;
+  if (slot.index_width == arch::IndexWidth::unsigned_32) {
+    number = static_cast<uint32_t>(number);
+  } else if (slot.index_width == arch::IndexWidth::signed_32) {
+    number = static_cast<int32_t>(number);
+  }
+  use.has_address = use.has_address && index.size != 0;
+  use.address += number << slot.index_shift;
+}
+
+// What a load brings is what it writes to its register. The writes are the last of the uses.
 void CoreState::replay_arrivals() {
-  const Use& last = step_.uses.back();
   for (Use& use : std::span(uses_).first(step_.uses.size())) {
-    if (use.slot->comes_in() && use.slot->source == Source::replayed) {
-      use.has_value =
-          last.has_value && last.kind() == Kind::write && last.slot->name == use.slot->name;
-      use.value = as_seen_by(*use.slot, as_register(last));
+    if (!use.slot->comes_in() || use.slot->source != Source::replayed) {
+      continue;
     }
+    const Use* write = &step_.uses.back();
+    while (write->kind() == Kind::write && write->slot->name != use.slot->name) {
+      --write;
+    }
+    use.has_value = write->has_value && write->kind() == Kind::write;
+    use.value = as_seen_by(*use.slot, as_register(*write));
   }
 }
 

@@ -73,7 +73,9 @@ class CoreState {
   CoreState copy_registers() const;
 
  private:
-  void start_step(const Site& site, const uint64_t*& values);
+  // Returns the address of the step's trap, if it has one.
+  std::optional<Address> start_step(const Site& site, const uint64_t*& values);
+  void add_index(const Slot& slot, Use& use) const;
   Use take(const Site& site, const Slot& slot, const uint64_t*& values) const;
   void set(const Use& use);
   void set(RegisterId name, RegisterValue value);
@@ -95,7 +97,7 @@ class CoreState {
 // A boxed single is kept without its box, so a slot that reads all 8 bytes gets the box back.
 inline uint64_t as_seen_by(const Slot& slot, RegisterValue value) {
   const bool is_boxed = slot.may_be_boxed && value.size == sizeof(float);
-  return low_bytes(value.bits, slot.size) | (is_boxed ? arch::nan_box : 0);
+  return low_bytes(value.bits >> (8 * slot.first_byte), slot.size) | (is_boxed ? arch::nan_box : 0);
 }
 
 inline RegisterValue as_register(const Use& use) {
@@ -133,11 +135,12 @@ inline void CoreState::skip(const Site& site) {
   ++next_number_;
 }
 
-inline void CoreState::start_step(const Site& site, const uint64_t*& values) {
+inline std::optional<Address> CoreState::start_step(const Site& site, const uint64_t*& values) {
   skip(site);
   if (site.has(Site::starts_task)) {
     task_ = *values++;
   }
+  return site.has(Site::has_trap_address) ? std::optional(*values++) : std::nullopt;
 }
 
 inline Use CoreState::take(const Site& site, const Slot& slot, const uint64_t*& values) const {
@@ -146,6 +149,9 @@ inline Use CoreState::take(const Site& site, const Slot& slot, const uint64_t*& 
     const RegisterValue base = value_of(*slot.base);
     use.has_address = base.size != 0;
     use.address = low_bytes(base.bits + slot.offset, site.address_size);
+    if (slot.index != zero_register) {
+      add_index(slot, use);
+    }
   } else if (!slot.is_register()) {
     use.has_address = true;
     use.address = *values++;
@@ -157,6 +163,9 @@ inline Use CoreState::take(const Site& site, const Slot& slot, const uint64_t*& 
     const RegisterValue value = value_of(slot.name);
     use.has_value = value.size != 0;
     use.value = as_seen_by(slot, value);
+  } else if (slot.source == Slot::Source::constant) {
+    use.has_value = true;
+    use.value = slot.constant;
   }
   return use;
 }

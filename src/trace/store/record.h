@@ -18,6 +18,11 @@ constexpr size_t word_size = sizeof(uint64_t);
 // Identifies one word of a register. Most registers have only one.
 using RegisterId = uint16_t;
 
+constexpr size_t max_registers = 4096;
+
+// A log that gives an instruction's result, and does not say where it went, writes it to this.
+constexpr RegisterId result_register = max_registers;
+
 // A core as a log names it: by a number, or by its place on a grid.
 struct Core {
   uint32_t x = 0;  // It is the number of a core that is not on a grid.
@@ -41,7 +46,7 @@ struct Operand {
   };
 
   Kind kind = Kind::write;
-  uint8_t size = 4;  // In bytes.
+  uint8_t size = 4;  // In bytes. It is 0 for an access whose size the log does not give.
   bool has_value = true;
   bool is_float = false;  // A log need not say this of a register that holds only floats.
   RegisterId name = 0;    // A state, a read or a write has a register.
@@ -65,12 +70,32 @@ inline bool Operand::is_register() const {
   return trace::is_register(kind);
 }
 
+// Why a core left its course. Either part may be missing.
+struct Trap {
+  std::string_view cause;          // In the log's own words.
+  std::optional<Address> address;  // The one that could not be accessed, or RISC-V's `tval`.
+};
+
 struct Record {
   // Which of an instruction's writes to registers the log has.
   enum class Writes : uint8_t {
     none,
     changes,  // It dumps registers, so one that is written with its old value does not show.
     all,
+    result,  // It has at most one, to `result_register`.
+  };
+
+  // Which of its loads and stores the log has.
+  enum class Accesses : uint8_t {
+    none,
+    some,  // Those that matter to the log's writer.
+    all,
+  };
+
+  enum class Outcome : uint8_t {
+    completed,
+    faulted,  // It trapped, and so had no effect.
+    unknown,  // A trap or the log's end came next, and may have been its own doing.
   };
 
   Core core;
@@ -78,12 +103,30 @@ struct Record {
   Address address = 0;
   uint8_t size = 0;              // In bytes; 0 if unknown.
   std::optional<uint32_t> bits;  // A 32-bit Thumb instruction has its first halfword on top.
+  Bytes bytes;                   // An x86 instruction has these in place of bits.
   std::string_view text;         // The log's disassembly.
   std::string_view function;     // The log's name for the function that has the instruction.
   std::optional<uint64_t> task;
-  bool follows_trap = false;  // It is the first instruction of a handler.
+  bool is_text_padded = false;   // Its runs of blanks are to count as one.
+  bool is_of_other_set = false;  // It is an AArch32 instruction in an AArch64 log.
+  bool may_jump = false;         // It may end a loop that the hardware runs.
+  bool hides_stores = false;     // It may write memory in a way that neither log nor bits show.
+  bool follows_trap = false;     // It is the first instruction of a handler.
+  Outcome outcome = Outcome::completed;
+  Trap trap;  // It belongs to an instruction that has faulted or follows a trap.
   Writes writes = Writes::all;
+  Accesses accesses = Accesses::some;
   std::vector<Operand> operands;
+};
+
+// Where a core can go after an instruction, unless there is a trap.
+struct Exits {
+  bool excludes(Address address) const { return are_known && address != next && address != target; }
+
+  bool are_known = false;
+  bool may_fault = false;  // A jump is taken to complete.
+  Address next = 0;
+  Address target = 0;
 };
 
 // Takes the records of a log. Its calls may throw `Error`.
@@ -99,6 +142,22 @@ class RecordSink {
 
   // Takes each core's records in their order. Their texts need last only for the call.
   virtual void add(const Record& record) = 0;
+
+  // The rest is for logs that leave something to be worked out.
+
+  // It is slow, so callers keep the answer.
+  virtual Exits exits_of(const Record& /*record*/) { return {}; }
+
+  // Returns where one of the core's programs has the symbol.
+  virtual std::optional<Address> address_of(Core /*core*/, std::string_view /*symbol*/) {
+    return std::nullopt;
+  }
+
+  // Tells where the first segment of the program's code was loaded.
+  virtual void note_start_of_code(Address /*address*/) {}
+
+  // Tells that the core is a Cortex-M.
+  virtual void note_microcontroller() {}
 
  protected:
   ~RecordSink() = default;

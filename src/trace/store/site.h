@@ -29,7 +29,6 @@ struct TileId {
 
 // This register always reads as 0.
 constexpr RegisterId zero_register = 0;
-constexpr size_t max_registers = 4096;
 
 // A handler has no id, so its task is this plus its index.
 constexpr uint64_t first_handler_task = uint64_t{1} << 32;
@@ -47,6 +46,7 @@ struct Slot {
     // The value is that of the register `name`: after the instruction for a load or a receive, and
     // before it for the rest.
     replayed,
+    constant,
   };
 
   Operand::Kind kind = Operand::Kind::read;
@@ -56,11 +56,23 @@ struct Slot {
   bool is_address = false;  // It is a read that only locates a load or a store.
   // The catalog works out these two, so that no step has to.
   bool may_be_boxed = false;  // It is a double, from a register that may hold a boxed single.
-  bool gives_float = false;   // It writes, stores or sends a single float.
+  bool gives_float = false;   // It writes, stores or sends one float or several.
   RegisterId name = zero_register;
-  // An access is at this register plus `offset`. Without one, its address is stored.
+  // An access is at this register plus the index and `offset`. Without one, its address is stored.
   std::optional<RegisterId> base;
-  int32_t offset = 0;
+  RegisterId index = zero_register;
+  uint8_t index_shift = 0;
+  arch::IndexWidth index_width = arch::IndexWidth::whole;
+  uint8_t first_byte = 0;  // Where the value of an access is within the register `name`.
+
+  // It has a bit for each byte of a register's word that the instruction does not read, or keeps.
+  uint8_t unused_bytes = 0;
+  uint8_t position = 0;  // Where its first used byte is in an operand of several words.
+  uint8_t terms = 0;     // Which terms of the site's operation it belongs to.
+  // If this is not 0, the access touches some or none of so many bytes, and has no size of its own.
+  uint16_t reach = 0;
+  int64_t offset = 0;
+  uint64_t constant = 0;
 
   bool is_register() const { return trace::is_register(kind); }
   bool is_memory() const { return kind == Operand::Kind::load || kind == Operand::Kind::store; }
@@ -82,7 +94,7 @@ struct SourcePlace {
 
 struct Site {
   // These are the bits of `marks`. Each comment speaks of the instruction.
-  enum Mark : uint16_t {
+  enum Mark : uint32_t {
     follows_trap = 1 << 0,
     starts_task = 1 << 1,    // Its first stored value is the task.
     has_faulted = 1 << 2,    // It did not complete.
@@ -94,6 +106,8 @@ struct Site {
     hides_writes = 1 << 8,        // It may write any register.
     hides_equal_writes = 1 << 9,  // It may write any register with the value that it has.
     lists_all_results = 1 << 10,  // The log itself names all that it writes.
+    hides_stores = 1 << 11,       // It may store anywhere.
+    has_trap_address = 1 << 12,   // Its first stored value after any task is that address.
   };
 
   uint32_t id = 0;
@@ -101,15 +115,22 @@ struct Site {
   uint8_t size = 0;  // In bytes; 0 if it is unknown.
   uint8_t address_size = 8;
   Flow flow = Flow::unknown;
-  uint16_t marks = 0;
+  uint32_t marks = 0;
   std::optional<uint32_t> bits;  // The encoding, as the log has it.
   std::string_view text;
+  std::string_view cause;  // Why it has faulted, or why the trap before it came.
+  arch::Operation operation = arch::Operation::other;
+  int64_t constant = 0;  // The value of a term that no slot has.
   const SourcePlace* place = nullptr;
   std::vector<Slot> slots;  // States, then reads, then accesses and messages, then writes.
 
   // For each stored value: its size if its bytes are stored as they are, or 0 for a difference.
   std::vector<uint8_t> columns;
   size_t plain_reads = 0;  // How many slots at the start only read what is known already.
+
+  static constexpr uint32_t mark_if(bool applies, Mark mark) {
+    return applies ? uint32_t{mark} : 0;
+  }
 
   bool has(Mark mark) const { return (marks & mark) != 0; }
   std::string_view function() const {

@@ -1,7 +1,5 @@
 #include "trace/store/step.h"
 
-#include <cmath>
-
 #include "base/host/element.h"
 
 namespace limn::trace {
@@ -17,13 +15,23 @@ std::optional<Element> Use::as_float() const {
   return Element{.type = slot->format.type, .bits = low_bytes(value, size)};
 }
 
-bool Use::is_non_finite() const {
-  const std::optional<Element> number = as_float();
-  return number && !is_finite(*number);
+Element Use::lane_at(size_t byte) const {
+  if (const std::optional<Element> single = byte == 0 ? as_float() : std::nullopt) {
+    return *single;
+  }
+  const bool is_plain = slot->format == arch::Format();
+  const ElementType type = is_plain ? arch::unsigned_type(slot->size) : slot->format.type;
+  return {.type = type, .bits = low_bytes(value >> (8 * byte), size_of(type))};
 }
 
-bool Use::is_nan() const {
-  return is_non_finite() && std::isnan(as_float()->to_double());
+uint8_t Use::lane_starts() const {
+  uint8_t starts = 1;
+  const size_t lane_size = size_of(slot->format.type);
+  for (size_t byte = 0; slot->format.is_vector && byte + lane_size <= slot->size;
+       byte += lane_size) {
+    starts |= 1U << byte;
+  }
+  return starts & ~slot->unused_bytes;
 }
 
 }  // namespace limn::trace

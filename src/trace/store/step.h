@@ -16,12 +16,20 @@ struct Use {
   bool has_address = false;
 
   Operand::Kind kind() const { return slot->kind; }
-  Range range() const { return {.begin = address, .end = address + slot->size}; }
+
+  // Returns the bytes that an access touches, or may touch.
+  Range range() const {
+    return {.begin = address, .end = address + (slot->reach != 0 ? slot->reach : slot->size)};
+  }
 
   // Returns nothing unless the value is known and is a single float.
   std::optional<Element> as_float() const;
-  bool is_nan() const;
-  bool is_non_finite() const;
+
+  // Returns the float or the integer that starts at this byte of the word, by the slot's format.
+  Element lane_at(size_t byte) const;
+
+  // Returns a bit for each byte at which a lane starts that the instruction uses.
+  uint8_t lane_starts() const;
 };
 
 struct Step {
@@ -29,6 +37,7 @@ struct Step {
   uint64_t number = 0;
   uint64_t time = 0;
   std::optional<uint64_t> task;
+  std::optional<Address> trap_address;
   bool follows_gap = false;  // Steps before it were left out.
   std::span<const Use> uses;
 };

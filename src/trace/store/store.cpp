@@ -36,50 +36,103 @@ size_t TileTrace::chunk_of(uint64_t step) const {
 }
 
 Store::Store(Bytes file, std::string path, Passed passed)
-    : Store(Cursor(file, ByteOrder::little), std::move(path), passed) {}
+    : Store(file, Cursor(file, ByteOrder::little), std::move(path), std::move(passed)) {}
 
-Store::Store(Cursor cursor, std::string path, Passed passed)
-    : path_(std::move(path)), header_(take_header(cursor, path_)), catalog_(header_.version) {
-  constexpr uint64_t passed_size = uint64_t{8} << 20;
-  for (uint64_t offset = cursor.offset(); const std::optional<Block> block = read_block(cursor);
-       offset = cursor.offset()) {
-    bool is_sound = true;
-    if (block->kind == BlockKind::catalog) {
-      const std::optional<std::string> news = unpack_body(block->packed_body);
-      is_sound = news && catalog_.read_news(as_bytes(*news));
-    } else if (block->kind == BlockKind::chunk) {
-      is_sound = add_chunk(block->head, block->packed_body);
-    }
-    if (!is_sound) {
-      throw Error(fmt::format("{}+{}: this block is corrupt", path_, to_hex(offset)));
-    }
-    is_complete_ = block->kind == BlockKind::end;
-    if (offset / passed_size != cursor.offset() / passed_size) {
-      passed();
+Store::Store(Bytes file, Cursor cursor, std::string path, Passed passed)
+    : file_(file),
+      path_(std::move(path)),
+      passed_(std::move(passed)),
+      header_(take_header(cursor, path_)),
+      catalog_(header_.version) {
+  if (std::optional<BlockIndex> index = BlockIndex::read(file)) {
+    index_ = std::move(*index);
+    is_complete_ = true;
+  } else {
+    make_index(cursor);
+  }
+  for (const uint64_t offset : index_.catalog_offsets) {
+    const std::optional<std::string> news =
+        unpack_body(block_at(offset, BlockKind::catalog).packed_body);
+    if (!news || !catalog_.read_news(as_bytes(*news))) {
+      refuse_block(offset);
     }
   }
 }
 
-bool Store::add_chunk(Bytes head, Bytes packed_body) {
-  Cursor cursor(head, ByteOrder::little);
-  Chunk chunk{.summary = ChunkSummary::read(cursor), .packed_body = packed_body};
-  TileTrace& trace = tiles_[chunk.summary.tile];
-  const bool follows = chunk.summary.first_step == (trace.chunks.empty() ? 0 : trace.end_step());
-  trace.chunks.push_back(std::move(chunk));
-  return follows && !cursor.failed();
+// A store that was cut, or is older than version 3, has no index of its own.
+void Store::make_index(Cursor cursor) {
+  constexpr uint64_t passed_size = uint64_t{8} << 20;
+  for (uint64_t offset = cursor.offset(); const std::optional<Block> block = read_block(cursor);
+       offset = cursor.offset()) {
+    if (const std::optional<BlockNote> note = BlockNote::of(*block)) {
+      index_.add(*note, offset);
+    }
+    is_complete_ = block->kind == BlockKind::end;
+    if (offset / passed_size != cursor.offset() / passed_size) {
+      passed_();
+    }
+  }
+}
+
+Block Store::block_at(uint64_t offset, BlockKind kind) const {
+  Cursor cursor(file_, ByteOrder::little, std::min<uint64_t>(offset, file_.size()));
+  const std::optional<Block> block = read_block(cursor);
+  if (!block || block->kind != kind) {
+    refuse_block(offset);
+  }
+  return *block;
+}
+
+// Each head that is read brings in the pages around it too.
+TileTrace Store::read_chunks(const TileEntry& entry) const {
+  constexpr uint64_t passed_blocks = 256;
+  TileTrace trace;
+  uint64_t offset = 0;
+  for (Cursor offsets(as_bytes(entry.chunk_offsets), ByteOrder::little); !offsets.at_end();) {
+    offset += offsets.uleb();
+    const Block block = block_at(offset, BlockKind::chunk);
+    Cursor head(block.head, ByteOrder::little);
+    Chunk chunk{.summary = ChunkSummary::read(head), .packed_body = block.packed_body};
+    if (offsets.failed() || head.failed() || chunk.summary.tile != entry.tile ||
+        chunk.summary.first_step != (trace.chunks.empty() ? 0 : trace.end_step())) {
+      refuse_block(offset);
+    }
+    trace.chunks.push_back(std::move(chunk));
+    if (++blocks_read_ % passed_blocks == 0) {
+      passed_();
+    }
+  }
+  if (trace.step_count() != entry.step_count) {
+    refuse_block(offset);
+  }
+  return trace;
+}
+
+const TileTrace* Store::trace_of(TileId tile) const {
+  const std::scoped_lock lock(mutex_);
+  if (const auto known = traces_.find(tile); known != traces_.end()) {
+    return &known->second;
+  }
+  const auto entry = tiles().find(tile);
+  return entry != tiles().end() ? &traces_.emplace(tile, read_chunks(entry->second)).first->second
+                                : nullptr;
 }
 
 void Store::mend_calls(bool is_imported) {
   if (header_.version != 1) {
     return;
   }
-  for (auto& [tile, trace] : tiles_) {
-    mend_old_calls(*this, is_imported, trace, mended_calls_);
+  for (const auto& [tile, entry] : tiles()) {
+    mend_old_calls(*this, is_imported, traces_[tile] = read_chunks(entry), mended_calls_);
   }
 }
 
+void Store::refuse_block(uint64_t offset) const {
+  throw Error(fmt::format("{}+{}: this block is corrupt", path_, to_hex(offset)));
+}
+
 void Store::check_has_all_calls(TileId tile, uint64_t step) const {
-  const std::optional<uint64_t> first = tiles_.at(tile).first_step_with_lost_calls;
+  const std::optional<uint64_t> first = trace_of(tile)->first_step_with_lost_calls;
   if (first && step >= *first) {
     throw Error(
         path_,

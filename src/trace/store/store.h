@@ -1,11 +1,13 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
+#include <mutex>
 #include <span>
 #include <string>
 
-#include "base/core/function_ref.h"
+#include "trace/store/block_index.h"
 #include "trace/store/call_stack.h"
 #include "trace/store/catalog.h"
 #include "trace/store/chunk.h"
@@ -33,12 +35,12 @@ struct TileTrace {
   size_t chunk_of(uint64_t step) const;
 };
 
-// A stored trace, for reading. Opening it reads the catalog and the chunks' summaries, and no
-// steps.
+// A stored trace, for reading. Opening it reads the catalog, and a tile's chunks' summaries are
+// read when they are first needed. Any thread may ask it.
 class Store {
  public:
   // It is called after every few megabytes of the file, so that their pages can be let go.
-  using Passed = FunctionRef<void()>;
+  using Passed = std::function<void()>;
 
   // `file` outlives the store. Throws `Error`, which starts with `path`.
   Store(Bytes file, std::string path, Passed passed = [] {});
@@ -51,7 +53,10 @@ class Store {
 
   std::string_view id() const { return header_.id; }
   const Catalog& catalog() const { return catalog_; }
-  const std::map<TileId, TileTrace>& tiles() const { return tiles_; }
+  const std::map<TileId, TileEntry>& tiles() const { return index_.tiles; }
+
+  // Returns null for a tile that has no chunks. Throws `Error`.
+  const TileTrace* trace_of(TileId tile) const;
 
   // A store is incomplete if its writer was killed or ran out of space, or the file is damaged from
   // some place on.
@@ -62,14 +67,22 @@ class Store {
   [[noreturn]] void refuse_calls(TileId tile, uint64_t step) const;
 
  private:
-  Store(Cursor cursor, std::string path, Passed passed);
+  Store(Bytes file, Cursor cursor, std::string path, Passed passed);
 
-  bool add_chunk(Bytes head, Bytes packed_body);
+  void make_index(Cursor cursor);
+  Block block_at(uint64_t offset, BlockKind kind) const;
+  TileTrace read_chunks(const TileEntry& entry) const;
+  [[noreturn]] void refuse_block(uint64_t offset) const;
 
+  Bytes file_;
   std::string path_;
+  Passed passed_;
   FileHeader header_;
   Catalog catalog_;
-  std::map<TileId, TileTrace> tiles_;
+  BlockIndex index_;
+  mutable std::mutex mutex_;
+  mutable std::map<TileId, TileTrace> traces_;
+  mutable uint64_t blocks_read_ = 0;
   std::deque<LinkedCall> mended_calls_;
   bool is_complete_ = false;
 };

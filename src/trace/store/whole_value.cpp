@@ -34,11 +34,26 @@ void visit_wide_operand(const RegisterCatalog& registers, const Step& step, cons
     words[index] = use;
     lowest = is_operand && index < registers.word_of(lowest->slot->name) ? &use : lowest;
   }
-  // One float is worth showing, even if the log has never shown the rest of its register.
-  if (words[0].as_float() && std::ranges::none_of(std::span(words).subspan(1), &Use::has_value)) {
+  // One float stands alone if the instruction computes just that, or the log has never shown the
+  // rest.
+  const bool is_scalar = is_write && words[0].kind() == Operand::Kind::write &&
+                         step.site->operation != arch::Operation::other;
+  if (words[0].as_float() &&
+      (is_scalar || std::ranges::none_of(std::span(words).subspan(1), &Use::has_value))) {
     words.resize(1);
   }
   visit(WholeValue(*lowest, words));
+}
+
+// Returns how many of the uses are words of the access that the first one starts.
+size_t size_of_access(std::span<const Use> uses) {
+  size_t count = 1;
+  while (count < uses.size() && uses[count].kind() == uses[0].kind() &&
+         uses[count].slot->size == word_size &&
+         uses[count].slot->position == uses[0].slot->position + (count * word_size)) {
+    ++count;
+  }
+  return count;
 }
 
 Slot slot_in_state(const RegisterCatalog& registers, RegisterId id, RegisterValue value) {
@@ -80,7 +95,7 @@ bool WholeValue::is_vector() const {
 
 ElementType WholeValue::lane_type() const {
   const arch::Format format = use_.slot->format;
-  return format.is_vector || size_of(format.type) == word_size ? format.type : ElementType::u64;
+  return format.is_vector || format.float_size() != 0 ? format.type : ElementType::u64;
 }
 
 std::vector<std::optional<Element>> WholeValue::lanes() const {
@@ -98,14 +113,17 @@ std::vector<std::optional<Element>> WholeValue::lanes() const {
 
 void for_each_operand(const Catalog& catalog, const Step& step, VisitValue visit) {
   const RegisterCatalog& registers = catalog.registers();
-  for (const Use& use : step.uses) {
+  for (std::span<const Use> rest = step.uses; !rest.empty();) {
+    const Use& use = rest[0];
+    const std::span<const Use> words = rest.first(use.slot->is_memory() ? size_of_access(rest) : 1);
+    rest = rest.subspan(words.size());
     if (use.kind() == Operand::Kind::state) {
       continue;
     }
     if (use.slot->is_register() && registers.register_of(use.slot->name).words.size() > 1) {
       visit_wide_operand(registers, step, use, visit);
     } else {
-      visit(WholeValue(use));
+      visit(WholeValue(use, words));
     }
   }
 }

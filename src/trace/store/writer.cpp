@@ -11,7 +11,9 @@ constexpr size_t steps_in_a_job = max_chunk_steps;
 }  // namespace
 
 Writer::Writer(Sink& sink, std::string_view id) : sink_(sink) {
-  sink.write(file_header(id));
+  const std::string header = file_header(id);
+  sink.write(header);
+  size_ = header.size();
   thread_ = std::thread([this] { work(); });
 }
 
@@ -86,9 +88,7 @@ void Writer::flush() {
 
 void Writer::finish() {
   flush();
-  std::string end;
-  append_block(end, BlockKind::end, "", "");
-  sink_.write(end);
+  sink_.write(index_.end_of_store(size_));
 }
 
 void Writer::write(Job& job, ChunkEncoder& encoder) {
@@ -106,6 +106,11 @@ void Writer::write(Job& job, ChunkEncoder& encoder) {
     encoder.finish().append_block_to(out);
   }
   sink_.write(out);
+  Cursor cursor(as_bytes(out), ByteOrder::little);
+  for (uint64_t start = 0; const auto block = read_block(cursor); start = cursor.offset()) {
+    index_.add(BlockNote::of(*block).value_or(BlockNote()), size_ + start);
+  }
+  size_ += out.size();
 }
 
 // After a failure nothing more is written, so that the store has no hole.

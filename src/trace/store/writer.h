@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "base/core/sink.h"
+#include "trace/store/block_index.h"
 #include "trace/store/chunk_encoder.h"
 
 namespace limn::trace {
@@ -79,6 +80,10 @@ class Writer {
   Catalog catalog_;
   std::map<TileId, Lane> lanes_;
   size_t gathered_ = 0;
+
+  // The second thread keeps these two.
+  BlockIndex index_;
+  uint64_t size_ = 0;
 
   std::mutex mutex_;
   std::condition_variable has_changed_;

@@ -20,6 +20,17 @@ function placeOf(hop: Hop): string {
   return frame?.file ? placeText(frame) : hop.addr;
 }
 
+/** The routine that makes the value, and the user's line if the step is in a library. */
+function callText(hop: Hop): string {
+  const caller = ownFrame(hop.caller?.frames ?? []);
+  return [
+    hop.call && `${hop.text} comes from ${hop.call}`,
+    caller && `called from ${placeText(caller)}`,
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
+
 function isOnTileOf(hop: Hop, other?: { tile: TileId }): boolean {
   return other !== undefined && tileName(other.tile) === tileName(hop.tile);
 }
@@ -58,6 +69,7 @@ function HopRow({ hop, isNewTile }: { hop: Hop; isNewTile: boolean }): JSX.Eleme
         <Assembly text={hop.asm ?? ""} />
         <Operands step={hop} marked={hop.operand} />
       </div>
+      <Remark text={callText(hop)} />
       <Remark text={hop.caveat} />
       {hop.omitted_after !== undefined && (
         <div class="row omitted">

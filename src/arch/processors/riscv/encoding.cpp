@@ -5,7 +5,8 @@
 
 #include <array>
 
-#include "base/core/riscv.h"
+#include "arch/processors/riscv/codes.h"
+#include "arch/processors/riscv/pushes.h"
 #include "base/host/element.h"
 
 namespace limn::arch {
@@ -13,26 +14,7 @@ namespace {
 
 using riscv::Opcode;
 
-// The high five bits of `funct7` choose the operation of `op_float`, and that of `atomic`.
-enum class FloatOperation : uint8_t {
-  inject_sign = 0x04,
-  convert_float = 0x08,
-  square_root = 0x0b,
-  compare = 0x14,
-  convert_to_integer = 0x18,
-  convert_from_integer = 0x1a,
-  move_to_integer = 0x1c,
-  move_from_integer = 0x1e,
-};
-
-constexpr uint32_t load_reserved = 0x02;
-constexpr uint32_t store_conditional = 0x03;
-
-uint32_t operation_of(const riscv::Instruction& instruction) {
-  return instruction.funct7 >> 2;
-}
-
-// The low two bits choose single, double, half or quad. A quad is taken for its low 64 bits.
+// The low two bits choose single, double, half or quad. No quad gets here.
 ElementType type_of_float_format(uint32_t format) {
   using enum ElementType;
   constexpr std::array types = {f32, f64, f16, f64};
@@ -65,18 +47,6 @@ Flow riscv_flow_of(const riscv::Instruction& instruction) {
                                                                          : Flow::plain;
 }
 
-bool is_riscv_copy(const riscv::Instruction& instruction) {
-  using enum FloatOperation;
-  if (instruction.opcode == Opcode::op_float && instruction.funct3 == 0) {
-    const auto operation = static_cast<FloatOperation>(operation_of(instruction));
-    return operation == move_to_integer || operation == move_from_integer ||
-           (operation == inject_sign && instruction.rs1 == instruction.rs2);
-  }
-  return (instruction.is_add_immediate() && instruction.immediate == 0) ||
-         (instruction.is_add() &&
-          (instruction.rs1 == riscv::zero || instruction.rs2 == riscv::zero));
-}
-
 // The counters are 0xb00 to 0xb1f and 0xc00 to 0xc1f. Their high halves are 0x80 further on.
 bool reads_riscv_counter(const riscv::Instruction& instruction) {
   const uint32_t group = instruction.immediate & 0xf60;
@@ -87,11 +57,14 @@ bool reads_riscv_counter(const riscv::Instruction& instruction) {
 // Lists the operands of one instruction in its meaning.
 class RiscvOperands {
  public:
-  RiscvOperands(const Processor& processor, const riscv::Instruction& instruction, Meaning& meaning)
-      : registers_(processor.registers), instruction_(instruction), meaning_(meaning) {}
+  RiscvOperands(const Processor& processor, const Extensions& extensions,
+                const riscv::Instruction& instruction, Meaning& meaning)
+      : registers_(processor.registers),
+        has_floats_in_integers_(extensions.has_floats_in_integers),
+        instruction_(instruction),
+        meaning_(meaning) {}
 
-  // Returns false for an instruction that it does not know.
-  bool add_all() {
+  void add_all() {
     using enum Opcode;
     const RegisterOperand target = integer(instruction_.rd);
     const RegisterOperand first = integer(instruction_.rs1);
@@ -99,53 +72,53 @@ class RiscvOperands {
     switch (instruction_.opcode) {
       case load:
         add_load(target);
-        return true;
+        break;
       case store:
         add_store(second);
-        return true;
+        break;
       case load_float:
       case store_float:
-        return add_float_access();
+        add_float_access();
+        break;
       case atomic:
         add_atomic();
-        return true;
+        break;
       case op_immediate:
       case op_immediate_32:
       case jalr:
-        add({first}, target);
-        return true;
+        add_operands({first}, target);
+        break;
       case op:
       case op_32:
-        add({first, second}, target);
-        return true;
+        add_operands({first, second}, target);
+        break;
       case lui:
       case auipc:
       case jal:
-        add({}, target);
-        return true;
+        add_operands({}, target);
+        break;
       case branch:
-        add({first, second}, integer(riscv::zero));
-        return true;
-      case fence:
-        return true;
+        add_operands({first, second}, integer(riscv::zero));
+        break;
       case system:
         // With `funct3` 0 it has no operands, and from 5 on `rs1` is a constant.
         if (instruction_.funct3 != 0) {
-          add({instruction_.funct3 < 4 ? first : integer(riscv::zero)}, target);
+          add_operands({instruction_.funct3 < 4 ? first : integer(riscv::zero)}, target);
         }
-        return true;
+        break;
       case multiply_add:
       case multiply_subtract:
       case negated_multiply_subtract:
       case negated_multiply_add:
-        add({real(instruction_.rs1), real(instruction_.rs2), real(instruction_.funct7 >> 2)},
+        add_operands(
+            {real(instruction_.rs1), real(instruction_.rs2), real(instruction_.funct7 >> 2)},
             real(instruction_.rd));
-        return true;
+        break;
       case op_float:
         add_float_operation();
-        return true;
+        break;
       default:
-        return false;
+        break;
     }
   }
 
@@ -156,7 +129,8 @@ class RiscvOperands {
   }
 
   RegisterOperand real(uint32_t number, ElementType type) const {
-    return {.target = registers_.with_dwarf_number(riscv::first_float_register + number),
+    const uint32_t first = has_floats_in_integers_ ? 0 : riscv::first_float_register;
+    return {.target = registers_.with_dwarf_number(first + number),
             .size = static_cast<uint16_t>(size_of(type)),
             .format = {type}};
   }
@@ -166,11 +140,32 @@ class RiscvOperands {
     return real(number, type_of_float_format(instruction_.funct7));
   }
 
-  void add(std::initializer_list<RegisterOperand> reads, const RegisterOperand& write) {
-    for (const RegisterOperand& read : reads) {
-      meaning_.add_read(read);
+  // With Zdinx, a 32-bit core keeps a double in two registers, with the low half first.
+  std::vector<RegisterOperand> split(RegisterOperand operand) const {
+    const uint16_t number = *operand.target->dwarf_number;
+    if (operand.size <= operand.target->size || number == riscv::zero) {
+      return {operand};
     }
-    meaning_.add_write(write);
+    operand.size = operand.target->size;
+    operand.format = {};
+    RegisterOperand high = operand;
+    high.target = registers_.with_dwarf_number(number | 1);
+    high.position = operand.size;
+    return {operand, high};
+  }
+
+  // The reads are the operation's terms, in order.
+  void add_operands(std::initializer_list<RegisterOperand> reads, const RegisterOperand& write) {
+    size_t index = 0;
+    for (RegisterOperand read : reads) {
+      read.terms = index < term_count(meaning_.operation) ? term_bit(index++) : 0;
+      for (const RegisterOperand& part : split(read)) {
+        meaning_.add_read(part);
+      }
+    }
+    for (const RegisterOperand& part : split(write)) {
+      meaning_.add_write(part);
+    }
   }
 
   void add_access(bool is_store, const std::optional<RegisterOperand>& data) {
@@ -181,7 +176,7 @@ class RiscvOperands {
         {.is_store = is_store,
          .base = base.target,
          .offset = instruction_.opcode == Opcode::atomic ? 0 : instruction_.immediate,
-         .size = static_cast<uint8_t>(instruction_.access_size()),
+         .size = static_cast<uint16_t>(instruction_.access_size()),
          .data = data});
   }
 
@@ -197,28 +192,23 @@ class RiscvOperands {
     meaning_.add_read(source);
   }
 
-  // Widths other than half, single and double belong to the vector extension.
-  bool add_float_access() {
-    if (instruction_.funct3 < 1 || instruction_.funct3 > 3) {
-      return false;
-    }
+  void add_float_access() {
     const ElementType type = float_type(instruction_.access_size());
     if (instruction_.opcode == Opcode::load_float) {
       add_load(real(instruction_.rd, type));
     } else {
       add_store(real(instruction_.rs2, type));
     }
-    return true;
   }
 
   // No register has what an atomic instruction stores, and a conditional one may store nothing.
   void add_atomic() {
-    if (operation_of(instruction_) != store_conditional) {
+    if (high_function_of(instruction_) != store_conditional) {
       add_load(integer(instruction_.rd));
     }
-    if (operation_of(instruction_) != load_reserved) {
+    if (high_function_of(instruction_) != load_reserved) {
       add_access(/*is_store=*/true, std::nullopt);
-      add({integer(instruction_.rs2)}, integer(instruction_.rd));
+      add_operands({integer(instruction_.rs2)}, integer(instruction_.rd));
     }
   }
 
@@ -226,64 +216,96 @@ class RiscvOperands {
   void add_float_conversion() {
     constexpr uint32_t from_bfloat16 = 6;
     constexpr uint32_t to_bfloat16 = 8;
+    const bool only_rounds = meaning_.operation != Operation::convert;
     const RegisterOperand input =
-        real(instruction_.rs1, instruction_.rs2 == from_bfloat16
-                                   ? ElementType::bf16
-                                   : type_of_float_format(instruction_.rs2));
-    add({input}, instruction_.rs2 == to_bfloat16 ? real(instruction_.rd, ElementType::bf16)
-                                                 : real(instruction_.rd));
+        real(instruction_.rs1,
+             instruction_.rs2 == from_bfloat16
+                 ? ElementType::bf16
+                 : type_of_float_format(only_rounds ? instruction_.funct7 : instruction_.rs2));
+    add_operands({input}, instruction_.rs2 == to_bfloat16 ? real(instruction_.rd, ElementType::bf16)
+                                                          : real(instruction_.rd));
   }
 
   void add_float_operation() {
     using enum FloatOperation;
     const RegisterOperand first = real(instruction_.rs1);
     const RegisterOperand second = real(instruction_.rs2);
-    switch (static_cast<FloatOperation>(operation_of(instruction_))) {
+    switch (static_cast<FloatOperation>(high_function_of(instruction_))) {
       case convert_float:
         add_float_conversion();
         break;
       case square_root:
-        add({first}, real(instruction_.rd));
+        add_operands({first}, real(instruction_.rd));
         break;
       case compare:
-        add({first, second}, integer(instruction_.rd));
+        add_operands({first, second}, integer(instruction_.rd));
         break;
       case convert_to_integer:
       case move_to_integer:
-        add({first}, integer(instruction_.rd));
+        add_operands({first}, integer(instruction_.rd));
         break;
       case convert_from_integer:
       case move_from_integer:
-        add({integer(instruction_.rs1)}, real(instruction_.rd));
+        add_operands({integer(instruction_.rs1)}, real(instruction_.rd));
         break;
       default:
-        add({first, second}, real(instruction_.rd));
+        add_operands({first, second}, real(instruction_.rd));
         break;
     }
   }
 
   const RegisterSet& registers_;
+  bool has_floats_in_integers_;
   const riscv::Instruction& instruction_;
   Meaning& meaning_;
 };
 
+// A vector instruction stays in line, and only its stores write memory. A chip's own instruction
+// may do anything.
+Meaning meaning_of_unknown(const riscv::Instruction& instruction) {
+  constexpr auto vector_arithmetic = static_cast<Opcode>(0x57);
+  const bool has_no_store =
+      instruction.opcode == vector_arithmetic || instruction.opcode == Opcode::load_float;
+  const bool is_vector = has_no_store || instruction.opcode == Opcode::store_float;
+  return {.size = static_cast<uint8_t>(instruction.size),
+          .flow = is_vector ? Flow::plain : Flow::branch,
+          .may_store_anywhere = !has_no_store};
+}
+
+int64_t constant_term_of(const riscv::Instruction& instruction, Operation operation) {
+  constexpr int32_t amount_mask = 0x3f;
+  const bool has_immediate = instruction.opcode == Opcode::op_immediate ||
+                             instruction.opcode == Opcode::op_immediate_32 ||
+                             instruction.opcode == Opcode::lui;
+  const bool is_shift = operation == Operation::shift_left || operation == Operation::shift_right;
+  return has_immediate ? instruction.immediate & (is_shift ? amount_mask : -1) : 0;
+}
+
 }  // namespace
 
-Meaning meaning_of_riscv_bits(const Processor& processor, uint32_t bits) {
+Meaning meaning_of_riscv_bits(const Processor& processor, const Instruction& instruction) {
   constexpr uint32_t ecall = 0x73;
-  const bool is_narrow = processor.word_size == sizeof(uint32_t);
-  const riscv::Instruction instruction =
-      riscv::decode(bits, is_narrow ? riscv::Width::rv32 : riscv::Width::rv64);
-  Meaning meaning{.size = static_cast<uint8_t>(instruction.size)};
-  if (!RiscvOperands(processor, instruction, meaning).add_all()) {
-    meaning.flow = Flow::branch;  // A custom instruction may jump, or end a hardware loop.
-    return meaning;
+  const uint32_t bits = *instruction.bits;
+  if (instruction.extensions.has_pushes && may_be_riscv_push(bits)) {
+    return meaning_of_riscv_push(processor, bits).value_or(meaning_of_unknown({}));
   }
-  meaning.flow = riscv_flow_of(instruction);
-  meaning.is_copy = is_riscv_copy(instruction);
-  meaning.reads_counter = reads_riscv_counter(instruction);
-  meaning.is_system_call = bits == ecall;
-  meaning.certainty = Meaning::Writes::exact;
+  const riscv::Instruction decoded = riscv::decode(bits, riscv_width_of(processor));
+  if (!is_standard_riscv(decoded, riscv_width_of(processor))) {
+    return meaning_of_unknown(decoded);
+  }
+  Meaning meaning{.size = static_cast<uint8_t>(decoded.size),
+                  .flow = riscv_flow_of(decoded),
+                  .is_copy = is_riscv_copy(decoded),
+                  .reads_counter = reads_riscv_counter(decoded),
+                  .is_system_call = bits == ecall,
+                  .certainty = Meaning::Writes::exact,
+                  .operation = riscv_operation_of(decoded)};
+  meaning.constant = constant_term_of(decoded, meaning.operation);
+  if (decoded.opcode == Opcode::jal || decoded.opcode == Opcode::branch) {
+    const uint64_t target = instruction.address + decoded.immediate;
+    meaning.target = processor.address_size == sizeof(uint32_t) ? uint32_t(target) : target;
+  }
+  RiscvOperands(processor, instruction.extensions, decoded, meaning).add_all();
   return meaning;
 }
 

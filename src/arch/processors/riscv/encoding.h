@@ -1,11 +1,16 @@
 #pragma once
 
 #include "arch/processor.h"
+#include "base/core/riscv.h"
 
 namespace limn::arch {
 
-// Returns the meaning of an instruction of the sets that `riscv::decode` knows, or of Zfh or
-// Zfbfmin. Any other may write any register, and may jump.
-Meaning meaning_of_riscv_bits(const Processor& processor, uint32_t bits);
+inline riscv::Width riscv_width_of(const Processor& processor) {
+  return processor.word_size == sizeof(uint32_t) ? riscv::Width::rv32 : riscv::Width::rv64;
+}
+
+// Returns the meaning of an instruction that has bits. One that is not in a standard extension that
+// Limn knows may write any register, store anywhere, and jump.
+Meaning meaning_of_riscv_bits(const Processor& processor, const Instruction& instruction);
 
 }  // namespace limn::arch

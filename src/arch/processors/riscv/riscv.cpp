@@ -4,11 +4,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "arch/assembly.h"
 #include "arch/processor.h"
 #include "arch/processors/riscv/encoding.h"
+#include "arch/processors/riscv/pushes.h"
+#include "arch/processors/riscv/text.h"
 
 namespace limn::arch {
 namespace {
@@ -54,27 +58,55 @@ RegisterSet riscv_registers(uint16_t word_size) {
   return RegisterSet(std::move(list));
 }
 
-// Without its bits, an instruction that is not named here may go anywhere.
-Flow riscv_flow_of_text(const Assembly& assembly) {
-  if (assembly.is_one_of({"call", "jal", "jalr"}) && !assembly.operands.starts_with("zero") &&
-      !assembly.operands.starts_with("x0")) {
-    return Flow::call;
-  }
-  if (assembly.mnemonic == "ret" || (assembly.mnemonic == "jr" && assembly.operands == "ra")) {
-    return Flow::leave;
-  }
-  return assembly.is_one_of({"mret", "sret"}) ? Flow::leave_trap : Flow::unknown;
+Meaning decode_riscv(const Processor& self, const Instruction& instruction) {
+  return instruction.bits ? meaning_of_riscv_bits(self, instruction)
+                          : meaning_of_riscv_text(self, instruction.text);
 }
 
-Meaning decode_riscv(const Processor& self, const Instruction& instruction) {
-  if (instruction.bits) {
-    return meaning_of_riscv_bits(self, *instruction.bits);
+// An ELF file's text is LLVM's, which follows the file's attributes. Otherwise a log gives itself
+// away: `c.fsdsp` writes no register, and an addition of floats writes a float register.
+void note_riscv_extensions(const Processor& self, const Instruction& instruction,
+                           std::span<const Register* const> written, Extensions& extensions) {
+  if (!instruction.bits) {
+    return;
   }
-  const Assembly assembly(instruction.text, {"c."});
-  return {.flow = riscv_flow_of_text(assembly),
-          .is_copy = assembly.mnemonic.contains("mov") || assembly.is_one_of({"mv", "fmv"}),
-          .reads_counter = assembly.starts_with({"rdcycle", "rdtime", "rdinstret"}),
-          .is_system_call = assembly.mnemonic == "ecall"};
+  const Assembly assembly(instruction.text);
+  const auto has_kind = [](Register::Kind kind) {
+    return [kind](const Register* each) { return each != nullptr && each->kind == kind; };
+  };
+  const bool writes_integer = std::ranges::any_of(written, has_kind(Register::Kind::general));
+  if (may_be_riscv_push(*instruction.bits)) {
+    extensions.has_pushes |= assembly.mnemonic == "cm" || writes_integer;
+    return;
+  }
+  const Meaning usual = meaning_of_riscv_bits(self, {.bits = instruction.bits});
+  const auto is_float = has_kind(Register::Kind::floating);
+  const bool writes_float = std::ranges::any_of(usual.writes, is_float, &RegisterOperand::target);
+  const bool reads_float = std::ranges::any_of(usual.reads, is_float, &RegisterOperand::target);
+  if (!usual.accesses.empty() || usual.is_copy || (!writes_float && !reads_float)) {
+    return;
+  }
+  const auto named = [&](const Mention& each) { return self.registers.find(each.name); };
+  const bool names_only_integers =
+      assembly.operand_count > 1 && std::ranges::none_of(assembly.mentions, is_float, named);
+  extensions.has_floats_in_integers |= names_only_integers || (writes_float && writes_integer);
+}
+
+// Some tracers give the long form of a compressed instruction.
+bool is_same_riscv_instruction(const Processor& self, uint32_t logged, uint32_t in_memory) {
+  if (riscv::instruction_size(logged) <= riscv::instruction_size(in_memory)) {
+    return logged == in_memory;
+  }
+  const auto essence_of = [&](uint32_t bits) {
+    const Meaning meaning = meaning_of_riscv_bits(self, {.bits = bits});
+    std::vector<const Register*> used;
+    for (const auto* operands : {&meaning.reads, &meaning.writes}) {
+      std::ranges::transform(*operands, std::back_inserter(used), &RegisterOperand::target);
+    }
+    const int64_t offset = meaning.accesses.empty() ? 0 : meaning.accesses[0].offset;
+    return std::tuple(meaning.flow, meaning.target, meaning.constant, offset, used);
+  };
+  return essence_of(logged) == essence_of(in_memory);
 }
 
 Processor riscv_table(std::string_view name, uint8_t word_size) {
@@ -86,8 +118,11 @@ Processor riscv_table(std::string_view name, uint8_t word_size) {
       .registers = riscv_registers(word_size),
       .stack_pointer = "sp",
       .link_register = "ra",
+      .argument_registers = {"a0", "a1", "a2", "a3"},
       .decode = decode_riscv,
+      .note_extensions = note_riscv_extensions,
       .size_of_instruction = [](uint32_t bits) -> uint8_t { return riscv::instruction_size(bits); },
+      .is_same_instruction = is_same_riscv_instruction,
       .system_calls = SystemCallConvention{.number = "a7",
                                            .arguments = {"a0", "a1", "a2", "a3", "a4", "a5"},
                                            .result = "a0",

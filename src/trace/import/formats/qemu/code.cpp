@@ -45,17 +45,26 @@ bool QemuCode::take_instruction(std::string_view line) {
   if (size > longest_x86_instruction) {
     return false;
   }
+  std::string bytes;
+  for (size_t index = 0; is_bytes && index < size; ++index) {
+    bytes += static_cast<char>(
+        hex_value(digits.substr(index * digits_in_byte, digits_in_byte)).value_or(0));
+  }
   std::string text;
   assign_words(text, line.substr(gap));
   if (text.empty()) {  // A long x86 instruction's bytes go on in another line.
-    if (latest_ && *latest_ + instructions_[*latest_].size == *address) {
-      instructions_[*latest_].size += size;
+    Instruction* start = latest_ ? &instructions_[*latest_] : nullptr;
+    if (start != nullptr && *latest_ + start->size == *address &&
+        start->size + size <= longest_x86_instruction) {
+      start->size += size;
+      start->bytes = *texts_.insert(std::string(start->bytes) + bytes).first;
     }
     return true;
   }
   const bool has_bits = !is_bytes && digits.size() <= digits_in_32_bits;
   instructions_[*address] = {.size = static_cast<uint8_t>(size),
                              .bits = has_bits ? hex_value(digits) : std::nullopt,
+                             .bytes = *texts_.insert(std::move(bytes)).first,
                              .text = *texts_.insert(std::move(text)).first};
   latest_ = address;
   return true;

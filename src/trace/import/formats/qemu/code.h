@@ -16,7 +16,7 @@ class QemuCode {
   // Returns false for a line that is no part of a listing.
   bool take_line(std::string_view line);
 
-  // Sets the size, the bits and the text, which lasts as long as this does.
+  // Sets the size, the encoding and the text, which last as long as this does.
   void describe(Record& record) const {
     if (instructions_.empty()) {
       return;
@@ -25,6 +25,7 @@ class QemuCode {
     const Instruction instruction = found != instructions_.end() ? found->second : Instruction();
     record.size = instruction.size;
     record.bits = instruction.bits;
+    record.bytes = as_bytes(instruction.bytes);
     record.text = instruction.text;
   }
 
@@ -32,6 +33,7 @@ class QemuCode {
   struct Instruction {
     uint8_t size = 0;
     std::optional<uint32_t> bits;
+    std::string_view bytes;
     std::string_view text;
   };
 

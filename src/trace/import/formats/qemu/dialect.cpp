@@ -45,6 +45,11 @@ std::string x86_name(std::string_view label) {
   return is_kept ? lower_case(label) : "";
 }
 
+// Only a whole system has the machine's registers.
+bool is_riscv_process(std::string_view dump) {
+  return !dump.contains("mstatus");
+}
+
 constexpr std::string_view riscv_start = " pc       ";
 
 constexpr auto dialects = std::to_array<QemuDialect>({
@@ -53,15 +58,29 @@ constexpr auto dialects = std::to_array<QemuDialect>({
      .first_line_size = riscv_start.size() + digits_in_32_bits,
      .pc_label = " pc ",
      .has_equal_signs = false,
-     .name_of = riscv_name},
+     .name_of = riscv_name,
+     .is_in_user_mode = is_riscv_process},
     {.processor = arch::riscv64,
      .start = riscv_start,
      .pc_label = " pc ",
      .has_equal_signs = false,
-     .name_of = riscv_name},
-    {.processor = arch::aarch64, .start = " PC=", .pc_label = " PC=", .name_of = aarch64_name},
-    {.processor = arch::arm, .start = "R00=", .pc_label = "R15=", .name_of = arm_name},
-    {.processor = arch::x86_64, .start = "RAX=", .pc_label = "RIP=", .name_of = x86_name},
+     .name_of = riscv_name,
+     .is_in_user_mode = is_riscv_process},
+    {.processor = arch::aarch64,
+     .start = " PC=",
+     .pc_label = " PC=",
+     .name_of = aarch64_name,
+     .is_in_user_mode = [](std::string_view dump) { return dump.contains("EL0t"); }},
+    {.processor = arch::arm,
+     .start = "R00=",
+     .pc_label = "R15=",
+     .name_of = arm_name,
+     .is_in_user_mode = [](std::string_view dump) { return dump.contains("usr32"); }},
+    {.processor = arch::x86_64,
+     .start = "RAX=",
+     .pc_label = "RIP=",
+     .name_of = x86_name,
+     .is_in_user_mode = [](std::string_view dump) { return dump.contains("CPL=3"); }},
 });
 
 }  // namespace

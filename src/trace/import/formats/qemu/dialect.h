@@ -18,6 +18,9 @@ struct QemuDialect {
 
   // Returns the name of the register with this label, or an empty one if it is to be left out.
   std::string (*name_of)(std::string_view label) = nullptr;
+
+  // Takes a whole dump.
+  bool (*is_in_user_mode)(std::string_view dump) = nullptr;
 };
 
 // Returns the dialect whose dump starts with this line, or null if none does.

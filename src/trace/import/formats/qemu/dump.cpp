@@ -68,6 +68,8 @@ class LineParser {
     rest_ = text;
     if (const auto vector = vector_name(label)) {
       take_vector(*vector, digits);
+    } else if (label == "FS" || label == "GS") {  // The selector comes before the base.
+      keep(label == "FS" ? "fs_base" : "gs_base", take_word(rest_));
     } else {
       keep(dialect_.name_of(label), digits);
     }
@@ -91,20 +93,20 @@ class LineParser {
     return has_low_end ? fmt::format("v{}", *line_.vector) : "";
   }
 
-  // Groups of 64 bits, the highest first. The low 128 bits are kept.
+  // Groups of 64 bits, the highest first. The low 128 bits are kept, and x86's next 128.
   void take_vector(const std::string& name, std::string_view digits) {
-    std::string_view high;
-    std::string_view low = digits;
-    if (digits.size() == 2 * digits_in_64_bits) {
-      high = digits.substr(0, digits_in_64_bits);
-      low = digits.substr(digits_in_64_bits);
+    std::vector<std::string_view> words;  // The lowest comes first.
+    for (; !digits.empty(); digits.remove_prefix(words.front().size())) {
+      words.insert(words.begin(), digits.substr(0, digits_in_64_bits));
     }
     while (rest_.size() > digits_in_64_bits && hex_value(rest_.substr(1, digits_in_64_bits))) {
-      high = std::exchange(low, rest_.substr(1, digits_in_64_bits));
+      words.insert(words.begin(), rest_.substr(1, digits_in_64_bits));
       rest_.remove_prefix(1 + digits_in_64_bits);
     }
-    keep(name, low);
-    keep(name, high, 1);
+    const bool has_upper_half = name.starts_with("xmm");
+    for (size_t word = 0; word < std::min<size_t>(words.size(), has_upper_half ? 4 : 2); ++word) {
+      keep(word < 2 ? name : fmt::format("y{}h", name.substr(1)), words[word], word % 2);
+    }
   }
 
   void keep(const std::string& name, std::string_view digits, size_t word = 0) {
@@ -206,6 +208,14 @@ void QemuDump::note(const Field& field, uint64_t value) {
 
 bool QemuDump::finish() {
   return std::exchange(seen_before_, seen_) <= seen_;
+}
+
+std::string QemuDump::text() const {
+  std::string all;
+  for (const Line& line : lines_) {
+    all += line.text;
+  }
+  return all;
 }
 
 void QemuDump::forget() {

@@ -32,6 +32,11 @@ class QemuDump {
   // Returns a write for each register that the latest dump changed, and a state for each new one.
   const std::vector<Operand>& changes() const { return changes_; }
 
+  const QemuDialect& dialect() const { return *dialect_; }
+
+  // Returns the lines of the latest dump, joined.
+  std::string text() const;
+
   // Forgets the values, so that all of the next dump is new.
   void forget();
 

@@ -8,22 +8,26 @@
 #include <map>
 #include <utility>
 
+#include "base/host/text.h"
 #include "trace/import/formats/qemu/code.h"
 #include "trace/import/formats/qemu/dump.h"
 #include "trace/import/formats/qemu/traces.h"
+#include "trace/import/formats/qemu/traps.h"
 #include "trace/import/log_words.h"
 
 namespace limn::trace {
 namespace {
 
 constexpr std::string_view stop_mark = "Stopped execution of TB chain before ";
-constexpr uint64_t block_length_mask =
-    0x1ff;                                 // These bits of the cflags limit a block; 0 does not.
+constexpr std::string_view rewind_mark = "cpu_io_recompile: rewound execution of TB to ";
+// These bits of the cflags limit a block; 0 does not.
+constexpr uint64_t block_length_mask = 0x1ff;
 constexpr size_t dump_sample_size = 2048;  // It holds the general registers.
 
 // An instruction that has not gone to the sink yet.
 struct Held {
-  Record record;
+  Record record{.accesses = Record::Accesses::none};
+  std::string cause;  // The record's trap has a view of it.
   bool is_present = false;
 };
 
@@ -34,7 +38,14 @@ struct QemuCpu {
   std::array<Held, 2> held;
   size_t newest = 0;
   QemuDump dump;
+  Exits exits;                   // Those of its latest instruction.
+  std::optional<QemuTrap> trap;  // One that has been announced, and whose handler is still to come.
 };
+
+void give_trap(Held& held, const QemuTrap& trap) {
+  held.cause = trap.cause;
+  held.record.trap = {.cause = held.cause, .address = trap.address};
+}
 
 class QemuImporter {
  public:
@@ -56,6 +67,9 @@ class QemuImporter {
     take_cut_line(lines_.take_cut_line());
     finish_dump();
     for (auto& [number, cpu] : cpus_) {
+      // A process that a fault has killed leaves no sign of it.
+      Held& last = cpu.undumped().is_present ? cpu.undumped() : cpu.running();
+      blame(last, cpu.trap.value_or(QemuTrap()), cpu.exits);
       release_all(cpu);
     }
   }
@@ -68,9 +82,24 @@ class QemuImporter {
     }
     if (latest_ == nullptr) {
       require_single_steps(*trace);
+      look_for_processor();
     }
     take_trace(*trace);
     return true;
+  }
+
+  // The processor must be known before the first instruction is looked at, so before its dump.
+  void look_for_processor() {
+    std::string_view sample = lines_.peek(dump_sample_size).substr(0, dump_sample_size);
+    if (sample.contains("XPSR=")) {
+      log_.sink().note_microcontroller();
+    }
+    while (!sample.empty()) {
+      if (const QemuDialect* dialect = dialect_of_qemu_dump(take_line(sample))) {
+        log_.suggest_processor(dialect->processor());
+        return;
+      }
+    }
   }
 
   void require_single_steps(const QemuTrace& trace) {
@@ -86,25 +115,90 @@ class QemuImporter {
   void take_trace(const QemuTrace& trace) {
     if (has_dumps_) {
       finish_dump();
-    } else if (latest_ != nullptr) {
-      release(latest_->undumped(), Record::Writes::none);
     }
-    if (latest_ == nullptr || latest_number_ != trace.cpu) {
-      latest_ = &cpus_[trace.cpu];
-      latest_number_ = trace.cpu;
+    if (latest_ == nullptr || latest_number_ != trace.cpu) [[unlikely]] {
+      switch_to(trace.cpu);
     }
-    Held& held = latest_->undumped();
-    if (held.is_present) {  // Its dump is missing.
-      release_all(*latest_);
-    }
-    if (has_dumps_) {
-      awaiting_.push_back(latest_);
+    QemuCpu& cpu = *latest_;
+    Held& held = cpu.undumped();
+    const bool follows_trap = cpu.trap || cpu.exits.excludes(trace.pc);
+    if (follows_trap) [[unlikely]] {
+      enter_trap(cpu);
+    } else if (!has_dumps_) {
+      release(held, Record::Writes::none);
+    } else if (held.is_present) {  // Its dump is missing.
+      release_all(cpu);
     }
     held.is_present = true;
     held.record.core.x = trace.cpu;
     held.record.address = trace.pc;
     held.record.function = trace.symbol;
     code_.describe(held.record);
+    if (!trace.exits) [[unlikely]] {
+      trace.exits = log_.sink().exits_of(held.record);
+    }
+    cpu.exits = *trace.exits;
+    if (follows_trap) [[unlikely]] {
+      held.record.follows_trap = true;
+      give_trap(held, *std::exchange(cpu.trap, std::nullopt));
+    }
+    if (has_dumps_) {
+      awaiting_.push_back(&cpu);
+    }
+  }
+
+  // Without dumps there is nothing to wait for, so the records keep the order of their lines.
+  void switch_to(uint32_t number) {
+    if (!has_dumps_ && latest_ != nullptr) {
+      release(latest_->undumped(), Record::Writes::none);
+    }
+    latest_ = &cpus_[number];
+    latest_number_ = number;
+  }
+
+  // Settles whether the instruction before a trap has completed.
+  static void blame(Held& held, const QemuTrap& trap, const Exits& exits) {
+    using enum QemuTrap::Blame;
+    const bool is_fault =
+        (trap.blame == yes && trap.pc.value_or(held.record.address) == held.record.address) ||
+        (trap.blame == unless_it_jumps && exits.may_fault);
+    if (!held.is_present) {
+      return;
+    }
+    if (is_fault) {
+      held.record.outcome = Record::Outcome::faulted;
+      give_trap(held, trap);
+    } else if (trap.blame == unknown && exits.may_fault) {
+      held.record.outcome = Record::Outcome::unknown;
+    }
+  }
+
+  // The next dump has the trap's changes too, so it gives the handler's state and no writes. With
+  // dumps the instruction before stays held, since that state may yet tell what the trap was.
+  void enter_trap(QemuCpu& cpu) {
+    cpu.trap = cpu.trap.value_or(QemuTrap());
+    const bool is_undumped = cpu.undumped().is_present;
+    blame(is_undumped ? cpu.undumped() : cpu.running(), *cpu.trap, cpu.exits);
+    if (is_undumped) {
+      release_all(cpu);
+    }
+    cpu.dump.forget();
+  }
+
+  // Linux gives a handler the signal's number as its first argument.
+  void blame_by_signal(QemuCpu& cpu) {
+    const QemuDialect& dialect = cpu.dump.dialect();
+    if (cpu.running().record.outcome != Record::Outcome::unknown ||
+        !dialect.is_in_user_mode(cpu.dump.text())) {
+      return;
+    }
+    const RegisterId first = log_.register_called(dialect.processor().argument_registers[0]);
+    const auto number = std::ranges::find(cpu.dump.changes(), first, &Operand::name);
+    if (const auto trap = number != cpu.dump.changes().end() ? qemu_trap_of_signal(number->value)
+                                                             : std::nullopt) {
+      blame(cpu.running(), *trap, {.may_fault = true});
+      give_trap(cpu.undumped(), *trap);
+    }
   }
 
   bool take_dump_line(std::string_view line) {
@@ -168,7 +262,11 @@ class QemuImporter {
       Held& held = change.kind == Operand::Kind::write ? cpu->running() : cpu->undumped();
       held.record.operands.push_back(change);
     }
-    release(cpu->running(), Record::Writes::changes);
+    const bool follows_trap = cpu->undumped().record.follows_trap;
+    if (follows_trap) {
+      blame_by_signal(*cpu);
+    }
+    release(cpu->running(), follows_trap ? Record::Writes::none : Record::Writes::changes);
     cpu->newest = 1 - cpu->newest;
   }
 
@@ -176,15 +274,34 @@ class QemuImporter {
     return parse_from_mark(line, qemu_trace_mark,
                            [&](auto rest) { return take_trace_line(rest); }) ||
            parse_from_mark(line, stop_mark, [&](auto rest) { return take_stop(rest); }) ||
-           code_.take_line(line) || line.starts_with("Linking TBs ") ||
-           line.starts_with(" V      =");  // It comes before a RISC-V hypervisor's dump.
+           code_.take_line(line) || take_remark(line);
+  }
+
+  bool take_remark(std::string_view line) {
+    if (std::optional<QemuTrap> trap = latest_ != nullptr ? parse_qemu_trap(line) : std::nullopt) {
+      finish_dump();
+      trapped_ = trap->cpu ? &cpus_[*trap->cpu] : latest_;
+      trapped_->trap = std::move(trap);
+      return true;
+    }
+    if (trapped_ != nullptr && trapped_->trap && !trapped_->trap->address) {
+      trapped_->trap->address = parse_qemu_fault_address(line);
+    }
+    if (const auto start = line.starts_with("start_code ") ? hex_after(line, "0x") : std::nullopt) {
+      log_.sink().note_start_of_code(*start);
+    }
+    // With `-icount`, an instruction that touches a device is given up and run again.
+    return is_qemu_remark(line) || take_cancellation(take_hex_after(line, rewind_mark));
   }
 
   // A signal or an interrupt came first, so the instruction that was announced did not run.
   bool take_stop(std::string_view line) {
     line.remove_prefix(stop_mark.size());
     take_word(line);
-    const auto pc = take_prefix(line, " [") ? hex_value(take_hex_digits(line)) : std::nullopt;
+    return take_cancellation(take_hex_after(line, " ["));
+  }
+
+  bool take_cancellation(std::optional<Address> pc) {
     if (!pc || latest_ == nullptr) {
       return false;
     }
@@ -204,9 +321,12 @@ class QemuImporter {
     if (!held.is_present || held.record.address != pc) {
       return false;
     }
-    held.is_present = false;
-    held.record.operands.clear();
+    if (held.record.follows_trap) {
+      cpu.trap = {.cause = held.cause, .address = held.record.trap.address};
+    }
+    clear(held);
     cpu.dump.forget();
+    cpu.exits = {.are_known = true, .next = pc, .target = pc};
     return true;
   }
 
@@ -219,12 +339,20 @@ class QemuImporter {
     }
   }
 
+  static void clear(Held& held) {
+    held.is_present = false;
+    held.record.operands.clear();
+    held.record.follows_trap = false;
+    held.record.outcome = Record::Outcome::completed;
+    held.record.trap = {};
+  }
+
   void release(Held& held, Record::Writes writes) {
-    if (std::exchange(held.is_present, false)) {
+    if (held.is_present) {
       held.record.writes = writes;
       log_.add(held.record);
     }
-    held.record.operands.clear();
+    clear(held);
   }
 
   // Passes on the CPU's held instructions when no dump will show what they wrote.
@@ -245,6 +373,7 @@ class QemuImporter {
   bool has_dumps_ = false;
   std::vector<QemuCpu*> awaiting_;  // The CPUs whose dumps are still to come.
   QemuCpu* dumping_ = nullptr;
+  QemuCpu* trapped_ = nullptr;
   std::string sample_;
 };
 

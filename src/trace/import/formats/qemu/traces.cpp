@@ -7,10 +7,6 @@ namespace {
 
 constexpr size_t most_bytes_remembered = 8 << 20;
 
-std::optional<uint64_t> take_hex_after(std::string_view& text, std::string_view before) {
-  return take_prefix(text, before) ? hex_value(take_hex_digits(text)) : std::nullopt;
-}
-
 }  // namespace
 
 std::optional<QemuTrace> parse_qemu_trace(std::string_view line) {

@@ -18,6 +18,7 @@ struct QemuTrace {
   Address pc = 0;
   std::optional<uint64_t> cflags;  // Old versions lack them.
   std::string_view symbol;
+  mutable std::optional<Exits> exits;  // The importer keeps its answer here.
 };
 
 std::optional<QemuTrace> parse_qemu_trace(std::string_view line);

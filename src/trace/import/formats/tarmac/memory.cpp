@@ -11,18 +11,14 @@ namespace {
 
 constexpr size_t picture_size = 16;
 constexpr uint64_t widest_access = 64;
-constexpr size_t bus_type_size = 8;  // Cortex-M's `MNW4___D` ends in the bus's letter.
+constexpr size_t bus_type_size = 8;
 
-struct AccessType {
-  Operand::Kind kind = Operand::Kind::load;
-  uint64_t size = 0;
-  char bus = 0;
-};
-
-std::optional<AccessType> parse_type(std::string_view type) {
-  const bool names_bus = type.size() == bus_type_size && type.starts_with('M');
-  const char bus = names_bus ? type.back() : '\0';
-  if (take_prefix(type, "M") && names_bus) {
+// An RTL simulator's type ends in the letter of its bus. Only Cortex-M4's has eight characters, and
+// gives its data in memory's order.
+std::optional<TarmacAccess> parse_type(std::string_view type) {
+  const bool is_long = type.size() == bus_type_size && type.starts_with('M');
+  const char bus = is_long || type.contains('_') ? type.back() : '\0';
+  if (take_prefix(type, "M") && is_long) {
     type.remove_prefix(1);
   }
   const bool is_load = take_prefix(type, "R");
@@ -30,8 +26,10 @@ std::optional<AccessType> parse_type(std::string_view type) {
   if (!std::has_single_bit(size) || size > widest_access) {
     return std::nullopt;
   }
-  return AccessType{
-      .kind = is_load ? Operand::Kind::load : Operand::Kind::store, .size = size, .bus = bus};
+  return TarmacAccess{.kind = is_load ? Operand::Kind::load : Operand::Kind::store,
+                      .size = size,
+                      .is_of_data = bus != 'I' && bus != 'A',
+                      .is_in_memory_order = is_long && bus == 'D'};
 }
 
 std::string with_bytes_reversed(std::string_view digits) {
@@ -48,31 +46,50 @@ bool is_tarmac_access(std::string_view type) {
   return parse_type(type).has_value();
 }
 
-bool append_tarmac_access(std::string_view type, std::string_view text, Record& record) {
-  const AccessType access = *parse_type(type);
-  if (first_word(text) == "X") {  // It is exclusive.
-    take_word(text);
+std::optional<TarmacAccess> parse_tarmac_access(std::string_view type, std::string_view text) {
+  std::optional<TarmacAccess> access = parse_type(type);
+  std::string_view word = take_word(text);
+  word = word == "X" ? take_word(text) : word;  // It is exclusive.
+  if (word.starts_with('(')) {
+    access->tag = hex_after(word, ":");
+    word = take_word(text);
   }
-  const std::string_view place = take_word(text);
-  const std::optional<Address> address = hex_value(place.substr(0, place.find(':')));
-  std::string digits(take_word(text));
+  if (word == "TRANSFER") {
+    access->is_of_data = false;
+    return access;
+  }
+  const std::optional<Address> address = hex_value(take_hex_digits(word));
+  if (!address || (!word.empty() && word[0] != ':')) {
+    return std::nullopt;
+  }
+  take_blanks(text);
+  access->address = *address;
+  access->is_aborted = text.starts_with("(ABORTED)");
+  access->value = text;
+  return access;
+}
+
+// A wide value may be split by underscores, or into words of 64 bits with the highest first. No
+// source gives the order of narrower words, so those are unknown.
+void append_tarmac_access(const TarmacAccess& access, Record& record) {
+  const Operand like{
+      .kind = access.kind, .size = size_of_digits(2 * access.size), .address = access.address};
+  std::string_view rest = access.value;
+  const std::string_view first = take_word(rest);
+  if (first.size() == 2 * access.size && !access.is_in_memory_order) {
+    LogImport::append_access(record, like, first);
+    return;
+  }
+  std::string digits(first);
+  while (first.size() >= digits_in_64_bits && digits.size() < 2 * access.size && !rest.empty()) {
+    std::erase(digits += take_word(rest), '_');
+  }
   std::erase(digits, '_');
-  if (!address) {
-    return false;
-  }
-  const bool is_data = access.bus == 0 || access.bus == 'D';
-  if (digits == "(ABORTED)" || !is_data) {
-    return true;
-  }
   if (digits.size() != 2 * access.size) {
     digits.assign(2 * access.size, '?');
-  } else if (access.bus == 'D') {  // These are in memory's order.
-    digits = with_bytes_reversed(digits);
   }
-  const Operand like{
-      .kind = access.kind, .size = size_of_digits(digits.size()), .address = *address};
-  LogImport::append_access(record, like, digits);
-  return true;
+  LogImport::append_access(record, like,
+                           access.is_in_memory_order ? with_bytes_reversed(digits) : digits);
 }
 
 // The highest address is first. `..` is a byte that is not accessed, and `##` one that is unknown.

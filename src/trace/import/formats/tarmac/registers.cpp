@@ -12,6 +12,7 @@
 namespace limn::trace {
 namespace {
 
+constexpr size_t frame_pointer = 11;
 constexpr size_t stack_pointer = 13;
 constexpr size_t link_register = 14;
 constexpr size_t vector_digits = 32;
@@ -100,6 +101,9 @@ std::optional<size_t> banked_number(std::string_view base) {
   if (base == "lr") {
     return link_register;
   }
+  if (base == "fp") {
+    return frame_pointer;
+  }
   const auto [letter, number] = numbered(base);
   const bool is_banked = letter == 'r' && number >= first_fiq_register && number <= link_register;
   return is_banked ? std::optional(number) : std::nullopt;
@@ -118,6 +122,14 @@ std::string bank_of(size_t number, std::string_view mode) {
   const bool has_own = mode == "fiq" || (number >= stack_pointer && has_own_link) ||
                        (number == stack_pointer && mode == "hyp");
   return std::string(has_own ? mode : "usr");
+}
+
+// Some tracers give a register twice, under two names or in two parts.
+void replace_operand(Record& record, const Operand& operand) {
+  std::erase_if(record.operands, [&](const Operand& each) {
+    return each.kind == operand.kind && each.name == operand.name;
+  });
+  record.operands.push_back(operand);
 }
 
 std::string key_of_word(std::string_view name, size_t word) {
@@ -178,6 +190,7 @@ void TarmacRegisters::enter_mode(std::string_view mode, bool is_64_bit, Record& 
     return;
   }
   are_banks_current_ = true;
+  shortcuts_.clear();
   logged_mode_ = mode;
   mode_ = lower_case(before_underscore(mode).substr(0, longest_bank));
   for (size_t number = first_banked; number <= link_register; ++number) {
@@ -198,16 +211,20 @@ void TarmacRegisters::apply(const TarmacUpdate& update, Operand::Kind kind, Reco
   const std::string_view base = before_underscore(update.name);
   const auto [letter, number] = numbered(update.name);
   const bool is_float = std::string_view("bhsd").contains(letter);
+  last_set_.reset();
   if (update.name == "pc" || update.name == "r15") {
     return;
   }
-  if (const std::optional<size_t> banked = banked_number(base)) {
+  if (is_64_bit_ && (base == "fp" || base == "lr")) {
+    target.like.size = sizeof(uint64_t);
+    apply_whole(base == "fp" ? "x29" : "x30", update, target);
+  } else if (const std::optional<size_t> banked = banked_number(base)) {
     apply_banked(*banked, update, target);
   } else if (letter == 'q' || letter == 'v' || letter == 'z') {
     apply_vector(fmt::format("{}{}", is_64_bit_ ? "v" : "q", number), update, target);
   } else if (is_float && is_64_bit_) {
     apply_scalar_float(number, update, target);
-  } else if (letter == 'x' || letter == 'w') {
+  } else if (letter == 'x' || letter == 'w' || letter == 'e') {
     target.like.size = sizeof(uint64_t);
     apply_whole(fmt::format("x{}", number), update, target);
   } else {
@@ -223,6 +240,34 @@ void TarmacRegisters::apply(const TarmacUpdate& update, Operand::Kind kind, Reco
     uses_process_stack_ = (update.pieces[0].value & control_spsel) != 0;
     are_banks_current_ = false;
   }
+  if (base == "control" || std::string_view("bhsdqvz").contains(letter) || !update.bank.empty()) {
+    last_set_.reset();
+  }
+}
+
+void TarmacRegisters::remember_shortcut(std::string_view text) {
+  const std::string_view name = take_word(text);
+  take_blanks(text);
+  if (last_set_ && hex_value(text) && shortcuts_.size() < max_log_registers) {
+    last_set_->digits = text.size();
+    shortcuts_.insert_or_assign(std::string(name), *last_set_);
+  }
+}
+
+bool TarmacRegisters::apply_quickly(std::string_view text, Record& record) {
+  const auto found = shortcuts_.find(take_word(text));
+  take_blanks(text);
+  const auto value = found != shortcuts_.end() && text.size() == found->second.digits
+                         ? hex_value(text)
+                         : std::nullopt;
+  if (!value || !are_banks_current_) {
+    return false;
+  }
+  Operand operand = found->second.operand;
+  operand.value = low_bytes(*value, operand.size);
+  *found->second.known = {.value = *value, .bits = UINT64_MAX};
+  replace_operand(record, operand);
+  return true;
 }
 
 // A value that is all dashes was written, but the tracer did not have it.
@@ -323,11 +368,8 @@ void TarmacRegisters::set(const std::string& key, const std::string& name,
   known.bits = (known.bits & ~piece.given) | piece.known;
   operand.has_value = low_bytes(~known.bits, operand.size) == 0;
   operand.value = operand.has_value ? low_bytes(known.value, operand.size) : 0;
-  // Some tracers give a register twice, under two names or in two parts.
-  std::erase_if(target.record.operands, [&](const Operand& each) {
-    return each.kind == operand.kind && each.name == operand.name;
-  });
-  target.record.operands.push_back(operand);
+  replace_operand(target.record, operand);
+  last_set_ = {.known = &known, .operand = operand};
 }
 
 }  // namespace limn::trace

@@ -37,10 +37,21 @@ class TarmacRegisters {
 
   void apply(const TarmacUpdate& update, Operand::Kind kind, Record& record, LogImport& log);
 
+  // Most lines give one general register whole. After `apply` has taken such a line, whose text
+  // follows the `R`, the next for that register needs only its value read.
+  void remember_shortcut(std::string_view text);
+  bool apply_quickly(std::string_view text, Record& record);
+
  private:
   struct Known {
     uint64_t value = 0;
     uint64_t bits = 0;
+  };
+
+  struct Shortcut {
+    size_t digits = 0;
+    Known* known = nullptr;
+    Operand operand;
   };
 
   // Where an update goes.
@@ -74,6 +85,8 @@ class TarmacRegisters {
   bool are_banks_current_ = false;
   std::array<std::string, banked_count> banks_;  // The banks in use for r8 to r14.
   TextMap<Known> values_;
+  TextMap<Shortcut> shortcuts_;       // The key is the log's name. They hold for one mode.
+  std::optional<Shortcut> last_set_;  // It is empty unless the last update may have a shortcut.
 };
 
 }  // namespace limn::trace

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "query/steps/run.h"
+
+namespace limn::query {
+
+// A trace names functions without their parameters. This returns a name for each of the site's
+// frames that has them, as `Grid::at(int)`, where the tile's ELF file tells them. The names last as
+// long as the run.
+std::vector<std::string_view> signatures_of(Run& run, TileId tile, const trace::Site& site);
+
+}  // namespace limn::query
