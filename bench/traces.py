@@ -1,4 +1,4 @@
-"""Measures the size of traces, importing, and reaching a step of a long trace.
+"""Measures the size of traces, reaching a step, long origins, and questions about a large grid.
 
 The exit code is 1 if a target is missed.
 """
@@ -18,19 +18,14 @@ from table import SPEED_HEADINGS, Row, print_table, ratio_row
 
 LONG_COUNT = 100_000_000
 
-# Sorting, maths and soft doubles from the C library, for as many rounds as a log needs.
-WORKLOAD = """
-#include <math.h>
-#include <stdlib.h>
-float reals[200];
-double total;
-static int compare(const void* a, const void* b) { return *(float*)a < *(float*)b ? -1 : 1; }
+# A NaN enters a sum with its first term, so its origin goes through all the others.
+SUM = """
+volatile float zero;
+float terms[COUNT], sum;
 int main(void) {
-  for (int round = 0;; ++round) {
-    for (int i = 0; i < 200; ++i) reals[i] = sinf((float)(i * i + round));
-    qsort(reals, 200, sizeof reals[0], compare);
-    for (int i = 0; i < 200; i += 10) total += exp(reals[i]);
-  }
+  for (int i = 0; i < COUNT; ++i) terms[i] = i;
+  terms[0] = zero / zero;
+  for (int i = 0; i < COUNT; ++i) sum += terms[i] * terms[COUNT - 1];
 }
 """
 
@@ -64,32 +59,6 @@ class TraceBench(Bench):
             output_of(self.run(directory, "--trace"))
         return {"the stencil": heat, "the matrix product": product}
 
-    def make_log(self, items: str, megabytes: int) -> tuple[Path, Path]:
-        (self.folder / "work.c").write_text(WORKLOAD)
-        layout = self.folder / "work.toml"
-        layout.write_text('[grid]\nwidth = 1\nheight = 1\n[[kernel]]\nsource = "work.c"\n')
-        elf = self.build("work", layout) / "work_artefacts" / "work0.elf"
-        log = self.folder / "qemu.log"
-        qemu = ["qemu-riscv32", "-singlestep", "-d", items, "-D", "/dev/stdout", str(elf)]
-        with subprocess.Popen(qemu, stdout=subprocess.PIPE) as process, log.open("wb") as file:
-            subprocess.run(["head", f"-c{megabytes}MB"], stdin=process.stdout, stdout=file)
-            process.kill()
-        return log, elf
-
-    def importing(self, sizes: list[Row]) -> Iterator[Row]:
-        for title, items in (("addresses", "exec,nochain"), ("registers", "exec,nochain,cpu,fpu")):
-            for megabytes in (200, 2000):
-                log, elf = self.make_log(items, megabytes)
-                command = [self.limn, "trace", "import", str(log), f"--program={elf}"]
-                ours, theirs = race(
-                    [[*command, "-o", str(self.folder / "imported")], ["wc", "-l", str(log)]],
-                    self.rounds,
-                )
-                work = f"Importing {megabytes} MB of QEMU's {title}"
-                memory = f"{ours.megabytes:.0f} MB"
-                sizes.append(Row([work, memory, "does not grow"], ours.megabytes < 150))
-                yield ratio_row(work, ours.seconds * 1e9, "`wc -l`", theirs.seconds * 1e9, 1 / 8)
-
     def sizes(self, examples: dict[str, Path]) -> Iterator[Row]:
         for title, directory in examples.items():
             count = json.loads((directory / "report.json").read_text())["instructions"]
@@ -117,6 +86,45 @@ class TraceBench(Bench):
             work = f"{title} at the slowest of 22 steps among 100 million"
             yield scale_row(work, worst, "100 ms", worst.seconds < 0.1)
 
+    def long_sum(self, count: int) -> Path:
+        (self.folder / "sum.c").write_text(SUM)
+        layout = self.folder / "sum.toml"
+        layout.write_text(
+            f'[grid]\nwidth = 1\nheight = 1\nmemory = "8 MiB"\n[parameters]\nCOUNT = {count}\n'
+            '[[kernel]]\nsource = "sum.c"\n'
+        )
+        directory = self.build(f"sum{count}", layout)
+        output_of(self.run(directory, "--trace"))
+        return directory
+
+    def origins(self) -> Iterator[Row]:
+        """One pass is half of `trace diff` of the trace with itself, which reads it twice."""
+        for count in (1000, 10_000, 1_000_000):
+            directory = str(self.long_sum(count))
+            origin = [self.limn, "trace", "origin", directory, "--address=sum"]
+            one_pass = [self.limn, "trace", "diff", directory, directory]
+            chain, tree, passes = race([origin, [*origin, "--depth=1"], one_pass], self.rounds)
+            for title, cost in (("An origin", chain), ("Its tree", tree)):
+                work = f"{title} through {count:,} terms"
+                seconds = passes.seconds / 2
+                yield ratio_row(work, cost.seconds * 1e9, "one pass", seconds * 1e9, 1 / 5)
+
+    def large_grid(self) -> Iterator[Row]:
+        directory = self.build("large", self.plate(128, 128))
+        output_of(self.run(directory, "--trace"))
+        for title, *words in (
+            ("trace show", "--last=50"),
+            ("trace state",),
+            ("trace profile",),
+            ("trace writes", "field[3][3]"),
+            ("trace origin", "--address=field[3][3]", "--depth=2"),
+            ("mem show", "field", "--step=1000"),
+        ):
+            command = [self.limn, *title.split(), str(directory), *words, "--tile=77,91"]
+            [cost] = race([command], self.rounds)
+            is_met = cost.seconds < 0.1 and cost.megabytes < 100
+            yield scale_row(f"`{title}` for one tile of 128×128", cost, "100 ms, 100 MB", is_met)
+
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -126,9 +134,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         bench = TraceBench(arguments.build.resolve(), Path(folder), arguments.rounds)
         examples = bench.examples()
-        sizes: list[Row] = []
-        is_fast = print_table(SPEED_HEADINGS, bench.importing(sizes))
-        rest = (row for part in (bench.sizes(examples), sizes, bench.seeking()) for row in part)
+        is_fast = print_table(SPEED_HEADINGS, bench.origins())
+        parts = (bench.sizes(examples), bench.seeking(), bench.large_grid())
+        rest = (row for part in parts for row in part)
         is_small = print_table(["Work", "Result", "Target"], rest)
     return 0 if is_fast and is_small else 1
 

@@ -23,6 +23,15 @@ uint32_t count_message(Builder::Track& track, const Operand& operand) {
   return found->second++;
 }
 
+bool has_details(const Record& record) {
+  return !record.operands.empty() || !record.text.empty() || !record.trap.cause.empty();
+}
+
+// Most of these texts are empty, and then this makes no call.
+bool is_same(std::string_view left, std::string_view right) {
+  return left.size() == right.size() && (left.empty() || left == right);
+}
+
 }  // namespace
 
 size_t Builder::KeyHash::operator()(const Key& key) const {
@@ -51,9 +60,15 @@ inline uint32_t Builder::code_of(const Operand& operand) const {
 }
 
 inline bool Builder::matches(const Shape* shape, const Record& record, uint64_t rest) const {
-  return shape != nullptr && shape->key->address == record.address && shape->key->rest == rest &&
-         shape->key->text == record.text && shape->key->cause == record.trap.cause &&
-         std::ranges::equal(shape->key->operands, record.operands, {}, {},
+  if (shape == nullptr || shape->address != record.address || shape->rest != rest) {
+    return false;
+  }
+  const Key* key = shape->details;
+  if (key == nullptr) {
+    return !has_details(record);
+  }
+  return is_same(key->text, record.text) && is_same(key->cause, record.trap.cause) &&
+         std::ranges::equal(key->operands, record.operands, {}, {},
                             [&](const Operand& operand) { return code_of(operand); });
 }
 
@@ -97,7 +112,9 @@ Builder::Shape& Builder::look_up_shape(Track& track, const Record& record, uint3
   auto found = shapes_.find(scratch_);
   if (found == shapes_.end()) {
     found = shapes_.emplace(scratch_, make_shape(track, record, marks)).first;
-    found->second.key = &found->first;
+    found->second.address = record.address;
+    found->second.rest = rest;
+    found->second.details = has_details(record) ? &found->first : nullptr;
   }
   if (track.last != nullptr) {
     track.last->followers = {&found->second, track.last->followers[0]};
@@ -143,6 +160,7 @@ void Builder::add(Track& track, const Record& record, const Extras& extras) {
                          Site::mark_if(starts_thread(track, record), Site::starts_thread);
   Shape& shape = find_shape(track, record, marks);
   track.last = &shape;
+  __builtin_prefetch(shape.followers[0]);
   std::vector<uint64_t>& values = track.lane->steps.values;
   if (starts_task) {
     track.task = record.task;

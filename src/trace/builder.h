@@ -99,10 +99,14 @@ class Builder {
     size_t operator()(const Key& key) const;
   };
 
-  struct Shape {
-    const Key* key = nullptr;
-    MadeSite made;
+  // The text of a log pushes shapes out of the nearest cache. So all that a bare address needs is
+  // in one cache line, which is fetched while the log's next line is read.
+  struct alignas(64) Shape {
+    Address address = 0;
+    uint64_t rest = 0;
+    const Key* details = nullptr;       // It is null if the key has no operands and no texts.
     std::array<Shape*, 2> followers{};  // The last two shapes that came after this one.
+    MadeSite made;
   };
 
   uint32_t code_of(const Operand& operand) const;

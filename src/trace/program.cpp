@@ -36,6 +36,20 @@ const debuginfo::Batch& Program::load(size_t index) {
   return *batches_[index];
 }
 
+bool Program::has_code_of(const Record& record, Address in_file) {
+  const debuginfo::Instruction* first = find_in_file(in_file);
+  const object::Section* section = module_->program().loaded_section_at(in_file);
+  if (first == nullptr || section == nullptr || (!record.leading_bytes && !record.bits)) {
+    return false;
+  }
+  const size_t size =
+      std::min(record.leading_bytes ? SIZE_MAX : first->bytes.size(), sizeof(uint32_t));
+  const uint64_t offset = in_file - section->address;
+  return size > 1 && fits(offset, size, section->stored.size()) &&
+         Cursor(section->stored.subspan(offset), ByteOrder::little).sized(size) ==
+             low_bytes(record.leading_bytes ? *record.leading_bytes : *record.bits, size);
+}
+
 // A loader moves a program by whole pages. The first instruction that runs in a function is its
 // first, and a log with no names shows the entry point by its bits.
 void Program::place_by(const Record& record) {
@@ -44,11 +58,7 @@ void Program::place_by(const Record& record) {
     return;
   }
   const Address entry = module_->program().entry;
-  const debuginfo::Instruction* first = find_in_file(entry);
-  const bool may_be_entry =
-      record.function.empty() && record.bits && first != nullptr && first->bytes.size() > 1 &&
-      Cursor(first->bytes, ByteOrder::little).sized(std::min<size_t>(first->bytes.size(), 4)) ==
-          low_bytes(*record.bits, first->bytes.size());
+  const bool may_be_entry = record.function.empty() && has_code_of(record, entry);
   const std::optional<Address> in_file = may_be_entry ? entry : address_of(record.function);
   if (in_file && (record.address - *in_file) % page_size == 0) {
     load_offset_ = record.address - *in_file;

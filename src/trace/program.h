@@ -50,6 +50,7 @@ class Program {
  private:
   const debuginfo::Batch& load(size_t index);
   const debuginfo::Instruction* find_in_file(Address address);
+  bool has_code_of(const Record& record, Address in_file);
 
   debuginfo::Kernel kernel_;
   const arch::Processor& processor_ = arch::processor_called(kernel_.arch);

@@ -146,14 +146,14 @@ def import_assembly(work, processor, assembly):
     work.limn("trace", "import", "log", "--program", "app", "-o", "out")
 
 
-def test_a_write_of_an_unchanged_value_is_found_in_a_qemu_log_or_said_to_be_unseen(work):
+def test_a_write_of_an_unchanged_value_is_found_in_a_qemu_log(work):
     import_assembly(work, "aarch64", "mov x1, #7; mov x2, #7; mov x1, x2; ldr x3, [sp]; brk #0")
     hops = ask_one(work, "origin", "--register=x1")["hops"]
     assert [(hop["step"], hop.get("caveat")) for hop in hops] == [(2, None), (1, None)]
-    assert "may have loaded it" in ask_one(work, "origin", "--register=x3")["reason"]
+    assert "no step in the trace stores to" in ask_one(work, "origin", "--register=x3")["reason"]
     import_assembly(work, "x86_64", "mov $7, %ebx; mov $7, %ebx; ud2")
     [hop] = ask_one(work, "origin", "--register=rbx")["hops"]
-    assert "would not show a later write" in hop["caveat"]
+    assert (hop["step"], hop.get("caveat")) == (1, None)
 
 
 def test_a_conversion_reads_and_writes_floats_of_different_sizes(work):

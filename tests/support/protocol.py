@@ -14,6 +14,8 @@ def closed(schema):
     """The schema without references, in which each object has only the keys that it lists."""
     if "$ref" in schema:
         return closed(SCHEMA["$defs"][schema["$ref"].rsplit("/", 1)[1]])
+    if schema is SCHEMA["$defs"]["ValueNode"]["properties"]["inputs"]:
+        return schema  # A node refers to its own type, which `validator_of` supplies.
     if "allOf" in schema:
         parts = [closed(part) for part in schema["allOf"]]
         return {
@@ -36,7 +38,8 @@ def closed(schema):
 def validator_of(name):
     """`name` is a request's or a type's."""
     schema = REQUESTS[name]["answer"] if name in REQUESTS else SCHEMA["$defs"][name]
-    return jsonschema.Draft202012Validator(closed(schema))
+    recursive = {"ValueNode": closed(SCHEMA["$defs"]["ValueNode"])}
+    return jsonschema.Draft202012Validator({**closed(schema), "$defs": recursive})
 
 
 def check(name, answer):

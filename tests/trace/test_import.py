@@ -122,15 +122,16 @@ def test_a_log_of_another_build_is_refused_and_the_earlier_import_stays(work, it
     assert "did not fit" in work.run("limn", *words, "--ignore-mismatch").stderr
 
 
-def test_a_load_address_moves_the_program(work):
+def test_a_position_independent_program_is_placed_by_the_log_or_by_an_option(work):
     make_log(work, "aarch64", flags="-O1 -DSEVEN=7 -fpie -static-pie")
     text = (work / "log").read_text()
     entry = int(text[text.index("[") :].split("/")[1], 16)
     base = hex(entry - work.symbols("app")["_start"][0])
     assert "--load-address" in work.refusal(
-        "limn", "trace", "import", "log", "--program=app", "-o", "out"
+        "limn", "trace", "import", "log", "--program=app@0x1000", "-o", "out"
     )
-    for options in (["--program=app", "--load-address", base], [f"--program=app@{base}"]):
+    placed = (["--program=app", "--load-address", base], [f"--program=app@{base}"])
+    for options in (["--program=app"], *placed):
         work.limn("trace", "import", "log", *options, "-o", "out")
         assert ask(work, "show", "--steps", 0)[0]["frames"][0]["function"] == "_start"
 

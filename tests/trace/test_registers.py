@@ -79,7 +79,7 @@ def test_a_double_that_looks_like_a_boxed_single_is_a_nan(work, processor, mnemo
     assert step["reads"] == {source: BOXED_ONE}
     assert step["float_reads"] == {source: "nan"}
     assert int(ask_one(work, "state")["registers"][source], 16) == int(BOXED_ONE, 16)
-    assert ask_one(work, "origin", "--first-nan")["hops"][0]["step"] == 0
+    assert ask_one(work, "origin", "--register", source)["hops"][0]["step"] == 0
 
 
 def test_risc_v_unboxes_a_single(work):
@@ -123,7 +123,7 @@ def test_a_write_to_half_of_a_register_shows_all_of_it_and_each_half_has_its_ori
     assert step["writes"] == {"xmm2": BOXED_ONE + bits_of(1, 2)[2:]}
     for name, maker in (("xmm2", 1), ("xmm2.0", 1), ("XMM2.1", 2)):
         assert ask_one(work, "origin", "--register", name)["hops"][0]["step"] == maker
-    assert work.limn("trace", "origin", "out", "--register=xmm2.1").startswith("xmm2[127:64]=")
+    assert work.limn("trace", "origin", "out", "--register=xmm2.1").startswith("xmm2[3]=-nan")
 
 
 @pytest.mark.parametrize(

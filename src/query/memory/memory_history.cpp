@@ -158,6 +158,19 @@ bool MemoryHistory::is_constant(TileId tile, Range range) {
          fits(address - section->address, range.size(), section->size);
 }
 
+bool MemoryHistory::is_initialiser(TileId tile, Range range, uint64_t bits) {
+  const TileProgram program = run_.program_of(tile);
+  const Address address = range.begin - program.load_offset;
+  const object::Section* section =
+      program.module != nullptr ? program.module->program().loaded_section_at(address) : nullptr;
+  if (section == nullptr ||
+      !fits(address - section->address, range.size(), section->stored.size())) {
+    return false;
+  }
+  const Bytes stored = section->stored.subspan(address - section->address);
+  return Cursor(stored, ByteOrder::little).sized(range.size()) == bits;
+}
+
 // Where the logs have no cycles, another tile's call may have been at any time.
 std::vector<SystemStore> MemoryHistory::system_stores_of(TileId tile, const Moment& moment,
                                                          uint64_t since_time) {

@@ -39,6 +39,9 @@ class MemoryHistory {
   // Returns whether the range is in the code or the constants of the tile's program.
   bool is_constant(TileId tile, Range range);
 
+  // Returns whether the program's file has these bits there, in up to 8 bytes.
+  bool is_initialiser(TileId tile, Range range, uint64_t bits);
+
   // Returns the last system call that may have written any of the range, at the time `since_time`
   // or later.
   std::optional<SystemStore> last_system_store(const Moment& moment, Range range,

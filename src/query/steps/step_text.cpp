@@ -98,9 +98,9 @@ std::string describe_held_value(const trace::Catalog& catalog, const Step& step,
   } else if (value.holder == Value::Holder::in_message && held != nullptr) {
     name = describe_operand(catalog, *held);
   }
-  const bool is_part = value.is_split() && held != nullptr;
-  return fmt::format("{}={}{}", name, describe_element(value.number()),
-                     is_part ? fmt::format(" (its top {})", counted(value.size, "byte")) : "");
+  return fmt::format(
+      "{}={}{}", name, describe_element(value.number()),
+      value.is_split() ? fmt::format(" (its top {})", counted(value.size, "byte")) : "");
 }
 
 std::string describe_trap(const Step& step) {

@@ -172,6 +172,12 @@ std::nullopt_t Makers::explain_no_store(const Moment& moment, const Value& wante
   if (passed.has_unseen_store || memory_.may_hide_store_in_gap(moment, wanted.range(), 0)) {
     return give_up(start + ", but it does not have all stores");
   }
+  // `float best = -INFINITY;` is a constant too, but a NaN among a program's data is not healthy.
+  if (wanted.is_non_finite() && !wanted.is_nan() &&
+      memory_.is_initialiser(moment.tile, wanted.range(), *wanted.followed_bits())) {
+    return give_up("the program starts with it, at " + to_hex(wanted.range().begin),
+                   DeadEnd::Kind::constant);
+  }
   const bool is_imported = run_.directory().manifest().is_imported;
   return give_up(start + (is_imported ? "; it was there before, or the log lacks the store"
                                       : ", so it was there before"),

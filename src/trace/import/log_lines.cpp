@@ -12,7 +12,7 @@ namespace limn::trace {
 namespace {
 
 // A piece of this size is still in the processor's cache when it is parsed.
-constexpr size_t read_size = 1 << 17;
+constexpr size_t read_size = 1 << 16;
 
 }  // namespace
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstring>
@@ -8,7 +9,7 @@
 #include <string_view>
 
 // Words and numbers in a log's line. Each `take` removes what it returns from the front of `text`.
-// They are inline because importing is little else.
+// Importing is little else, and in a unit as large as this library's GCC would not inline them.
 namespace limn::trace {
 
 constexpr size_t digits_in_32_bits = 8;
@@ -22,17 +23,30 @@ constexpr bool is_digit(char character) {
   return character >= '0' && character <= '9';
 }
 
-constexpr bool is_hex_digit(char character) {
-  const int lower = character | ('a' - 'A');
-  return is_digit(character) || (lower >= 'a' && lower <= 'f');
-}
+// A table saves the branch between letters and digits, which no processor can predict.
+constexpr uint8_t no_hex_digit = 0xff;
+constexpr auto hex_digit_values = [] {
+  constexpr std::string_view lower = "0123456789abcdef";
+  constexpr std::string_view upper = "0123456789ABCDEF";
+  std::array<uint8_t, 256> values{};
+  values.fill(no_hex_digit);
+  for (size_t value = 0; value < lower.size(); ++value) {
+    values[lower[value]] = values[upper[value]] = value;
+  }
+  return values;
+}();
 
 constexpr uint32_t hex_digit_value(char digit) {
-  return is_digit(digit) ? digit - '0' : (digit | ('a' - 'A')) - 'a' + 10;
+  return hex_digit_values[static_cast<uint8_t>(digit)];
+}
+
+constexpr bool is_hex_digit(char character) {
+  return hex_digit_value(character) != no_hex_digit;
 }
 
 template <typename Predicate>
-std::string_view take_while(std::string_view& text, Predicate is_wanted) {
+[[gnu::always_inline]] inline std::string_view take_while(std::string_view& text,
+                                                          Predicate is_wanted) {
   size_t size = 0;
   while (size < text.size() && is_wanted(text[size])) {
     ++size;
@@ -42,7 +56,7 @@ std::string_view take_while(std::string_view& text, Predicate is_wanted) {
   return taken;
 }
 
-inline bool take_prefix(std::string_view& text, std::string_view prefix) {
+[[gnu::always_inline]] inline bool take_prefix(std::string_view& text, std::string_view prefix) {
   if (text.size() < prefix.size() || std::memcmp(text.data(), prefix.data(), prefix.size()) != 0) {
     return false;
   }
@@ -50,25 +64,25 @@ inline bool take_prefix(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
-inline void take_blanks(std::string_view& text) {
+[[gnu::always_inline]] inline void take_blanks(std::string_view& text) {
   take_while(text, [](char each) { return is_blank(each); });
 }
 
-inline std::string_view take_hex_digits(std::string_view& text) {
+[[gnu::always_inline]] inline std::string_view take_hex_digits(std::string_view& text) {
   return take_while(text, [](char each) { return is_hex_digit(each); });
 }
 
 // Returns an empty word at the end of the text.
-inline std::string_view take_word(std::string_view& text) {
+[[gnu::always_inline]] inline std::string_view take_word(std::string_view& text) {
   take_blanks(text);
   return take_while(text, [](char each) { return !is_blank(each); });
 }
 
-inline std::string_view first_word(std::string_view text) {
+[[gnu::always_inline]] inline std::string_view first_word(std::string_view text) {
   return take_word(text);
 }
 
-inline std::optional<uint64_t> take_decimal(std::string_view& text) {
+[[gnu::always_inline]] inline std::optional<uint64_t> take_decimal(std::string_view& text) {
   constexpr size_t most_digits = 19;  // Any such number fits.
   const std::string_view digits = take_while(text, [](char each) { return is_digit(each); });
   uint64_t value = 0;
@@ -78,13 +92,13 @@ inline std::optional<uint64_t> take_decimal(std::string_view& text) {
   return digits.empty() || digits.size() > most_digits ? std::nullopt : std::optional(value);
 }
 
-inline std::optional<uint64_t> decimal_value(std::string_view text) {
+[[gnu::always_inline]] inline std::optional<uint64_t> decimal_value(std::string_view text) {
   const std::optional<uint64_t> value = take_decimal(text);
   return text.empty() ? value : std::nullopt;
 }
 
 // Reads eight digits at once, one in each byte of a word. Returns false if any is not a digit.
-inline bool append_eight_hex_digits(const char* digits, uint64_t& value) {
+[[gnu::always_inline]] inline bool append_eight_hex_digits(const char* digits, uint64_t& value) {
   constexpr uint64_t each = 0x0101010101010101;
   constexpr uint64_t top_bits = 0x80 * each;
   uint64_t word = 0;
@@ -106,7 +120,7 @@ inline bool append_eight_hex_digits(const char* digits, uint64_t& value) {
 }
 
 // Returns nothing unless the text is 1 to 16 hex digits, with no `0x`.
-inline std::optional<uint64_t> hex_value(std::string_view digits) {
+[[gnu::always_inline]] inline std::optional<uint64_t> hex_value(std::string_view digits) {
   bool is_valid = !digits.empty() && digits.size() <= digits_in_64_bits;
   uint64_t value = 0;
   for (; digits.size() >= digits_in_32_bits; digits.remove_prefix(digits_in_32_bits)) {
@@ -119,9 +133,26 @@ inline std::optional<uint64_t> hex_value(std::string_view digits) {
   return is_valid ? std::optional(value) : std::nullopt;
 }
 
+// Takes hex digits, and returns their number unless there are none or more than 16.
+[[gnu::always_inline]] inline std::optional<uint64_t> take_hex(std::string_view& text) {
+  uint64_t value = 0;
+  size_t size = 0;
+  for (uint64_t more = 0;
+       size + digits_in_32_bits <= text.size() && append_eight_hex_digits(text.data() + size, more);
+       size += digits_in_32_bits) {
+    value = more;
+  }
+  for (; size < text.size() && is_hex_digit(text[size]); ++size) {
+    value = (value << 4) | hex_digit_value(text[size]);
+  }
+  text.remove_prefix(size);
+  return size != 0 && size <= digits_in_64_bits ? std::optional(value) : std::nullopt;
+}
+
 // Takes `before`, and then a number of up to 16 digits.
-inline std::optional<uint64_t> take_hex_after(std::string_view& text, std::string_view before) {
-  return take_prefix(text, before) ? hex_value(take_hex_digits(text)) : std::nullopt;
+[[gnu::always_inline]] inline std::optional<uint64_t> take_hex_after(std::string_view& text,
+                                                                     std::string_view before) {
+  return take_prefix(text, before) ? take_hex(text) : std::nullopt;
 }
 
 // Returns what follows the first `mark` in the text, or an empty text if there is none.
@@ -133,7 +164,7 @@ inline std::string_view text_after(std::string_view text, std::string_view mark)
 // Returns the number that follows the first `mark` in the text.
 inline std::optional<uint64_t> hex_after(std::string_view text, std::string_view mark) {
   text = text_after(text, mark);
-  return hex_value(take_hex_digits(text));
+  return take_hex(text);
 }
 
 // Returns the least of 1, 2, 4 and 8 bytes that holds so many hex digits.

@@ -104,8 +104,10 @@ struct Record {
   uint8_t size = 0;              // In bytes; 0 if unknown.
   std::optional<uint32_t> bits;  // A 32-bit Thumb instruction has its first halfword on top.
   Bytes bytes;                   // An x86 instruction has these in place of bits.
-  std::string_view text;         // The log's disassembly.
-  std::string_view function;     // The log's name for the function that has the instruction.
+  // A log that does not tell an x86 instruction's length may have the four bytes at its address.
+  std::optional<uint32_t> leading_bytes;
+  std::string_view text;      // The log's disassembly.
+  std::string_view function;  // The log's name for the function that has the instruction.
   std::optional<uint64_t> task;
   bool is_text_padded = false;   // Its runs of blanks are to count as one.
   bool is_of_other_set = false;  // It is an AArch32 instruction in an AArch64 log.

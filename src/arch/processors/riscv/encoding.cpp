@@ -286,6 +286,10 @@ int64_t constant_term_of(const riscv::Instruction& instruction, Operation operat
 Meaning meaning_of_riscv_bits(const Processor& processor, const Instruction& instruction) {
   constexpr uint32_t ecall = 0x73;
   const uint32_t bits = *instruction.bits;
+  // The ISA keeps this code illegal for good. It is `unimp`.
+  if (bits == 0) {
+    return {.size = 2, .flow = Flow::plain, .certainty = Meaning::Writes::exact};
+  }
   if (instruction.extensions.has_pushes && may_be_riscv_push(bits)) {
     return meaning_of_riscv_push(processor, bits).value_or(meaning_of_unknown({}));
   }

@@ -28,8 +28,6 @@ RegisterSet x86_64_registers() {
   list.add_numbered({.name = "r", .size = 8, .dwarf_number = 8}, 8, 8);
   list.add({.name = "rip", .kind = program_counter, .size = 8, .dwarf_number = 16});
   list.add({.name = "rflags", .kind = control, .size = 8, .dwarf_number = 49});
-  list.add({.name = "fs_base", .size = 8, .dwarf_number = 58});
-  list.add({.name = "gs_base", .size = 8, .dwarf_number = 59});
   Register xmm{.name = "xmm", .kind = vector, .size = 16, .dwarf_number = 17, .types = lanes};
   list.add_numbered(xmm, 16);
   xmm.dwarf_number = 67;  // AVX-512 added the second sixteen.
@@ -39,6 +37,8 @@ RegisterSet x86_64_registers() {
   for (size_t number = 0; number < 16; ++number) {
     list.add({.name = fmt::format("ymm{}h", number), .kind = vector, .size = 16, .types = lanes});
   }
+  list.add({.name = "fs_base", .size = 8, .dwarf_number = 58});
+  list.add({.name = "gs_base", .size = 8, .dwarf_number = 59});
   list.add_alias("rflags", "eflags");
   return RegisterSet(std::move(list));
 }

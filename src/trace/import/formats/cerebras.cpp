@@ -72,7 +72,7 @@ std::optional<OperationLine> parse_operation(std::string_view text) {
     return std::nullopt;
   }
   take_while(text, [](char each) { return is_blank(each) || each == '|'; });
-  const auto address = take_prefix(text, "0x") ? hex_value(take_hex_digits(text)) : std::nullopt;
+  const auto address = take_prefix(text, "0x") ? take_hex(text) : std::nullopt;
   take_prefix(text, ":");
   std::string_view thread = take_word(text);
   const auto task = take_prefix(thread, "T") ? take_decimal(thread) : std::nullopt;
@@ -126,7 +126,7 @@ std::optional<Address> address_in(std::string_view name) {
     return std::nullopt;
   }
   constexpr Address word_size = 2;
-  const std::optional<Address> words = hex_value(take_hex_digits(name));
+  const std::optional<Address> words = take_hex(name);
   return words ? std::optional(*words * word_size) : std::nullopt;
 }
 

@@ -22,9 +22,10 @@ struct ExeclogLine {
   std::string_view effects;
 };
 
-std::optional<ExeclogLine> parse_execlog_line(std::string_view line) {
+[[gnu::always_inline]] inline std::optional<ExeclogLine> parse_execlog_line(std::string_view line) {
   // A program's output that lacks a line end is glued to the front.
-  const size_t comma = std::min(line.find(", 0x"), line.size());
+  const size_t comma =
+      line.size() > 1 && line[1] == ',' ? 1 : std::min(line.find(", 0x"), line.size());
   size_t start = comma;
   while (start != 0 && is_digit(line[start - 1])) {
     --start;
@@ -45,7 +46,7 @@ std::optional<ExeclogLine> parse_execlog_line(std::string_view line) {
                      .effects = line.substr(end + 1)};
   // For RISC-V, older versions start the text with the bits once more.
   std::string_view rest = parsed.text;
-  const std::optional<uint64_t> again = hex_value(take_hex_digits(rest));
+  const std::optional<uint64_t> again = take_hex(rest);
   if (again && rest.starts_with("  ") && static_cast<uint16_t>(*again ^ *bits) == 0) {
     parsed.text = rest;
   }
@@ -120,6 +121,7 @@ class ExeclogImporter {
     record.size = processor_->size_of_instruction(line.bits);
     record.bits =
         record.size != 0 ? std::optional<uint32_t>(low_bits(line.bits, record.size)) : std::nullopt;
+    record.leading_bytes = line.bits;
     record.text = cpu.text;
     record.follows_trap = follows_trap;
     record.operands.assign(changes.begin(), changes.end());
@@ -170,16 +172,16 @@ class ExeclogImporter {
     has_registers_ = true;
     // QEMU 9.0 writes a stray byte before the value.
     digits.remove_prefix(digits.size() % digits_in_32_bits == 2 && digits.size() > 2 ? 2 : 0);
+    if (name == "pc" || name == "rip") {
+      return;
+    }
     // With SVE, `z0` stands in for `v0`, which is its low end.
-    std::string usual(name);
-    if (*processor_ == arch::aarch64() && name.starts_with('z')) {
-      usual[0] = 'v';
+    if (name.starts_with('z') && *processor_ == arch::aarch64()) {
       digits.remove_prefix(digits.size() - std::min(digits.size(), vector_digits));
+      log_.append_register(record, {.size = word_size}, "v" + std::string(name.substr(1)), digits);
+      return;
     }
-    const arch::Register* known = processor_->registers.find(usual);
-    if (known == nullptr || known->kind != arch::Register::Kind::program_counter) {
-      log_.append_register(record, {.size = size_of_digits(digits.size())}, usual, digits);
-    }
+    log_.append_register(record, {.size = size_of_digits(digits.size())}, name, digits);
   }
 
   LogImport& log_;

@@ -34,7 +34,7 @@ struct SpikeLine {
   std::string_view rest;
 };
 
-std::optional<CoreLine> parse_core(std::string_view line) {
+[[gnu::always_inline]] inline std::optional<CoreLine> parse_core(std::string_view line) {
   take_prefix(line, core_mark);
   take_blanks(line);
   const bool starts_handler = take_prefix(line, "INTERRUPT ");
@@ -47,12 +47,12 @@ std::optional<CoreLine> parse_core(std::string_view line) {
       .core = static_cast<uint32_t>(*core), .rest = line, .starts_handler = starts_handler};
 }
 
-std::optional<SpikeLine> parse_spike_line(std::string_view text) {
+[[gnu::always_inline]] inline std::optional<SpikeLine> parse_spike_line(std::string_view text) {
   const bool is_commit = text.size() > 2 && is_digit(text[0]) && text[1] == ' ';
   text.remove_prefix(is_commit ? 2 : 0);
   const std::string_view pc_digits = take_prefix(text, "0x") ? take_hex_digits(text) : "";
   const std::optional<uint64_t> pc = hex_value(pc_digits);
-  const auto bits = take_prefix(text, " (0x") ? hex_value(take_hex_digits(text)) : std::nullopt;
+  const auto bits = take_prefix(text, " (0x") ? take_hex(text) : std::nullopt;
   if (!pc || !bits || !take_prefix(text, ")")) {
     return std::nullopt;
   }
@@ -64,7 +64,10 @@ std::optional<SpikeLine> parse_spike_line(std::string_view text) {
 }
 
 // An old Spike's commits name no core.
-CoreLine split_line(std::string_view line) {
+[[gnu::always_inline]] inline CoreLine split_line(std::string_view line) {
+  if (const auto plain = line.starts_with(core_mark) ? parse_core(line) : std::nullopt) {
+    return *plain;
+  }
   return parse_from_mark(line, core_mark, parse_core).value_or(CoreLine{.rest = line});
 }
 

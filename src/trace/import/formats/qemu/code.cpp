@@ -29,7 +29,7 @@ bool QemuCode::take_line(std::string_view line) {
 // `0x00020106:  f241 2234  movw     r2, #0x1234`. Two spaces end the encoding, which is one word,
 // Thumb's halfwords or x86's bytes.
 bool QemuCode::take_instruction(std::string_view line) {
-  const auto address = take_prefix(line, "0x") ? hex_value(take_hex_digits(line)) : std::nullopt;
+  const auto address = take_prefix(line, "0x") ? take_hex(line) : std::nullopt;
   if (!address || !take_prefix(line, ":")) {
     return false;
   }

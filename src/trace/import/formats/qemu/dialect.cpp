@@ -108,7 +108,7 @@ std::optional<Address> pc_of_qemu_dump(std::string_view text, const QemuDialect&
   }
   text.remove_prefix(at + dialect.pc_label.size());
   take_blanks(text);
-  return hex_value(take_hex_digits(text));
+  return take_hex(text);
 }
 
 std::optional<uint64_t> qemu_register_number(std::string_view prefix, std::string_view label) {

@@ -37,6 +37,7 @@ class QemuTraces {
     for (Seen* follower : latest_->followers) {
       if (follower != nullptr && lines.pass(follower->line)) {
         latest_ = follower;
+        __builtin_prefetch(follower->followers[0]);
         return &follower->trace;
       }
     }

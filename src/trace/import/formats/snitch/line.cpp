@@ -33,7 +33,8 @@ constexpr auto control_signals = std::to_array<Signal>({
 
 // Takes `'name': value,` from the front. The name is empty at the end.
 std::pair<std::string_view, std::string_view> take_signal(std::string_view& text) {
-  text = text_after(text, "'");
+  take_while(text, [](char each) { return each != '\''; });
+  take_prefix(text, "'");
   const std::string_view name = take_while(text, [](char each) { return each != '\''; });
   take_prefix(text, "': ");
   return {name, take_while(text, [](char each) { return each != ','; })};
@@ -82,11 +83,15 @@ std::optional<SnitchLine> parse_snitch_line(std::string_view text) {
   }
   line.cycle = *cycle;
   line.pc = pc.value_or(0);
-  line.bits = hex_value(take_hex_digits(text)).value_or(0);
+  line.bits = take_hex(text).value_or(0);
   std::string_view rest = line.signals;
   line.unit = unit_called(take_while(rest, [](char each) { return each != ','; }));
   while (!rest.empty()) {
     const auto [name, value] = take_signal(rest);
+    // Most signals are 0, which the members are already.
+    if (value.size() == 3 && value.back() == '0') {
+      continue;
+    }
     if (const auto* known = std::ranges::find(control_signals, name, &Signal::first);
         known != control_signals.end()) {
       line.*known->second = number_in(value).value_or(0);

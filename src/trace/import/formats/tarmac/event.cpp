@@ -139,7 +139,7 @@ std::optional<TarmacInstruction> parse_tarmac_instruction(const TarmacEvent& eve
       place = std::exchange(instruction.bits, take_word(rest));
     }
   }
-  const std::optional<Address> address = hex_value(take_hex_digits(place));
+  const std::optional<Address> address = take_hex(place);
   const size_t digits = instruction.bits.size();
   const bool has_bits = hex_value(instruction.bits) || instruction.bits.starts_with("----");
   if (!address || (!place.empty() && place[0] != ':') || !has_bits ||

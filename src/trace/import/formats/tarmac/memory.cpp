@@ -58,7 +58,7 @@ std::optional<TarmacAccess> parse_tarmac_access(std::string_view type, std::stri
     access->is_of_data = false;
     return access;
   }
-  const std::optional<Address> address = hex_value(take_hex_digits(word));
+  const std::optional<Address> address = take_hex(word);
   if (!address || (!word.empty() && word[0] != ':')) {
     return std::nullopt;
   }
