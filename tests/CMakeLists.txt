@@ -34,7 +34,7 @@ limn_test(symbolize_test
 limn_test(trace_test
   SOURCES arch/processors_test.cpp debuginfo/locals_test.cpp query/session_test.cpp
           rundir/directory_test.cpp rundir/formats_test.cpp sim/crew_test.cpp
-          sim/tasks_test.cpp trace/importers_test.cpp trace/formats_test.cpp trace/store_test.cpp
+          sim/tasks_test.cpp trace/importers_test.cpp trace/core_formats_test.cpp trace/formats_test.cpp trace/store_test.cpp
   LIBRARIES limn_query rapidcheck)
 # Linking the runner instead would have all of it built for the thread sanitizer.
 target_sources(trace_test PRIVATE ../src/sim/grid/crew.cpp ../src/sim/grid/tasks.cpp)

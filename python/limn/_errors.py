@@ -22,6 +22,7 @@ _HINTS = {
     "no_prints": "limn.open_dump() reads a dump of the buffers",
     "no_run_directory": "limn.run(), limn.build() and limn.import_trace() make one",
     "no_such_symbol": "symbols() has the globals, and the statics that the compiler kept",
+    "no_such_variable": "symbols() has the globals, and a local one needs a step in its function",
     "no_symbols": "import the log with an ELF file as program=",
     "no_trace": "limn.run(..., trace=True) records one",
     "not_a_run_directory": "limn.run() and limn.build() make one",

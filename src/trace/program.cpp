@@ -38,16 +38,10 @@ const debuginfo::Batch& Program::load(size_t index) {
 
 bool Program::has_code_of(const Record& record, Address in_file) {
   const debuginfo::Instruction* first = find_in_file(in_file);
-  const object::Section* section = module_->program().loaded_section_at(in_file);
-  if (first == nullptr || section == nullptr || (!record.leading_bytes && !record.bits)) {
-    return false;
-  }
-  const size_t size =
-      std::min(record.leading_bytes ? SIZE_MAX : first->bytes.size(), sizeof(uint32_t));
-  const uint64_t offset = in_file - section->address;
-  return size > 1 && fits(offset, size, section->stored.size()) &&
-         Cursor(section->stored.subspan(offset), ByteOrder::little).sized(size) ==
-             low_bytes(record.leading_bytes ? *record.leading_bytes : *record.bits, size);
+  const std::optional<uint32_t> logged = record.bits ? record.bits : record.leading_bytes;
+  const size_t size = first != nullptr ? std::min(first->bytes.size(), sizeof(uint32_t)) : 0;
+  return logged && size > 1 &&
+         Cursor(first->bytes, ByteOrder::little).sized(size) == low_bytes(*logged, size);
 }
 
 // A loader moves a program by whole pages. The first instruction that runs in a function is its

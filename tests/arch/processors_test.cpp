@@ -124,6 +124,37 @@ TEST(Meanings, RiscvOperandsComeFromTheBits) {
   EXPECT_EQ(operands_of_bits(0x00c5a52f), "@a1 a2 -> a0");         // amoadd.w a0, a2, (a1)
 }
 
+std::string operands_with(Extensions extensions, uint32_t bits) {
+  return operands_in(riscv32().meaning_of({.bits = bits, .extensions = extensions}));
+}
+
+TEST(Meanings, ZcbIsDecoded) {
+  EXPECT_EQ(operands_with({}, 0x81c8), "@a1 -> a0");    // c.lbu a0, 1(a1)
+  EXPECT_EQ(operands_with({}, 0x9d4d), "a0 a1 -> a0");  // c.mul a0, a1
+  const MemoryOperand store =
+      riscv32().meaning_of({.bits = 0x8da8}).accesses.at(0);  // c.sh a0, 2(a1)
+  EXPECT_EQ(std::tuple(store.is_store, store.offset, store.size), std::tuple(true, 2, 2));
+}
+
+TEST(Meanings, ZcmpTakesTheCodesOfAStore) {
+  constexpr uint32_t pop_and_return = 0xbe52;  // cm.popret {ra, s0}, 16
+  EXPECT_TRUE(riscv32().meaning_of({.bits = pop_and_return}).accesses.at(0).is_store);
+  const Meaning pop =
+      riscv32().meaning_of({.bits = pop_and_return, .extensions = {.has_pushes = true}});
+  EXPECT_EQ(pop.flow, Flow::leave);
+  std::set<std::pair<std::string, int64_t>> loads;
+  for (const MemoryOperand& access : pop.accesses) {
+    loads.emplace(access.data->target->name, access.offset);
+  }
+  EXPECT_EQ(loads, (std::set<std::pair<std::string, int64_t>>{{"ra", 8}, {"s0", 12}}));
+}
+
+TEST(Meanings, ZfinxAndZdinxKeepFloatsInIntegerRegisters) {
+  constexpr Extensions zdinx = {.has_floats_in_integers = true};
+  EXPECT_EQ(operands_with(zdinx, 0x00c5f553), "a1:f32 a2:f32 -> a0:f32");  // fadd.s a0, a1, a2
+  EXPECT_EQ(operands_with(zdinx, 0x02e67553), "a2 a3 a4 a5 -> a0 a1");     // fadd.d a0, a2, a4
+}
+
 TEST(Meanings, ARiscvInstructionOfAChipsOwnMayDoAnything) {
   const Meaning meaning = riscv32().meaning_of({.bits = 0x00c5850b});
   EXPECT_EQ(meaning.certainty, Meaning::Writes::uncertain);

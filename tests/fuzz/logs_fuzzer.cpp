@@ -23,11 +23,14 @@ class CheckingSink final : public trace::RecordSink {
 
   void add(const trace::Record& record) override {
     // A copy shows the sanitizers a text that is gone.
-    texts_.assign(record.text).append(record.function);
+    texts_.assign(record.text).append(record.function).append(record.trap.cause);
     for (const trace::Operand& operand : record.operands) {
-      fuzz::require(std::has_single_bit(operand.size) && operand.size <= sizeof operand.value);
-      fuzz::require(std::cmp_less_equal(std::bit_width(operand.value), 8 * operand.size));
-      fuzz::require(!operand.is_register() || operand.name < registers_);
+      // An access may leave its size to the instruction's encoding.
+      const size_t size = operand.size == 0 && !operand.is_register() ? 8 : operand.size;
+      fuzz::require(std::has_single_bit(size) && size <= sizeof operand.value);
+      fuzz::require(std::cmp_less_equal(std::bit_width(operand.value), 8 * size));
+      fuzz::require(!operand.is_register() || operand.name < registers_ ||
+                    operand.name == trace::result_register);
     }
   }
 

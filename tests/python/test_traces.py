@@ -118,6 +118,28 @@ def test_two_runs_differ_where_their_inputs_do(traced):
     assert traced.plain.diff_prints(traced.scaled, tolerance=6) is None
 
 
+def test_a_wrong_value_is_found_and_explained(traced):
+    found = traced.scaled.check_memory("ratio", traced.plain.memory("ratio"))
+    first = found.first_wrong[0]
+    assert (found.wrong, first.tile, first.name) == (5, (1, 0), "ratio[0][1]")
+    assert (first.value, first.expected) == (12, 6)
+    tree = traced.scaled.origin(address=first.name, tile=first.tile, depth=1).tree
+    assert [(node.name, node.value) for node in tree.inputs] == [("scale", 12)]
+    assert "ratio[0][1] = 12" in repr(tree) and "ratio[0][1] = 12" in repr(found)
+    [tile] = traced.plain.diff_values(traced.scaled).differences
+    assert (tile.what, tile.values) == ("ratio[0][1]", [6, 12])
+    assert traced.plain.diff_values(traced.scaled, tolerance=6).same
+    writes = traced.plain.writes("total", tile=(0, 0), top=5)
+    assert [write.new for write in writes] == list(itertools.accumulate(range(5)))
+    assert traced.plain.origin(first_nan=True, nth=1).hops == []
+
+
+def test_a_run_without_messages_has_no_waits_and_one_tile_on_its_critical_path(traced):
+    assert traced.plain.waits().rows == [] == list(traced.plain.steps(traps=True))
+    [segment] = traced.plain.critical_path().segments
+    assert segment.last_step == traced.plain.state(segment.tile).step
+
+
 def test_prints_are_numpy_values(traced):
     total, ratio, text = traced.plain.prints(tile=(1, 0))
     assert (total.value, total.value.dtype, total.tile) == (sum(range(300)), np.int32, (1, 0))

@@ -16,6 +16,8 @@ Trace 0: 0x7f0000000180 [00000000/00010076/00107600/00080201] main
  pc       00010076
  x0/zero  00000000 x2/sp    408007e0
  f0/ft0   0000000000000000
+riscv_cpu_do_interrupt: hart:0, async:0, cause:7, epc:0x00010076, tval:0x40, desc=store_fault
+--- SIGSEGV {si_signo=SIGSEGV, si_code=2, si_addr=0x4000} ---
 Stopped execution of TB chain before 0x7f0000000180 [00010076] main
 """
 
@@ -83,6 +85,42 @@ Time\tCycle\tPC\tInsn\tDecoded instruction\tRegister and memory contents
 132\t62\t00000154\tc01c\tc.sw\tx15,0(x8)\t x15:0xxxxxxxxx PA:0x00001000 store:0x0000002a
 """
 
+CV32E40P = b"""\
+Time Cycles PC Instr Mnemonic
+76ns 4 00000080 00001597 auipc x11, 0x1000 x11=00001080
+86ns 5 00000084 0005a503 (C) lw x10, 0(x11) x10=0000002a x11:00001080  PA:00001080
+"""
+
+CVA6 = b"""\
+100ns 10 M 0000000080000000 0 00150513 addi a0, a0, 1 a0  :0000000000000008
+Exception @ 110, PC: 0000000080000004, Cause: Store Access Fault,
+tval: 0000000000000040
+266 0x10000 M (0x00100413) DASM(00100413)
+Exception Cause: 2, DASM(00000000) PC=0000000000010004
+"""
+
+SNITCH = b"""\
+1 1 3 0x00000100 DASM(0005a503) #; {'source': 0x0, 'is_load': 0x1, 'alu_result': 0x1000, }
+2 2 3 0x00000104 DASM(0002808b) #; {'source': 0x0, 'opa': 0x1, 'fpu_offload': 0x1, \
+'is_seq_insn': 0x1, 'retire_load': 0x1, 'lsu_rd': 0xa, 'ld_result_32': 0x2a, }
+3 3 3 0x00000108 DASM(0241f1d3) #; {'source': 0x0, 'fpu_offload': 0x1, }
+4 4 3 0xzzzzzzzz DASM(0241f1d3) #; {'source': 0x1, 'acc_q_hs': 0x1, 'use_fpu': 0x1, }
+5 5 3 0xzzzzzzzz DASM(0241f1d3) #; {'source': 0x1, 'acc_q_hs': 0x1, 'fpr_we': 0x1, }
+"""
+
+GEM5 = b"""\
+500: system.cpu: T0 : 0x100 @main    : c_li a5, 30 : IntAlu :  D=0x000000000000001e
+900: system.cpu: T0 : 0x102 @main+2    : sw a5, -20(s0) : MemWrite :  D=0x1e A=0x7febc
+950: system.cpu1: T0 : 0x400 @f. 0 : amoadd_w_uop a0, a1, (a2) : MemRead :  D=0x1 A=0x7ff0
+O3PipeView:fetch:1000:0x00000106:0:1:addi a0, a0, 1
+O3PipeView:retire:2000:store:0
+"""
+
+EXECLOG = b"""\
+0, 0x400, 0x5a503, "lw a0,0(a1)", load, 0x00002000, RAM, a0 -> 0x0000002a
+1, 0x404, 0xa5a423, "sw a0,8(a1)", store, 0x00002008
+"""
+
 CEREBRAS = b"""\
 @0 dimX=8, dimY=3
 @1 P4.1: Id: 12, Instr: 7, Seq: 0, Pipe: 3, Msg: [IS OP] 0x021c: T01.UT3 FADDS Dest:addr32(1a4) \
@@ -115,6 +153,11 @@ SEEDS = [
     TARMAC_IT,
     TARMAC_ES,
     IBEX,
+    CV32E40P,
+    CVA6,
+    SNITCH,
+    GEM5,
+    EXECLOG,
     CEREBRAS,
     JSON_LINES,
     gzip.compress(SPIKE, mtime=0) * 2,

@@ -53,6 +53,7 @@ inline constexpr ErrorCode no_source{"no_source"};
 // Symbols in a run's memory.
 inline constexpr ErrorCode no_symbols{"no_symbols"};
 inline constexpr ErrorCode no_such_symbol{"no_such_symbol"};
+inline constexpr ErrorCode no_such_variable{"no_such_variable"};
 inline constexpr ErrorCode symbol_elsewhere{"symbol_elsewhere"};
 inline constexpr ErrorCode symbol_differs{"symbol_differs"};
 inline constexpr ErrorCode too_many_tiles{"too_many_tiles"};

@@ -38,6 +38,8 @@ constexpr auto hints = std::to_array<Hint>({
     {error_code::no_symbols, "import the log with an ELF file as --program"},
     {error_code::no_such_symbol,
      "`limn mem list` has the globals, and the statics that the compiler kept"},
+    {error_code::no_such_variable,
+     "`limn mem list` has the globals, and a local one needs a --step within its function"},
     {error_code::symbol_elsewhere, "`limn mem list` says where it is"},
     {error_code::symbol_differs, "choose tiles with --tile"},
     {error_code::too_many_tiles, "choose fewer tiles with --tile"},

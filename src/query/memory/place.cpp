@@ -248,6 +248,19 @@ class PlaceReader {
     return whole;
   }
 
+  const rundir::MapSymbol* find_by_short_name(const rundir::MemoryMap& map,
+                                              const rundir::KernelMap& own,
+                                              std::string_view name) const {
+    try {
+      return own.find(rundir::resolve_symbol(map, name, session_.path()));
+    } catch (const Error& error) {
+      if (error.code != error_code::no_such_symbol) {
+        throw;
+      }
+      return nullptr;
+    }
+  }
+
   Place variable_called(std::string_view name) {
     const TileId tile = state_.step.tile();
     if (run_.program_of(tile).module == nullptr) {
@@ -263,11 +276,12 @@ class PlaceReader {
     if (std::optional<Place> local = symbol == nullptr ? local_called(name) : std::nullopt) {
       return *local;
     }
-    symbol =
-        symbol != nullptr ? symbol : own.find(rundir::resolve_symbol(map, name, session_.path()));
+    symbol = symbol != nullptr ? symbol : find_by_short_name(map, own, name);
     if (symbol == nullptr) {
-      throw Error(error_code::no_such_symbol, session_.path(),
-                  fmt::format("tile {} has no symbol called '{}'", tile.rect().describe(), name));
+      throw Error(
+          error_code::no_such_variable, session_.path(),
+          fmt::format("no symbol is called '{}' on tile {}, and no local variable at step {}",
+                      printable(name), tile.rect().describe(), state_.step.step().number));
     }
     Place place{.address = symbol->address, .type = symbol->type};
     // Only the debug info itself tells what a pointer points to.

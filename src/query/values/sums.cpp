@@ -20,6 +20,7 @@ class SumSplitter {
       open_.pop_back();
       take(addition, is_negative);
     }
+    join_groups_without_column();
     std::vector<SummandGroup> groups;
     for (auto& [place, group] : groups_) {
       groups.push_back(std::move(group));
@@ -32,6 +33,31 @@ class SumSplitter {
   // A compiler that unrolls a loop makes several instructions for one place in the source.
   using Place = std::tuple<const char*, uint32_t, uint32_t, Address>;
 
+  // Where a compiler merges two instructions of one line, it keeps no column. Such a group comes
+  // just before the others of its line.
+  void join_groups_without_column() {
+    for (auto each = groups_.begin(); each != groups_.end();) {
+      const auto [file, line, column, address] = each->first;
+      const auto next = std::next(each);
+      if (line == 0 || column != 0 || next == groups_.end() || std::get<0>(next->first) != file ||
+          std::get<1>(next->first) != line) {
+        each = next;
+        continue;
+      }
+      next->second.count += each->second.count;
+      for (Summand& summand : each->second.first) {
+        keep_if_early(next->second, std::move(summand));
+      }
+      each = groups_.erase(each);
+    }
+  }
+
+  void keep_if_early(SummandGroup& group, Summand summand) const {
+    const auto place = std::ranges::upper_bound(group.first, summand.order(), {}, &Summand::order);
+    group.first.insert(place, std::move(summand));
+    group.first.resize(std::min(group.first.size(), kept_));
+  }
+
   void add_summand(const Source& addition, Summand summand) {
     const Step& step = *addition.maker->step;
     const std::vector<SourceLocation>& frames = step.site->place->frames;
@@ -42,9 +68,7 @@ class SumSplitter {
     summand.time = step.time;
     summand.step = step.number;
     ++group.count;
-    const auto place = std::ranges::upper_bound(group.first, summand.order(), {}, &Summand::order);
-    group.first.insert(place, std::move(summand));
-    group.first.resize(std::min(group.first.size(), kept_));
+    keep_if_early(group, std::move(summand));
   }
 
   void take(const Source& addition, bool is_negative) {

@@ -104,7 +104,7 @@ struct Record {
   uint8_t size = 0;              // In bytes; 0 if unknown.
   std::optional<uint32_t> bits;  // A 32-bit Thumb instruction has its first halfword on top.
   Bytes bytes;                   // An x86 instruction has these in place of bits.
-  // A log that does not tell an x86 instruction's length may have the four bytes at its address.
+  // A log that does not tell an x86 instruction's length may have its first bytes, and then noise.
   std::optional<uint32_t> leading_bytes;
   std::string_view text;      // The log's disassembly.
   std::string_view function;  // The log's name for the function that has the instruction.

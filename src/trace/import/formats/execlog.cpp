@@ -17,7 +17,7 @@ namespace {
 struct ExeclogLine {
   uint32_t cpu = 0;
   Address pc = 0;
-  uint32_t bits = 0;  // The first four bytes, which may reach into the next instruction.
+  uint32_t bits = 0;  // The first four bytes, with noise after the instruction's end.
   std::string_view text;
   std::string_view effects;
 };
