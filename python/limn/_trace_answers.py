@@ -55,7 +55,7 @@ class ValueDiff(Record):
 
     @property
     def differences(self) -> list[answers.TileValueDiff]:
-        """The tiles on which a value differs, or a trace is cut."""
+        """The tiles on which a value differs, or a trace lacks steps or values."""
         return [each for each in self.tiles if each.difference != "none"]
 
     @property
@@ -100,7 +100,9 @@ def _describe_value_diff(diff: ValueDiff) -> str:
         step = next(filter(None, each.steps), None)
         place = step_text(step) if step else f"tile {each.tile}"
         values = " and ".join("?" if value is None else repr(value) for value in each.values)
-        lines.append(f"{each.what} is {values}: {place}" if each.what else f"cut: {place}")
+        lines.append(
+            f"{each.what} is {values}: {place}" if each.what else f"{each.difference}: {place}"
+        )
     agreeing = len(diff.tiles) - len(lines)
     return block_text(
         f"ValueDiff: the values agree on {agreeing} of {len(diff.tiles)} tiles", lines

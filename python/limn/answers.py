@@ -7,7 +7,7 @@ from typing import Any, Literal
 from limn._records import Hex, Record
 
 # `limn serve` greets with the digest of the schema that it was built with.
-_PROTOCOL = "66455ba7a7116354c5d2ec0050f6950f554592964f711f90eaebed2b80dd0ffa"
+_PROTOCOL = "3f9c8a35bf6c96c862068dec074ea7fc289b8508746caa677ef97c10128ca4ba"
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
@@ -359,11 +359,13 @@ class TileValueDiff(Record):
     """How the values that one tile sends and stores compare in two traces."""
 
     tile: tuple[int, int]
-    difference: Literal["none", "variable", "message", "cut"]
+    difference: Literal["none", "variable", "message", "cut", "unknown"]
     what: str | None
     compared_values: int
     values: list[int | float | None]
     steps: list[DiffStep | None]
+    #: What has unknown values, has another type in each build, or has a union.
+    not_compared: list[str]
 
 
 @dataclass(kw_only=True, slots=True, repr=False)

@@ -41,6 +41,10 @@ struct Processor {
   // in them, a result is in the first ones too.
   std::vector<std::string_view> argument_registers;
 
+  // These hold its first float arguments. It is empty where a trace does not show which of several
+  // conventions a program has.
+  std::vector<std::string_view> float_argument_registers;
+
   Meaning (*decode)(const Processor& self, const Instruction& instruction) = nullptr;
 
   // With this, `decode` wants LLVM's disassembly, and knows much less without it.

@@ -23,6 +23,7 @@ limn_library(limn_query
   memory/symbol_list.cpp
   memory/symbol_matrix.cpp
   memory/system_stores.cpp
+  memory/updates.cpp
   memory/writes.cpp
   outcome.cpp
   picture.cpp
@@ -52,6 +53,7 @@ limn_library(limn_query
   values/data_flow.cpp
   values/expression.cpp
   values/findings.cpp
+  values/library_calls.cpp
   values/makers.cpp
   values/origin.cpp
   values/place_names.cpp

@@ -127,7 +127,7 @@ def test_a_wrong_value_is_found_and_explained(traced):
     assert [(node.name, node.value) for node in tree.inputs] == [("scale", 12)]
     assert "ratio[0][1] = 12" in repr(tree) and "ratio[0][1] = 12" in repr(found)
     [tile] = traced.plain.diff_values(traced.scaled).differences
-    assert (tile.what, tile.values) == ("ratio[0][1]", [6, 12])
+    assert (tile.what, tile.values) == ("scale", [6, 12])
     assert traced.plain.diff_values(traced.scaled, tolerance=6).same
     writes = traced.plain.writes("total", tile=(0, 0), top=5)
     assert [write.new for write in writes] == list(itertools.accumulate(range(5)))

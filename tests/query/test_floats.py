@@ -1,7 +1,7 @@
 """Origins of each type of float, wherever a processor keeps it."""
 import pytest
 
-from traces import QEMU, ask_one, record
+from traces import QEMU, ask, ask_one, record
 from workspace import line_of
 
 TILE = """
@@ -84,3 +84,64 @@ def test_a_nan_in_one_lane_leads_to_its_division(work, processor, flags):
     assert tree["value"] == 9.5
     assert tree["formula"] in ("ratio[1] * 3.0 + top[14]", "top[14] + 3.0 * ratio[1]")
     assert "top[1] / bottom[1]" in [node["formula"] for node in tree["inputs"]]
+
+
+LIBRARY = """
+#include <math.h>
+#include <stdlib.h>
+double d[3] = {1.5, 2.25, 7}, q[5];
+int n[2] = {5, 9}, total;
+__attribute__((noinline)) void add(int more) { total += more; }
+int main(void) {
+  q[0] = sin(d[1]) + pow(d[0], d[2]);
+  q[1] = ldexp(d[0], n[0]);
+  q[2] = -(int)d[1] * d[0];
+  q[3] = fabs(d[0] - d[2]);
+  q[4] = strtod("2.5", 0) * d[2];
+  for (int i = 0; i < 2; ++i) add(n[i]);
+}
+"""
+
+
+@pytest.mark.release_only
+@pytest.mark.parametrize("processor", ["x86_64", "aarch64"])
+def test_formulas_have_a_librarys_arguments_and_no_others(work, processor):
+    work.write({"app.c": LIBRARY})
+    work.shell(f"{processor}-linux-gnu-gcc -O2 -g -static app.c -lm -o app")
+    work.shell(f"qemu-{processor} {QEMU},cpu,fpu -D log ./app")
+    work.limn("trace", "import", "log", "--program=app", "-o", "out")
+
+    def terms_of(place, sign):
+        tree = ask_one(work, "origin", "--address", place, "--depth=1")["tree"]
+        return set(tree["formula"].split(sign))
+
+    assert terms_of("q[0]", " + ") == {"sin(d[1])", "pow(d[0], d[2])"}
+    assert terms_of("q[1]", " + ") == {"ldexp(d[0], n[0])"}
+    assert terms_of("q[2]", " * ") == {"-int(d[1])", "d[0]"}
+    assert terms_of("q[3]", " + ") <= {"abs(d[0] - d[2])", "fabd(d[0], d[2])"}
+    assert terms_of("q[4]", " * ") == {"strtod(…)", "d[2]"}
+    assert terms_of("total", " + ") == {"n[0]", "n[1]"}
+    assert [(each["old"], each["new"]) for each in ask(work, "writes", "total")] == [
+        (0, 5),
+        (5, 14),
+    ]
+
+
+@pytest.mark.release_only
+def test_fortrans_elements_have_the_sources_subscripts(work):
+    source = """module m
+  real :: a(3, 4), b(-1:5), c(2, 2)
+end module
+program t
+  use m
+  integer i, j
+  forall (i = 1:3, j = 1:4) a(i, j) = 10 * i + j
+  b = 0.5
+  c(2, 1) = a(3, 2) / b(0)
+end program
+"""
+    work.write({"app.f90": source})
+    work.shell(f"gfortran -g -static app.f90 -o app && qemu-x86_64 {QEMU},cpu,fpu -D log ./app")
+    work.limn("trace", "import", "log", "--program=app", "-o", "out")
+    tree = ask_one(work, "origin", "--address=c(2,1)", "--depth=1")["tree"]
+    assert (tree["value"], tree["formula"]) == (64, "m::a(3,2) / m::b(0)")

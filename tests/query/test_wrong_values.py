@@ -146,6 +146,28 @@ def test_builds_are_compared_by_their_values_whatever_their_instructions(product
     assert second["steps"][1]["frames"][0]["line"] == line_of(PRODUCT, "// product")
 
 
+def test_an_overrun_is_the_first_difference_and_what_is_left_out_is_named(work):
+    source = """struct { int from[2], to[2], sum; } all = {{3, 4}, {0, 0}, 0};
+union { float real; int whole; } either;
+__attribute__((noinline)) void copy(volatile int* to, int count) {
+  for (int i = 0; i < count; ++i) to[i] = all.from[i % 2] + i;  // copy
+}
+int main(void) {
+  copy(all.to, COUNT);
+  for (int i = 0; i < 2; ++i) *(volatile int*)&all.sum += all.to[i];
+  either.real = COUNT;
+}"""
+    for count in (2, 3):
+        build(work, source, rest=f"flags = ['-DCOUNT={count}']")
+        run(work, "--trace", "--no-checks")
+        (work / "out").rename(work / f"out{count}")
+    found = json.loads(
+        work.run("limn", "trace", "diff", "out2", "out3", "--values", "--json").stdout
+    )
+    assert (found["what"], found["not_compared"]) == ("all.sum", ["either"])
+    assert found["steps"][1]["frames"][0]["line"] == line_of(source, "// copy")
+
+
 def test_waits_and_the_critical_path_name_the_tile_that_holds_the_others_up(work):
     build(work, RELAY, 3, name="k.cpp")
     report = run(work, "--trace").report

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <map>
+#include <set>
+
 #include "base/host/text.h"
 #include "cli/terminal/console.h"
 #include "query/steps/step_text.h"
@@ -14,6 +17,10 @@ using query::TileValueDiff;
 void append_side(std::string& out, const TileValueDiff& diff, const TileValueDiff::Side& side,
                  const Palette& palette) {
   constexpr size_t most_frames = 8;
+  if (!side.step && side.value) {
+    out += ": starts with " + query::describe_element(side.value) + "\n";
+    return;
+  }
   if (!side.step) {
     out += diff.kind == TileValueDiff::Kind::message ? ": sends no such word\n"
                                                      : ": has no such write\n";
@@ -58,19 +65,33 @@ std::string value_diffs_as_text(std::array<const query::Run*, 2> runs,
 }
 
 void conclude_value_diffs(std::span<const TileValueDiff> diffs) {
+  constexpr size_t most_names = 8;
   uint64_t values = 0;
+  std::set<std::string> all_left_out;
   for (const TileValueDiff& diff : diffs) {
     values += diff.compared_values;
+    all_left_out.insert(diff.not_compared.begin(), diff.not_compared.end());
   }
-  const size_t cut = std::ranges::count(diffs, TileValueDiff::Kind::cut, &TileValueDiff::kind);
-  const size_t equal = std::ranges::count(diffs, TileValueDiff::Kind::none, &TileValueDiff::kind);
+  std::vector<std::string> left_out(all_left_out.begin(), all_left_out.end());
+  if (left_out.size() > most_names) {
+    left_out.resize(most_names);
+    left_out.push_back(fmt::format("and {} more", all_left_out.size() - most_names));
+  }
+  if (!left_out.empty()) {
+    print_warning("not compared: " + printable(joined(left_out, ", ")));
+  }
+  const auto count_of = [&](TileValueDiff::Kind kind) -> size_t {
+    return std::ranges::count(diffs, kind, &TileValueDiff::kind);
+  };
+  const size_t cut = count_of(TileValueDiff::Kind::cut) + count_of(TileValueDiff::Kind::unknown);
+  const size_t equal = count_of(TileValueDiff::Kind::none);
   const std::string of_all = " of " + counted(diffs.size(), "tile");
   const std::string agreement = "the builds agree in " + counted(values, "value");
   if (cut + equal != diffs.size()) {
     print_error(fmt::format("the values differ on {}{}", diffs.size() - cut - equal, of_all));
   } else if (cut != 0) {
-    print_error(fmt::format("{}, but the rest is unknown: a trace lacks steps on {}{}", agreement,
-                            cut, of_all));
+    print_error(fmt::format("{}, but the rest is unknown: a trace lacks steps or values on {}{}",
+                            agreement, cut, of_all));
   } else if (values == 0) {
     print_error(
         "the traces have no sent word and no write to a global variable that can be compared");

@@ -16,6 +16,17 @@ void append_indexes(std::string& path, std::span<const uint64_t> shape, uint64_t
   }
 }
 
+void append_fortran_indexes(std::string& path, const ValueType& type, uint64_t element) {
+  for (size_t axis = type.shape.size(); axis-- != 0;) {
+    const uint64_t length = std::max<uint64_t>(type.shape[axis], 1);
+    const uint64_t index = type.lower_bounds[axis] + (axis == 0 ? element : element % length);
+    path += axis + 1 == type.shape.size() ? '(' : ',';
+    path += std::to_string(static_cast<int64_t>(index));
+    element /= length;
+  }
+  path += ')';
+}
+
 }  // namespace
 
 TypePart part_at(const ValueType& type, uint64_t offset, std::string* path) {
@@ -27,7 +38,9 @@ TypePart part_at(const ValueType& type, uint64_t offset, std::string* path) {
       *path += text;
     }
   };
-  if (path != nullptr) {
+  if (path != nullptr && type.is_fortran_array()) {
+    append_fortran_indexes(*path, type, offset / std::max<uint64_t>(type.size, 1));
+  } else if (path != nullptr) {
     append_indexes(*path, type.shape, offset / std::max<uint64_t>(type.size, 1));
   }
   if (type.kind == number || type.kind == enumeration) {

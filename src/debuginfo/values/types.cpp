@@ -87,6 +87,15 @@ void add_extents(EntryRef array, std::vector<uint64_t>& extents) {
   }
 }
 
+void add_fortran_bounds(EntryRef array, std::vector<int64_t>& bounds) {
+  dwarf::for_each_child(array, [&](EntryRef child, Tag tag) {
+    if (tag == Tag::subrange_type && bounds.size() < max_dimensions) {
+      const uint64_t bound = find_field(child, Attribute::lower_bound).constant().value_or(1);
+      bounds.insert(bounds.begin(), static_cast<int64_t>(bound));
+    }
+  });
+}
+
 // Spells a type as C would. C writes pointers, arrays and functions around the variable's name, so
 // each step wraps the `declarator` that it was given.
 class TypeSpeller {
@@ -233,6 +242,9 @@ TypeShape describe_type(const dwarf::Scopes& scopes, EntryRef type) {
     }
     if (tag == Tag::array_type) {
       add_extents(type, shape.extents);
+      if (dwarf::is_fortran(type.unit->language())) {
+        add_fortran_bounds(type, shape.lower_bounds);
+      }
       array_size = find_field(type, Attribute::byte_size).constant();
       alias = {};
     } else if (tag == Tag::typedef_name) {

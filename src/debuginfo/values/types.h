@@ -17,8 +17,9 @@ inline dwarf::EntryRef type_of(dwarf::EntryRef entry) {
 // A variable's type as `debuginfo.json` has it: the type of its elements, and an array's extents.
 struct TypeShape {
   std::string element;
-  std::vector<uint64_t> extents;  // The slowest first. 0 where the extent is not a constant.
-  dwarf::EntryRef entry;          // The elements' type, behind any typedefs and qualifiers.
+  std::vector<uint64_t> extents;      // The slowest first. 0 where the extent is not a constant.
+  std::vector<int64_t> lower_bounds;  // Only Fortran's arrays have them, in the same order.
+  dwarf::EntryRef entry;              // The elements' type, behind any typedefs and qualifiers.
 };
 
 // `type` is empty for `void`.

@@ -84,7 +84,8 @@ class TypeReader {
     const TypeShape shape = describe_type(scopes_, entry);
     ValueType type{.name = shape.element,
                    .size = constant_of(shape.entry, Attribute::byte_size).value_or(0),
-                   .shape = shape.extents};
+                   .shape = shape.extents,
+                   .lower_bounds = shape.lower_bounds};
     if (!shape.entry || depth == max_type_depth) {
       return type;
     }

@@ -26,8 +26,9 @@ struct ValueType {
 
   Kind kind = Kind::bytes;
   std::string name;
-  uint64_t size = 0;            // The bytes in one element.
-  std::vector<uint64_t> shape;  // An array's extents, the slowest first.
+  uint64_t size = 0;                  // The bytes in one element.
+  std::vector<uint64_t> shape;        // An array's extents, the slowest first.
+  std::vector<int64_t> lower_bounds;  // Only Fortran's arrays have them, in the same order.
   ElementType element =
       ElementType::u8;  // The type of a number, an enumeration or a complex number's parts.
   std::vector<Member> members;
@@ -37,6 +38,7 @@ struct ValueType {
   dwarf::EntryRef pointer_entry;
 
   uint64_t whole_size() const;
+  bool is_fortran_array() const { return !shape.empty() && lower_bounds.size() == shape.size(); }
 
   // `f32[16, 16]`
   std::string describe() const;

@@ -50,11 +50,16 @@ void write_place_write(JsonWriter& json, const query::Run& run, const query::Pla
 
 void write_value_diff(JsonWriter& json, std::array<const query::Run*, 2> runs,
                       const query::TileValueDiff& diff) {
-  constexpr std::array<std::string_view, 4> kinds = {"none", "variable", "message", "cut"};
+  constexpr std::array<std::string_view, 5> kinds = {"none", "variable", "message", "cut",
+                                                     "unknown"};
   write_tile_id(json.begin_object().key("tile"), diff.tile);
   json.key("difference").string(kinds[static_cast<size_t>(diff.kind)]);
   json.key("what").string_or_null(diff.what).key("compared_values").number(diff.compared_values);
-  json.key("values").begin_array();
+  json.key("not_compared").begin_array();
+  for (const std::string& name : diff.not_compared) {
+    json.string(name);
+  }
+  json.end_array().key("values").begin_array();
   for (const query::TileValueDiff::Side& side : diff.sides) {
     const Element value = side.value.value_or(Element());
     write_known(json, value.type, side.value ? std::optional(value.bits) : std::nullopt);

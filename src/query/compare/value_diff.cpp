@@ -9,6 +9,7 @@
 #include "query/inquiry.h"
 #include "query/memory/addresses.h"
 #include "query/memory/element_writes.h"
+#include "query/memory/memory_history.h"
 
 namespace limn::query {
 namespace {
@@ -18,6 +19,7 @@ struct Series {
   struct Item {
     uint64_t bits = 0;
     uint64_t step = 0;
+    std::string_view function;
   };
 
   ElementType type = ElementType::u32;
@@ -25,6 +27,29 @@ struct Series {
   bool has_unknown = false;
   std::vector<Item> items;
 };
+
+bool has_overlay(const debuginfo::ValueType& type) {
+  return type.kind == debuginfo::ValueType::Kind::overlay ||
+         std::ranges::any_of(type.members, has_overlay, &debuginfo::Member::type);
+}
+
+std::string_view function_of(const trace::Site& site) {
+  return site.place->frames.empty() ? "" : site.place->frames[0].function;
+}
+
+// Returns the index of the first write, from `first` on, by a function that makes none of the
+// others. An overrun is such a write.
+std::optional<size_t> find_foreign_write(std::span<const Series::Item> own, size_t first,
+                                         std::span<const Series::Item> others) {
+  std::set<std::string_view> functions;
+  for (const Series::Item& item : others) {
+    functions.insert(item.function);
+  }
+  const auto found = std::ranges::find_if(own.subspan(first), [&](const Series::Item& item) {
+    return !functions.contains(item.function);
+  });
+  return found != own.end() ? std::optional<size_t>(found - own.begin()) : std::nullopt;
+}
 
 void drop_writes_that_change_nothing(Series& series) {
   std::optional<uint64_t> last = series.start;
@@ -59,21 +84,73 @@ class TileComparison {
     }
     std::optional<std::pair<SeriesKey, Parting>> first;
     for (const SeriesKey& key : keys) {
+      if (series_[0][key].has_unknown || series_[1][key].has_unknown) {
+        note_unknown(key);
+        continue;
+      }
       const std::optional<Parting> parting =
           key.first == links || are_equally_long(key) ? compare_in_step(key) : compare_writes(key);
       if (parting && (!first || parting->step < first->second.step)) {
         first.emplace(key, *parting);
       }
     }
-    if (first) {
+    if (find_other_start(keys)) {
+      result_.time = 0;
+    } else if (first) {
       describe(first->first, first->second);
     } else if (is_partial_[0] || is_partial_[1]) {
       result_.kind = TileValueDiff::Kind::cut;
+    } else if (has_unknown_) {
+      result_.kind = TileValueDiff::Kind::unknown;
     }
+    result_.not_compared.assign(not_compared_.begin(), not_compared_.end());
     return std::move(result_);
   }
 
  private:
+  void note_unknown(SeriesKey key) {
+    has_unknown_ = true;
+    not_compared_.insert(key.first == links
+                             ? "the words to " + TileId::of(key.second).rect().describe()
+                             : variables_[key.first][0]->name);
+  }
+
+  // Looks for a number that neither build writes, and that they start with other values of. One
+  // that is written may have been worked out by the compiler in only one of them.
+  bool find_other_start(const std::set<SeriesKey>& written) {
+    if (is_partial_[0] || is_partial_[1]) {
+      return false;
+    }
+    std::array memories = {MemoryHistory(sessions_[0]->run()), MemoryHistory(sessions_[1]->run())};
+    for (size_t index = 0; index < variables_.size(); ++index) {
+      const debuginfo::ValueType& type = variables_[index][0]->type;
+      const auto read = [&](size_t side) {
+        const Address address = variables_[index][side]->address;
+        return memories[side].read_at_start(result_.tile, {address, address + type.whole_size()});
+      };
+      const std::array starts = {read(0), read(1)};
+      for (size_t offset = 0; starts[0] && starts[1] && offset < type.whole_size(); ++offset) {
+        if ((*starts[0])[offset] == (*starts[1])[offset]) {
+          continue;
+        }
+        const debuginfo::TypePart part = debuginfo::part_at(type, offset);
+        const auto value_in = [&](size_t side) {
+          Cursor cursor(*starts[side], ByteOrder::little, part.offset);
+          return Element{.type = part.type, .bits = cursor.sized(size_of(part.type))};
+        };
+        if (!part.is_raw && !is_pointer(part.type) && !written.contains({index, part.offset}) &&
+            !are_alike(value_in(0), value_in(1), tolerance_)) {
+          result_.kind = TileValueDiff::Kind::variable;
+          result_.what = variables_[index][0]->name;
+          debuginfo::part_at(type, part.offset, &result_.what);
+          result_.sides = {{{.value = value_in(0)}, {.value = value_in(1)}}};
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
   void find_common_variables() {
     const rundir::KernelMap* first = find_kernel_map(*sessions_[0], result_.tile);
     const rundir::KernelMap* second = find_kernel_map(*sessions_[1], result_.tile);
@@ -88,6 +165,8 @@ class TileComparison {
       const auto other = by_name.find(symbol.name);
       if (other != by_name.end() && other->second->type == symbol.type) {
         variables_.push_back({&symbol, other->second});
+      } else if (other != by_name.end()) {
+        not_compared_.insert(symbol.name);
       }
     }
   }
@@ -113,6 +192,8 @@ class TileComparison {
           // set.
           if (!is_pointer(write.type) && !write.is_raw) {
             add_write(series_[side], {order[write.watched], write.offset}, write);
+          } else if (write.is_raw && has_overlay(*watched[write.watched].type)) {
+            not_compared_.insert(variables_[order[write.watched]][side]->name);
           }
           return true;
         });
@@ -126,7 +207,8 @@ class TileComparison {
         all.try_emplace(key, Series{.type = write.type, .start = write.before}).first->second;
     series.has_unknown = series.has_unknown || !write.after;
     if (write.after) {
-      series.items.push_back({.bits = *write.after, .step = write.step});
+      series.items.push_back(
+          {.bits = *write.after, .step = write.step, .function = function_of(*write.site)});
     }
   }
 
@@ -174,9 +256,6 @@ class TileComparison {
 
   std::optional<Parting> compare_in_step(SeriesKey key) {
     const std::array sides = {&series_[0][key], &series_[1][key]};
-    if (sides[0]->has_unknown || sides[1]->has_unknown) {
-      return std::nullopt;
-    }
     const size_t common = std::min(sides[0]->items.size(), sides[1]->items.size());
     for (size_t index = 0; index < common; ++index, ++result_.compared_values) {
       if (!is_same(key, sides[0]->items[index].bits, sides[1]->items[index].bits)) {
@@ -199,7 +278,7 @@ class TileComparison {
     const size_t few = sides[0]->items.size() <= sides[1]->items.size() ? 0 : 1;
     const std::vector<Series::Item>& shorter = sides[few]->items;
     const std::vector<Series::Item>& longer = sides[1 - few]->items;
-    if (sides[0]->has_unknown || sides[1]->has_unknown || longer.empty()) {
+    if (longer.empty()) {
       return std::nullopt;
     }
     const auto pair_of = [&](std::optional<size_t> in_shorter, std::optional<size_t> in_longer,
@@ -218,12 +297,18 @@ class TileComparison {
         return std::nullopt;
       }
       if (next == longer.size()) {
-        const bool is_last = index + 1 == shorter.size() && !is_partial_[few];
-        return pair_of(index, is_last ? std::optional(longer.size() - 1) : std::nullopt, first_try);
+        // Otherwise the likeliest counterpart is as far from the end.
+        const size_t likeliest = std::max(first_try, longer.size() - (shorter.size() - index));
+        const size_t other = find_foreign_write(longer, first_try, shorter).value_or(likeliest);
+        return pair_of(index, other < longer.size() ? std::optional(other) : std::nullopt,
+                       first_try);
       }
     }
     const std::optional<uint64_t> last =
         shorter.empty() ? sides[1 - few]->start : shorter.back().bits;
+    if (!last) {
+      note_unknown(key);
+    }
     if (is_partial_[0] || is_partial_[1] || !last || is_same(key, *last, longer.back().bits)) {
       return std::nullopt;
     }
@@ -262,6 +347,8 @@ class TileComparison {
   std::vector<std::array<const rundir::MapSymbol*, 2>> variables_;
   std::array<std::map<SeriesKey, Series>, 2> series_;
   std::array<bool, 2> is_partial_{};  // The trace lacks some of the tile's steps.
+  std::set<std::string> not_compared_;
+  bool has_unknown_ = false;
   TileValueDiff result_;
 };
 

@@ -10,11 +10,17 @@ namespace limn::query {
 
 // How the values that one tile sends, and gives its global variables, compare between two builds.
 struct TileValueDiff {
-  enum class Kind : uint8_t { none, variable, message, cut };
+  enum class Kind : uint8_t {
+    none,
+    variable,
+    message,
+    cut,      // They agree as far as both traces go.
+    unknown,  // They agree, but a log lacks some values.
+  };
 
   struct Side {
-    std::optional<KeptStep>
-        step;  // It is empty if this trace has no counterpart of the other's value.
+    // It is empty if the program starts with the value, or if this trace has no counterpart.
+    std::optional<KeptStep> step;
     std::optional<Element> value;
     std::vector<StackFrame> stack;
   };
@@ -23,7 +29,8 @@ struct TileValueDiff {
   Kind kind = Kind::none;
   std::string what;  // Such as `c[1][2]` or `word 7 to (1,0)`.
   uint64_t compared_values = 0;
-  uint64_t time = UINT64_MAX;  // About when the first trace gets there.
+  std::vector<std::string> not_compared;  // Those with unknown values, other types, or unions.
+  uint64_t time = UINT64_MAX;             // About when the first trace gets there.
   std::array<Side, 2> sides;
 };
 

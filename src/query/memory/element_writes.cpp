@@ -6,6 +6,7 @@
 #include "base/host/element.h"
 #include "debuginfo/values/type_parts.h"
 #include "query/inquiry.h"
+#include "query/memory/updates.h"
 
 namespace limn::query {
 namespace {
@@ -151,9 +152,14 @@ class WriteScan {
     return entry->second;
   }
 
-  void take_part(const Step& step, const Use& use, ElementWrite write) {
+  void take_part(const Step& step, Use use, ElementWrite write) {
     const Address address = address_of(write);
     Shadow& shadow = shadow_of(write);
+    const bool is_whole = use.address == address && use.slot->size == size_of(write.type);
+    if (const std::optional<Update> update = is_whole ? Update::of(step, use) : std::nullopt) {
+      use.has_value = value_of(shadow, write.type).has_value();
+      use.value = update->applied_to(shadow.bits);
+    }
     uint8_t touched = 0;
     uint64_t bits = shadow.bits;
     for (size_t byte = 0; byte < size_of(write.type); ++byte) {
@@ -208,7 +214,7 @@ class WriteScan {
   FunctionRef<bool(const ElementWrite&)> visit_;
   bool is_imported_ = run_.directory().manifest().is_imported;
   // What has not been written so far is as the program started with it.
-  bool is_start_known_ = steps_.begin == 0 && !is_imported_;
+  bool is_start_known_ = steps_.begin == 0 && (!is_imported_ || run_.store().tiles().size() == 1);
   bool may_miss_ = false;
   bool goes_on_ = true;
   std::unordered_map<Address, Shadow> shadows_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ranges>
 
+#include "query/memory/updates.h"
+
 namespace limn::query {
 namespace {
 
@@ -56,6 +58,16 @@ struct MemoryHistory::Search {
     while (!open.empty() && is_settled[open.end - 1 - range.begin]) {
       --open.end;
     }
+  }
+
+  bool has_open_byte(Range place) const {
+    const Address end = std::min(place.end, open.end);
+    for (Address address = std::max(place.begin, open.begin); address < end; ++address) {
+      if (!is_settled[address - range.begin]) {
+        return true;
+      }
+    }
+    return false;
   }
 
   void take(const Use& use, uint64_t time) {
@@ -242,6 +254,61 @@ void MemoryHistory::forget_system_stores(const Moment& moment, Search& search) {
   }
 }
 
+// A counter has a long row of updates, so this goes back to the first of them in one search. Any
+// doubt about the steps between leaves the value unknown.
+Use MemoryHistory::complete_update(Moment moment, const Step& step, Use use) {
+  const Range range = use.range();
+  const Moment latest = moment;
+  std::vector<Update> updates = {*Update::of(step, use)};
+  const auto wants = [&](const ChunkSummary& chunk) { return is_touched_in(chunk, range, true); };
+  run_.search_back(moment.tile, moment.step, wants, [&](const Step& earlier) {
+    for (const Use& each : std::views::reverse(earlier.uses)) {
+      const bool tells =
+          each.kind() == Kind::store || (each.kind() == Kind::load && each.has_value);
+      if (!tells || (each.has_address && !overlap(each.range(), range))) {
+        continue;
+      }
+      const bool is_same = each.address == use.address && each.slot->size == use.slot->size;
+      const std::optional<Update> update = is_same ? Update::of(earlier, each) : std::nullopt;
+      if (!update) {
+        return true;
+      }
+      updates.push_back(*update);
+      moment = {moment.tile, earlier.number, earlier.time};
+    }
+    return earlier.site->has(trace::Site::hides_stores);
+  });
+  if (is_completing_update_ || !moments_of_others(latest, range, /*counts_loads=*/false).empty() ||
+      may_hide_store_in_gap(latest, range, moment.step) ||
+      last_system_store(latest, range, moment.time)) {
+    return use;
+  }
+  is_completing_update_ = true;
+  const KnownBytes first = read(moment, range);
+  is_completing_update_ = false;
+  use.has_value = first.is_whole();
+  use.value = Cursor(first.bytes, ByteOrder::little).sized(range.size());
+  for (const Update& update : std::views::reverse(updates)) {
+    use.value = update.applied_to(use.value);
+  }
+  return use;
+}
+
+// Linux has mapped a program as its file has it, if no loader of its own comes before its entry.
+bool MemoryHistory::starts_as_its_file(const TileProgram& program) {
+  if (!starts_as_its_file_) {
+    const object::ObjectFile& file = program.module->program();
+    StepStream stream(run_, run_.store().tiles().begin()->first);
+    const Step* first = stream.next();
+    const bool is_for_linux =
+        std::ranges::count(file.sections, ".note.ABI-tag", &object::Section::name) != 0;
+    starts_as_its_file_ = is_for_linux && first != nullptr && first->number == 0 &&
+                          first->site->address == file.entry + program.load_offset &&
+                          run_.store().tiles().size() == run_.directory().grid().tile_count();
+  }
+  return *starts_as_its_file_;
+}
+
 // Where the start and all stores are known, loads say nothing new.
 void MemoryHistory::search_tile(const Moment& moment, Search& search, uint64_t since) {
   search.start_tile();
@@ -274,8 +341,10 @@ void MemoryHistory::search_tile(const Moment& moment, Search& search, uint64_t s
       search.take({}, step.time);
     }
     for (const Use& use : std::views::reverse(step.uses)) {
-      if (use.kind() == Kind::store ||
-          (use.kind() == Kind::load && use.has_address && use.has_value)) {
+      if (use.kind() == Kind::store && search.has_open_byte(use.range()) && Update::of(step, use)) {
+        search.take(complete_update({moment.tile, step.number, step.time}, step, use), step.time);
+      } else if (use.kind() == Kind::store ||
+                 (use.kind() == Kind::load && use.has_address && use.has_value)) {
         search.take(use, step.time);
       }
     }
@@ -284,8 +353,8 @@ void MemoryHistory::search_tile(const Moment& moment, Search& search, uint64_t s
   take_rest_of_chunk();
 }
 
-// An imported program may have been changed by its loader, or by stores that the log lacks, so only
-// its constants count. Returns whether `out` is known.
+// An imported program may have been changed by its loader, or by stores that the log lacks, so
+// mostly only its constants count. Returns whether `out` is known.
 bool MemoryHistory::read_start(TileId tile, Address address, std::span<uint8_t> out) {
   const rundir::Directory& directory = run_.directory();
   if (!directory.manifest().is_imported) {
@@ -300,12 +369,20 @@ bool MemoryHistory::read_start(TileId tile, Address address, std::span<uint8_t> 
   address -= program.load_offset;
   const object::Section* section =
       program.module != nullptr ? program.module->program().loaded_section_at(address) : nullptr;
-  if (section == nullptr || !holds_constants(*section) ||
-      !fits(address - section->address, out.size(), section->stored.size())) {
+  if (section == nullptr || !fits(address - section->address, out.size(), section->size) ||
+      (!holds_constants(*section) && (section->is_thread_local || !starts_as_its_file(program)))) {
     return false;
   }
-  std::copy_n(&section->stored[address - section->address], out.size(), out.begin());
+  const Bytes stored = section->stored.subspan(
+      std::min<uint64_t>(address - section->address, section->stored.size()));
+  std::ranges::fill(out, 0);
+  std::copy_n(stored.begin(), std::min(stored.size(), out.size()), out.begin());
   return true;
+}
+
+std::optional<std::vector<uint8_t>> MemoryHistory::read_at_start(TileId tile, Range range) {
+  std::vector<uint8_t> bytes(range.size());
+  return read_start(tile, range.begin, bytes) ? std::optional(std::move(bytes)) : std::nullopt;
 }
 
 KnownBytes MemoryHistory::read(const Moment& moment, Range range, std::optional<uint64_t> since) {
@@ -325,9 +402,6 @@ KnownBytes MemoryHistory::read(const Moment& moment, Range range, std::optional<
   for (const Moment& other : moments_of_others(moment, range, /*counts_loads=*/true)) {
     search_tile(other, search);
   }
-  if (!search.is_constant) {
-    forget_system_stores(moment, search);
-  }
   for (size_t first = 0; !since && first < range.size();) {
     const auto rest = std::span(search.times).subspan(first);
     const size_t count =
@@ -338,6 +412,9 @@ KnownBytes MemoryHistory::read(const Moment& moment, Range range, std::optional<
       std::fill_n(&search.result.is_known[first], count, 1);
     }
     first += count + 1;
+  }
+  if (!search.is_constant) {
+    forget_system_stores(moment, search);
   }
   return search.result;
 }

@@ -28,6 +28,9 @@ class MemoryHistory {
   // With `since`, what the tile's bytes held before that step does not count.
   KnownBytes read(const Moment& moment, Range range, std::optional<uint64_t> since = std::nullopt);
 
+  // Returns what the program started with, if all of it is known.
+  std::optional<std::vector<uint8_t>> read_at_start(TileId tile, Range range);
+
   // These return the last store to any of the range: the tile's own, or, where memory is shared,
   // another tile's.
   std::optional<KeptStep> last_own_store(const Moment& moment, Range range);
@@ -59,10 +62,14 @@ class MemoryHistory {
   std::vector<SystemStore> system_stores_before(const Moment& moment, Range range,
                                                 uint64_t since_time);
   void forget_system_stores(const Moment& moment, Search& search);
+  trace::Use complete_update(Moment moment, const Step& step, trace::Use use);
+  bool starts_as_its_file(const TileProgram& program);
   bool read_start(TileId tile, Address address, std::span<uint8_t> out);
 
   Run& run_;
   std::optional<rundir::Image> image_;
+  std::optional<bool> starts_as_its_file_;
+  bool is_completing_update_ = false;  // Updates of different sizes would nest without end.
 };
 
 }  // namespace limn::query

@@ -111,19 +111,47 @@ class PlaceReader {
     while (true) {
       const std::string_view before = since(start);
       place = is_reference(place.type) ? element_of(place, 0, before) : place;
-      if (take("[")) {
-        do {
-          place = element_of(place, read_sum(), before);
-        } while (take(","));
+      if (place.type.is_fortran_array() && take("(")) {
+        place = read_fortran_element(place, before);
+      } else if (take("[")) {
+        if (place.type.is_fortran_array()) {
+          refuse(before, "is a Fortran array, so its subscripts go in round brackets");
+        }
+        place = element_of(place, read_sum(), before);
         expect("]");
       } else if (take("->")) {
         place = member_of(element_of(place, 0, before), take_name(), before);
-      } else if (take(".")) {
+      } else if (take(".") || take("%")) {
         place = member_of(place, take_name(), before);
       } else {
         return place;
       }
     }
+  }
+
+  Place read_fortran_element(Place place, std::string_view text) {
+    std::vector<uint64_t> indexes = {read_sum()};
+    while (take(",")) {
+      indexes.push_back(read_sum());
+    }
+    expect(")");
+    if (indexes.size() != place.type.shape.size()) {
+      refuse(text, "needs " + counted(place.type.shape.size(), "subscript"));
+    }
+    for (const int64_t first : std::exchange(place.type.lower_bounds, {})) {
+      const uint64_t length = place.type.shape[0];
+      if (length == 0) {
+        refuse(text, "has bounds that are not constants");
+      }
+      if (indexes.back() - first >= length) {
+        refuse(text, fmt::format("has no subscript {}, where its bounds are {}:{}",
+                                 static_cast<int64_t>(indexes.back()), first,
+                                 static_cast<int64_t>(first + length - 1)));
+      }
+      place = element_of(place, indexes.back() - first, text);
+      indexes.pop_back();
+    }
+    return place;
   }
 
   static bool is_reference(const ValueType& type) {

@@ -239,13 +239,13 @@ std::optional<Copy> find_copy(const Output& output) {
   const std::optional<Copy> arrived = find_same(output, is_arrival);
   const bool has_reads = find_use(output.step, is_data_read) != nullptr;
   // An instruction that computes from memory and a register is no copy of a value that is unknown.
-  const bool is_sure = arrived && (!has_reads || find_use(output.step, is_arrival)->has_value);
+  // Nor is one whose access Limn has worked out, and has not found to be a plain load.
+  const Use* arrival = find_use(output.step, is_arrival);
+  const bool is_sure = arrived && (arrival->has_value || (!has_reads && !arrival->slot->base));
   if (is_write || is_sure) {
     return is_sure ? arrived : std::nullopt;
   }
-  return find_use(output.step, is_arrival) == nullptr || output.value.bits
-             ? find_same(output, is_data_read)
-             : std::nullopt;
+  return arrival == nullptr || output.value.bits ? find_same(output, is_data_read) : std::nullopt;
 }
 
 std::vector<std::optional<Value>> find_terms(const Output& output) {

@@ -10,6 +10,9 @@ PlaceNames::Named name_part(std::string name, const debuginfo::ValueType& type, 
                             size_t size) {
   const debuginfo::TypePart part = debuginfo::part_at(type, offset, &name);
   const bool is_whole = !part.is_raw && part.offset == offset && size_of(part.type) == size;
+  if (!part.is_raw && 2 * size == size_of(part.type)) {
+    name = (part.offset == offset ? "low(" : "high(") + name + ")";
+  }
   return {.name = std::move(name), .type = is_whole ? std::optional(part.type) : std::nullopt};
 }
 

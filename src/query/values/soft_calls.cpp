@@ -44,27 +44,11 @@ class SoftCalls::Scan {
 
   // A number that is wider than a register takes two, with its low half first.
   Value in_integer_registers(const trace::CoreState& state, ElementType type, size_t index) const {
-    const bool is_split = size_of(type) > catalog_.processor().word_size;
-    const trace::RegisterId low = argument_register(is_split ? 2 * index : index);
-    const trace::RegisterId top = is_split ? argument_register((2 * index) + 1) : low;
-    Value value{.name = top,
-                .size = static_cast<uint8_t>(size_of(type) / (is_split ? 2 : 1)),
-                .type = type};
-    const auto is_known = [&](trace::RegisterId name) {
-      return name != trace::zero_register && state.value_of(name).size != 0;
-    };
-    if (is_known(low) && is_known(top)) {
-      const uint64_t high = is_split ? state.value_of(top).bits << 32 : 0;
-      value.bits = high | trace::low_bytes(state.value_of(low).bits, value.size);
-    }
-    // The low half of a long integer says more than its top.
-    if (is_split && !is_float(type)) {
-      value.name = low;
-      value.type = type == ElementType::i64 ? ElementType::i32 : ElementType::u32;
-      value.bits =
-          value.bits ? std::optional(trace::low_bytes(*value.bits, value.size)) : std::nullopt;
-    }
-    return value;
+    const size_t count = size_of(type) > catalog_.processor().word_size ? 2 : 1;
+    const auto names =
+        std::span(catalog_.processor().argument_registers).subspan(count * index, count);
+    return value_in_registers(catalog_, state, type, names)
+        .value_or(Value{.size = static_cast<uint8_t>(size_of(type) / count), .type = type});
   }
 
   void start(const Step& step, const trace::CoreState& state) {
@@ -111,11 +95,11 @@ class SoftCalls::Scan {
            (whole.is(arch::Register::Kind::floating) || whole.is(arch::Register::Kind::vector));
   }
 
-  // It is `fa0`, `v0`, `xmm0`, `s0` or `d0`.
+  // 32-bit Arm has no list, and there it is `s0` or `d0`.
   bool is_first_float_register(trace::RegisterId name) const {
     const std::string_view text = catalog_.registers().name_of(name);
-    return text.ends_with('0') && text.find_first_of("123456789") == std::string_view::npos &&
-           !text.starts_with("ft") && !text.starts_with("fs");
+    const std::span<const std::string_view> listed = catalog_.processor().float_argument_registers;
+    return listed.empty() ? text.substr(1) == "0" : text == listed[0];
   }
 
   SoftCall finish(const Step& step, const trace::CoreState& state) {

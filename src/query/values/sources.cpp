@@ -1,7 +1,8 @@
 #include "query/values/sources.h"
 
 #include <algorithm>
-#include <set>
+
+#include "query/values/origin.h"
 
 namespace limn::query {
 
@@ -24,6 +25,13 @@ std::optional<Held> Sources::pass(Maker& maker, Source& source) {
     }
     const arch::Operation operation = maker.step->site->operation;
     source.operation = operation != arch::Operation::shuffle ? operation : arch::Operation::other;
+    // What an update has loaded is explained as the variable's earlier value, and needs no search.
+    const auto stores = [](const trace::Use& use) {
+      return use.kind() == trace::Operand::Kind::store;
+    };
+    if (find_use(*maker.step, stores) == nullptr) {
+      makers_.complete_loads(maker);
+    }
     source.terms = find_terms(maker.output());
   } else {
     source.operation = maker.call->routine.operation;
@@ -32,7 +40,7 @@ std::optional<Held> Sources::pass(Maker& maker, Source& source) {
   const bool has_inputs = std::ranges::any_of(source.terms, &std::optional<Value>::has_value) &&
                           !maker.step->site->has(trace::Site::is_system_call);
   source.kind = has_inputs ? Source::Kind::operation : Source::Kind::number;
-  if (user_code_.is_library(*maker.step->site) && has_inputs) {
+  if (user_code_.is_library(*maker.step->site)) {
     source.kind = Source::Kind::library;
   }
   source.held.value = maker.value.bits || maker.call != nullptr ? maker.value : source.held.value;
@@ -43,6 +51,7 @@ std::optional<Held> Sources::pass(Maker& maker, Source& source) {
 // `loader` is the instruction that has read the value, if that is known.
 Source Sources::follow(Held held, const std::optional<Held>& own, Source source,
                        const trace::Site* loader) {
+  std::optional<Maker> in_library;  // The last maker, if that was a library's.
   while (true) {
     source.held = held;
     const bool is_loaded = held.value.holder == Value::Holder::in_memory && held.value.address;
@@ -60,7 +69,15 @@ Source Sources::follow(Held held, const std::optional<Held>& own, Source source,
       const bool is_variable =
           source.kind == Source::Kind::variable && end.kind != DeadEnd::Kind::constant;
       source.kind = is_variable ? source.kind : Source::Kind::number;
+      if (in_library && !is_variable) {
+        source.kind = Source::Kind::library;
+        source.maker = std::move(in_library);
+        return source;
+      }
       source.doubt = is_unknown && !is_variable && source.doubt.empty() ? end.why : source.doubt;
+      if (is_loaded && !held.value.bits && !held.value.is_split()) {
+        source.held.value = value_in_memory(run_, held.moment, address, held.value.type).value;
+      }
       return source;
     }
     // What a function keeps on the stack for itself is as good as a register.
@@ -71,6 +88,7 @@ Source Sources::follow(Held held, const std::optional<Held>& own, Source source,
       return source;
     }
     loader = &store;
+    in_library = user_code_.is_library(store) ? maker : std::nullopt;
     const std::optional<Held> earlier = pass(*maker, source);
     if (!earlier) {
       return source;
@@ -92,54 +110,6 @@ Source Sources::find_from(Maker maker, const std::optional<Held>& own) {
   const trace::Site* site = maker.step->site;
   const std::optional<Held> earlier = pass(maker, source);
   return earlier ? follow(*earlier, own, std::move(source), site) : source;
-}
-
-// This goes through all that the call did for its result. A double's low half shows up as an
-// integer, so integers count only where there is no float.
-Sources::LibraryCall Sources::find_call(const Source& source) {
-  constexpr size_t most_steps = 1 << 14;
-  const FoundStep& last = source.maker->step;
-  const TileState state = run_.state_at(last.tile, last->number);
-  const trace::Call* call = user_code_.find_own_call(state.core.calls());
-  const auto first =
-      call != nullptr ? makers_.rewinder().step_at(last.tile, call->step + 1) : std::nullopt;
-  LibraryCall result{.function = (first ? *first : last)->site->function()};
-  std::vector<Held> open;
-  const auto add_terms = [&](const Source& each) {
-    for (const std::optional<Value>& term : each.terms) {
-      if (term) {
-        open.push_back({.moment = each.maker->step.moment(), .value = *term});
-      }
-    }
-  };
-  if (first) {
-    add_terms(source);
-  }
-  std::set<std::tuple<uint64_t, size_t, size_t>> seen;
-  while (!open.empty() && seen.size() < most_steps) {
-    const Held held = open.back();
-    open.pop_back();
-    std::optional<Maker> maker = makers_.find(held.moment, held.value);
-    if (!maker || !seen.emplace(maker->step->number, maker->use, maker->byte).second) {
-      continue;
-    }
-    Source inner;
-    if (maker->step.tile != last.tile || maker->step->number <= call->step) {
-      result.arguments.push_back({.moment = held.moment, .value = maker->value});
-    } else if (const std::optional<Held> earlier = pass(*maker, inner)) {
-      open.push_back(*earlier);
-    } else {
-      add_terms(inner);
-    }
-  }
-  const auto is_float_value = [](const Held& each) { return is_float(each.value.type); };
-  if (std::ranges::any_of(result.arguments, is_float_value)) {
-    std::erase_if(result.arguments, std::not_fn(is_float_value));
-  }
-  const trace::RegisterCatalog& registers = run_.catalog().registers();
-  std::ranges::sort(result.arguments, {},
-                    [&](const Held& each) { return registers.name_of(each.value.name); });
-  return result;
 }
 
 }  // namespace limn::query

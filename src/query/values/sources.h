@@ -43,17 +43,10 @@ class Sources {
   // Goes on from a store or any other maker.
   Source find_from(Maker maker, const std::optional<Held>& own = std::nullopt);
 
-  struct LibraryCall {
-    std::string_view function;
-    std::vector<Held> arguments;  // The values from before the call that went into the result.
-  };
-
-  // Takes a source of the kind `library`.
-  LibraryCall find_call(const Source& source);
-
   Run& run() { return run_; }
   Makers& makers() { return makers_; }
   PlaceNames& names() { return names_; }
+  const UserCode& user_code() const { return user_code_; }
 
  private:
   std::optional<Held> pass(Maker& maker, Source& source);

@@ -45,6 +45,7 @@ class SumSplitter {
         continue;
       }
       next->second.count += each->second.count;
+      next->second.has_sums = next->second.has_sums || each->second.has_sums;
       for (Summand& summand : each->second.first) {
         keep_if_early(next->second, std::move(summand));
       }
@@ -68,6 +69,7 @@ class SumSplitter {
     summand.time = step.time;
     summand.step = step.number;
     ++group.count;
+    group.has_sums = group.has_sums || summand.is_sum;
     keep_if_early(group, std::move(summand));
   }
 
@@ -120,6 +122,7 @@ class SumSplitter {
     if (source.kind != Source::Kind::number || !number || number->to_double() != 0 ||
         !source.doubt.empty()) {
       summand.factors.push_back(held);
+      summand.is_sum = is_sum(source);
       add_summand(addition, std::move(summand));
     }
   }

@@ -10,6 +10,7 @@ struct Summand {
   uint64_t step = 0;
   size_t place = 0;  // Which of that addition's terms it is.
   bool is_negative = false;
+  bool is_sum = false;  // It was used twice, and has been taken apart elsewhere.
 
   // It is a value, or the product of two in a fused addition, or else the addition's constant.
   std::vector<Held> factors;
@@ -22,6 +23,7 @@ struct Summand {
 struct SummandGroup {
   std::vector<Summand> first;  // The earliest few, in order.
   uint64_t count = 0;
+  bool has_sums = false;  // Some of them are sums in turn, so the count is too low.
 };
 
 bool is_sum(const Source& source);

@@ -8,6 +8,7 @@
 #include "base/host/text.h"
 #include "query/steps/step_text.h"
 #include "query/values/expression.h"
+#include "query/values/library_calls.h"
 #include "query/values/sums.h"
 
 namespace limn::query {
@@ -122,27 +123,85 @@ class FormulaMaker {
                      held);
   }
 
+  // The result depends on something, so the formula is not to be taken for a plain number.
+  Expression make_opaque(std::string_view name, std::string doubt) {
+    doubt_ = doubt_.empty() ? std::move(doubt) : doubt_;
+    return {.text = std::string(name) + "(…)", .has_variables = true};
+  }
+
   Expression make_call(const Source& source) {
-    const Sources::LibraryCall call = sources_.find_call(source);
+    const LibraryCall call = find_library_call(sources_, source);
+    const std::string name = call.function.empty() ? "library" : call.function;
+    if (!call.arguments) {
+      return make_opaque(name, "the arguments of " + name + " are not known");
+    }
     std::vector<Expression> arguments;
-    for (const Held& argument : call.arguments) {
+    for (const Held& argument : *call.arguments) {
       arguments.push_back(make_from(argument));
     }
-    return apply_function(call.function.empty() ? "library" : call.function, arguments);
+    return apply_function(name, arguments);
+  }
+
+  // A mask turns a float's sign, or clears it. Returns that operation and its term.
+  static std::optional<std::pair<arch::Operation, Value>> as_change_of_sign(const Source& source) {
+    using enum arch::Operation;
+    const Value& result = source.held.value;
+    if (!is_float(result.type) ||
+        (source.operation != bitwise_xor && source.operation != bitwise_and)) {
+      return std::nullopt;
+    }
+    const uint64_t sign = uint64_t{1} << ((8 * result.size) - 1);
+    const uint64_t mask = source.operation == bitwise_xor ? sign : sign - 1;
+    for (const size_t index : {1, 0}) {
+      const std::optional<Value>& own = source.terms[index];
+      const std::optional<uint64_t> bits =
+          own ? own->followed_bits() : source.maker->step->site->constant;
+      if (bits && trace::low_bytes(*bits, result.size) == mask && source.terms[1 - index]) {
+        Value term = *source.terms[1 - index];
+        if (!is_float(term.type) && term.size >= result.size) {
+          const size_t shift = 8 * (size_of(result.type) - result.size);
+          const uint64_t change =
+              (term.bits.value_or(0) ^ result.followed_bits().value_or(0)) & sign;
+          term.bits = term.bits && result.bits ? std::optional(*result.bits ^ (change << shift))
+                                               : std::nullopt;
+          term.type = result.type;
+          term.size = result.size;
+        }
+        return std::pair(source.operation == bitwise_xor ? negate : absolute, term);
+      }
+    }
+    return std::nullopt;
   }
 
   Expression make_operation(const Source& source) {
+    constexpr size_t most_terms = 4;
     const trace::Site& site = *source.maker->step->site;
+    const Moment moment = source.maker->step.moment();
+    const arch::Assembly assembly(site.text);
+    const std::string mnemonic = assembly.mnemonic.empty() ? "instruction" : assembly.mnemonic;
+    if (source.terms.size() > most_terms) {
+      return make_opaque(mnemonic, "it is not known which lanes " + mnemonic + " takes");
+    }
+    if (const auto change = as_change_of_sign(source)) {
+      return apply_operation(change->first, {make_from({moment, change->second})});
+    }
     std::vector<Expression> terms;
     for (const std::optional<Value>& term : source.terms) {
-      terms.push_back(term ? make_from({source.maker->step.moment(), *term})
-                           : make_constant(site.constant));
+      terms.push_back(term ? make_from({moment, *term}) : make_constant(site.constant));
+    }
+    if (source.operation == arch::Operation::convert && source.terms[0] &&
+        is_float(source.terms[0]->type) && !is_float(source.maker->value.type)) {
+      return apply_function("int", terms);
     }
     if (source.operation != arch::Operation::other) {
       return apply_operation(source.operation, std::move(terms));
     }
-    const std::string mnemonic = arch::Assembly(site.text).mnemonic;
-    return apply_function(mnemonic.empty() ? "instruction" : mnemonic, terms);
+    // Its text may have a shift, a scale or a number, which its inputs do not show.
+    const bool has_more =
+        assembly.operands.find_first_of("#$(") != std::string::npos ||
+        std::ranges::any_of(arch::split_operands(assembly.operands),
+                            [](auto each) { return arch::parse_immediate(each).has_value(); });
+    return apply_function(has_more ? "`" + std::string(site.text) + "`" : mnemonic, terms);
   }
 
   static Expression make_constant(int64_t constant) {
@@ -173,8 +232,9 @@ class FormulaMaker {
         is_large = term.is_folded && limits_.terms <= TreeLimits().terms;
       }
       if (shown < group.count) {
-        add_term(sum, {.text = "… " + counted(group.count - shown, "more term"), .is_folded = true},
-                 false);
+        const std::string rest =
+            group.has_sums ? "more terms" : counted(group.count - shown, "more term");
+        add_term(sum, {.text = "… " + rest, .is_folded = true}, false);
       }
     }
     return sum.text.empty() ? Expression{.text = describe_element(source.held.value.number())}
@@ -238,6 +298,22 @@ class TreeMaker {
     return source;
   }
 
+  // A 32-bit processor makes the halves of a long integer one by one.
+  std::optional<Expression> make_halves(FormulaMaker& formula, const Held& held) {
+    constexpr size_t half = sizeof(uint32_t);
+    std::optional<Maker> high =
+        sources_.makers().find(held.moment, held.value.narrowed(half, half));
+    std::optional<Maker> low = sources_.makers().find(held.moment, held.value.narrowed(0, half));
+    if (!high || !low) {
+      return std::nullopt;
+    }
+    const Expression top = formula.make(sources_.find_from(std::move(*high)));
+    const Expression bottom = formula.make(sources_.find_from(std::move(*low)));
+    return apply_operation(
+        arch::Operation::bitwise_or,
+        {apply_operation(arch::Operation::shift_left, {top, {.text = "32"}}), bottom});
+  }
+
   void explain(const Open& open) {
     ValueNode& node = *open.node;
     std::optional<Maker> maker = sources_.makers().find(open.held.moment, open.held.value);
@@ -252,7 +328,12 @@ class TreeMaker {
       node.value.type = maker->value.type;
     }
     FormulaMaker formula(sources_, limits_, open.held);
-    node.formula = formula.make(pass_copies(sources_.find_from(std::move(*maker)))).text;
+    const bool is_half = !is_float(node.value.type) && 2 * maker->value.size == node.value.size &&
+                         node.value.size == sizeof(uint64_t);
+    const std::optional<Expression> halves =
+        is_half ? make_halves(formula, open.held) : std::nullopt;
+    node.formula =
+        (halves ? *halves : formula.make(pass_copies(sources_.find_from(std::move(*maker))))).text;
     node.remark = formula.doubt();
     node.inputs.reserve(formula.inputs().size());
     for (Input& input : formula.inputs()) {

@@ -13,6 +13,30 @@ std::optional<uint64_t> bits_in(const trace::Use& use, size_t byte, size_t size)
   return trace::low_bytes(use.value >> (8 * byte), size);
 }
 
+std::optional<Value> value_in_registers(const trace::Catalog& catalog,
+                                        const trace::CoreState& state, ElementType type,
+                                        std::span<const std::string_view> names) {
+  const std::optional<trace::RegisterId> low = catalog.registers().find_word(names.front(), 0);
+  const std::optional<trace::RegisterId> top = catalog.registers().find_word(names.back(), 0);
+  if (!low || !top) {
+    return std::nullopt;
+  }
+  const bool is_split = names.size() == 2;
+  Value value{
+      .name = *top, .size = static_cast<uint8_t>(size_of(type) / names.size()), .type = type};
+  if (state.value_of(*low).size != 0 && state.value_of(*top).size != 0) {
+    const uint64_t high = is_split ? state.value_of(*top).bits << 32 : 0;
+    value.bits = high | trace::low_bytes(state.value_of(*low).bits, value.size);
+  }
+  if (is_split && !is_float(type)) {
+    value.name = *low;
+    value.type = type == ElementType::i64 ? ElementType::i32 : ElementType::u32;
+    value.bits =
+        value.bits ? std::optional(trace::low_bytes(*value.bits, value.size)) : std::nullopt;
+  }
+  return value;
+}
+
 Value Value::of_lane(const trace::Step& step, const trace::Use& use, size_t byte) {
   const Element lane = use.lane_at(byte);
   Value value{.size = static_cast<uint8_t>(size_of(lane.type)),

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "base/host/element.h"
-#include "trace/store/step.h"
+#include "trace/store/core_state.h"
 
 namespace limn::query {
 
@@ -40,6 +40,13 @@ struct Value {
   ElementType type = ElementType::u64;
   std::optional<uint64_t> bits;  // Those of the whole number.
 };
+
+// Returns the number in one register, or in two of which the first has its low half. Of two, a
+// float's top is followed, and an integer's low half, which says more. Returns nothing if the trace
+// has no such register.
+std::optional<Value> value_in_registers(const trace::Catalog& catalog,
+                                        const trace::CoreState& state, ElementType type,
+                                        std::span<const std::string_view> names);
 
 // Returns the bytes that a use has at a place, if it has a value.
 std::optional<uint64_t> bits_in(const trace::Use& use, size_t byte, size_t size);

@@ -92,6 +92,7 @@ const Processor& aarch64() {
       .stack_pointer = "sp",
       .link_register = "x30",
       .argument_registers = {"x0", "x1", "x2", "x3"},
+      .float_argument_registers = {"v0", "v1", "v2"},
       .decode = decode_aarch64,
       .needs_disassembly = true,
       .size_of_instruction = [](uint32_t) { return uint8_t{4}; },

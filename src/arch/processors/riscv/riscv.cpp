@@ -119,6 +119,7 @@ Processor riscv_table(std::string_view name, uint8_t word_size) {
       .stack_pointer = "sp",
       .link_register = "ra",
       .argument_registers = {"a0", "a1", "a2", "a3"},
+      .float_argument_registers = {"fa0", "fa1", "fa2"},
       .decode = decode_riscv,
       .note_extensions = note_riscv_extensions,
       .size_of_instruction = [](uint32_t bits) -> uint8_t { return riscv::instruction_size(bits); },

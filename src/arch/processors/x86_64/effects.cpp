@@ -30,7 +30,8 @@ class X86Effects {
         next_(instruction.address + disassembly_.size),
         assembly_(assembly),
         operands_(parse_x86_operands(processor, assembly, next_)),
-        has_vectors_(std::ranges::any_of(operands_, &X86Operand::is_vector)),
+        has_vectors_(std::ranges::any_of(operands_, &X86Operand::is_vector) ||
+                     assembly.starts_with({"cvt", "vcvt"})),
         is_avx_(has_vectors_ && assembly.mnemonic.starts_with('v')),
         name_(std::string_view(assembly.mnemonic).substr(is_avx_ ? 1 : 0)),
         formats_(has_vectors_ ? x86_formats_of(name_) : X86Formats()),

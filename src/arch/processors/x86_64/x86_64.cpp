@@ -90,6 +90,7 @@ const Processor& x86_64() {
       .registers = x86_64_registers(),
       .stack_pointer = "rsp",
       .argument_registers = {"rdi", "rsi", "rdx", "rcx"},
+      .float_argument_registers = {"xmm0", "xmm1", "xmm2"},
       .decode = decode_x86_64,
       .needs_disassembly = true,
       // An instruction may have 15 bytes, so the 32 bits that a log gives prove nothing.

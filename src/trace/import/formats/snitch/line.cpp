@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/host/text.h"
 #include "trace/import/log_words.h"
 
 namespace limn::trace {
@@ -67,7 +68,7 @@ std::optional<uint64_t> SnitchLine::value_of(std::string_view name) const {
 }
 
 std::optional<SnitchLine> parse_snitch_line(std::string_view text) {
-  SnitchLine line{.signals = text_after(text, " #; {'source': ")};
+  SnitchLine line{.signals = trimmed(text_after(text, " #; {'source': "))};
   if (!line.signals.ends_with('}')) {
     return std::nullopt;
   }
