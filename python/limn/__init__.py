@@ -20,6 +20,7 @@ from limn._program import VERSION
 from limn._records import Hex
 from limn._run import Run
 from limn._summary import Summary, summary, summary_flags
+from limn._timeline import Timeline
 from limn._trace_answers import Diff, Profile, State, ValueDiff, WaitProfile
 from limn._viewer import Viewer
 from limn.answers import Frame
@@ -45,6 +46,7 @@ __all__ = [
     "State",
     "Summary",
     "Symbolizer",
+    "Timeline",
     "ValueDiff",
     "Viewer",
     "WaitProfile",

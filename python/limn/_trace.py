@@ -20,6 +20,7 @@ from limn._parameters import (
 )
 from limn._records import decode
 from limn._session import Opened
+from limn._timeline import Timeline
 from limn._trace_answers import Diff, Profile, State, ValueDiff, WaitProfile
 
 
@@ -76,6 +77,10 @@ class Traced(Opened):
         """Returns a tile's stack, local variables and registers."""
         reply = self._session.ask("state", tile=rect_text(tile), step=step, time=time, whole=True)
         return decode(State, reply.json)
+
+    def timeline(self, tile: Tile | None = None) -> Timeline:
+        """Returns a place at the tile's first step, which steps and runs in both directions."""
+        return Timeline(self._session, tile)
 
     def read_bytes(
         self,

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from limn._records import Hex, Record
 
 # `limn serve` greets with the digest of the schema that it was built with.
-_PROTOCOL = "3f9c8a35bf6c96c862068dec074ea7fc289b8508746caa677ef97c10128ca4ba"
+_PROTOCOL = "c4dec01faa1de769d5d4bd0fd18f0859b84092f5ec19aae2aac2e2cc4b971e2d"
 
 
 @dataclass(kw_only=True, slots=True, repr=False)

@@ -3,6 +3,7 @@ limn_library(limn_arch
   arm_operands.cpp
   assembly.cpp
   format.cpp
+  gdb_target.cpp
   meaning.cpp
   processor.cpp
   registers.cpp

@@ -23,6 +23,8 @@ struct Instruction {
   uint64_t address = 0;
   std::optional<uint32_t> bits;
   std::string_view text;  // In LLVM's spelling or in a simulator's.
+  // A Thumb instruction has its condition from one before it, which a log's text may not know of.
+  bool may_lack_condition = false;
   const Disassembly* disassembly = nullptr;
   Extensions extensions;
 };

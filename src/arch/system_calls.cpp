@@ -86,6 +86,25 @@ Range range_of(const Buffer& buffer, const SystemCall& call, bool is_failure) {
   return start && size ? Range{*start, *start + std::min(*size, UINT64_MAX - *start)} : all_memory;
 }
 
+// A call's number on some processor, and then that of a generic call that writes the same.
+using GenericCall = std::pair<uint16_t, uint16_t>;
+
+std::vector<Range> stores_of_own_call(const SystemCall& call, size_t word_size,
+                                      std::span<const Buffer> own_buffers,
+                                      std::span<const GenericCall> like_generic) {
+  if (const auto own = std::ranges::find(own_buffers, call.number, &Buffer::number);
+      own != own_buffers.end()) {
+    return {range_of(*own, call, has_failed(call, word_size))};
+  }
+  if (const auto like = std::ranges::find(like_generic, call.number, &GenericCall::first);
+      like != like_generic.end()) {
+    SystemCall generic = call;
+    generic.number = like->second;
+    return stores_of_generic_call(generic, word_size);
+  }
+  return has_failed(call, word_size) ? std::vector<Range>() : std::vector{all_memory};
+}
+
 }  // namespace
 
 std::vector<Range> stores_of_generic_call(const SystemCall& call, size_t word_size) {
@@ -119,9 +138,8 @@ std::vector<Range> stores_of_x86_64_call(const SystemCall& call, size_t word_siz
                                                       {"readlink", 89, 1},
                                                       {"time", 201, 0, 8},
                                                       {"rseq", 334, 0, 32}});
-  // Each call has its number on x86-64, and then that of a generic call that writes the same.
   constexpr uint16_t close = 57;
-  constexpr auto like_generic = std::to_array<std::pair<uint16_t, uint16_t>>(
+  constexpr auto like_generic = std::to_array<GenericCall>(
       {{0, 63},   {1, 64},    {2, 56},    {3, close}, {8, 62},    {9, 222},   {10, 226}, {11, 215},
        {12, 214}, {13, 134},  {14, 135},  {16, 29},   {17, 67},   {18, 68},   {20, 66},  {21, 48},
        {24, 124}, {28, 233},  {32, 23},   {35, 101},  {39, 172},  {62, 129},  {63, 160}, {79, 17},
@@ -133,18 +151,27 @@ std::vector<Range> stores_of_x86_64_call(const SystemCall& call, size_t word_siz
   if (call.number == arch_prctl && call.arguments[0] == set_thread_pointer) {
     return {};
   }
-  if (const auto* own = std::ranges::find(own_buffers, call.number, &Buffer::number);
-      own != own_buffers.end()) {
-    return {range_of(*own, call, has_failed(call, word_size))};
-  }
-  SystemCall generic = call;
-  for (const auto& [number, like] : like_generic) {
-    if (number == call.number) {
-      generic.number = like;
-      return stores_of_generic_call(generic, word_size);
-    }
-  }
-  return has_failed(call, word_size) ? std::vector<Range>() : std::vector{all_memory};
+  return stores_of_own_call(call, word_size, own_buffers, like_generic);
+}
+
+std::vector<Range> stores_of_arm_call(const SystemCall& call, size_t word_size) {
+  constexpr uint16_t stat_size = 104;
+  constexpr auto own_buffers = std::to_array<Buffer>({{"readlink", 85, 1},
+                                                      {"ugetrlimit", 191, 1, 8},
+                                                      {"fstat64", 197, 1, stat_size},
+                                                      {"fstatat64", 327, 2, stat_size},
+                                                      {"rseq", 398, 0, 32}});
+  constexpr auto like_generic = std::to_array<GenericCall>(
+      {{3, 63},    {4, 64},    {5, 56},    {6, 57},    {20, 172}, {33, 48},   {37, 129},
+       {41, 23},   {43, 153},  {45, 214},  {54, 29},   {77, 165}, {78, 169},  {91, 215},
+       {116, 179}, {122, 160}, {125, 226}, {140, 62},  {146, 66}, {158, 124}, {162, 101},
+       {174, 134}, {175, 135}, {183, 17},  {192, 222}, {217, 61}, {220, 233}, {224, 178},
+       {240, 98},  {256, 96},  {263, 113}, {268, 131}, {322, 56}, {332, 78},  {338, 99},
+       {369, 261}, {384, 278}, {397, 291}, {403, 403}});
+  constexpr uint64_t set_thread_pointer = 0xf0005;
+  return call.number == set_thread_pointer
+             ? std::vector<Range>()
+             : stores_of_own_call(call, word_size, own_buffers, like_generic);
 }
 
 }  // namespace limn::arch

@@ -36,7 +36,8 @@ struct SystemCallConvention {
 // This is `stores_of` for the processors that number their calls as asm-generic/unistd.h does.
 std::vector<Range> stores_of_generic_call(const SystemCall& call, size_t word_size);
 
-// x86-64 has numbers of its own, and a larger `struct stat`.
+// These two processors have numbers of their own, and some calls that the others lack.
+std::vector<Range> stores_of_arm_call(const SystemCall& call, size_t word_size);
 std::vector<Range> stores_of_x86_64_call(const SystemCall& call, size_t word_size);
 
 }  // namespace limn::arch

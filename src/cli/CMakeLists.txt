@@ -38,12 +38,15 @@ limn_program(limn
   arguments/run_options.cpp
   arguments/summary_input.cpp
   arguments/symbol_input.cpp
+  arguments/timeline_input.cpp
   arguments/tolerance_input.cpp
   arguments/trace_input.cpp
   arguments/value_input.cpp
   command_list.cpp
   commands/build.cpp
   commands/debuginfo.cpp
+  commands/gdb.cpp
+  commands/gdbserver.cpp
   commands/launch.cpp
   commands/listing.cpp
   commands/mem_check.cpp
@@ -72,6 +75,7 @@ limn_program(limn
   commands/view.cpp
   serve/connection.cpp
   serve/splicer.cpp
+  terminal/monitor.cpp
   terminal/origin_text.cpp
   terminal/print_findings.cpp
   terminal/print_view.cpp
@@ -80,7 +84,7 @@ limn_program(limn
   terminal/value_diff_text.cpp
   terminal/wait_text.cpp)
 limn_compile_in_batches(limn)
-target_link_libraries(limn PRIVATE limn_cli_main limn_launch limn_layout limn_sim limn_view)
+target_link_libraries(limn PRIVATE limn_cli_main limn_gdb limn_launch limn_layout limn_sim limn_view)
 # The Python package has the same digest, and refuses a program that was built with another schema.
 set(schema ${PROJECT_SOURCE_DIR}/schemas/protocol.schema.json)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${schema})

@@ -65,6 +65,8 @@ std::unique_ptr<Command> make_summary_offload_command();
 std::unique_ptr<Command> make_summary_unused_command();
 std::unique_ptr<Command> make_summary_graph_command();
 std::unique_ptr<Command> make_view_command();
+std::unique_ptr<Command> make_gdb_command();
+std::unique_ptr<Command> make_gdbserver_command();
 std::unique_ptr<Command> make_launch_command();
 std::unique_ptr<Command> make_triton_command();
 std::unique_ptr<Command> make_serve_command();

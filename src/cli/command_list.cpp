@@ -34,6 +34,8 @@ std::vector<std::unique_ptr<Command>> make_commands() {
            make_summary_unused_command,
            make_summary_graph_command,
            make_view_command,
+           make_gdb_command,
+           make_gdbserver_command,
            make_launch_command,
            make_triton_command,
            make_serve_command,

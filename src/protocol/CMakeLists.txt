@@ -20,6 +20,7 @@ limn_library(limn_protocol
   requests/step_requests.cpp
   requests/summary_requests.cpp
   requests/table_requests.cpp
+  requests/timeline_requests.cpp
   requests/value_requests.cpp
   sessions.cpp)
 target_link_libraries(limn_protocol PUBLIC limn_query)

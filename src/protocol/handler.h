@@ -60,6 +60,7 @@ std::vector<Handler> run_handlers();
 std::vector<Handler> code_handlers();
 std::vector<Handler> step_handlers();
 std::vector<Handler> origin_handlers();
+std::vector<Handler> timeline_handlers();
 std::vector<Handler> value_handlers();
 std::vector<Handler> table_handlers();
 std::vector<Handler> print_handlers();

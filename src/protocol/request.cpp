@@ -101,6 +101,14 @@ double Request::amount(std::string_view name) const {
   return number;
 }
 
+std::vector<query::NamedAddress> Request::addresses(std::string_view name) const {
+  std::vector<query::NamedAddress> all;
+  for (const std::string& each : texts(name)) {
+    all.push_back(with(std::string(name), each).address(name));
+  }
+  return all;
+}
+
 query::NamedAddress Request::address(std::string_view name) const {
   const std::string& given = text(name);
   if (query::is_name(given)) {

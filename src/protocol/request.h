@@ -75,6 +75,7 @@ class Request {
 
   // Takes hex, or a name with an optional offset.
   query::NamedAddress address(std::string_view name) const;
+  std::vector<query::NamedAddress> addresses(std::string_view name) const;
 
   // Returns the items, of `count` in all, that the parameter `page` means. Page 0 is always there.
   Range page(uint64_t count, size_t page_size) const;

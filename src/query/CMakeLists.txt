@@ -43,13 +43,21 @@ limn_library(limn_query
   steps/step_filter.cpp
   steps/step_rows.cpp
   steps/step_text.cpp
-  steps/stepping.cpp
   steps/trace_events.cpp
+  steps/user_code.cpp
   summary/call_graph.cpp
   summary/frame_matcher.cpp
   summary/function_places.cpp
   summary/relations.cpp
   summary/summary.cpp
+  timeline/executions.cpp
+  timeline/line_sites.cpp
+  timeline/registers.cpp
+  timeline/searcher.cpp
+  timeline/stepping.cpp
+  timeline/tile_end.cpp
+  timeline/timeline.cpp
+  timeline/triggers.cpp
   values/data_flow.cpp
   values/expression.cpp
   values/findings.cpp
@@ -63,7 +71,6 @@ limn_library(limn_query
   values/sums.cpp
   values/tracer.cpp
   values/tree.cpp
-  values/user_code.cpp
   values/value.cpp
   waits/critical_path.cpp
   waits/waits.cpp)

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "query/steps/stepping.h"
+#include "query/timeline/stepping.h"
 #include "rundir/wait_causes.h"
 
 namespace limn::query {

@@ -128,7 +128,9 @@ SiteMaker::Described SiteMaker::describe(const Record& record, std::span<Program
   if (record.is_text_padded) {
     assign_words(result.text, record.text.substr(0, longest_text));
   }
-  arch::Instruction instruction{.address = record.address, .bits = record.bits};
+  arch::Instruction instruction{.address = record.address,
+                                .bits = record.bits,
+                                .may_lack_condition = record.accesses != Record::Accesses::all};
   std::vector<uint8_t> code;
   if (Program* program = program_with(programs, record.address)) {
     const debuginfo::Instruction& known = *program->find(record.address);
@@ -137,6 +139,7 @@ SiteMaker::Described SiteMaker::describe(const Record& record, std::span<Program
     extensions_.is_microcontroller |= program->is_for_microcontroller();
     if (result.text.empty() || !is_unknown(known.assembly)) {
       result.text = known.assembly;
+      instruction.may_lack_condition = false;
     }
     // The addresses of an unknown processor may count words, where a size counts bytes.
     if (program->processor().is_known() && known.size != 0) {

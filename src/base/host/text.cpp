@@ -63,4 +63,19 @@ bool is_same_file(std::string_view path, std::string_view named) {
          (path == named || ends_with_part(path, named, "/") || ends_with_part(named, path, "/"));
 }
 
+std::string shell_word(std::string_view word) {
+  const auto is_plain = [](unsigned char each) {
+    return std::isalnum(each) != 0 ||
+           std::string_view("_./,:+-=").contains(static_cast<char>(each));
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) {
+    return std::string(word);
+  }
+  std::string quoted = "'";
+  for (const char each : word) {
+    quoted += each == '\'' ? std::string("'\\''") : std::string(1, each);
+  }
+  return quoted + "'";
+}
+
 }  // namespace limn

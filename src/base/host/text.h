@@ -14,6 +14,9 @@ namespace limn {
 std::string printable(std::string_view text);
 std::string to_hex(uint64_t number, size_t least_digits = 1);
 
+// Returns the word as a POSIX shell needs it.
+std::string shell_word(std::string_view word);
+
 // `1 record`, `2 records`.
 std::string counted(uint64_t count, std::string_view noun);
 

@@ -13,21 +13,6 @@
 namespace limn::cli {
 namespace {
 
-// Returns the word as a POSIX shell needs it.
-std::string shell_word(std::string_view word) {
-  const auto is_plain = [](unsigned char each) {
-    return std::isalnum(each) != 0 || std::string_view("_./,:+-").contains(static_cast<char>(each));
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) {
-    return std::string(word);
-  }
-  std::string quoted = "'";
-  for (const char each : word) {
-    quoted += each == '\'' ? std::string("'\\''") : std::string(1, each);
-  }
-  return quoted + "'";
-}
-
 class MemCheckCommand final : public Command {
  public:
   Usage usage() override {

@@ -2,7 +2,7 @@
 
 #include "base/json/writer.h"
 #include "query/session.h"
-#include "query/steps/stepping.h"
+#include "query/timeline/stepping.h"
 #include "query/values/origin.h"
 #include "symbolize/frame_json.h"
 

@@ -8,7 +8,7 @@
 #include "query/compare/compare_runs.h"
 #include "query/steps/step_filter.h"
 #include "query/steps/step_rows.h"
-#include "query/steps/stepping.h"
+#include "query/timeline/executions.h"
 #include "trace/store/whole_value.h"
 
 namespace limn::protocol {
@@ -16,12 +16,6 @@ namespace {
 
 constexpr size_t most_frames_with_moves = 4;
 constexpr size_t most_found_steps = 1000;
-
-query::Direction direction_of(const Request& request) {
-  using enum query::Direction;
-  return request.choice<query::Direction>("direction",
-                                          {{"forward", forward}, {"backward", backward}});
-}
 
 Range rows_of(query::Session& session, const Request& request) {
   return request.page(session.trace_of(request.tile(session)).step_count(), step_page_size);
@@ -108,8 +102,8 @@ void link_state(query::Session& session, const query::KeptStep& kept,
   for (const char* direction : {"forward", "backward"}) {
     const Request move = about("move").with("direction", direction);
     reply.link(move.with("by", "instruction"));
-    reply.link(move.with("by", "line"));
     for (size_t frame = 0; frame < std::min(frames.size(), own + most_frames_with_moves); ++frame) {
+      reply.link(move.with("by", "line").with("frame", frame));
       reply.link(move.with("by", "over").with("frame", frame));
       reply.link(move.with("by", "out").with("frame", frame));
     }
@@ -149,22 +143,6 @@ void answer_state(query::Session& session, const Request& request, Reply& reply)
   if (reply.wants_links()) {
     link_state(session, state.step, shown, reply);
   }
-}
-
-void answer_move(query::Session& session, const Request& request, Reply& reply) {
-  const query::Stop from{.step = request.number("step"), .frame = request.number_or("frame", 0)};
-  using enum query::Stride;
-  const auto stride = request.choice<query::Stride>(
-      "by", {{"instruction", instruction}, {"line", line}, {"over", over}, {"out", out}});
-  write_stop(reply.json(), query::move_by(session.run(), request.traced_tile(session), from, stride,
-                                          direction_of(request)));
-}
-
-void answer_execution(query::Session& session, const Request& request, Reply& reply) {
-  write_stop(reply.json(),
-             query::find_execution(session.run(), request.traced_tile(session),
-                                   request.number("step"), request.text("file"),
-                                   request.index("line", UINT32_MAX), direction_of(request)));
 }
 
 void answer_line_starts(query::Session& session, const Request& request, Reply& reply) {
@@ -227,8 +205,6 @@ std::vector<Handler> step_handlers() {
            {"tile", "first", "end", "last", "traps", "function", "line"},
            answer_find_steps},
           {"state", {"tile", "step", "time", "whole"}, answer_state},
-          {"move", {"tile", "step", "frame", "by", "direction"}, answer_move},
-          {"execution", {"tile", "step", "file", "line", "direction"}, answer_execution},
           {"line_starts", {"tile", "page"}, answer_line_starts},
           {"profile", {"tiles", "top"}, answer_profile},
           {"traced_tiles", {"tiles"}, answer_traced_tiles},

@@ -9,7 +9,7 @@
 #include "base/host/element.h"
 #include "base/host/text.h"
 #include "debuginfo/values/types.h"
-#include "query/steps/stepping.h"
+#include "query/timeline/stepping.h"
 
 namespace limn::query {
 namespace {

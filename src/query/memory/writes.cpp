@@ -6,7 +6,7 @@
 
 #include "base/host/text.h"
 #include "debuginfo/values/type_parts.h"
-#include "query/steps/stepping.h"
+#include "query/timeline/stepping.h"
 
 namespace limn::query {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "query/session.h"
-#include "query/steps/stepping.h"
+#include "query/timeline/stepping.h"
 #include "query/values/origin.h"
 
 // Joins a session's printed records with its code and its trace. These functions throw `Error`.

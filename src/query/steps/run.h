@@ -4,8 +4,10 @@
 
 #include "base/core/function_ref.h"
 #include "query/memory/system_stores.h"
+#include "query/on_demand.h"
 #include "query/steps/ending.h"
 #include "query/steps/site_index.h"
+#include "query/steps/user_code.h"
 #include "rundir/directory.h"
 #include "symbolize/session.h"
 #include "trace/store/chunk_reader.h"
@@ -75,6 +77,7 @@ class Run {
   const trace::Catalog& catalog() const { return store_.catalog(); }
   const RunEnding& ending() const { return ending_; }
   SiteIndex& site_index() { return site_index_; }
+  const UserCode& user_code() { return user_code_.get(); }
 
   // Returns the reasons why the trace is not that of a finished run, or not the latest one's.
   std::vector<std::string> doubts() const {
@@ -147,6 +150,7 @@ class Run {
   trace::Store store_;
   RunEnding ending_{directory_, !store_.is_complete()};
   SiteIndex site_index_{store_};
+  OnDemand<UserCode> user_code_{[this] { return std::make_unique<UserCode>(catalog()); }};
   uint64_t last_time_ = 0;  // The latest time of any tile.
   Memo<uint16_t, std::unique_ptr<symbolize::Session>> sessions_;
   Memo<const trace::Chunk*, std::vector<SystemStore>> system_stores_;

@@ -78,6 +78,24 @@ void SiteIndex::prepare(const trace::TileTrace& tile) {
                        [&](size_t index, size_t /*worker*/) { of(*missing[index]); });
 }
 
+// A chunk lists its sites in the order in which they come.
+std::span<const trace::Site* const> SiteIndex::in_order_of_running(const trace::TileTrace& tile) {
+  return orders_.get(&tile, [&] {
+    prepare(tile);
+    std::vector<bool> is_listed(store_.catalog().sites().size());
+    std::vector<const trace::Site*> sites;
+    for (const trace::Chunk& chunk : tile.chunks) {
+      for (const SiteCount& each : of(chunk)) {
+        if (!is_listed[each.site->id]) {
+          is_listed[each.site->id] = true;
+          sites.push_back(each.site);
+        }
+      }
+    }
+    return sites;
+  });
+}
+
 std::vector<uint64_t> SiteIndex::counts_of(const trace::TileTrace& tile) {
   prepare(tile);
   std::vector<uint64_t> counts(store_.catalog().sites().size());

@@ -37,12 +37,16 @@ class SiteIndex {
   // Reads those of the tile's chunks that are still to be read, on all cores.
   void prepare(const trace::TileTrace& tile);
 
+  // Returns the sites that the tile has run, in the order of their first steps.
+  std::span<const trace::Site* const> in_order_of_running(const trace::TileTrace& tile);
+
   // How often the tile has run each site, by its id.
   std::vector<uint64_t> counts_of(const trace::TileTrace& tile);
 
  private:
   const trace::Store& store_;
   Memo<const trace::Chunk*, std::vector<SiteCount>> chunks_;
+  Memo<const trace::TileTrace*, std::vector<const trace::Site*>> orders_;
   Recent<const trace::Chunk*, std::vector<Position>> positions_{8};
 };
 

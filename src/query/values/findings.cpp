@@ -146,7 +146,7 @@ class FindingSearch {
   }
 
   const Site* caller_of(const Site& site, const trace::CoreState& state) const {
-    const UserCode& code = tracer_.user_code();
+    const UserCode& code = run_.user_code();
     const trace::Call* call = code.is_library(site) ? code.find_own_call(state.calls()) : nullptr;
     return call != nullptr ? call->site : nullptr;
   }

@@ -101,10 +101,11 @@ std::optional<std::vector<Held>> find_arguments(Run& run, const Moment& entry,
 
 LibraryCall find_library_call(Sources& sources, const Source& source) {
   Rewinder& rewinder = sources.makers().rewinder();
+  const UserCode& user_code = sources.run().user_code();
   const FoundStep& last = source.maker->step;
   const std::optional<FoundStep> call = rewinder.search(
       last.tile, last->number, [](const trace::ChunkSummary& /*chunk*/) { return true; },
-      [&](const Step& step) { return !sources.user_code().is_library(*step.site); });
+      [&](const Step& step) { return !user_code.is_library(*step.site); });
   const std::optional<FoundStep> entry =
       call ? rewinder.step_at(last.tile, (*call)->number + 1) : std::nullopt;
   // After a callback's return, the function is one that was called earlier.

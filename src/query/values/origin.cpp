@@ -132,4 +132,30 @@ Origin origin_of(Run& run, const AskedValue& asked) {
   return Tracer(run).follow(asked).origin;
 }
 
+KeptStep find_sender(Run& run, TileId tile, uint64_t step) {
+  const auto is_receive = [](const trace::Use& use) {
+    return use.kind() == trace::Operand::Kind::receive;
+  };
+  const auto may_receive = [&](const trace::ChunkSummary& chunk) {
+    return run.has_site(chunk, [](const trace::Site& site) {
+      return std::ranges::count(site.slots, trace::Operand::Kind::receive, &trace::Slot::kind) != 0;
+    });
+  };
+  const std::optional<KeptStep> receiver =
+      run.search_back(tile, step + 1, may_receive,
+                      [&](const Step& each) { return find_use(each, is_receive) != nullptr; });
+  if (!receiver) {
+    throw Error(run.directory().path(),
+                fmt::format("tile {} has received no word so far", tile.rect().describe()));
+  }
+  const Step receive = receiver->step();
+  Makers makers(run);
+  const std::optional<Maker> send =
+      makers.find(receiver->moment(), Value::of_lane(receive, *find_use(receive, is_receive), 0));
+  if (!send) {
+    throw Error(run.directory().path(), makers.dead_end().why);
+  }
+  return send->step.keep();
+}
+
 }  // namespace limn::query

@@ -47,4 +47,8 @@ ElementType number_type_of(const debuginfo::ValueType& type);
 // arithmetic, to the instruction that made it from finite numbers. Throws `Error`.
 Origin origin_of(Run& run, const AskedValue& asked);
 
+// Returns the step that sent the last word which the tile has received by `step`, that one
+// included. Throws `Error` if there is none.
+KeptStep find_sender(Run& run, TileId tile, uint64_t step);
+
 }  // namespace limn::query

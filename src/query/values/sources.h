@@ -1,8 +1,8 @@
 #pragma once
 
+#include "query/steps/user_code.h"
 #include "query/values/makers.h"
 #include "query/values/place_names.h"
-#include "query/values/user_code.h"
 
 namespace limn::query {
 
@@ -35,7 +35,7 @@ class Sources {
  public:
   // The session outlives it.
   explicit Sources(Session& session)
-      : run_(session.run()), makers_(run_), names_(session), user_code_(run_.catalog()) {}
+      : run_(session.run()), makers_(run_), names_(session), user_code_(run_.user_code()) {}
 
   // A load from `own` is passed too, since it is an earlier value of the variable being explained.
   Source find(Held held, const std::optional<Held>& own = std::nullopt);
@@ -46,7 +46,6 @@ class Sources {
   Run& run() { return run_; }
   Makers& makers() { return makers_; }
   PlaceNames& names() { return names_; }
-  const UserCode& user_code() const { return user_code_; }
 
  private:
   std::optional<Held> pass(Maker& maker, Source& source);
@@ -56,7 +55,7 @@ class Sources {
   Run& run_;
   Makers makers_;
   PlaceNames names_;
-  UserCode user_code_;
+  const UserCode& user_code_;
 };
 
 }  // namespace limn::query

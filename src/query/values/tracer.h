@@ -1,8 +1,8 @@
 #pragma once
 
+#include "query/steps/user_code.h"
 #include "query/values/makers.h"
 #include "query/values/origin.h"
-#include "query/values/user_code.h"
 
 namespace limn::query {
 
@@ -18,13 +18,12 @@ class Tracer {
   };
 
   // The run outlives it.
-  explicit Tracer(Run& run) : run_(run), makers_(run), user_code_(run.catalog()) {}
+  explicit Tracer(Run& run) : run_(run), makers_(run), user_code_(run.user_code()) {}
 
   Result follow(const AskedValue& asked);
   Result follow_from(std::optional<Maker> maker);
 
   Makers& makers() { return makers_; }
-  const UserCode& user_code() const { return user_code_; }
 
  private:
   class Hops;
@@ -35,7 +34,7 @@ class Tracer {
 
   Run& run_;
   Makers makers_;
-  UserCode user_code_;
+  const UserCode& user_code_;
 };
 
 }  // namespace limn::query

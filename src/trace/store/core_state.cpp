@@ -88,6 +88,12 @@ void CoreState::retire() {
   }
 }
 
+CoreState CoreState::retired_copy() const {
+  CoreState other = *this;
+  other.retire();
+  return other.copy();
+}
+
 CoreState CoreState::copy() const {
   CoreState other = *this;
   other.step_ = {};

@@ -69,6 +69,9 @@ class CoreState {
   // Returns a copy without the step that was entered.
   CoreState copy() const;
 
+  // Returns a copy in which that step has been retired.
+  CoreState retired_copy() const;
+
   // Copies only the registers and the step's number, which is all that `append_changes` compares.
   CoreState copy_registers() const;
 

@@ -64,10 +64,12 @@ export class ExportBackend implements Backend {
     const { tile, step = 0, file, line, direction } = question;
     const row = this.peek("state", { tile, step }).value?.row;
     const size = this.peek("overview", {}).value?.page_sizes.steps;
-    const rows = this.peek("tile", { tile }).value?.trace?.rows;
-    if (row === undefined || size === undefined || rows === undefined) {
+    const trace = this.peek("tile", { tile }).value?.trace;
+    if (row === undefined || size === undefined || !trace) {
       return LEFT_OUT;
     }
+    const rows = trace.rows;
+    const gap = rows !== trace.last + 1;
     const way = direction === "forward" ? 1 : -1;
     const isWanted = (start: LineStart): boolean =>
       start.file === file && start.line === line && ((start.stop?.step ?? step) - step) * way > 0;
@@ -78,9 +80,9 @@ export class ExportBackend implements Backend {
       }
       const found = starts.value.rows.filter(isWanted).at(way > 0 ? 0 : -1);
       if (found) {
-        return { value: found };
+        return { value: { stop: found.stop, gap } };
       }
     }
-    return { value: { stop: null } };
+    return { value: { stop: null, gap } };
   }
 }

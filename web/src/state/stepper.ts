@@ -28,8 +28,8 @@ export class Stepper {
   move(by: Stride, direction: Direction): void {
     this.fromHere(async (here) => {
       const state = await this.backend.ask("state", here);
-      const needsFrame = by === "over" || by === "out";
-      const frame = needsFrame ? (currentSelection().frame ?? state.value?.own_frame) : undefined;
+      const frame =
+        by === "instruction" ? undefined : (currentSelection().frame ?? state.value?.own_frame);
       const step = state.value?.step ?? here.step;
       const end = direction === "forward" ? "ends" : "starts";
       const side = direction === "forward" ? "later" : "earlier";
@@ -40,7 +40,8 @@ export class Stepper {
         out: `the trace ${end} within this call`,
       }[by];
       const found = await this.backend.ask("move", { ...here, step, frame, by, direction });
-      this.arrive(here.tile, found, nowhere, select);
+      const leftOut = `the trace leaves out the ${side} steps that this would go to`;
+      this.arrive(here.tile, found, found.value?.gap ? leftOut : nowhere, select);
     });
   }
 
@@ -59,7 +60,9 @@ export class Stepper {
         direction,
       });
       const when = direction === "forward" ? "after" : "before";
-      this.arrive(here.tile, found, `line ${place.line} does not run ${when} this step`, jump);
+      const among = found.value?.gap ? ", among the steps that the trace has" : "";
+      const nowhere = `line ${place.line} does not run ${when} this step${among}`;
+      this.arrive(here.tile, found, nowhere, jump);
     });
   }
 

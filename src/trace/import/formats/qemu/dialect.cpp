@@ -34,7 +34,7 @@ std::string arm_name(std::string_view label) {
   if (label == "PSR") {
     return "cpsr";
   }
-  return label == "FPSCR" ? "fpscr" : "";
+  return label == "FPSCR" || label == "XPSR" ? lower_case(label) : "";
 }
 
 std::string x86_name(std::string_view label) {

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "query/steps/frames.h"
+#include "trace/store/call_stack.h"
+#include "trace/store/catalog.h"
 
 namespace limn::query {
 

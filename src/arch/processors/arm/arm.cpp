@@ -7,6 +7,7 @@
 
 #include "arch/arm_operands.h"
 #include "arch/processor.h"
+#include "arch/processors/arm/accesses.h"
 #include "base/core/numbers.h"
 
 namespace limn::arch {
@@ -29,6 +30,7 @@ RegisterSet arm_registers() {
   list.add(
       {.name = "pc", .aliases = {"r15"}, .kind = program_counter, .size = 4, .dwarf_number = 15});
   list.add({.name = "cpsr", .kind = control, .size = 4});
+  list.add({.name = "xpsr", .kind = control, .size = 4});  // Cortex-M has it in the place of that.
   list.add_numbered({.name = "d",
                      .kind = floating,
                      .size = 8,
@@ -216,6 +218,8 @@ Meaning decode_arm(const Processor& self, const Instruction& instruction) {
     assembly.mentions.push_back({.name = std::string(self.stack_pointer), .is_in_brackets = true});
   }
   add_aarch32_operands(meaning, assembly, self.registers);
+  add_arm_accesses(self, assembly, meaning.logged_access_size,
+                   may_be_skipped(assembly) || instruction.may_lack_condition, meaning);
   return meaning;
 }
 
@@ -239,6 +243,10 @@ const Processor& arm() {
       .argument_registers = {"r0", "r1", "r2", "r3"},
       .decode = decode_arm,
       .is_same_instruction = is_same_arm_instruction,
+      .system_calls = SystemCallConvention{.number = "r7",
+                                           .arguments = {"r0", "r1", "r2", "r3", "r4", "r5"},
+                                           .result = "r0",
+                                           .stores_of = stores_of_arm_call},
   };
   return table;
 }

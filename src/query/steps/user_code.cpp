@@ -1,4 +1,4 @@
-#include "query/values/user_code.h"
+#include "query/steps/user_code.h"
 
 #include <ranges>
 #include <set>

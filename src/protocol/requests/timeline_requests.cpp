@@ -1,0 +1,109 @@
+// Moves through a trace. A request keeps nothing, so each starts a timeline at a tile's step.
+
+#include <algorithm>
+
+#include "protocol/handler.h"
+#include "protocol/json/step_json.h"
+#include "query/memory/addresses.h"
+#include "query/timeline/timeline.h"
+
+namespace limn::protocol {
+namespace {
+
+query::Direction direction_of(const Request& request) {
+  using enum query::Direction;
+  return request.choice<query::Direction>("direction",
+                                          {{"forward", forward}, {"backward", backward}});
+}
+
+query::Timeline start_timeline(query::Session& session, const Request& request) {
+  const query::TileId tile = request.traced_tile(session);
+  return {session, {tile}, tile};
+}
+
+void write_move(JsonWriter& json, const query::Timeline::Move& move) {
+  write_stop(json, move.stop);
+  json.key("gap").boolean(move.has_gap);
+}
+
+void answer_move(query::Session& session, const Request& request, Reply& reply) {
+  using enum query::Stride;
+  const auto stride = request.choice<query::Stride>(
+      "by", {{"instruction", instruction}, {"line", line}, {"over", over}, {"out", out}});
+  query::Timeline timeline = start_timeline(session, request);
+  timeline.seek(timeline.tile(), request.number("step"));
+  write_move(reply.json(),
+             timeline.move_by(stride, request.number_or("frame", 0), direction_of(request)));
+}
+
+void answer_execution(query::Session& session, const Request& request, Reply& reply) {
+  query::Timeline timeline = start_timeline(session, request);
+  timeline.seek(timeline.tile(), request.number("step"));
+  write_move(reply.json(),
+             timeline.move_to_line(request.text("file"), request.index("line", UINT32_MAX),
+                                   direction_of(request)));
+}
+
+// A place that has no type is 4 bytes.
+query::Triggers triggers_of(query::Session& session, const query::TileState& state,
+                            const Request& request) {
+  query::Triggers triggers;
+  for (const query::NamedAddress& place : request.addresses("break")) {
+    triggers.addresses.push_back(query::find_address(session, state, place));
+  }
+  std::ranges::sort(triggers.addresses);
+  for (const std::string& text : request.texts("line")) {
+    const auto lines =
+        query::find_lines(session.run().catalog(),
+                          *Request("").with("line", text).parsed<query::SourceLines>("line"));
+    if (lines.empty()) {
+      throw Error(session.path(), "the trace has no code for the line " + text);
+    }
+    triggers.lines.insert(triggers.lines.end(), lines.begin(), lines.end());
+  }
+  using enum query::Watch::Kind;
+  for (const auto& [name, kind] : {std::pair{"watch", write}, {"read_watch", read}}) {
+    for (const query::NamedAddress& place : request.addresses(name)) {
+      const Address start = query::find_address(session, state, place);
+      const uint64_t size = query::find_place(session, state, place).type.whole_size();
+      triggers.watches.push_back(
+          {.range = {start, start + std::min(size != 0 ? size : 4, UINT64_MAX - start)},
+           .kind = kind,
+           .tile = state.step.tile()});
+    }
+  }
+  return triggers;
+}
+
+void answer_resume(query::Session& session, const Request& request, Reply& reply) {
+  query::Run& run = session.run();
+  const query::TileId tile = request.traced_tile(session);
+  std::vector<TileRect> rects = request.parsed_list<TileRect>("tiles");
+  rects.push_back(tile.rect());
+  query::Timeline timeline(session, run.choose_tiles(rects), tile);
+  timeline.seek(tile, request.number("step"));
+  const auto last_step = [&] {
+    return std::min(timeline.step_of(timeline.tile()), run.last_step_of(timeline.tile()));
+  };
+  const std::optional<query::Event> event =
+      timeline.run(triggers_of(session, run.state_at(tile, last_step()), request),
+                   {.direction = direction_of(request)});
+  constexpr std::array kinds = {"breakpoint", "watch", "fault"};
+  JsonWriter& json = reply.json();
+  write_tile_id(json.key("tile"), timeline.tile());
+  json.key("step").number(last_step());
+  json.key("reason").string(event ? kinds.at(static_cast<size_t>(event->kind)) : "end");
+  reply.warn(run.doubts());
+}
+
+}  // namespace
+
+std::vector<Handler> timeline_handlers() {
+  return {{"move", {"tile", "step", "frame", "by", "direction"}, answer_move},
+          {"execution", {"tile", "step", "file", "line", "direction"}, answer_execution},
+          {"resume",
+           {"tile", "step", "direction", "tiles", "break", "line", "watch", "read_watch"},
+           answer_resume}};
+}
+
+}  // namespace limn::protocol
