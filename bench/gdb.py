@@ -22,7 +22,8 @@ __attribute__((noinline)) void mark(int value) { marked = value; }
 int main(void) {
   mark(1);
   for (int round = 0; round < ROUNDS; ++round) {
-    for (int i = 1; i < 63; ++i) ((volatile float*)field)[i] += (field[i - 1] + field[i + 1]) / 8 + 1;
+    for (int i = 1; i < 63; ++i)
+      ((volatile float*)field)[i] += (field[i - 1] + field[i + 1]) / 8 + 1;
   }
   mark(2);
 }
@@ -50,7 +51,8 @@ class GdbBench(Bench):
         (self.folder / "far.c").write_text(FAR)
         layout = self.folder / "far.toml"
         layout.write_text(
-            '[grid]\nwidth = 1\nheight = 1\n[parameters]\nROUNDS = 200000\n[[kernel]]\nsource = "far.c"\n'
+            "[grid]\nwidth = 1\nheight = 1\n[parameters]\nROUNDS = 200000\n"
+            '[[kernel]]\nsource = "far.c"\n'
         )
         directory = self.build("far", layout)
         output_of(self.run(directory, "--trace"))

@@ -3,6 +3,9 @@
 if(LIMN_SANITIZERS)
   add_compile_options(-fsanitize=${LIMN_SANITIZERS} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
+  if(LIMN_SKIPPED_SANITIZERS)
+    add_compile_options(-fno-sanitize=${LIMN_SKIPPED_SANITIZERS})
+  endif()
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${LIMN_SANITIZERS})
 endif()
@@ -37,10 +40,15 @@ function(limn_configure target)
 endfunction()
 
 # Most of a file's time goes into the headers and templates that its neighbours use too, so a target's
-# files are compiled in batches. Their file-local names must therefore differ.
+# files are compiled in batches. Their file-local names must therefore differ. The checks' builds
+# start from nothing, and take each target as one batch.
 function(limn_compile_in_batches target)
+  set(size 16)
+  if(LIMN_BATCH_ALL_TARGETS)
+    set(size 0)
+  endif()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${LIMN_UNITY_BUILD}
-                                             UNITY_BUILD_BATCH_SIZE 16)
+                                             UNITY_BUILD_BATCH_SIZE ${size})
   # GCC takes a batch's files for headers.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()

@@ -27,12 +27,15 @@ class Timeline:
     """Is just before `step` of `tile`, and looks at `frame` of its stack. `Run.timeline` makes one.
 
     Each move takes `backward=True`. A step returns whether it has moved, and it has not if the
-    trace has nothing more that way.
+    trace has nothing more that way. `met_gap` then tells whether the trace leaves out steps that it
+    has passed, or would have gone to.
     """
 
     def __init__(self, session: Session, tile: Tile | None) -> None:
         self._session = session
+        self.met_gap = False
         self._go_to(tile, 0, None)
+        self._own_tile = self.tile
 
     def _go_to(self, tile: Tile | None, step: int | None, time: int | None) -> None:
         state = self._session.ask("state", tile=rect_text(tile), step=step, time=time).json
@@ -50,11 +53,12 @@ class Timeline:
     ) -> None:
         """Goes to a step or a time, or else to the tile's last step."""
         self._go_to(self.tile if tile is None else tile, step, time)
+        self._own_tile = self.tile
 
     def _move(self, stride: str, backward: bool) -> bool:
         here = {"tile": rect_text(self.tile), "step": self.step, "frame": self.frame}
         reply = self._session.ask("move", **here, by=stride, direction=_direction(backward))
-        stop = reply.json["stop"]
+        stop, self.met_gap = reply.json["stop"], reply.json["gap"]
         if stop is not None:
             self.step, self.frame = stop["step"], stop["frame"]
         return stop is not None
@@ -63,12 +67,15 @@ class Timeline:
         return self._move("instruction", backward)
 
     def step_into(self, *, backward: bool = False) -> bool:
+        """Goes to the next line that runs, also in a call."""
         return self._move("line", backward)
 
     def step_over(self, *, backward: bool = False) -> bool:
+        """Goes to another line of the frame, or out of it."""
         return self._move("over", backward)
 
     def step_out(self, *, backward: bool = False) -> bool:
+        """Leaves the frame; backwards, to before it was called."""
         return self._move("out", backward)
 
     def resume(
@@ -85,14 +92,16 @@ class Timeline:
 
         That is an execution of a `line`, the instruction `at` an address or a function's start, or
         a write to a place in `watch` or a read of one in `read_watch`. The lines, instructions and
-        faults of further `tiles` count too.
+        faults of further `tiles` count too. The watched places stay those of the tile that the
+        timeline was made for, or has last sought.
         """
         answer = self._session.ask(
             "resume",
             tile=rect_text(self.tile),
             step=self.step,
             direction=_direction(backward),
-            tiles=tile_texts(tiles),
+            tiles=[*(tile_texts(tiles) or []), rect_text(self._own_tile)],
+            of=rect_text(self._own_tile),
             line=line_texts(line),
             watch=_place_texts(watch),
             read_watch=_place_texts(read_watch),

@@ -79,7 +79,7 @@ class Traced(Opened):
         return decode(State, reply.json)
 
     def timeline(self, tile: Tile | None = None) -> Timeline:
-        """Returns a place at the tile's first step, which steps and runs in both directions."""
+        """Returns a place at the first step of `tile`, which steps and runs in both directions."""
         return Timeline(self._session, tile)
 
     def read_bytes(

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from limn._records import Hex, Record
 
 # `limn serve` greets with the digest of the schema that it was built with.
-_PROTOCOL = "c4dec01faa1de769d5d4bd0fd18f0859b84092f5ec19aae2aac2e2cc4b971e2d"
+_PROTOCOL = "1fab6beebb624bbe82b8e96827efe0e729dbcba8eeb36ff42920ff5c15d0564c"
 
 
 @dataclass(kw_only=True, slots=True, repr=False)

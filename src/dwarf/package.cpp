@@ -9,12 +9,17 @@
 namespace limn::dwarf {
 namespace {
 
-using enum SectionId;
-
 // By the numbers that head an index's columns. Macro sections are of no use to us.
 using Columns = std::array<std::optional<SectionId>, 9>;
-constexpr Columns columns_v2 = {{{}, info, types, abbrev, line, loc, str_offsets, {}, {}}};
-constexpr Columns columns_v5 = {{{}, info, {}, abbrev, line, loclists, str_offsets, {}, rnglists}};
+
+constexpr Columns columns_of_version(int version) {
+  using enum SectionId;
+  return version == 2 ? Columns{{{}, info, types, abbrev, line, loc, str_offsets, {}, {}}}
+                      : Columns{{{}, info, {}, abbrev, line, loclists, str_offsets, {}, rnglists}};
+}
+
+constexpr Columns columns_v2 = columns_of_version(2);
+constexpr Columns columns_v5 = columns_of_version(5);
 
 // A header, a hash table of ids, its row numbers, then tables of offsets and of sizes.
 class Index {
@@ -49,8 +54,8 @@ class Index {
 
   Sections share(uint64_t row, const Sections& whole) const {
     Sections sections = whole;
-    sections[info] = whole[info].part(0, 0);
-    sections[types] = whole[types].part(0, 0);
+    sections[SectionId::info] = whole[SectionId::info].part(0, 0);
+    sections[SectionId::types] = whole[SectionId::types].part(0, 0);
     for (uint64_t column = 0; column < column_count_; ++column) {
       const uint64_t number = word_at(offsets_start() + (column * 4));
       const std::optional<SectionId> id =

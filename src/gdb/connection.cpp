@@ -18,7 +18,8 @@ namespace {
 constexpr char interrupt = '\x03';
 
 uint8_t checksum_of(std::string_view text) {
-  return std::accumulate(text.begin(), text.end(), uint8_t{0});
+  const Bytes bytes = as_bytes(text);
+  return std::accumulate(bytes.begin(), bytes.end(), uint8_t{0});
 }
 
 }  // namespace
@@ -66,6 +67,22 @@ void Connection::write(std::string_view bytes) {
   }
 }
 
+// Takes the checksum that follows a packet's text. Returns whether the packet is to be answered.
+bool Connection::accept(std::string_view text) {
+  const std::string digits{take().value_or(0), take().value_or(0)};
+  const bool is_too_long = text.size() > max_packet_size;
+  const bool is_sound = parse_hex(digits) == checksum_of(text);
+  if (acknowledges_) {
+    write(is_sound || is_too_long ? "+" : "-");
+  }
+  if (is_too_long) {
+    send("E.the packet is too long");
+  } else if (!is_sound && !acknowledges_) {
+    send("E.the packet's checksum is wrong");
+  }
+  return is_sound && !is_too_long;
+}
+
 std::optional<std::string> Connection::receive() {
   std::optional<std::string> text;  // It is empty between packets.
   while (const std::optional<char> next = take()) {
@@ -75,17 +92,9 @@ std::optional<std::string> Connection::receive() {
       write(*next == '-' && acknowledges_ ? last_sent_ : "");
     } else if (*next != '#') {
       text->append(text->size() <= max_packet_size ? 1 : 0, *next);
+    } else if (accept(*text)) {
+      return text;
     } else {
-      const std::string digits{take().value_or(0), take().value_or(0)};
-      const bool is_too_long = text->size() > max_packet_size;
-      const bool is_sound = is_too_long || parse_hex(digits) == checksum_of(*text);
-      write(!acknowledges_ ? "" : is_sound ? "+" : "-");
-      if (is_sound && !is_too_long) {
-        return text;
-      }
-      if (is_too_long || !acknowledges_) {
-        send(is_too_long ? "E.the packet is too long" : "E.the packet's checksum is wrong");
-      }
       text.reset();
     }
   }

@@ -37,6 +37,7 @@ class Connection {
  private:
   bool read_more();
   std::optional<char> take();
+  bool accept(std::string_view text);
   void write(std::string_view bytes);
 
   int input_;

@@ -6,12 +6,31 @@
 
 #include "base/host/text.h"
 #include "gdb/epilogue.h"
+#include "query/steps/step_text.h"
 
 namespace limn::gdb {
 
 using query::Direction;
 using query::Event;
 using query::TileId;
+
+namespace {
+
+auto find_like(std::vector<query::Watch>& watches, const query::Watch& wanted) {
+  return std::ranges::find_if(watches, [&](const query::Watch& each) {
+    return each.range == wanted.range && each.kind == wanted.kind;
+  });
+}
+
+std::string_view field_for(query::Watch::Kind kind) {
+  using enum query::Watch::Kind;
+  if (kind == write) {
+    return "watch";
+  }
+  return kind == read ? "rwatch" : "awatch";
+}
+
+}  // namespace
 
 void Debuggee::set_breakpoint(Address address, bool is_set) {
   std::vector<Address>& all = triggers_.addresses;
@@ -21,17 +40,44 @@ void Debuggee::set_breakpoint(Address address, bool is_set) {
   }
 }
 
-void Debuggee::add_watch(const query::Watch& watch) {
+void Debuggee::add_watch(query::Watch watch) {
+  const auto earlier = find_like(lifted_, watch);
+  if (earlier != lifted_.end()) {
+    watch.tile = earlier->tile;
+    lifted_.erase(earlier);
+  }
   triggers_.watches.push_back(watch);
 }
 
-void Debuggee::remove_watch(Range range, query::Watch::Kind kind) {
-  const auto found = std::ranges::find_if(triggers_.watches, [&](const query::Watch& each) {
-    return each.range == range && each.kind == kind;
-  });
-  if (found != triggers_.watches.end()) {
-    triggers_.watches.erase(found);
+void Debuggee::remove_watch(const query::Watch& watch) {
+  const auto found = find_like(triggers_.watches, watch);
+  if (found == triggers_.watches.end()) {
+    return;
   }
+  if (is_at_watch_) {
+    lifted_.push_back(*found);
+  }
+  triggers_.watches.erase(found);
+}
+
+// gdb goes on in silence where it can read neither the old value nor the new one.
+std::string Debuggee::describe_unseen_write(const Event& event) {
+  const query::Watch& watch = triggers_.watches[event.watch];
+  query::Run& run = timeline_.session().run();
+  query::MemoryHistory memory(run);
+  const auto is_known = [&](uint64_t step) {
+    return memory.read({.tile = event.tile, .step = step, .time = event.time}, watch.range)
+        .is_whole();
+  };
+  if (watch.kind != query::Watch::Kind::write || !run.directory().manifest().is_imported ||
+      is_known(event.step + 1) || is_known(event.step)) {
+    return "";
+  }
+  std::string place;
+  query::append_place(place, *run.state_at(event.tile, event.step).step.step().site->place,
+                      Palette());
+  return fmt::format("step {} writes to {:#x}, but the trace lacks the watched value{}{}",
+                     event.step, event.address, place.empty() ? "" : ": ", place);
 }
 
 bool Debuggee::is_reported(TileId tile) {
@@ -54,9 +100,11 @@ Halt Debuggee::report(const Event& event, Direction direction) {
   if (target_.stops_before_access == (direction == Direction::backward)) {
     timeline_.pass_step();
   }
-  constexpr std::array names = {"watch", "rwatch", "awatch"};
-  const auto kind = static_cast<size_t>(triggers_.watches[event.watch].kind);
-  return {.tile = event.tile, .reason = fmt::format("{}:{:x};", names[kind], event.address)};
+  is_at_watch_ = target_.stops_before_access;
+  return {.tile = event.tile,
+          .reason = fmt::format("{}:{:x};", field_for(triggers_.watches[event.watch].kind),
+                                event.address),
+          .message = describe_unseen_write(event)};
 }
 
 Halt Debuggee::report_end(TileId tile, Direction direction) {
@@ -71,6 +119,7 @@ Halt Debuggee::report_end(TileId tile, Direction direction) {
 }
 
 Halt Debuggee::step(TileId tile, Direction direction) {
+  is_at_watch_ = false;
   const bool may_fault = direction == Direction::forward && !is_reported(tile);
   const std::optional<Event> event =
       timeline_.peek(tile, direction, {.watches = triggers_.watches, .has_faults = may_fault});
@@ -110,6 +159,8 @@ Halt Debuggee::step_within(TileId tile, Range code) {
 }
 
 Halt Debuggee::run(const query::Triggers& triggers, query::Timeline::Course course) {
+  is_at_watch_ = false;
+  lifted_.clear();
   // gdb steps off a breakpoint by itself, and expects to get past a fault by going on.
   course.passes_here = is_reported(timeline_.tile());
   const std::optional<Event> event = timeline_.run(triggers, course);

@@ -23,8 +23,8 @@ class Debuggee {
       : timeline_(timeline), target_(target) {}
 
   void set_breakpoint(Address address, bool is_set);
-  void add_watch(const query::Watch& watch);
-  void remove_watch(Range range, query::Watch::Kind kind);
+  void add_watch(query::Watch watch);
+  void remove_watch(const query::Watch& watch);
 
   Halt step(query::TileId tile, query::Direction direction);
 
@@ -40,12 +40,16 @@ class Debuggee {
  private:
   Halt run(const query::Triggers& triggers, query::Timeline::Course course);
   bool is_reported(query::TileId tile);
+  std::string describe_unseen_write(const query::Event& event);
   Halt report(const query::Event& event, query::Direction direction);
   Halt report_end(query::TileId tile, query::Direction direction);
 
   query::Timeline& timeline_;
   const arch::GdbTarget& target_;
   query::Triggers triggers_;
+  // gdb lifts all watchpoints to step over an access, and each gets its tile back afterwards.
+  bool is_at_watch_ = false;
+  std::vector<query::Watch> lifted_;
   std::optional<std::pair<query::TileId, uint64_t>> last_fault_;  // Its tile and its step.
 };
 

@@ -38,7 +38,8 @@ uint64_t count_epilogue_steps(query::Run& run, const arch::GdbTarget& target, qu
   run.search_back(tile, step, wants, [&](const query::Step& each) {
     const trace::Flow flow = each.site->flow;
     const bool is_return = flow == trace::Flow::leave || flow == trace::Flow::leave_either;
-    if (++passed > longest_epilogue || each.number + passed != step ||
+    ++passed;
+    if (passed > longest_epilogue || each.number + passed != step ||
         (passed == 1 ? !is_return : flow != trace::Flow::plain)) {
       return true;
     }

@@ -9,7 +9,7 @@ set trust-readonly-sections on
 # gdb would read whole lines of the stack, and each byte that was never written costs a search.
 set stack-cache off
 
-# A watchpoint belongs to the tile that is chosen when it is inserted, so that is done just once.
+# A watchpoint belongs to the tile that is chosen when it is inserted, so gdb is to keep it there.
 set breakpoint always-inserted on
 
 define limn-skip

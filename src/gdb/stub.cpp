@@ -62,10 +62,6 @@ class Fields {
   std::string_view rest_;
 };
 
-Range range_at(Address start, uint64_t size) {
-  return {start, start + std::min(size, UINT64_MAX - start)};
-}
-
 class Stub {
  public:
   Stub(query::Timeline& timeline, Connection& connection, const Console& console)
@@ -228,7 +224,8 @@ class Stub {
   // A reply may be shorter than what was asked for, so it ends at the first unknown byte.
   std::string read_memory(Fields packet) {
     const Address start = packet.number(",");
-    const Range range = range_at(start, std::min<uint64_t>(packet.number(), max_packet_size / 2));
+    const Range range =
+        query::range_at(start, std::min<uint64_t>(packet.number(), max_packet_size / 2));
     const query::KnownBytes known = timeline_.read(chosen_, range);
     const size_t size = known.is_known.empty()
                             ? known.bytes.size()
@@ -241,7 +238,7 @@ class Stub {
     constexpr uint64_t last_type = 4;
     const uint64_t type = packet.number(",");
     const Address address = packet.number(",");
-    const Range range = range_at(address, packet.number());
+    const Range range = query::range_at(address, packet.number());
     if (type > last_type) {
       return "";
     }
@@ -251,7 +248,7 @@ class Stub {
     } else if (is_set) {
       debuggee_.add_watch({.range = range, .kind = kind, .tile = chosen_});
     } else {
-      debuggee_.remove_watch(range, kind);
+      debuggee_.remove_watch({.range = range, .kind = kind});
     }
     return "OK";
   }
@@ -291,14 +288,15 @@ class Stub {
 
   // gdb names one thread first, and then perhaps says that all others go on. They do so anyway.
   std::string resume_by_actions(Fields packet) {
+    const std::string_view action = packet.rest().substr(0, 2);
+    const bool is_step = action == ";s" || action == ";S";
     std::optional<Range> code;
-    bool is_step = false;
     if (packet.take(";r")) {
       const Address start = packet.number(",");
       code = {start, packet.leading_number()};
-    } else if (is_step = packet.rest().starts_with(";S"); packet.take(";S") || packet.take(";C")) {
-      packet.leading_number();
-    } else if (is_step = packet.take(";s"); !is_step && !packet.take(";c")) {
+    } else if (packet.take(";S") || packet.take(";C")) {
+      packet.leading_number();  // A signal cannot be delivered.
+    } else if (!packet.take(";s") && !packet.take(";c")) {
       Fields::refuse();
     }
     const std::optional<TileId> named = packet.take(":") ? take_thread(packet) : std::nullopt;

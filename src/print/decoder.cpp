@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/host/stable_sort.h"
 #include "base/host/text.h"
 #include "print/losses.h"
 
@@ -65,7 +66,7 @@ class Decoder {
     if (lacks_sites_) {
       borrow_missing_sites();
     }
-    sort_records(decoded_.records, [](const PrintRecord& record) { return record.core(); });
+    sort_stably(decoded_.records, [](const PrintRecord& record) { return record.core(); });
     if (decoded_.losses.damaged_places > most_damage_warnings) {
       decoded_.warnings.push_back(
           "there is damage in " +

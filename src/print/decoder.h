@@ -31,22 +31,4 @@ inline Records take_core(Records& records, uint32_t core) {
   return own;
 }
 
-// Orders records by a key, and leaves those with equal keys in their order.
-// `std::stable_sort` would, but libstdc++ 12's does not compile with Clang without a warning.
-template <typename Key>
-void sort_records(std::vector<PrintRecord>& records, Key key) {
-  if (std::ranges::is_sorted(records, {}, key)) {
-    return;
-  }
-  std::vector<std::pair<uint32_t, size_t>> order;
-  order.reserve(records.size());
-  for (const PrintRecord& record : records) {
-    order.emplace_back(std::invoke(key, record), order.size());
-  }
-  std::ranges::sort(order);
-  const std::vector<PrintRecord> before = records;
-  std::ranges::transform(order, records.begin(),
-                         [&](const auto& each) { return before[each.second]; });
-}
-
 }  // namespace limn::print

@@ -3,6 +3,8 @@
 #include <map>
 #include <unordered_map>
 
+#include "base/host/stable_sort.h"
+
 namespace limn::print {
 namespace {
 
@@ -23,7 +25,7 @@ void append_content(std::string& key, const PrintRecord& record) {
 // How lanes took turns is chance, so it does not tell cores apart.
 std::string content_of_core(Records records) {
   std::vector<PrintRecord> by_lane(records.begin(), records.end());
-  sort_records(by_lane, &PrintRecord::lane);
+  sort_stably(by_lane, &PrintRecord::lane);
   std::string key;
   for (const PrintRecord& record : by_lane) {
     const uint32_t lane = record.lane();

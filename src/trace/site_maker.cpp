@@ -31,6 +31,7 @@ int rank_of(const Slot& slot) {
 // Gives the site its slots in their order. Returns where their stored values are.
 std::vector<Pick> order_slots(std::vector<DraftSlot> slots, Site& site) {
   std::vector<std::pair<int, size_t>> order;
+  order.reserve(slots.size());
   for (size_t index = 0; index < slots.size(); ++index) {
     order.emplace_back(rank_of(slots[index]), index);
   }

@@ -173,6 +173,13 @@ def test_each_tiles_breakpoints_are_hit_in_the_order_of_time_in_both_directions(
     assert "6 tiles finished" in outputs[9] and "No more reverse-execution history" in outputs[-1]
 
 
+def test_a_watchpoint_stays_on_its_tile(panels):
+    commands = ["thread 2", "watch m.c[0][1]", "continue", "thread 1", "stepi", "continue"]
+    outputs = debug(panels, *commands)
+    assert all('Thread 2 "tile (1,0)" hit' in text for text in (outputs[2], outputs[5]))
+    assert "Old value = 101\nNew value = 202" in outputs[5]
+
+
 def test_the_tiles_are_threads_at_one_time_and_a_step_stays_on_its_tile(panels):
     pack = line_of(PANELS, "// pack")
     outputs = debug(
@@ -313,6 +320,7 @@ def test_the_launch_json_drives_gdbs_machine_interface_both_ways(work):
         assert '{name="scaled",type="int",value="3"}' in editor.ask(
             "stack-list-variables --simple-values"
         )
+        editor.ask("break-delete 1")
         stops = [
             editor.go(command)
             for command in ("exec-next", "exec-step --reverse", "exec-finish --reverse")
@@ -320,5 +328,5 @@ def test_the_launch_json_drives_gdbs_machine_interface_both_ways(work):
         assert [int(re.search(r'line="(\d+)"', stop)[1]) for stop in stops] == lines(
             "// leaf returns", "// add", "// call"
         )
-        assert 'reason="no-history"' in editor.go("exec-continue --reverse")
+        assert 'func="_start"' in editor.go("exec-continue --reverse")
         editor.ask("gdb-exit")

@@ -7,7 +7,7 @@ from workspace import BUILD, ROOT
 
 FOLDERS = ["base", "object", "dwarf", "symbolize", "debug", "arch", "debuginfo", "print"]
 FOLDERS += ["launch", "summary", "rundir", "layout", "trace", "sim", "query"]
-FOLDERS += ["protocol", "view", "cli"]
+FOLDERS += ["protocol", "view", "gdb", "cli"]
 
 
 def test_a_folder_includes_only_from_those_before_it():

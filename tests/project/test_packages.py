@@ -104,7 +104,7 @@ def test_the_manual_page_has_each_option_of_the_help(shell):
 
 COMPLETIONS = {
     "limn s": ["serve", "summary", "symbolize"],
-    "limn mem ": ["get", "list", "set", "show"],
+    "limn mem ": ["check", "get", "list", "set", "show"],
     "limn symbolize app --s": ["--sysroot"],
     "limn trace profile out --by ": ["function", "inlined", "line", "tile"],
     "limn summary flags g": ["gcc"],

@@ -42,6 +42,9 @@ int main(void) {
   for (int i = 0; i < 3; ++i) {
     b[i] = a[i] * total;  // unrolled body
   }
+  for (int i = 0; i < 2; ++i) {
+    seen = 3 + i;  // unrolled store
+  }
   for (int i = 0; i < n; ++i) {  // head
     const float left = a[i] * 3 + b[i + 1];  // mixed first
     const float right = b[i] / (a[i + 1] + 5);  // mixed too
@@ -100,7 +103,7 @@ def test_the_executions_of_a_line_are_its_iterations_in_both_directions(work, le
         "// unrolled body": 3,
     }
     expected |= {"// head": 5, "// mixed first": 5, "// mixed too": 5, "// calls inlined": 5}
-    expected |= {"// inlined loop": 5 * 9, "// print": 1}
+    expected |= {"// inlined loop": 5 * 9, "// print": 1, "// unrolled store": 2}
     counts = {}
     for mark in expected:
         line = f"k.c:{line_of(LOOPS, mark)}"
@@ -118,7 +121,7 @@ def test_steps_go_across_the_gaps_of_a_trace_of_one_function(work):
     for move in (timeline.step_out, timeline.step_over, timeline.step_into):
         timeline.seek(0)
         calls = [move() and timeline.state().locals["n"] for _ in range(3)]
-        assert calls == [1, 2, False]
+        assert calls == [1, 2, False] and timeline.met_gap
     assert timeline.step_over(backward=True) and timeline.state().locals["n"] == 1
 
 
@@ -139,5 +142,10 @@ int main(void) {
     while timeline.resume(watch="seen", backward=True) == "watch":
         before.append(int(run.memory("seen", tile=(0, 0), step=timeline.step)))
     assert before == [2, 1, 0] and timeline.step == 0
+    stops = []
+    while timeline.resume(line=f"k.c:{line_of(source, 'seen = i')}", tiles=(1, 0)) == "breakpoint":
+        stops.append(timeline.tile)
+    assert sorted(stops) == [(0, 0)] * 3 + [(1, 0)] * 3
+    timeline.seek(0, tile=(0, 0))
     assert (timeline.resume(tiles=(1, 0)), timeline.tile) == ("fault", (1, 0))
     assert timeline.state().fault

@@ -42,7 +42,7 @@ def test_what_a_system_call_has_read_into_is_unknown_until_it_is_loaded(work, bi
     assert first_bytes(work, "--step", read + 1) == [None, None, 5]
     assert first_bytes(work) == [7, None, 5]
     reason = ask_one(work, "origin", "--address", "copy")["reason"]
-    assert f"the system call at step {read} may have written" in reason
+    assert f"the system call at step {read}, or a trap, may have written" in reason
 
 
 @pytest.mark.parametrize(

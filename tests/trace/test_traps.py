@@ -83,6 +83,10 @@ def test_a_cortex_ms_interrupts_leave_no_frames_and_icount_repeats_no_step(work,
     assert len(starts) >= 20
     if items:
         assert [step["step"] for step in ask(work, "show", "--traps")] == starts
+        # The processor has pushed eight words, which the log does not show.
+        pointer = ask_one(work, "state", "--step", starts[-1])["registers"]["sp"]
+        pushed = ask_one(work, "state", "--step", starts[-1], "--memory", f"{pointer}+32")
+        assert pushed["bytes"] == [None] * 32
 
 
 def test_a_prefixed_call_is_a_call(work):

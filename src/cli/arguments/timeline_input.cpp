@@ -55,9 +55,8 @@ query::Timeline& TimelineInput::open() {
   std::vector<query::TileId> tiles = session.run().choose_tiles(only);
   const std::vector<query::TileId> faulted = query::list_faulted_tiles(session);
   const auto failed = std::ranges::find_first_of(faulted, tiles);
-  const query::TileId first = !start.empty()            ? session.run().choose_tiles(start)[0]
-                              : failed != faulted.end() ? *failed
-                                                        : tiles[0];
+  const query::TileId usual = failed != faulted.end() ? *failed : tiles[0];
+  const query::TileId first = start.empty() ? usual : session.run().choose_tiles(start)[0];
   if (!std::ranges::binary_search(tiles, first)) {
     throw usage_error("the tile of --tile is not among those of --only");
   }

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <set>
@@ -18,8 +19,8 @@ namespace {
 // What gdb is started with.
 struct GdbStart {
   std::string program;
-  std::string script;
-  std::string elf;  // It is empty if the trace has none.
+  std::vector<std::string> settings;  // The arguments that make it ready to connect.
+  std::string elf;                    // It is empty if the trace has none.
   std::string target;
 };
 
@@ -53,6 +54,15 @@ std::set<std::string> list_library_files(query::Run& run) {
   return files;
 }
 
+// gdb polls the stub's standard error once for each byte that it reads, and reads the list of
+// threads at every stop. So where that is long, the stub gets this program's own standard error.
+std::string redirect_messages(const query::Timeline& timeline) {
+  constexpr size_t most_polled_threads = 1024;
+  constexpr int last_for_a_shell = 9;
+  const int copy = timeline.tiles().size() > most_polled_threads ? dup(STDERR_FILENO) : -1;
+  return copy >= 0 && copy <= last_for_a_shell ? fmt::format(" 2>&{}", copy) : "";
+}
+
 class GdbCommand final : public Command {
  public:
   Usage usage() override {
@@ -84,14 +94,13 @@ class GdbCommand final : public Command {
       Output().write(launch_json(start));
       return;
     }
-    std::vector<std::string> words = {start.program, "-q", "-ix", start.script};
-    for (const std::string& file : list_library_files(timeline.session().run())) {
-      words.insert(words.end(), {"-iex", "limn-skip -file " + file});
-    }
+    std::vector<std::string> words = {start.program, "-q"};
+    words.insert(words.end(), start.settings.begin(), start.settings.end());
     if (!start.elf.empty()) {
       words.push_back("--se=" + start.elf);
     }
-    words.insert(words.end(), {"-ex", "target remote " + start.target});
+    words.insert(words.end(),
+                 {"-ex", "target remote " + start.target + redirect_messages(timeline)});
     words.insert(words.end(), arguments_.begin(), arguments_.end());
     throw Error(become_process(words));
   }
@@ -105,12 +114,15 @@ class GdbCommand final : public Command {
       throw Error(path, "gdb cannot be given a path that has a line break");
     }
     GdbStart start{.program = program_.empty() ? find_gdb(target.architecture) : program_,
-                   .script = installed_path(Installed::data, "limn/limn.gdb"),
+                   .settings = {"-ix", installed_path(Installed::data, "limn/limn.gdb")},
                    .target = fmt::format("| exec {} gdbserver {}",
                                          shell_word(system::real_path("/proc/self/exe").c_str()),
                                          shell_word(path))};
     for (const std::string& option : input_.options()) {
       start.target += " " + shell_word(option);
+    }
+    for (const std::string& file : list_library_files(timeline.session().run())) {
+      start.settings.insert(start.settings.end(), {"-iex", "limn-skip -file " + file});
     }
     const rundir::Grid& grid = directory.grid();
     const uint16_t kernel = grid.kernel_on(grid.index_of(timeline.tile().x, timeline.tile().y));
@@ -123,7 +135,7 @@ class GdbCommand final : public Command {
 
   // The keys are those of the extension Native Debug, which has buttons for going back.
   std::string launch_json(const GdbStart& start) const {
-    std::vector<std::string> arguments = {"-ix", start.script};
+    std::vector<std::string> arguments = start.settings;
     arguments.insert(arguments.end(), arguments_.begin(), arguments_.end());
     const auto quoted = [](std::string_view text) {
       std::string out;

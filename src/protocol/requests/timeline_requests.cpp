@@ -52,12 +52,11 @@ query::Triggers triggers_of(query::Session& session, const query::TileState& sta
     triggers.addresses.push_back(query::find_address(session, state, place));
   }
   std::ranges::sort(triggers.addresses);
-  for (const std::string& text : request.texts("line")) {
-    const auto lines =
-        query::find_lines(session.run().catalog(),
-                          *Request("").with("line", text).parsed<query::SourceLines>("line"));
+  for (const query::SourceLines& named : request.parsed_list<query::SourceLines>("line")) {
+    const auto lines = query::find_lines(session.run().catalog(), named);
     if (lines.empty()) {
-      throw Error(session.path(), "the trace has no code for the line " + text);
+      throw Error(session.path(), "the trace has no code for a line that was named" +
+                                      (named.file.empty() ? "" : " in " + named.file));
     }
     triggers.lines.insert(triggers.lines.end(), lines.begin(), lines.end());
   }
@@ -67,12 +66,22 @@ query::Triggers triggers_of(query::Session& session, const query::TileState& sta
       const Address start = query::find_address(session, state, place);
       const uint64_t size = query::find_place(session, state, place).type.whole_size();
       triggers.watches.push_back(
-          {.range = {start, start + std::min(size != 0 ? size : 4, UINT64_MAX - start)},
+          {.range = query::range_at(start, size != 0 ? size : 4),
            .kind = kind,
-           .tile = state.step.tile()});
+           .tile = request.has("of") ? request.tile(session, "of") : state.step.tile()});
     }
   }
   return triggers;
+}
+
+std::string_view name_reason(const std::optional<query::Event>& event) {
+  if (!event) {
+    return "end";
+  }
+  if (event->kind == query::Event::Kind::fault) {
+    return "fault";
+  }
+  return event->kind == query::Event::Kind::watch ? "watch" : "breakpoint";
 }
 
 void answer_resume(query::Session& session, const Request& request, Reply& reply) {
@@ -88,11 +97,10 @@ void answer_resume(query::Session& session, const Request& request, Reply& reply
   const std::optional<query::Event> event =
       timeline.run(triggers_of(session, run.state_at(tile, last_step()), request),
                    {.direction = direction_of(request)});
-  constexpr std::array kinds = {"breakpoint", "watch", "fault"};
   JsonWriter& json = reply.json();
   write_tile_id(json.key("tile"), timeline.tile());
   json.key("step").number(last_step());
-  json.key("reason").string(event ? kinds.at(static_cast<size_t>(event->kind)) : "end");
+  json.key("reason").string(name_reason(event));
   reply.warn(run.doubts());
 }
 
@@ -102,7 +110,7 @@ std::vector<Handler> timeline_handlers() {
   return {{"move", {"tile", "step", "frame", "by", "direction"}, answer_move},
           {"execution", {"tile", "step", "file", "line", "direction"}, answer_execution},
           {"resume",
-           {"tile", "step", "direction", "tiles", "break", "line", "watch", "read_watch"},
+           {"tile", "step", "direction", "tiles", "break", "line", "watch", "read_watch", "of"},
            answer_resume}};
 }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
+#include <ranges>
 #include <set>
 
 #include "debuginfo/values/type_parts.h"
@@ -178,7 +178,7 @@ class TileComparison {
       return;
     }
     std::vector<size_t> order(variables_.size());
-    std::iota(order.begin(), order.end(), 0);
+    std::ranges::copy(std::views::iota(size_t{0}, order.size()), order.begin());
     std::ranges::sort(order, {}, [&](size_t index) { return variables_[index][side]->address; });
     std::vector<Watched> watched;
     for (const size_t index : order) {

@@ -35,26 +35,50 @@ std::vector<Range> stores_of_call(const trace::Catalog& catalog, const trace::Co
   return processor.system_calls->stores_of(call, processor.word_size);
 }
 
+// A handler may have another stack. Then Cortex-M pushes at most 108 bytes on the one that it
+// leaves.
+Range pushed_by_trap(trace::RegisterValue before, trace::RegisterValue after) {
+  constexpr uint64_t largest_signal_frame = 1 << 16;
+  constexpr uint64_t largest_exception_frame = 108;
+  if (before.size == 0 || after.size == 0) {
+    return {};
+  }
+  const uint64_t drop = before.bits - after.bits;
+  const uint64_t size = drop <= largest_signal_frame ? drop : largest_exception_frame;
+  return {before.bits - std::min(before.bits, size), before.bits};
+}
+
 }  // namespace
+
+bool may_follow_unlogged_push(const trace::Site& site) {
+  return site.has(trace::Site::follows_trap) && !site.has(trace::Site::lists_all_results);
+}
 
 std::vector<SystemStore> find_system_stores(const Run& run, const trace::Chunk& chunk) {
   constexpr uint64_t longest_call = 4;  // In bytes.
+  const trace::Catalog& catalog = run.catalog();
+  const std::optional<trace::RegisterId> pointer =
+      catalog.registers().find(catalog.processor().stack_pointer);
   std::vector<SystemStore> stores;
   StepStream stream(run, chunk.summary.tile, chunk.summary.first_step);
-  const Step* step = stream.next();
-  while (step != nullptr && step->number < chunk.summary.end_step) {
-    if (!step->site->has(trace::Site::is_system_call)) {
-      step = stream.next();
-      continue;
-    }
+  const auto stack_pointer = [&] {
+    return pointer ? stream.state().value_of(*pointer) : trace::RegisterValue();
+  };
+  for (const Step* step = stream.next();
+       step != nullptr && step->number < chunk.summary.end_step;) {
     const SystemStore moment{.step = step->number, .time = step->time};
-    const Address address = step->site->address;
-    const arch::SystemCall call = read_call(run.catalog(), stream.state());
+    const trace::Site& site = *step->site;
+    const trace::RegisterValue earlier_pointer = stack_pointer();
+    const bool is_call = site.has(trace::Site::is_system_call);
+    const arch::SystemCall call = is_call ? read_call(catalog, stream.state()) : arch::SystemCall();
     step = stream.next();
-    if (step == nullptr || step->site->address - address > longest_call) {
-      continue;
+    std::vector<Range> ranges;
+    if (step != nullptr && is_call && step->site->address - site.address <= longest_call) {
+      ranges = stores_of_call(catalog, stream.state(), call);
+    } else if (step != nullptr && may_follow_unlogged_push(*step->site)) {
+      ranges = {pushed_by_trap(earlier_pointer, stack_pointer())};
     }
-    for (const Range range : stores_of_call(run.catalog(), stream.state(), call)) {
+    for (const Range range : ranges) {
       if (!range.empty()) {
         stores.push_back({.step = moment.step, .time = moment.time, .range = range});
       }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "base/host/stable_sort.h"
 #include "base/host/text.h"
 #include "debuginfo/values/type_parts.h"
 #include "query/timeline/stepping.h"
@@ -66,7 +67,7 @@ class WritesLister {
            });
     }
     if (has_time) {
-      std::ranges::stable_sort(all, {}, [](const PlaceWrite& each) { return each.write.time; });
+      sort_stably(all, [](const PlaceWrite& each) { return each.write.time; });
     }
     std::map<Address, const PlaceWrite*> latest;
     for (PlaceWrite& each : all) {

@@ -241,11 +241,16 @@ std::span<const SystemStore> Run::system_stores_in(const trace::Chunk& chunk) {
     return {};
   }
   const auto is_call = [](const trace::Site& site) {
-    return site.has(trace::Site::is_system_call);
+    return site.has(trace::Site::is_system_call) || may_follow_unlogged_push(site);
   };
   return system_stores_.get(&chunk, [&] {
-    return has_site(chunk.summary, is_call) ? find_system_stores(*this, chunk)
-                                            : std::vector<SystemStore>();
+    // A handler may start with the next chunk.
+    const bool is_last = &chunk == &trace_of(chunk.summary.tile)->chunks.back();
+    const bool has_any = has_site(chunk.summary, is_call) ||
+                         (!is_last && has_site(std::next(&chunk)->summary, [](const auto& site) {
+                           return may_follow_unlogged_push(site);
+                         }));
+    return has_any ? find_system_stores(*this, chunk) : std::vector<SystemStore>();
   });
 }
 

@@ -9,9 +9,9 @@
 namespace limn::query {
 namespace {
 
-class Timeline {
+class EventWriter {
  public:
-  Timeline(const Run& run, Sink& out) : run_(run), out_(out), text_(R"({"traceEvents": [)") {
+  EventWriter(const Run& run, Sink& out) : run_(run), out_(out), text_(R"({"traceEvents": [)") {
     JsonWriter json = start_event("M", 0);
     json.key("name").string("process_name").key("args").begin_object().key("name").string("tiles");
     json.end_object().end_object();
@@ -148,7 +148,7 @@ void write_trace_events(const Run& run, std::span<const TileId> tiles, Sink& out
   for (const TileId tile : tiles) {
     run.store().check_has_all_calls(tile, run.trace_of(tile)->end_step());
   }
-  Timeline timeline(run, out);
+  EventWriter timeline(run, out);
   for (const TileId tile : tiles) {
     timeline.add(tile);
   }

@@ -96,9 +96,14 @@ bool Executions::starts_at(const Position& position) {
     const auto last = find_in_call(position, Direction::backward, wanted);
     return last ? std::optional(line_site_of(*last->site)->rank) : std::nullopt;
   };
-  const auto is_mark = [](const LineSite& each) { return each.marks_iteration; };
-  if (own->marks_iteration && rank_of_last(is_mark).value_or(UINT32_MAX) < own->rank) {
-    return true;
+  if (own->marks_iteration) {
+    const auto last = find_in_call(position, Direction::backward, [](const LineSite& each) {
+      return each.marks_iteration || each.precedes_marks;
+    });
+    const LineSite* earlier = last ? line_site_of(*last->site) : nullptr;
+    if (earlier != nullptr && earlier->marks_iteration && earlier->rank < own->rank) {
+      return true;
+    }
   }
   if (goes_on_in_inlined_call(position)) {
     return false;

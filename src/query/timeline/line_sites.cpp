@@ -8,6 +8,7 @@
 #include <cctype>
 #include <map>
 
+#include "base/host/stable_sort.h"
 #include "query/timeline/searcher.h"
 
 namespace limn::query {
@@ -50,7 +51,7 @@ bool calls_macro(std::string_view text) {
 // An instruction that the compiler has merged from two has no column, and goes with its kind.
 std::vector<Column> sort_into_columns(std::vector<const Site*> sites) {
   const auto column_of = [](const Site* site) { return own_frames(*site)[0].column; };
-  std::ranges::stable_partition(sites, [&](const Site* site) { return column_of(site) != 0; });
+  sort_stably(sites, [&](const Site* site) { return column_of(site) == 0; });
   std::vector<Column> columns;
   for (const Site* site : sites) {
     const std::string_view mnemonic = site->text.substr(0, site->text.find(' '));
@@ -65,8 +66,35 @@ std::vector<Column> sort_into_columns(std::vector<const Site*> sites) {
   return columns;
 }
 
+const trace::Slot* find_slot(const Site& site, Kind kind) {
+  const auto found = std::ranges::find(site.slots, kind, &trace::Slot::kind);
+  return found != site.slots.end() ? &*found : nullptr;
+}
+
+// Unoptimised code goes to its stack many times for one column, so that does not count. Such a
+// place is found from the stack pointer, or below the frame pointer.
+std::vector<const Site*> list_accesses(const trace::Catalog& catalog, const Column& column,
+                                       Kind kind) {
+  std::vector<const Site*> accesses;
+  std::ranges::copy_if(column.sites, std::back_inserter(accesses), [&](const Site* site) {
+    const trace::Slot* slot = find_slot(*site, kind);
+    return slot != nullptr && slot->base && slot->offset >= 0 &&
+           catalog.registers().name_of(*slot->base) != catalog.processor().stack_pointer;
+  });
+  return accesses;
+}
+
+// One execution has no reason to access a place twice for one column.
+bool have_one_address(std::span<const Site* const> sites, Kind kind) {
+  const trace::Slot& first = *find_slot(*sites[0], kind);
+  return std::ranges::all_of(sites, [&](const Site* site) {
+    const trace::Slot& slot = *find_slot(*site, kind);
+    return slot.base == first.base && slot.offset == first.offset && slot.index == first.index;
+  });
+}
+
 // Takes the instructions of one copy of a line, and returns one for each iteration that it has.
-std::vector<const Site*> find_marks(std::vector<const Site*> sites) {
+std::vector<const Site*> find_marks(const trace::Catalog& catalog, std::vector<const Site*> sites) {
   std::string_view text;
   for (const Site* site : sites) {
     text = own_frames(*site).size() == site->place->frames.size() ? site->place->line_text : text;
@@ -91,9 +119,11 @@ std::vector<const Site*> find_marks(std::vector<const Site*> sites) {
       const auto is_as_many = [&](const Column& other) {
         return other.number != column.number && other.sites.size() + 1 >= column.sites.size();
       };
-      if (has_slot(*column.sites[0], kind) && column.sites.size() > 2 &&
-          (is_loop || std::ranges::any_of(columns, is_as_many))) {
-        return column.sites;
+      const std::vector<const Site*> accesses = list_accesses(catalog, column, kind);
+      const bool is_many =
+          accesses.size() > 2 && (is_loop || std::ranges::any_of(columns, is_as_many));
+      if (is_many || (accesses.size() > 1 && have_one_address(accesses, kind))) {
+        return accesses;
       }
     }
   }
@@ -141,9 +171,17 @@ LineSites find_line_sites(Run& run, TileId tile, std::string_view file, uint32_t
     }
   }
   for (auto& [copy, sites] : own_sites) {
-    const std::vector<const Site*> marks = find_marks(std::move(sites));
+    const std::vector<const Site*> marks = find_marks(run.catalog(), sites);
+    if (marks.size() < 2) {
+      continue;
+    }
+    uint32_t first_rank = UINT32_MAX;
     for (const Site* site : marks) {
-      found[site].marks_iteration = marks.size() > 1;
+      found[site].marks_iteration = true;
+      first_rank = std::min(first_rank, found[site].rank);
+    }
+    for (const Site* site : sites) {
+      found[site].precedes_marks = found[site].rank < first_rank;
     }
   }
   return found;

@@ -13,6 +13,7 @@ struct LineSite {
   bool is_in_inlined_call = false;
   // An unrolled loop has the line several times in a row, and each has one such instruction.
   bool marks_iteration = false;
+  bool precedes_marks = false;  // It first ran before any of those.
 };
 
 using LineSites = std::unordered_map<const trace::Site*, LineSite>;

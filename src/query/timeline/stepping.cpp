@@ -230,10 +230,14 @@ std::optional<Stop> move_by(Run& run, TileId tile, Stop from, Stride stride, Dir
     return Stop{.step = from.step, .frame = from.frame - 1};
   }
   Mover mover(run, state, direction);
-  const std::optional<uint64_t> step = stride == Stride::line ? mover.by_line()
-                                       : stride == Stride::over
-                                           ? mover.over(scope_of_frame(state, from.frame))
-                                           : mover.out(scope_of_frame(state, from.frame));
+  std::optional<uint64_t> step;
+  if (stride == Stride::line) {
+    step = mover.by_line();
+  } else if (stride == Stride::over) {
+    step = mover.over(scope_of_frame(state, from.frame));
+  } else {
+    step = mover.out(scope_of_frame(state, from.frame));
+  }
   if (!step) {
     return std::nullopt;
   }

@@ -74,6 +74,19 @@ uint64_t Timeline::step_of(TileId tile) {
   return next == 0 ? 0 : std::min(next, end_of(tile).step);
 }
 
+// `next` is the nearest step that the trace has: one after a gap, or the last before the final gap.
+bool Timeline::is_in_gap(TileId tile, const Step& next) {
+  const uint64_t now = moment_.order.first;
+  if (!run_.has_gaps(tile) || now == UINT64_MAX) {
+    return false;
+  }
+  if (next.time < now) {
+    return next.number + 1 != run_.trace_of(tile)->end_step();
+  }
+  return next.time - now > 1 && next.number != 0 &&
+         run_.has_gap(tile, next.number - 1, next.number);
+}
+
 TileView Timeline::view_of(TileId tile) {
   const uint64_t number = step_of(tile);
   if (number != 0 && number == end_of(tile).step && end_of(tile).address) {
@@ -87,12 +100,7 @@ TileView Timeline::view_of(TileId tile) {
   }
   TileState state = run_.state_at(tile, number);
   const Step step = state.step.step();
-  const uint64_t now = moment_.order.first;
-  const bool is_before_gaps_end = run_.has_gaps(tile) && step.time > now && step.time - now > 1 &&
-                                  number != 0 && run_.has_gap(tile, number - 1, number);
-  const bool is_past_last = run_.has_gaps(tile) && step.time < now && now != UINT64_MAX &&
-                            number + 1 != run_.trace_of(tile)->end_step();
-  if (tile != moment_.tile && (is_before_gaps_end || is_past_last)) {
+  if (tile != moment_.tile && is_in_gap(tile, step)) {
     return {.step = number, .time = step.time};
   }
   return {.step = number,
@@ -162,7 +170,8 @@ void Timeline::pass_step() {
 Timeline::Move Timeline::arrive(const std::optional<Stop>& stop, Direction direction) {
   const uint64_t from = moment_.step;
   const bool is_forward = direction == Direction::forward;
-  const uint64_t to = stop ? stop->step : (is_forward ? UINT64_MAX : 0);
+  const uint64_t farthest = is_forward ? UINT64_MAX : 0;
+  const uint64_t to = stop ? stop->step : farthest;
   const bool has_gap = run_.has_gap(moment_.tile, std::min(from, to), std::max(from, to));
   if (stop) {
     seek(moment_.tile, stop->step);
@@ -223,10 +232,9 @@ std::optional<Event> Timeline::find_on_others(const Cut& cut, Direction directio
   for (size_t index = 0; index < tiles_.size(); ++index) {
     const std::optional<Event>& event = outlook.events[index];
     const Stretch stretch = stretch_beyond(cut, tiles_[index], direction);
-    if (tiles_[index] == moment_.tile) {
-      // This event lies in no stretch, so the tile is searched once it is one of the others.
-      outlook.events[index] = Event{.step = UINT64_MAX, .time = UINT64_MAX};
-    } else if (!is_current || (event && !stretch.times.contains(event->time))) {
+    const bool was_left_out = tiles_[index] == outlook.own_tile;
+    const bool is_passed = event && !stretch.times.contains(event->time);
+    if (tiles_[index] != moment_.tile && (!is_current || was_left_out || is_passed)) {
       stale.push_back(index);
     }
   }
@@ -240,6 +248,7 @@ std::optional<Event> Timeline::find_on_others(const Cut& cut, Direction directio
       keep_nearer(nearest, outlook.events[index], direction);
     }
   }
+  outlook.own_tile = moment_.tile;
   outlook_ = std::move(outlook);
   return nearest;
 }

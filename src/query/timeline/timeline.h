@@ -79,12 +79,14 @@ class Timeline {
     Triggers triggers;
     Direction direction = Direction::forward;
     Cut::Order order;
+    TileId own_tile;                           // It was not searched.
     std::vector<std::optional<Event>> events;  // For each of `tiles_`.
   };
 
   const TileEnd& end_of(TileId tile);
   uint64_t first_step_of(TileId tile);
   uint64_t time_of(TileId tile, uint64_t step);
+  bool is_in_gap(TileId tile, const Step& next);
   void go_to(const Cut& cut);
   Move arrive(const std::optional<Stop>& stop, Direction direction);
   static Stretch stretch_beyond(const Cut& cut, TileId tile, Direction direction);

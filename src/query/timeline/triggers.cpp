@@ -177,6 +177,7 @@ std::vector<Triggers::Line> find_lines(const trace::Catalog& catalog, const Sour
     }
   }
   std::vector<Triggers::Line> lines;
+  lines.reserve(found.size());
   for (const auto& [file, number] : found) {
     lines.push_back({.file = file, .number = number});
   }

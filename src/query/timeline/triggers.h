@@ -15,6 +15,11 @@ struct Watch {
   std::optional<TileId> tile;  // It counts only if each tile has its own memory.
 };
 
+// Returns so many bytes, or as many as there are up to the last address.
+inline Range range_at(Address start, uint64_t size) {
+  return {start, start + std::min(size, UINT64_MAX - start)};
+}
+
 // What a run through a trace stops for.
 struct Triggers {
   struct Line {

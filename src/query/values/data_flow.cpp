@@ -66,6 +66,15 @@ std::optional<Value> find_linked(const Output& output) {
              : std::nullopt;
 }
 
+// Returns whether the step leaves the input's bytes in their places, and chooses among no inputs.
+// Of the instructions on vectors, only a plain move is sure to.
+bool keeps_place(const Output& output, const Use& input) {
+  const std::string_view text = output.step.site->text;
+  const bool is_vector = input.slot->format.is_vector || output.use.slot->format.is_vector;
+  const bool is_plain = text.contains("mov") && !text.contains("dup");
+  return (!is_vector || is_plain) && !text.contains("cmov") && !text.contains("sel");
+}
+
 // Returns the candidate with the same bits, or the only one if they cannot be compared.
 std::optional<Copy> find_same(const Output& output, bool (*is_candidate)(const Use&)) {
   const std::optional<uint64_t> wanted = output.value.followed_bits();
@@ -73,9 +82,6 @@ std::optional<Copy> find_same(const Output& output, bool (*is_candidate)(const U
   std::optional<Copy> found;
   size_t count = 0;
   const Use* only = nullptr;
-  // A plain move keeps each lane in its place.
-  const bool is_plain =
-      output.step.site->text.contains("mov") && !output.step.site->text.contains("dup");
   for (const Use& use : output.step.uses) {
     if (!is_candidate(use)) {
       continue;
@@ -89,9 +95,7 @@ std::optional<Copy> find_same(const Output& output, bool (*is_candidate)(const U
       }
       const bool is_in_place =
           byte == output.byte && use.slot->position == output.use.slot->position;
-      const bool is_vector = use.slot->format.is_vector || output.use.slot->format.is_vector;
-      if (is_in_place && (!is_vector || is_plain) && !output.step.site->text.contains("cmov") &&
-          !output.step.site->text.contains("sel")) {
+      if (is_in_place && keeps_place(output, use)) {
         return Copy{as_in(output.value, use, byte)};
       }
       const bool is_ambiguous = found.has_value();

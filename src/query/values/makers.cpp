@@ -190,9 +190,10 @@ std::optional<Maker> Makers::find_last_store(const Moment& moment, const Value& 
   std::optional<FoundStep> found = search_store(moment, range, passed);
   if (passed.has_system_call && !memory_.is_constant(moment.tile, range)) {
     if (const auto call = memory_.last_system_store(moment, range, found ? (*found)->time : 0)) {
-      return give_up(fmt::format(
-          "the system call at step {} may have written {}, and the log lacks the system's stores",
-          call->step, to_hex(range.begin)));
+      return give_up(
+          fmt::format("the system call at step {}, or a trap, may have written {}, and the log "
+                      "lacks the system's stores",
+                      call->step, to_hex(range.begin)));
     }
   }
   if (!found) {
@@ -307,9 +308,10 @@ std::optional<Maker> Makers::find(const Moment& moment, const Value& wanted) {
       is_in_register ? (wanted.name * trace::word_size) + wanted.first_byte : wanted.range().begin);
   if (const auto entry = remembered_.find(key); entry != remembered_.end()) {
     const Remembered& known = entry->second;
-    const uint64_t start = !known.maker                   ? 0
-                           : known.maker->call != nullptr ? known.maker->call->end_step
-                                                          : known.maker->step->number + 1;
+    uint64_t start = 0;
+    if (const std::optional<Maker>& made = known.maker) {
+      start = made->call != nullptr ? made->call->end_step : made->step->number + 1;
+    }
     if (start <= moment.step && moment.step <= known.end && known.wanted.type == wanted.type &&
         known.wanted.size == wanted.size && known.wanted.bits == wanted.bits) {
       dead_end_ = known.dead_end;

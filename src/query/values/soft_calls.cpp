@@ -121,6 +121,7 @@ class SoftCalls::Scan {
 
 std::string SoftCall::describe() const {
   std::vector<std::string> arguments;
+  arguments.reserve(terms.size());
   for (const Value& term : terms) {
     arguments.push_back(describe_element(term.number()));
   }

@@ -48,6 +48,29 @@ std::optional<Held> Sources::pass(Maker& maker, Source& source) {
   return std::nullopt;
 }
 
+// Completes the source of a value that no step has made. `in_library` is the last maker, if that
+// was a library's.
+Source Sources::end_without_maker(Source source, std::optional<Maker> in_library) {
+  const DeadEnd& end = makers_.dead_end();
+  if (source.kind != Source::Kind::variable || end.kind == DeadEnd::Kind::constant) {
+    if (in_library) {
+      source.kind = Source::Kind::library;
+      source.maker = std::move(in_library);
+      return source;
+    }
+    source.kind = Source::Kind::number;
+    if (end.kind == DeadEnd::Kind::unknown && source.doubt.empty()) {
+      source.doubt = end.why;
+    }
+  }
+  Value& value = source.held.value;
+  if (value.holder == Value::Holder::in_memory && value.address && !value.bits &&
+      !value.is_split()) {
+    value = value_in_memory(run_, source.held.moment, value.range().begin, value.type).value;
+  }
+  return source;
+}
+
 // `loader` is the instruction that has read the value, if that is known.
 Source Sources::follow(Held held, const std::optional<Held>& own, Source source,
                        const trace::Site* loader) {
@@ -64,21 +87,7 @@ Source Sources::follow(Held held, const std::optional<Held>& own, Source source,
     }
     std::optional<Maker> maker = makers_.find(held.moment, held.value);
     if (!maker) {
-      const DeadEnd& end = makers_.dead_end();
-      const bool is_unknown = end.kind == DeadEnd::Kind::unknown;
-      const bool is_variable =
-          source.kind == Source::Kind::variable && end.kind != DeadEnd::Kind::constant;
-      source.kind = is_variable ? source.kind : Source::Kind::number;
-      if (in_library && !is_variable) {
-        source.kind = Source::Kind::library;
-        source.maker = std::move(in_library);
-        return source;
-      }
-      source.doubt = is_unknown && !is_variable && source.doubt.empty() ? end.why : source.doubt;
-      if (is_loaded && !held.value.bits && !held.value.is_split()) {
-        source.held.value = value_in_memory(run_, held.moment, address, held.value.type).value;
-      }
-      return source;
+      return end_without_maker(std::move(source), std::move(in_library));
     }
     // What a function keeps on the stack for itself is as good as a register.
     const trace::Site& store = *maker->step->site;

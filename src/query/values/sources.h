@@ -49,6 +49,7 @@ class Sources {
 
  private:
   std::optional<Held> pass(Maker& maker, Source& source);
+  Source end_without_maker(Source source, std::optional<Maker> in_library);
   Source follow(Held held, const std::optional<Held>& own, Source source,
                 const trace::Site* loader);
 

@@ -22,6 +22,7 @@ class SumSplitter {
     }
     join_groups_without_column();
     std::vector<SummandGroup> groups;
+    groups.reserve(groups_.size());
     for (auto& [place, group] : groups_) {
       groups.push_back(std::move(group));
     }

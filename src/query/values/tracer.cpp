@@ -114,10 +114,13 @@ Tracer::Result Tracer::follow_from(std::optional<Maker> maker) {
     const Moment moment = maker->step.moment();
     const bool ends_nan = maker->value.is_nan() && source && !source->is_nan();
     if (!source) {
-      const bool is_made = maker->call != nullptr && maker->value.is_non_finite();
-      result.origin.ending = maker->call == nullptr ? explain_making(maker->output())
-                             : is_made              ? "this call made it from finite numbers"
-                                                    : "this call computed it";
+      if (maker->call == nullptr) {
+        result.origin.ending = explain_making(maker->output());
+      } else if (maker->value.is_non_finite()) {
+        result.origin.ending = "this call made it from finite numbers";
+      } else {
+        result.origin.ending = "this call computed it";
+      }
       result.is_constant = is_built_from_constants(*maker, 0);
     }
     hops.add(std::move(*maker), /*is_needed=*/!source || ends_nan);

@@ -55,9 +55,12 @@ class FormulaMaker {
     path_.push_back(site);
     const size_t input_count = inputs_.size();
     const std::string doubt = doubt_;
-    Expression result = source.kind == Source::Kind::library ? make_call(source)
-                        : is_sum(source)                     ? make_sum(source)
-                                                             : make_operation(source);
+    Expression result = [&] {
+      if (source.kind == Source::Kind::library) {
+        return make_call(source);
+      }
+      return is_sum(source) ? make_sum(source) : make_operation(source);
+    }();
     path_.pop_back();
     // Nobody wants to see how a loop's counter came about.
     const bool is_integer = !is_float(value.type) || is_from_integer(source);
@@ -186,6 +189,7 @@ class FormulaMaker {
       return apply_operation(change->first, {make_from({moment, change->second})});
     }
     std::vector<Expression> terms;
+    terms.reserve(source.terms.size());
     for (const std::optional<Value>& term : source.terms) {
       terms.push_back(term ? make_from({moment, *term}) : make_constant(site.constant));
     }
@@ -261,11 +265,9 @@ class TreeMaker {
     const auto named = asked.name.empty() && asked.value.holder == Value::Holder::in_memory
                            ? sources_.names().find(asked.moment, asked.value)
                            : std::nullopt;
-    ValueNode root{.name = named                ? named->name
-                           : asked.name.empty() ? "the value"
-                                                : asked.name,
-                   .tile = asked.moment.tile,
-                   .value = asked.value};
+    const std::string given = asked.name.empty() ? "the value" : asked.name;
+    ValueNode root{
+        .name = named ? named->name : given, .tile = asked.moment.tile, .value = asked.value};
     open_.push_back({.node = &root, .held = {asked.moment, asked.value}, .depth = limits_.depth});
     for (size_t count = 0; !open_.empty(); ++count, open_.pop_front()) {
       if (count < most_nodes) {

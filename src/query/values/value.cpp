@@ -58,9 +58,8 @@ Value Value::of_lane(const trace::Step& step, const trace::Use& use, size_t byte
 
 Value Value::moved_to(const trace::Use& use, size_t byte) const {
   Value moved = *this;
-  moved.holder = use.slot->is_register() ? Holder::in_register
-                 : use.slot->is_memory() ? Holder::in_memory
-                                         : Holder::in_message;
+  const Holder elsewhere = use.slot->is_memory() ? Holder::in_memory : Holder::in_message;
+  moved.holder = use.slot->is_register() ? Holder::in_register : elsewhere;
   moved.name = use.slot->name;
   moved.first_byte = use.slot->is_memory() ? 0 : byte;
   moved.address = use.has_address ? std::optional(use.address + (use.slot->is_memory() ? byte : 0))

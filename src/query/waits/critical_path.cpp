@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/host/stable_sort.h"
 #include "query/steps/frames.h"
 #include "query/values/rewinder.h"
 
@@ -62,9 +63,7 @@ class PathFinder {
                                   end.tile.rect().describe());
         break;
       }
-      segment.cause = !message                    ? WaitKind::idle
-                      : message->slot->comes_in() ? WaitKind::receive
-                                                  : WaitKind::send;
+      segment.cause = message ? kind_of_wait(*message) : WaitKind::idle;
       cause = find_cause(end.tile, later, message ? message : next_receive);
       // In an import a message's own instruction may be slow, with the word long since there.
       goes_on = is_imported_ && cause && (*cause)->time <= (*earlier)->time;
@@ -158,7 +157,7 @@ class PathFinder {
       }
     }
     for (std::vector<PathShare>* shares : {&path_.tiles, &path_.lines}) {
-      std::ranges::stable_sort(*shares, std::greater(), &PathShare::time);
+      sort_stably(*shares, [](const PathShare& share) { return UINT64_MAX - share.time; });
     }
   }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ranges>
 
+#include "base/host/stable_sort.h"
 #include "query/inquiry.h"
 #include "query/steps/frames.h"
 #include "query/values/data_flow.h"
@@ -56,7 +57,7 @@ std::vector<WaitRow> waits_of_tile(const Run& run, TileId tile) {
       idle = row;
       continue;
     }
-    row.kind = message->slot->comes_in() ? WaitKind::receive : WaitKind::send;
+    row.kind = kind_of_wait(*message);
     row.peer = trace::peer_of(message->address);
     add(row);
   }
@@ -71,6 +72,10 @@ std::vector<WaitRow> waits_of_tile(const Run& run, TileId tile) {
 
 const trace::Use* message_of(const Step& step) {
   return find_use(step, [](const trace::Use& use) { return use.slot->is_message(); });
+}
+
+WaitKind kind_of_wait(const trace::Use& message) {
+  return message.slot->comes_in() ? WaitKind::receive : WaitKind::send;
 }
 
 SourceLocation own_place_of(const Step& step, const trace::CallStack& calls) {
@@ -92,7 +97,7 @@ WaitProfile profile_waits(const Run& run, std::span<const TileId> tiles) {
     profile.total += row.time;
     profile.rows.push_back(row);
   }
-  std::ranges::stable_sort(profile.rows, std::greater(), &WaitRow::time);
+  sort_stably(profile.rows, [](const WaitRow& row) { return UINT64_MAX - row.time; });
   return profile;
 }
 

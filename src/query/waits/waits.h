@@ -34,6 +34,8 @@ inline uint64_t wait_between(uint64_t earlier_number, uint64_t earlier_time, con
 // Returns the step's message, or null.
 const trace::Use* message_of(const Step& step);
 
+WaitKind kind_of_wait(const trace::Use& message);
+
 // Returns the innermost frame outside Limn's own headers, looking into the open calls if need be.
 SourceLocation own_place_of(const Step& step, const trace::CallStack& calls);
 

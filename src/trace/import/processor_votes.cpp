@@ -30,7 +30,7 @@ void ProcessorVotes::add(std::string_view text) {
   has_32_bit_riscv_ = has_32_bit_riscv_ || (assembly.is_one_of({"sw", "swsp"}) && mentions({"ra"}));
 }
 
-const arch::Processor& ProcessorVotes::winner(const arch::Processor& usual_riscv) const {
+const arch::Processor& ProcessorVotes::winner(const arch::Processor& (*usual_riscv)()) const {
   const auto* most = std::ranges::max_element(votes_);
   if (*most == 0) {
     return arch::unknown();
@@ -46,7 +46,7 @@ const arch::Processor& ProcessorVotes::winner(const arch::Processor& usual_riscv
       if (has_64_bit_riscv_ || has_32_bit_riscv_) {
         return has_64_bit_riscv_ ? arch::riscv64() : arch::riscv32();
       }
-      return usual_riscv;
+      return usual_riscv();
   }
 }
 

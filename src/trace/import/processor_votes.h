@@ -14,7 +14,7 @@ class ProcessorVotes {
 
   // RISC-V's two widths share their names. `usual_riscv` stands where no instruction tells them
   // apart.
-  const arch::Processor& winner(const arch::Processor& usual_riscv) const;
+  const arch::Processor& winner(const arch::Processor& (*usual_riscv)()) const;
 
  private:
   enum Family : uint8_t { riscv, arm, aarch64, x86, family_count };

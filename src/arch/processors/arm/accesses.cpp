@@ -37,10 +37,10 @@ std::optional<MemoryOperand> parse_arm_address(const Processor& processor, std::
     return memory;
   }
   memory.index = processor.registers.find(parts[1]);
-  const std::optional<int64_t> shift = parts.size() == 2 ? 0
-                                       : parts[2].starts_with("lsl")
-                                           ? parse_immediate(parts[2].substr(3))
-                                           : std::nullopt;
+  std::optional<int64_t> shift = 0;
+  if (parts.size() != 2) {
+    shift = parts[2].starts_with("lsl") ? parse_immediate(parts[2].substr(3)) : std::nullopt;
+  }
   if (memory.index == nullptr || !shift || *shift < 0 || *shift > widest_shift) {
     return std::nullopt;
   }
@@ -123,8 +123,11 @@ void add_arm_accesses(const Processor& processor, const Assembly& assembly, uint
   access.is_vague = may_be_skipped || is_exclusive;
   for (const Register* each : std::span(transfer->registers).subspan(is_exclusive ? 1 : 0)) {
     const bool is_float = each->kind == Register::Kind::floating;
-    access.size =
-        is_float ? (assembly.suffix == "16" ? 2 : each->size) : (size != 0 ? size : each->size);
+    if (is_float) {
+      access.size = assembly.suffix == "16" ? 2 : each->size;
+    } else {
+      access.size = size != 0 ? size : each->size;
+    }
     access.data.reset();
     if (each->kind != Register::Kind::program_counter) {
       access.data = {.target = each,

@@ -81,7 +81,8 @@ Operation integer_operation_of(const riscv::Instruction& instruction, bool has_i
   const bool is_shift = usual == shift_left || usual == shift_right;
   // A shift by an immediate has its `funct7` there, with the amount's sixth bit at its low end.
   const uint32_t shift_code = static_cast<uint32_t>(instruction.immediate) >> 5 & 0x7e;
-  const uint32_t code = has_immediate ? (is_shift ? shift_code : 0) : instruction.funct7;
+  const uint32_t immediate_code = is_shift ? shift_code : 0;
+  const uint32_t code = has_immediate ? immediate_code : instruction.funct7;
   if (code == multiplications) {
     return products[instruction.funct3];
   }

@@ -307,7 +307,8 @@ Meaning meaning_of_riscv_bits(const Processor& processor, const Instruction& ins
   meaning.constant = constant_term_of(decoded, meaning.operation);
   if (decoded.opcode == Opcode::jal || decoded.opcode == Opcode::branch) {
     const uint64_t target = instruction.address + decoded.immediate;
-    meaning.target = processor.address_size == sizeof(uint32_t) ? uint32_t(target) : target;
+    meaning.target =
+        processor.address_size == sizeof(uint32_t) ? static_cast<uint32_t>(target) : target;
   }
   RiscvOperands(processor, instruction.extensions, decoded, meaning).add_all();
   return meaning;

@@ -93,7 +93,7 @@ class ExeclogImporter {
         votes.add(line->text);
       }
     }
-    processor_ = &log_.suggest_processor(votes.winner(arch::riscv32()));
+    processor_ = &log_.suggest_processor(votes.winner(arch::riscv32));
   }
 
   void release(ExeclogCpu& cpu) {

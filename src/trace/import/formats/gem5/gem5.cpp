@@ -64,7 +64,7 @@ class Gem5Importer {
       has_exec_lines_ = has_exec_lines_ || line;
       votes.add(line ? line->text : text_in_gem5_pipeline(text));
     }
-    processor_ = &log_.suggest_processor(votes.winner(arch::riscv64()));
+    processor_ = &log_.suggest_processor(votes.winner(arch::riscv64));
     is_riscv_ = processor_->name.starts_with("riscv");
   }
 
