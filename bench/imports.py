@@ -120,10 +120,11 @@ class ImportBench(Bench):
             for size in (megabytes // 5, megabytes * 2) if "qemu" in kinds else ():
                 self.run_qemu("riscv32", riscv, items, size)
                 yield self.row(f"{size} MB of QEMU's {title}", riscv)
-        for processor, program, its_forms in (
-            ("riscv32", riscv, RISCV_FORMS),
-            ("aarch64", arm, [tarmac]),
-        ):
+        forms: dict[tuple[str, Path], list[Callable[[Step], str]]] = {
+            ("riscv32", riscv): RISCV_FORMS,
+            ("aarch64", arm): [tarmac],
+        }
+        for (processor, program), its_forms in forms.items():
             chosen = [form for form in its_forms if form.__name__ in kinds]
             steps = self.steps_of(processor, program) if chosen else []
             for form in chosen:

@@ -106,7 +106,7 @@ COMPLETIONS = {
     "limn s": ["serve", "summary", "symbolize"],
     "limn mem ": ["check", "get", "list", "set", "show"],
     "limn symbolize app --s": ["--sysroot"],
-    "limn trace profile out --by ": ["function", "inlined", "line", "tile"],
+    "limn trace profile out --by ": ["function", "inlined", "line", "tile", "wait"],
     "limn summary flags g": ["gcc"],
 }
 

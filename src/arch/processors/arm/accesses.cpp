@@ -118,16 +118,14 @@ void add_arm_accesses(const Processor& processor, const Assembly& assembly, uint
     meaning.may_store_anywhere = is_store;
     return;
   }
+  const uint8_t float_size = assembly.suffix == "16" ? 2 : 0;
   MemoryOperand access = transfer->start;
   access.is_store = is_store;
   access.is_vague = may_be_skipped || is_exclusive;
   for (const Register* each : std::span(transfer->registers).subspan(is_exclusive ? 1 : 0)) {
     const bool is_float = each->kind == Register::Kind::floating;
-    if (is_float) {
-      access.size = assembly.suffix == "16" ? 2 : each->size;
-    } else {
-      access.size = size != 0 ? size : each->size;
-    }
+    const uint8_t stated_size = is_float ? float_size : size;
+    access.size = stated_size != 0 ? stated_size : each->size;
     access.data.reset();
     if (each->kind != Register::Kind::program_counter) {
       access.data = {.target = each,
