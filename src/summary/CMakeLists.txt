@@ -9,6 +9,7 @@ limn_library(limn_summary
   link/mark_named.cpp
   link/merge.cpp
   link/pointer_table.cpp
+  link/runtimes.cpp
   link/settle_attributes.cpp
   program.cpp
   questions/bindings.cpp

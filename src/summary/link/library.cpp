@@ -3,14 +3,17 @@
 #include <map>
 
 #include "summary/link/library_names.h"
+#include "summary/link/runtimes.h"
 
 namespace limn::summary {
 namespace {
 
 enum class ArgumentUse : uint8_t { unknown, untouched, read, written, updated, written_through };
 
+constexpr std::string_view gfortran_mark = "_gfortran_";
+
 bool is_fortran_runtime(const Function& function) {
-  return function.linkage_name.starts_with("_gfortran_");
+  return function.linkage_name.starts_with(gfortran_mark);
 }
 
 // A letter for each argument, of which the last counts for all further ones: `-` untouched, `r`
@@ -119,7 +122,9 @@ ArgumentUse use_of_argument(const Function& function, size_t index) {
   if (function.has(Attribute::method)) {
     return use_by_method(function, index);
   }
-  const std::string_view uses = c_uses_of(plain_name_of(function));
+  const RuntimeRoutine* routine = find_runtime_routine(function);
+  const std::string_view uses =
+      routine != nullptr ? routine->uses : c_uses_of(plain_name_of(function));
   if (uses.empty()) {
     return ArgumentUse::unknown;
   }
@@ -144,8 +149,71 @@ bool allocates(const Function& function) {
   return is_one_of(name, {"std::make_unique", "std::make_shared"}) ||
          (!function.has(Attribute::declared_inline) &&
           is_one_of(name, {"malloc", "calloc", "realloc", "free", "aligned_alloc", "posix_memalign",
-                           "strdup", "operator new", "operator new[]", "operator delete",
+                           "strdup", "strndup", "operator new", "operator new[]", "operator delete",
                            "operator delete[]"}));
+}
+
+// gfortran's library adds kinds and forms to a name, as in `time8_func` and `chdir_i4_sub`.
+bool is_intrinsic_among(const Function& function, Words stems) {
+  const std::string_view name =
+      std::string_view(function.linkage_name).substr(gfortran_mark.size());
+  return std::ranges::any_of(stems, [&](std::string_view stem) {
+    return name == stem ||
+           (name.starts_with(stem) && std::string_view("_248").contains(name[stem.size()]));
+  });
+}
+
+LibraryWork work_of_intrinsic(const Function& function) {
+  if (is_intrinsic_among(function, {"st", "flush", "fget", "fgetc", "fput", "fputc", "fseek",
+                                    "ftell", "perror", "pause", "backtrace"})) {
+    return LibraryWork::input_output;
+  }
+  if (is_intrinsic_among(function, {"allocate", "deallocate"})) {
+    return LibraryWork::allocation;
+  }
+  if (function.linkage_name.contains("stop_") || is_intrinsic_among(function, {"abort", "exit"})) {
+    return LibraryWork::exit;
+  }
+  const bool has_state =
+      is_intrinsic_among(function, {"random", "arandom", "rand", "irand", "srand"});
+  const bool reads_a_clock = is_intrinsic_among(
+      function, {"cpu_time", "date_and_time", "system_clock", "time", "ctime", "dtime", "etime",
+                 "itime", "ltime", "gmtime", "idate", "fdate", "mclock", "secnds", "second"});
+  const bool asks_the_system = is_intrinsic_among(function, {"execute_command_line",
+                                                             "system",
+                                                             "get_command",
+                                                             "get_environment_variable",
+                                                             "getarg",
+                                                             "iargc",
+                                                             "getenv",
+                                                             "getcwd",
+                                                             "getlog",
+                                                             "getpid",
+                                                             "getuid",
+                                                             "getgid",
+                                                             "hostnm",
+                                                             "access",
+                                                             "chdir",
+                                                             "chmod",
+                                                             "umask",
+                                                             "link",
+                                                             "symlnk",
+                                                             "unlink",
+                                                             "rename",
+                                                             "stat",
+                                                             "fstat",
+                                                             "lstat",
+                                                             "fnum",
+                                                             "isatty",
+                                                             "ttynam",
+                                                             "alarm",
+                                                             "signal",
+                                                             "kill",
+                                                             "sleep",
+                                                             "gerror",
+                                                             "ierrno"});
+  return has_state || reads_a_clock || asks_the_system ? LibraryWork::host_only
+                                                       : LibraryWork::other;
 }
 
 // A function's type is `(RESULT)(PARAMETERS)`. The list lacks the `...`.
@@ -287,17 +355,11 @@ bool calls_its_arguments(const Function& function) {
 }
 
 LibraryWork work_of(const Function& function) {
-  const std::string_view linkage_name = function.linkage_name;
   if (is_fortran_runtime(function)) {
-    if (linkage_name.starts_with("_gfortran_st_") || function.name == "flush") {
-      return LibraryWork::input_output;
-    }
-    if (is_one_of(function.name, {"allocate", "deallocate"})) {
-      return LibraryWork::allocation;
-    }
-    return linkage_name.contains("stop_") || is_one_of(function.name, {"abort", "exit"})
-               ? LibraryWork::exit
-               : LibraryWork::other;
+    return work_of_intrinsic(function);
+  }
+  if (const RuntimeRoutine* routine = find_runtime_routine(function)) {
+    return routine->work;
   }
   const std::string_view name = plain_name_of(function);
   if (is_stream_function(name) ||
@@ -312,8 +374,13 @@ LibraryWork work_of(const Function& function) {
   if (allocates(function)) {
     return LibraryWork::allocation;
   }
-  return is_one_of(name, {"exit", "_exit", "abort", "__assert_fail", "longjmp", "__cxa_throw",
-                          "__cxa_rethrow"})
+  // A compiler has these built in, as it has `sqrt`.
+  if (is_one_of(name, {"fork", "execl", "execle", "execlp", "execv", "execve", "execvp", "strftime",
+                       "strfmon", "gettext", "dgettext", "dcgettext"})) {
+    return LibraryWork::host_only;
+  }
+  return is_one_of(name, {"exit", "_exit", "_Exit", "abort", "__assert_fail", "longjmp",
+                          "__cxa_throw", "__cxa_rethrow"})
              ? LibraryWork::exit
              : LibraryWork::other;
 }

@@ -19,7 +19,7 @@ std::vector<Flow> library_flows(const Function& callee, const Call& call);
 // holds them.
 bool may_keep_pointers(const ProgramFunction& callee, const Call& call, size_t index);
 
-enum class LibraryWork : uint8_t { other, input_output, allocation, exit };
+enum class LibraryWork : uint8_t { other, input_output, allocation, exit, host_only };
 
 LibraryWork work_of(const Function& function);
 

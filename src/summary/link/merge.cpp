@@ -89,6 +89,7 @@ void choose_keys(Program& program) {
 Program merge(Inputs inputs) {
   const NamedSymbols named = take_named_symbols(inputs);
   Program program = link_units(std::move(inputs));
+  mark_runtimes(program);
   mark_named(program, named);
   expose_pointer_calls(program);
   find_candidates(program);

@@ -19,6 +19,7 @@ struct NamedSymbols {
 // Its steps, in their order.
 NamedSymbols take_named_symbols(Inputs& inputs);
 Program link_units(Inputs inputs);
+void mark_runtimes(Program& program);
 void mark_named(Program& program, const NamedSymbols& named);
 void expose_pointer_calls(Program& program);
 void find_candidates(Program& program);

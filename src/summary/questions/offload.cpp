@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "summary/link/library.h"
+#include "summary/link/runtimes.h"
 
 namespace limn::summary {
 namespace {
@@ -60,6 +61,11 @@ class RecursionFinder {
   std::vector<Level> stack_;
 };
 
+// Returns whether a compiler brings its own version of the function.
+bool is_built_in(const Function& function) {
+  return function.has(Attribute::intrinsic) || find_runtime_routine(function) != nullptr;
+}
+
 std::optional<Obstacle::Kind> obstacle_in_calling(const ProgramFunction& callee) {
   if (callee.has_summary() && !callee.has(Attribute::system)) {
     return std::nullopt;
@@ -72,11 +78,13 @@ std::optional<Obstacle::Kind> obstacle_in_calling(const ProgramFunction& callee)
       return Obstacle::Kind::allocation;
     case LibraryWork::exit:
       return Obstacle::Kind::exit;
+    case LibraryWork::host_only:
+      return Obstacle::Kind::host_only;
     case LibraryWork::other:
       break;
   }
   // Most of the C++ library is templates, which a device compiles as it does the user's own.
-  return callee.has_summary() || callee.has(Attribute::intrinsic) || callee.is_of_cxx_library()
+  return callee.has_summary() || is_built_in(callee) || callee.is_of_cxx_library()
              ? std::nullopt
              : std::optional(Obstacle::Kind::no_summary);
 }
@@ -101,8 +109,7 @@ class Planner {
         add_code({.function = related.function});
         plan_.functions.push_back(std::move(related));
       } else if (!obstacle_in_calling(function)) {
-        const bool is_intrinsic = function.has(Attribute::intrinsic);
-        (is_intrinsic ? plan_.intrinsics : plan_.library).push_back(related.function);
+        (is_built_in(function) ? plan_.intrinsics : plan_.library).push_back(related.function);
       }
     }
     for (const Edge& edge : RecursionFinder(program_).find(start_)) {
@@ -227,7 +234,7 @@ class Planner {
 
 std::string_view name_of(Obstacle::Kind kind) {
   constexpr std::array names = {"io",         "recursion",  "pointer call", "virtual call",
-                                "no summary", "allocation", "exit"};
+                                "no summary", "allocation", "exit",         "host only"};
   return names[std::to_underlying(kind)];
 }
 

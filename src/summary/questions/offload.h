@@ -21,7 +21,8 @@ struct Obstacle {
     virtual_call,
     no_summary,
     allocation,
-    exit
+    exit,
+    host_only
   };
 
   Kind kind = Kind::no_summary;
