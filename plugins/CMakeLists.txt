@@ -16,7 +16,9 @@ function(limn_plugin compiler standard headers)
   set(parts loader summarizer)
   set(names limn_summary summarizer)
   add_library(limn_${compiler}_loader MODULE ${compiler}/loader.cpp)
-  add_library(limn_${compiler}_summarizer MODULE ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${compiler}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/loader.cpp$")
+  add_library(limn_${compiler}_summarizer MODULE ${sources})
   target_link_libraries(limn_${compiler}_loader PRIVATE ${CMAKE_DL_LIBS})
   target_link_libraries(limn_${compiler}_summarizer PRIVATE limn_plugin_shared)
   foreach(part name IN ZIP_LISTS parts names)
@@ -31,40 +33,17 @@ function(limn_plugin compiler standard headers)
 endfunction()
 
 add_custom_target(limn_plugins)
-add_library(limn_plugin_shared STATIC EXCLUDE_FROM_ALL
-  shared/body_builder.cpp shared/record_writer.cpp shared/unit_builder.cpp)
+file(GLOB shared_sources CONFIGURE_DEPENDS shared/*.cpp)
+add_library(limn_plugin_shared STATIC EXCLUDE_FROM_ALL ${shared_sources})
 limn_plugin_part(limn_plugin_shared 17)
 
 if(LIMN_BUILD_GCC_PLUGIN)
   # GCC 12's headers are not C++20.
-  limn_plugin(gcc 17 ${LIMN_GCC_PLUGIN_INCLUDE_DIR}
-    gcc/c_family.cpp
-    gcc/calls.cpp
-    gcc/constants.cpp
-    gcc/cxx.cpp
-    gcc/directives.cpp
-    gcc/embed.cpp
-    gcc/entities.cpp
-    gcc/fortran.cpp
-    gcc/fortran_calls.cpp
-    gcc/fortran_source.cpp
-    gcc/fortran_walker.cpp
-    gcc/plugin.cpp
-    gcc/statements.cpp
-    gcc/system_headers.cpp
-    gcc/types.cpp
-    gcc/walker.cpp)
+  limn_plugin(gcc 17 ${LIMN_GCC_PLUGIN_INCLUDE_DIR})
 endif()
 
 if(LIMN_BUILD_CLANG_PLUGIN)
-  limn_plugin(clang 20 ${LIMN_CLANG_INCLUDE_DIR}
-    clang/calls.cpp
-    clang/entities.cpp
-    clang/expressions.cpp
-    clang/plugin.cpp
-    clang/system_headers.cpp
-    clang/unit.cpp
-    clang/walker.cpp)
+  limn_plugin(clang 20 ${LIMN_CLANG_INCLUDE_DIR})
   target_compile_definitions(limn_clang_loader PRIVATE LIMN_CLANG_VERSION="${LLVM_VERSION_MAJOR}")
   # GCC sees a null pointer that is not there in Clang's headers.
   target_compile_options(limn_clang_summarizer PRIVATE -Wno-nonnull)
@@ -93,11 +72,11 @@ endif()
 
 # `limn summary flags` builds the plugin from these for any other GCC.
 set(sources ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_DATADIR}/limn/gcc-plugin)
-file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} gcc/* shared/*)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} gcc/* shared/*)
 foreach(file IN LISTS files)
   configure_file(${file} ${sources}/${file} COPYONLY)
 endforeach()
-foreach(file summary/records/record.h summary/records/record_fields.h)
+foreach(file summary/records/outline_format.h summary/records/record.h summary/records/record_fields.h)
   configure_file(${PROJECT_SOURCE_DIR}/src/${file} ${sources}/${file} COPYONLY)
 endforeach()
 install(DIRECTORY ${sources} DESTINATION ${CMAKE_INSTALL_DATADIR}/limn)

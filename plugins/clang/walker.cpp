@@ -8,6 +8,8 @@
 #include <clang/Basic/SourceManager.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "clang/outline/outline.h"
+
 namespace limn::summary::clang_plugin {
 
 using clang::dyn_cast;
@@ -43,6 +45,7 @@ void Walker::walk_function(const clang::FunctionDecl& function) {
     walk_members_destruction(*destructor);
   }
   std::move(body_).finish();
+  add_outline(entities_, function);
 }
 
 void Walker::walk_static_variable(const clang::VarDecl& variable) {
@@ -162,14 +165,15 @@ void Walker::walk_node(const Stmt& statement) {
       declare(*decl);
     }
   } else if (const auto* loop = dyn_cast<clang::ForStmt>(&statement)) {
-    walk_loop({loop->getInit(), loop->getConditionVariableDeclStmt(), loop->getCond(),
-               loop->getInc(), loop->getBody()});
+    walk_loop(statement, {loop->getInit(), loop->getConditionVariableDeclStmt(), loop->getCond(),
+                          loop->getInc(), loop->getBody()});
   } else if (const auto* loop = dyn_cast<clang::WhileStmt>(&statement)) {
-    walk_loop({loop->getConditionVariableDeclStmt(), loop->getCond(), loop->getBody()});
+    walk_loop(statement, {loop->getConditionVariableDeclStmt(), loop->getCond(), loop->getBody()});
   } else if (const auto* loop = dyn_cast<clang::DoStmt>(&statement)) {
     walk_do_loop(*loop);
   } else if (const auto* loop = dyn_cast<clang::CXXForRangeStmt>(&statement)) {
-    walk_loop({loop->getInit(), loop->getRangeStmt(), loop->getBeginStmt(), loop->getEndStmt(),
+    walk_loop(statement,
+              {loop->getInit(), loop->getRangeStmt(), loop->getBeginStmt(), loop->getEndStmt(),
                loop->getCond(), loop->getInc(), loop->getLoopVarStmt(), loop->getBody()});
   } else if (const auto* choice = dyn_cast<clang::IfStmt>(&statement)) {
     walk_if(*choice);
@@ -189,7 +193,7 @@ void Walker::walk_node(const Stmt& statement) {
   } else if (const auto* construct = dyn_cast<clang::OpenACCConstructStmt>(&statement)) {
     std::string name;
     llvm::raw_string_ostream(name) << construct->getDirectiveKind();
-    body_.open_region(/*is_acc=*/true, name);
+    body_.open_region(&statement, /*is_acc=*/true, name);
     walk_children(statement);
     body_.close_region();
   } else {
@@ -197,8 +201,8 @@ void Walker::walk_node(const Stmt& statement) {
   }
 }
 
-void Walker::walk_loop(std::initializer_list<const Stmt*> parts) {
-  body_.open_loop();
+void Walker::walk_loop(const Stmt& loop, std::initializer_list<const Stmt*> parts) {
+  body_.open_loop(&loop);
   for (const Stmt* part : parts) {
     walk(part);
   }
@@ -218,7 +222,7 @@ void Walker::walk_do_loop(const clang::DoStmt& loop) {
   if (condition && (condition->constant == "0" || condition->constant == "false")) {
     walk(loop.getBody());
   } else {
-    walk_loop({loop.getBody(), loop.getCond()});
+    walk_loop(loop, {loop.getBody(), loop.getCond()});
   }
 }
 
@@ -265,7 +269,7 @@ void Walker::walk_reduction(const clang::Expr* operation) {
 }
 
 void Walker::walk_directive(const clang::OMPExecutableDirective& directive) {
-  body_.open_region(/*is_acc=*/false,
+  body_.open_region(&directive, /*is_acc=*/false,
                     llvm::omp::getOpenMPDirectiveName(directive.getDirectiveKind()).str());
   for (const clang::OMPClause* clause : directive.clauses()) {
     for (const Stmt* child : clause->children()) {

@@ -32,7 +32,7 @@ class Walker {
   void walk(const clang::Stmt* statement);
   void walk_node(const clang::Stmt& statement);
   void walk_children(const clang::Stmt& statement);
-  void walk_loop(std::initializer_list<const clang::Stmt*> parts);
+  void walk_loop(const clang::Stmt& loop, std::initializer_list<const clang::Stmt*> parts);
   void walk_return(const clang::ReturnStmt& exit);
   void walk_reduction(const clang::Expr* operation);
   void walk_do_loop(const clang::DoStmt& loop);

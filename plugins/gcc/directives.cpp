@@ -108,7 +108,7 @@ void Walker::walk_directive_loops(tree directive) {
     body_.move_to(
         line_of_directive_loop(TREE_VEC_ELT(OMP_FOR_COND(directive), index), body_.line()));
     evaluate(TREE_VEC_ELT(OMP_FOR_INIT(directive), index));
-    body_.open_loop(header);
+    body_.open_loop(TREE_VEC_ELT(OMP_FOR_INIT(directive), index), header);
     evaluate(TREE_VEC_ELT(OMP_FOR_COND(directive), index));
     evaluate(TREE_VEC_ELT(OMP_FOR_INCR(directive), index));
     header = body_.mark();
@@ -135,7 +135,7 @@ bool Walker::walk_directive(tree node) {
                       (directive->form == Directive::Form::atomic && flag_openmp == 0);
   const std::string name(is_do ? "do" : directive->name);
   const Nested nested(body_, line_of_directive(node, name));
-  body_.open_region(is_acc, name);
+  body_.open_region(node, is_acc, name);
   switch (directive->form) {
     case Directive::Form::block:
       walk_clauses(TREE_OPERAND(node, 1));
@@ -172,7 +172,7 @@ bool Walker::add_runtime_directive(std::string_view function) {
     if (starts_with(function, mark)) {
       std::string name(function.substr(mark.size()));
       std::replace(name.begin(), name.end(), '_', ' ');
-      body_.open_region(mark == "__builtin_GOACC_", name);
+      body_.open_region(nullptr, mark == "__builtin_GOACC_", name);
       body_.close_region();
       return true;
     }

@@ -345,19 +345,30 @@ void FortranWalker::close_loop() {
   body().close_loop(has_end ? 0 : find_end_of_loop(path(), loop));
 }
 
+// It counts as one loop, however many dimensions it has.
+void FortranWalker::walk_array_statement(tree loop) {
+  if (body().is_in_array_statement()) {
+    evaluate(LOOP_EXPR_BODY(loop));
+    return;
+  }
+  body().open_array_statement(loop);
+  evaluate(LOOP_EXPR_BODY(loop));
+  body().close_loop();
+}
+
 // The counter of `do concurrent` and `forall` is called `count`. The bounds of a loop are worked
 // out before it.
 void FortranWalker::walk_endless_loop(tree loop) {
   tree counter = own_counter_of(loop);
   const bool has_own_counter = counter != nullptr && entities().is_temporary(counter);
   if (has_own_counter && !starts_with(name_of(counter), "count.")) {
-    evaluate(LOOP_EXPR_BODY(loop));
+    walk_array_statement(loop);
     return;
   }
   if (has_own_counter) {
     body().move_to(find_concurrent_loop(path(), first_line_within(loop)));
   }
-  body().open_loop(body().mark_before(body().line()));
+  body().open_loop(loop, body().mark_before(body().line()));
   evaluate(LOOP_EXPR_BODY(loop));
   close_loop();
 }

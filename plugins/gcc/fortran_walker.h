@@ -32,6 +32,7 @@ class FortranWalker final : public Walker {
   void copy(tree to, tree source);
   void add_allocation(tree call, std::string_view function);
   void add_users_transfer(const std::vector<tree>& arguments);
+  void walk_array_statement(tree loop);
   void walk_entries(tree master);
   void access_arguments(const Call& call);
   Index binding_called_by(tree address);

@@ -56,8 +56,8 @@ void Walker::walk_cleanup(tree owner, tree cleanup, tree variable) {
   keeps_line_ = kept_line;
 }
 
-void Walker::walk_loop(tree condition, tree step, tree body) {
-  body_.open_loop(std::exchange(loop_header_, std::nullopt).value_or(body_.mark()));
+void Walker::walk_loop(tree loop, tree condition, tree step, tree body) {
+  body_.open_loop(loop, std::exchange(loop_header_, std::nullopt).value_or(body_.mark()));
   evaluate(condition);
   evaluate(step);
   evaluate(body);
@@ -65,13 +65,15 @@ void Walker::walk_loop(tree condition, tree step, tree body) {
 }
 
 // `do ... while (0)` only wraps a macro.
-void Walker::walk_do_loop(tree body, tree condition) {
+void Walker::walk_do_loop(tree loop) {
+  tree condition = operand(loop, 0);
+  tree body = operand(loop, 1);
   tree constant = constant_of(condition);
   if (constant != nullptr && integer_zerop(constant)) {
     evaluate(body);
     return;
   }
-  body_.open_loop();
+  body_.open_loop(loop);
   evaluate(body);
   evaluate(condition);
   body_.close_loop();

@@ -2,11 +2,12 @@
 
 #include "gcc/constants.h"
 #include "gcc/cxx.h"
+#include "gcc/outline/outline.h"
 
 namespace limn::summary::gcc {
 
 Walker::Walker(Entities& entities, Index function)
-    : entities_(entities), body_(entities.unit(), function) {
+    : entities_(entities), body_(entities.unit(), function), index_(function) {
   if (function != none) {
     const Function& described = entities.unit().function(function);
     path_ = entities.unit().path(described.path);
@@ -23,6 +24,7 @@ void Walker::walk_function(tree function) {
   }
   evaluate(DECL_SAVED_TREE(function));
   std::move(body_).finish();
+  add_outline(entities_, index_, function);
 }
 
 void Walker::walk_part(tree part) {
@@ -156,13 +158,13 @@ Value Walker::evaluate_node(tree node) {
     case FOR_STMT:
       loop_header_ = loop_header_.value_or(body_.mark());
       evaluate(operand(node, 0));
-      walk_loop(operand(node, 1), operand(node, 2), operand(node, 3));
+      walk_loop(node, operand(node, 1), operand(node, 2), operand(node, 3));
       return {};
     case WHILE_STMT:
-      walk_loop(operand(node, 0), nullptr, operand(node, 1));
+      walk_loop(node, operand(node, 0), nullptr, operand(node, 1));
       return {};
     case DO_STMT:
-      walk_do_loop(operand(node, 1), operand(node, 0));
+      walk_do_loop(node);
       return {};
     case LOOP_EXPR:
       walk_endless_loop(node);

@@ -44,7 +44,9 @@ class Walker {
   virtual Value assign(tree node);
   virtual Value call(tree node);
   virtual Value walk_statements(tree list);
-  virtual void walk_endless_loop(tree loop) { walk_loop(nullptr, nullptr, LOOP_EXPR_BODY(loop)); }
+  virtual void walk_endless_loop(tree loop) {
+    walk_loop(loop, nullptr, nullptr, LOOP_EXPR_BODY(loop));
+  }
   virtual void close_loop() { body_.close_loop(); }
   virtual uint32_t line_of_directive_loop(tree condition, uint32_t /*outer_line*/) {
     return line_of(condition);
@@ -68,8 +70,8 @@ class Walker {
   Value update(tree object);
   void declare(tree decl);
   void walk_cleanup(tree owner, tree cleanup, tree variable);
-  void walk_do_loop(tree body, tree condition);
-  void walk_loop(tree condition, tree step, tree body);
+  void walk_do_loop(tree loop);
+  void walk_loop(tree loop, tree condition, tree step, tree body);
   void walk_assembly(tree statement);
   void walk_clauses(tree clauses);
   void walk_directive_loops(tree directive);
@@ -77,6 +79,7 @@ class Walker {
 
   Entities& entities_;
   BodyBuilder body_;
+  Index index_;  // The function's.
   tree function_ = nullptr;
   std::string path_;
   std::optional<BodyBuilder::Mark> loop_header_;  // Of the `for` that comes next.

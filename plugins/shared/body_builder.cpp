@@ -371,10 +371,11 @@ BodyBuilder::Mark BodyBuilder::mark_before(uint32_t line) const {
   return {start_in(body_.accesses), start_in(body_.calls)};
 }
 
-void BodyBuilder::open_loop(Mark header) {
+void BodyBuilder::open_loop(Handle node, Mark header) {
   note_line();
   const Index outer = std::exchange(loop_, static_cast<Index>(body_.loops.size()));
   body_.loops.push_back({line_, line_, outer});
+  unit_.name_part(node, loop_);
   const auto adopt = [&](auto& list, size_t start) {
     for (size_t index = start; index < list.size(); ++index) {
       list[index].loop = list[index].loop == outer ? loop_ : list[index].loop;
@@ -382,6 +383,11 @@ void BodyBuilder::open_loop(Mark header) {
   };
   adopt(body_.accesses, header.accesses);
   adopt(body_.calls, header.calls);
+}
+
+void BodyBuilder::open_array_statement(Handle node) {
+  open_loop(node, mark_before(line_));
+  body_.loops[loop_].is_array_statement = true;
 }
 
 void BodyBuilder::close_loop(uint32_t last_line) {
@@ -393,16 +399,18 @@ void BodyBuilder::close_loop(uint32_t last_line) {
   }
 }
 
-void BodyBuilder::open_region(bool is_acc, const std::string& directive) {
+void BodyBuilder::open_region(Handle node, bool is_acc, const std::string& directive) {
   note_line();
   if (!open_regions_.empty()) {
     Region& outer = body_.regions[open_regions_.back().index];
     if (outer.line == line_ && outer.is_acc == is_acc) {
       outer.directive += " " + directive;
       ++open_regions_.back().parts;
+      unit_.name_part(node, static_cast<Index>(open_regions_.back().index));
       return;
     }
   }
+  unit_.name_part(node, static_cast<Index>(body_.regions.size()));
   open_regions_.push_back({body_.regions.size()});
   body_.regions.push_back({is_acc, directive, line_, line_});
 }

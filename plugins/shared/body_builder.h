@@ -106,14 +106,17 @@ class BodyBuilder {
   // Before the last things that are on this line or below it.
   Mark mark_before(uint32_t line) const;
 
-  // What has come since `header` sets the loop up, and counts as a part of it.
-  void open_loop(Mark header);
-  void open_loop() { open_loop(mark()); }
+  // What has come since `header` sets the loop up, and counts as a part of it. The outline knows
+  // loops and regions by the compiler's `node`.
+  void open_loop(Handle node, Mark header);
+  void open_loop(Handle node) { open_loop(node, mark()); }
+  void open_array_statement(Handle node);
+  bool is_in_array_statement() const { return loop_ != none && loop().is_array_statement; }
   const Loop& loop() const { return body_.loops[loop_]; }
   void close_loop(uint32_t last_line = 0);
 
   // A directive within one of the same line is a part of it, as the `for` of `parallel for`.
-  void open_region(bool is_acc, const std::string& directive);
+  void open_region(Handle node, bool is_acc, const std::string& directive);
   void close_region();
 
   // Adds to what the function has, since its initializers may come in several parts.

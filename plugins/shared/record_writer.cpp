@@ -27,6 +27,13 @@ class Writer {
   void optional_function(Index index) { add_optional(index); }
   void optional_path(Index index) { add_optional(index); }
   void optional_loop(Index index) { add_optional(index); }
+  void optional_variables(const std::vector<Index>& indexes) {
+    add_number(indexes.size());
+    for (const Index index : indexes) {
+      add_optional(index);
+    }
+  }
+  static uint64_t version() { return record_version; }
   static void start_body() {}
   static void count_loop() {}
 
@@ -81,7 +88,7 @@ void append_quoted(std::string& out, std::string_view bytes) {
 
 std::string write_record(Unit unit) {
   Writer writer;
-  transfer(writer, unit, record_version);
+  transfer(writer, unit);
   const std::string& fields = writer.text();
   return std::string(record_mark) + std::to_string(record_version) + ' ' +
          std::to_string(fields.size()) + ' ' + std::to_string(checksum_of(fields)) + '\n' + fields +

@@ -18,6 +18,11 @@ std::pair<Index, bool> add_entity(Handle handle, std::unordered_map<Handle, Inde
   return {found->second, is_new};
 }
 
+Index find_index(Handle handle, const std::unordered_map<Handle, Index>& indexes) {
+  const auto found = indexes.find(handle);
+  return found != indexes.end() ? found->second : none;
+}
+
 template <typename Element>
 void add_once(std::vector<Element>& elements, const Element& element) {
   if (std::find(elements.begin(), elements.end(), element) == elements.end()) {
@@ -45,8 +50,16 @@ std::pair<Index, bool> UnitBuilder::add_function(Handle handle) {
   return add_entity(handle, function_indexes_, functions_);
 }
 
-bool UnitBuilder::has_function(Handle handle) const {
-  return function_indexes_.count(handle) != 0;
+Index UnitBuilder::find_variable(Handle handle) const {
+  return find_index(handle, variable_indexes_);
+}
+
+Index UnitBuilder::find_function(Handle handle) const {
+  return find_index(handle, function_indexes_);
+}
+
+Index UnitBuilder::find_part(Handle handle) const {
+  return find_index(handle, part_indexes_);
 }
 
 Index UnitBuilder::add_hidden_variable(Index function) {

@@ -25,7 +25,14 @@ class UnitBuilder {
   std::pair<Index, bool> add_variable(Handle handle);
   std::pair<Index, bool> add_function(Handle handle);
 
-  bool has_function(Handle handle) const;
+  // These return none if it has not been added.
+  Index find_variable(Handle handle) const;
+  Index find_function(Handle handle) const;
+  bool has_function(Handle handle) const { return find_function(handle) != none; }
+
+  // The index in its function's body of the loop or the region that a compiler's node became.
+  void name_part(Handle handle, Index index) { part_indexes_[handle] = index; }
+  Index find_part(Handle handle) const;
 
   // The next `add_variable` of the handle makes another.
   void forget_variable(Handle handle) { variable_indexes_.erase(handle); }
@@ -66,6 +73,7 @@ class UnitBuilder {
   std::deque<Function> functions_;
   std::unordered_map<Handle, Index> variable_indexes_;
   std::unordered_map<Handle, Index> function_indexes_;
+  std::unordered_map<Handle, Index> part_indexes_;
   std::map<std::string, Index, std::less<>> path_indexes_;
   std::set<std::string> unlisted_;
   std::vector<Index> expected_uses_;

@@ -8,7 +8,7 @@
 // The merged summary, as docs/summary-format.md describes it.
 namespace limn::summary {
 
-constexpr uint32_t json_version = 2;
+constexpr uint32_t json_version = 3;
 
 void write_json(const Program& program, Sink& out);
 

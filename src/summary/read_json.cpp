@@ -228,6 +228,15 @@ class SummaryReader {
     return reference && !reference->members().empty() ? find(*reference, indexes) : none;
   }
 
+  static std::vector<Index> find_each(const JsonField& object, std::string_view key,
+                                      const std::unordered_map<std::string, Index>& indexes) {
+    std::vector<Index> found;
+    for_each_element(object, key, [&](const JsonField& each) {
+      found.push_back(each.members().empty() ? none : find(each, indexes));
+    });
+    return found;
+  }
+
   static Index loop_of(const JsonField& field, const Body& body) {
     const Index loop = count_of(field, "loop", none);
     if (loop != none && loop >= body.loops.size()) {
@@ -290,7 +299,8 @@ class SummaryReader {
     for_each_element(field, "loop list", [&](const JsonField& each) {
       body.loops.push_back({.line = count_of(each, "lineno"),
                             .last_line = count_of(each, "last lineno"),
-                            .parent = loop_of(each, body)});
+                            .parent = loop_of(each, body),
+                            .is_array_statement = has_attribute(each, "array")});
     });
     for_each_element(field, "regions", [&](const JsonField& each) {
       body.regions.push_back(
@@ -304,6 +314,11 @@ class SummaryReader {
     for_each_element(field, "accesses", [&](const JsonField& each) {
       body.accesses.push_back(read_access(each, body));
     });
+    if (const std::optional<JsonField> outline = field.optional("outline")) {
+      body.outline = {.text = text_of(*outline, "text"),
+                      .variables = find_each(*outline, "variables", variables_),
+                      .functions = find_each(*outline, "functions", functions_)};
+    }
   }
 
   Program program_;

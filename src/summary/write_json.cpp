@@ -48,7 +48,8 @@ uint32_t deepest_nest(const std::vector<Loop>& loops) {
   std::vector<uint32_t> depths;
   depths.reserve(loops.size());
   for (const Loop& loop : loops) {
-    depths.push_back(loop.parent != none ? depths[loop.parent] + 1 : 1);
+    const uint32_t around = loop.parent != none ? depths[loop.parent] : 0;
+    depths.push_back(around + (loop.is_array_statement ? 0 : 1));
   }
   return depths.empty() ? 0 : std::ranges::max(depths);
 }
@@ -178,7 +179,7 @@ class SummaryWriter {
                                const std::vector<std::string>& references) {
     json.key(key).begin_array();
     for (const Index index : indexes) {
-      json.raw(references[index]);
+      json.raw(index != none ? std::string_view(references[index]) : "{}");
     }
     json.end_array();
   }
@@ -349,6 +350,9 @@ class SummaryWriter {
   static void write_loop(JsonWriter& json, const Loop& loop) {
     write_position(json.begin_object(), loop.line, loop.parent);
     write_count(json, "last lineno", loop.last_line);
+    if (loop.is_array_statement) {
+      json.key("attributes").begin_array().string("array").end_array();
+    }
     json.end_object();
   }
 
@@ -411,6 +415,17 @@ class SummaryWriter {
     });
     write_records("loop list", body.loops, write_loop);
     write_records("regions", body.regions, write_region);
+    if (!body.outline.text.empty()) {
+      json_.key("outline").raw(
+          one_line([&](JsonWriter& json) { write_outline(json, body.outline); }));
+    }
+  }
+
+  void write_outline(JsonWriter& json, const Outline& outline) const {
+    json.begin_object().key("text").string(outline.text);
+    write_references(json, "variables", outline.variables, variable_references_);
+    write_references(json, "functions", outline.functions, function_references_);
+    json.end_object();
   }
 
   void write_functions(std::string_view key, const std::vector<Index>& functions) {
@@ -430,7 +445,8 @@ class SummaryWriter {
       }
       if (function.file != none) {
         write_count(json_, "size", function.body.size);
-        write_count(json_, "loops", function.body.loops.size());
+        write_count(json_, "loops",
+                    std::ranges::count(function.body.loops, false, &Loop::is_array_statement));
         write_count(json_, "max loop nest", deepest_nest(function.body.loops));
         write_body(index);
       }

@@ -187,7 +187,7 @@ def test_a_damaged_record_is_reported_and_the_others_are_kept(work):
     for section, cause in (
         (sound.replace(b"main.c", b"mbin.c"), "is damaged"),
         (sound[:40] + sound[second:], "the record"),
-        (sound.replace(b"SUMMARY 2", b"SUMMARY 9", 1), "has version 9"),
+        (sound.replace(b"SUMMARY 3", b"SUMMARY 9", 1), "has version 9"),
         (b"x\x9c\x01" + sound[second:], "PGI's"),
     ):
         work.write({"section": section})

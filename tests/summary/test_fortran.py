@@ -191,7 +191,8 @@ def test_array_syntax_is_no_loop_and_regions_have_their_lines(summary):
         "1",
         "3",
     ]
-    assert summary["model"]["loop list"][0]["lineno"] == str(line_of(MAIN, "! parallel"))
+    [loop] = [each for each in summary["model"]["loop list"] if "attributes" not in each]
+    assert loop["lineno"] == str(line_of(MAIN, "! parallel"))
     old = summary["old"]
     assert old["max loop nest"] == "2" and names_in(old["loop list"], "lineno") == ["7", "8", "12"]
     assert [tuple(each.values()) for each in old["regions"]] == [

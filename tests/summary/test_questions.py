@@ -159,7 +159,7 @@ def test_an_extracted_file_is_read_as_editors_save_it_and_a_wrong_one_is_explain
         assert names_in(ask(work, "callers", "g")["callers"]) == ["f"]
     for wrong, cause in (
         (text[:-40], "not valid JSON"),
-        (text.replace('"limn summary": "2"', '"limn summary": "3"'), "version"),
+        (text.replace('"limn summary": "3"', '"limn summary": "4"'), "version"),
         (text.replace('"g": {', '"h": {'), "refers to nothing"),
         (json.dumps({"files": {}}), "is not a summary"),
     ):

@@ -318,6 +318,12 @@ class Linker {
     });
     body.result = variable_at(body.result);
     body.further_arguments = variable_at(body.further_arguments);
+    for (Index& variable : body.outline.variables) {
+      variable = variable_at(variable);
+    }
+    for (Index& callee : body.outline.functions) {
+      callee = function_at(callee);
+    }
     renumber_variables(body.accesses);
     renumber_variables(body.assignments);
     for (Assignment& assignment : body.assignments) {

@@ -56,6 +56,8 @@ void remove_hidden_variables(Program& program) {
     Body& body = function.body;
     std::erase_if(body.parameters, is_hidden);
     std::erase_if(function.locals, is_hidden);
+    std::ranges::replace_if(
+        body.outline.variables, [&](Index each) { return each != none && is_hidden(each); }, none);
     std::erase_if(body.accesses, [&](const Access& each) { return is_hidden(each.variable); });
     std::erase_if(body.assignments,
                   [&](const Assignment& each) { return is_hidden(each.variable); });

@@ -156,6 +156,7 @@ struct Loop {
   uint32_t line = 0;
   uint32_t last_line = 0;
   Index parent = none;
+  bool is_array_statement = false;  // PASO does not count it as a loop.
 };
 
 struct Region {
@@ -168,6 +169,14 @@ struct Region {
 // A line, and its innermost loop.
 using Position = std::pair<uint32_t, Index>;
 
+// A function's statements and expressions in their order, as `outline_format.h` describes them. The
+// text is parsed only for a question about loops, and is empty in a record before version 3.
+struct Outline {
+  std::string text;
+  std::vector<Index> variables;  // By slot; none for a compiler's own.
+  std::vector<Index> functions;
+};
+
 struct Body {
   uint32_t size = 0;
   std::vector<Index> parameters;
@@ -179,6 +188,7 @@ struct Body {
   std::vector<Loop> loops;
   std::vector<Region> regions;
   std::vector<std::string> modules_used;
+  Outline outline;
 
   // From merging, and not stored: the accesses through pointers whose targets are not all known.
   std::vector<Position> unfollowed;

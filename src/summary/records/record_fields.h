@@ -10,7 +10,7 @@ namespace limn::summary {
 
 constexpr std::string_view section_name = ".IPXPORT";
 constexpr std::string_view record_mark = "LIMN-SUMMARY ";
-constexpr uint32_t record_version = 2;
+constexpr uint32_t record_version = 3;
 
 // FNV-1a.
 inline uint64_t checksum_of(std::string_view bytes) {
@@ -75,6 +75,9 @@ void transfer(Archive& archive, Loop& loop) {
   archive(loop.line, loop.last_line);
   archive.optional_loop(loop.parent);
   archive.count_loop();
+  if (archive.version() >= 3) {
+    archive(loop.is_array_statement);
+  }
 }
 
 template <typename Archive>
@@ -111,6 +114,11 @@ void transfer(Archive& archive, Function& function) {
   archive.optional_variable(body.result);
   archive.optional_variable(body.further_arguments);
   archive(body.loops, body.regions, body.calls, body.accesses, body.assignments, body.modules_used);
+  if (archive.version() >= 3) {
+    archive(body.outline.text);
+    archive.optional_variables(body.outline.variables);
+    archive.functions(body.outline.functions);
+  }
 }
 
 template <typename Archive>
@@ -119,11 +127,11 @@ void transfer(Archive& archive, DataType& type) {
 }
 
 template <typename Archive>
-void transfer(Archive& archive, Unit& unit, uint64_t version) {
+void transfer(Archive& archive, Unit& unit) {
   archive.at_most(unit.language, Language::fortran);
   archive(unit.compiler, unit.paths, unit.types, unit.modules, unit.variables, unit.functions,
           unit.initializers);
-  if (version >= 2) {
+  if (archive.version() >= 2) {
     archive(unit.unlisted_symbols);
   }
 }

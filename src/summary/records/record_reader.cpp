@@ -16,7 +16,9 @@ namespace {
 // After a fault it gives zeros.
 class Reader {
  public:
-  explicit Reader(std::string_view text) : rest_(text) {}
+  explicit Reader(std::string_view text, uint64_t version = 0) : rest_(text), version_(version) {}
+
+  uint64_t version() const { return version_; }
 
   template <typename... Fields>
   void operator()(Fields&... fields) {
@@ -36,6 +38,11 @@ class Reader {
   void optional_function(Index& index) { index = take_optional(function_count_); }
   void optional_path(Index& index) { index = take_optional(path_count_); }
   void optional_loop(Index& index) { index = static_cast<Index>(take_number(loop_count_)) - 1; }
+  void optional_variables(std::vector<Index>& indexes) {
+    for (uint64_t left = take_number(rest_.size()); left > 0 && !has_failed_; --left) {
+      indexes.push_back(take_optional(variable_count_));
+    }
+  }
   void start_body() { loop_count_ = 0; }
   void count_loop() { ++loop_count_; }
 
@@ -107,6 +114,7 @@ class Reader {
   }
 
   std::string_view rest_;
+  uint64_t version_;
   bool has_failed_ = false;
   size_t variable_count_ = 0;
   size_t function_count_ = 0;
@@ -148,8 +156,8 @@ std::expected<Unit, std::string> take_record(std::string_view& rest) {
     return std::unexpected("the record is damaged");
   }
   Unit unit{.is_outdated = version == 1};
-  Reader reader(fields);
-  transfer(reader, unit, version);
+  Reader reader(fields, version);
+  transfer(reader, unit);
   if (!reader.fits(unit) || !has_sound_hosts(unit)) {
     return std::unexpected("the record's fields do not fit together");
   }
