@@ -117,6 +117,12 @@ void describe_fortran_variable(Variable& variable, tree decl) {
   }
 }
 
+// GCC makes a `threadprivate` variable, or its common block, thread-local.
+bool is_thread_private(tree decl) {
+  tree storage = block_of(decl) != nullptr ? block_of(decl) : decl;
+  return VAR_P(storage) && is_global_var(storage) && DECL_THREAD_LOCAL_P(storage);
+}
+
 std::string compiler_name() {
   return std::string("GCC ") + gcc_version.basever;
 }
@@ -347,6 +353,7 @@ void Entities::settle_variable(Variable& variable, tree decl) {
   set_place(variable, decl);
   variable.attributes.add(Attribute::on_device, has_attribute(decl, "omp declare target") ||
                                                     has_attribute(decl, "omp declare target link"));
+  variable.attributes.add(Attribute::thread_private, is_thread_private(decl));
   if (is_fortran() && block_of(decl) != nullptr) {
     return;
   }

@@ -15,6 +15,14 @@ std::string Program::full_name_of(const Entity& entity) const {
   return entity.module.empty() ? entity.name : entity.module + "::" + entity.name;
 }
 
+SourceLine Program::source_line(const Function& function, uint32_t line) const {
+  const uint32_t slot = line >> line_bits;
+  if (slot == 0 || slot > function.body.included.size()) {
+    return {.path = path_of(function), .number = line};
+  }
+  return {.path = paths[function.body.included[slot - 1]], .number = line - (slot << line_bits)};
+}
+
 bool Program::modifies(const Access& access) const {
   return access.kind == Access::Kind::write &&
          (access.depth == 0 || !variables[access.variable].has(Attribute::plain_pointer));
@@ -80,16 +88,50 @@ std::string_view name_of(Language language) {
 }
 
 std::string_view name_of(Attribute attribute) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"addrtkn",    "alias",      "assigned", "called",     "canrecompile",
-       "common",     "const",      "constvar", "dummy",      "extern",
-       "f90pointer", "fileglobal", "fromlib",  "globalinit", "haveinfo",
-       "inline",     "inlineable", "inmodule", "intrin",     "main",
-       "not-called", "acc",        "omp",      "device",     "saved",
-       "system",     "virtual",    "abstract", "reference",  "partial",
-       "escapes",    "atexit",     "",         "",           "",
-       "",           "",           "",         "exported",   "unlisted",
-       "kept",       "builtin",    "entry"});
+  constexpr auto names = std::to_array<std::string_view>({"addrtkn",
+                                                          "alias",
+                                                          "assigned",
+                                                          "called",
+                                                          "canrecompile",
+                                                          "common",
+                                                          "const",
+                                                          "constvar",
+                                                          "dummy",
+                                                          "extern",
+                                                          "f90pointer",
+                                                          "fileglobal",
+                                                          "fromlib",
+                                                          "globalinit",
+                                                          "haveinfo",
+                                                          "inline",
+                                                          "inlineable",
+                                                          "inmodule",
+                                                          "intrin",
+                                                          "main",
+                                                          "not-called",
+                                                          "acc",
+                                                          "omp",
+                                                          "device",
+                                                          "saved",
+                                                          "system",
+                                                          "virtual",
+                                                          "abstract",
+                                                          "reference",
+                                                          "partial",
+                                                          "escapes",
+                                                          "atexit",
+                                                          "",
+                                                          "",
+                                                          "",
+                                                          "",
+                                                          "",
+                                                          "",
+                                                          "exported",
+                                                          "unlisted",
+                                                          "kept",
+                                                          "builtin",
+                                                          "entry",
+                                                          "threadprivate"});
   static_assert(names.size() == attribute_count);
   return names[std::to_underlying(attribute)];
 }

@@ -14,7 +14,10 @@ struct File {
   std::string compiler;
   Language language = Language::c;
   std::vector<std::string> modules;
-  bool is_outdated = false;  // Its summary is of version 1.
+  uint32_t version = 0;  // Its record's.
+
+  bool is_outdated() const { return version == 1; }
+  bool lacks_members() const { return version < 3; }
 };
 
 // Where an entity is in the JSON.
@@ -36,12 +39,19 @@ struct ProgramFunction : Function, Listed {
 };
 // NOLINTEND(misc-multiple-inheritance)
 
+struct SourceLine {
+  std::string_view path;
+  uint32_t number = 0;
+};
+
 // After `merge`, an access has the depth 1 if it is through a pointer that the source follows, and
 // else 0. A direct call's candidates are what a callee without a summary may call back.
 struct Program {
   std::vector<File> files;
   std::vector<std::string> paths;
   std::vector<DataType> types;
+  std::vector<Member> members;
+  std::vector<MemberStep> steps;
   std::vector<ProgramVariable> variables;
   std::vector<ProgramFunction> functions;
   std::vector<Assignment> initializers;
@@ -51,6 +61,9 @@ struct Program {
   std::string_view path_of(const Entity& entity) const {
     return entity.path != none ? std::string_view(paths[entity.path]) : "";
   }
+
+  // Returns the file and the number of one of the lines in a function's body.
+  SourceLine source_line(const Function& function, uint32_t line) const;
 
   // With its module, its Fortran host or its function before it.
   std::string full_name_of(const Entity& entity) const;
@@ -114,6 +127,6 @@ std::string_view name_of(Language language);
 
 // In the JSON. Those that are not shown have none.
 std::string_view name_of(Attribute attribute);
-constexpr size_t attribute_count = static_cast<size_t>(Attribute::entry) + 1;
+constexpr size_t attribute_count = static_cast<size_t>(Attribute::thread_private) + 1;
 
 }  // namespace limn::summary

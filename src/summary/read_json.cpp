@@ -144,7 +144,7 @@ class SummaryReader {
     File& file = program_.files.emplace_back(File{.name = text_of(field, "name"),
                                                   .source = text_of(field, "source"),
                                                   .library = text_of(field, "library")});
-    file.is_outdated = version_ == 1 || text_of(field, "record version") == "1";
+    file.version = std::clamp(count_of(field, "record version", version_), 1U, version_);
     for (const Language language : {Language::cxx, Language::fortran}) {
       file.language = name_of(language) == text_of(field, "language") ? language : file.language;
     }

@@ -190,7 +190,9 @@ class SummaryWriter {
     json_.key(file_key(index)).begin_object().key("name").string(file.name);
     json_.key("source").string(file.source).key("newobjectname").string("");
     json_.key("library").string(file.library).key("compiler").string(file.compiler);
-    write_if_any(json_, "record version", file.is_outdated ? "1" : "");
+    if (file.version < json_version) {
+      write_count(json_, "record version", file.version);
+    }
     json_.key("language").string(name_of(file.language)).key("modules").begin_object();
     for (const std::string& module : file.modules) {
       contents.module_functions.try_emplace(module);

@@ -69,15 +69,16 @@ std::string SummaryQuestion::name_of(const summary::Entity& entity) const {
   return name + entity.type.substr(end);
 }
 
-std::string SummaryQuestion::place_of(const summary::Entity& entity, uint32_t line) const {
-  return summary::place_text(program(), entity, line);
+std::string SummaryQuestion::place_of(const summary::Function& function, uint32_t line) const {
+  return summary::place_text(program(), function, line);
 }
 
 void SummaryQuestion::add_heading(const summary::Entity& entity, std::string_view before,
                                   std::string_view after) {
   text_.append(text_.empty() ? "" : "\n").append(before);
   palette_.append(text_, Ink::function, name_of(entity));
-  if (const std::string place = place_of(entity, entity.line); !place.empty()) {
+  if (const std::string place = summary::place_text(program(), entity, entity.line);
+      !place.empty()) {
     palette_.append(text_ += " ", Ink::file, "(" + place + ")");
   }
   palette_.append(text_, Ink::plain, after);

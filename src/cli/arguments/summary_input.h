@@ -40,7 +40,7 @@ class SummaryQuestion : public Command {
 
   // For people: with the parameters of an overload, and without a library's template arguments.
   std::string name_of(const summary::Entity& entity) const;
-  std::string place_of(const summary::Entity& entity, uint32_t line) const;
+  std::string place_of(const summary::Function& function, uint32_t line) const;
 
   // Rows in columns, under a title, if there are any.
   void add_section(std::string_view title, const std::vector<std::vector<std::string>>& rows);

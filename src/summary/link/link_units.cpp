@@ -193,7 +193,7 @@ class Linker {
                               .compiler = unit.compiler,
                               .language = unit.language,
                               .modules = unit.modules,
-                              .is_outdated = unit.is_outdated});
+                              .version = unit.version});
     paths_.clear();
     for (const std::string& path : unit.paths) {
       const auto [found, is_new] = path_indexes_.try_emplace(path, program_.paths.size());
@@ -232,8 +232,9 @@ class Linker {
 
   // What a use says of an entity holds wherever that is defined.
   static void add_traits(Entity& merged, Attributes attributes) {
-    for (const Attribute each : {Attribute::address_taken, Attribute::on_device, Attribute::at_exit,
-                                 Attribute::kept, Attribute::escapes, Attribute::builtin}) {
+    for (const Attribute each :
+         {Attribute::address_taken, Attribute::on_device, Attribute::at_exit, Attribute::kept,
+          Attribute::escapes, Attribute::builtin, Attribute::thread_private}) {
       merged.attributes.add(each, attributes.has(each));
     }
   }

@@ -116,7 +116,7 @@ MissingCode::MissingCode(const Program& program)
     : linked_in(program.unsummarized.begin(), program.unsummarized.end()),
       has_unread_files(!program.gaps.empty()) {
   for (Index file = 0; file < program.files.size(); ++file) {
-    if (program.files[file].is_outdated) {
+    if (program.files[file].is_outdated()) {
       outdated_files.insert(file);
     }
   }

@@ -17,6 +17,11 @@ namespace {
 
 constexpr size_t most_named = 5;
 
+std::string text_of(SourceLine line) {
+  const std::string path(from_working_folder(line.path));
+  return path.empty() || line.number == 0 ? path : fmt::format("{}:{}", path, line.number);
+}
+
 // How an answer words a doubt: of one function in a list, and as a gap before the names.
 struct DoubtWords {
   std::string_view of_function;
@@ -76,7 +81,7 @@ void add_program_gaps(const Program& program, Gaps& gaps) {
   }
   std::set<std::string> outdated;
   for (const File& file : program.files) {
-    if (file.is_outdated) {
+    if (file.is_outdated()) {
       outdated.emplace(from_working_folder(file.source));
     }
   }
@@ -296,8 +301,11 @@ std::string some_of(const std::set<std::string>& names) {
 }
 
 std::string place_text(const Program& program, const Entity& entity, uint32_t line) {
-  const std::string path(from_working_folder(program.path_of(entity)));
-  return path.empty() || line == 0 ? path : fmt::format("{}:{}", path, line);
+  return text_of({.path = program.path_of(entity), .number = line});
+}
+
+std::string place_text(const Program& program, const Function& function, uint32_t line) {
+  return text_of(program.source_line(function, line));
 }
 
 std::vector<Edge> edges_from(const Program& program, Code code) {

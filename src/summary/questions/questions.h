@@ -73,5 +73,6 @@ std::string some_of(const std::set<std::string>& names);
 
 // `solver.c:12`; empty if it has no place.
 std::string place_text(const Program& program, const Entity& entity, uint32_t line);
+std::string place_text(const Program& program, const Function& function, uint32_t line);
 
 }  // namespace limn::summary

@@ -9,7 +9,8 @@
 //
 // Memory is known only by the variable that leads to it. A *depth* counts the pointers on the way:
 // 0 is the variable itself or a part of it, 1 what it points to, and so on. `deepest` also
-// stands for anything further.
+// stands for anything further. A *member path* narrows that down, by naming the members that are
+// passed at each depth. Where it names none, any part of the object may be meant.
 namespace limn::summary {
 
 // How deep functions may be within each other.
@@ -68,11 +69,12 @@ enum class Attribute : uint8_t {
   method,  // Its first parameter is `this`.
   constructor,
   // These are shown too.
-  exported,  // The dynamic linker can find it.
-  unlisted,  // The program refers to it in some way that the summary does not list.
-  kept,      // An object of the C++ library has a virtual method that calls it.
-  builtin,   // The program defines it, but a compiler knows its name as a library function's.
-  entry,     // It shares its statements with other entries of a Fortran procedure.
+  exported,        // The dynamic linker can find it.
+  unlisted,        // The program refers to it in some way that the summary does not list.
+  kept,            // An object of the C++ library has a virtual method that calls it.
+  builtin,         // The program defines it, but a compiler knows its name as a library function's.
+  entry,           // It shares its statements with other entries of a Fortran procedure.
+  thread_private,  // Each thread has its own: it is `threadprivate` or `thread_local`.
 };
 
 struct Attributes {
@@ -88,11 +90,39 @@ struct Attributes {
   }
 };
 
+// A member of a structure, a union, a class or a derived type.
+struct Member {
+  // A `whole` stands for all of its owner, as when that is copied or is cast to another type.
+  enum class Kind : uint8_t { plain, base, whole };
+
+  std::string owner;  // The type that has it.
+  std::string name;   // It is empty for an unnamed union, or for a base class.
+  std::string type;
+  std::vector<std::string> bounds;  // As a variable's.
+  uint64_t size = 0;
+  Kind kind = Kind::plain;
+  bool is_in_union = false;
+  bool holds_pointers = false;
+  bool is_reference = false;  // Its name stands for what it points to, as a Fortran pointer's does.
+  bool is_fortran = false;
+
+  // From merging, and not stored: a pointer to it gets where it is not told from other members.
+  bool escapes = false;
+};
+
+// A member path is known by the index of its last step, and `none` is the empty one.
+struct MemberStep {
+  Index before = none;
+  Index member = none;  // None for arithmetic on a pointer, which may leave the member before.
+  uint8_t depth = 0;
+};
+
 // A variable that a value comes from.
 struct Source {
   Index variable = none;
   bool is_pointer = false;
-  uint8_t depth = 0;  // The depth of what the value points to; 0 for the variable's own address.
+  uint8_t depth = 0;     // The depth of what the value points to; 0 for the variable's own address.
+  Index members = none;  // The member path of what it points to.
 };
 
 struct Value {
@@ -109,6 +139,7 @@ struct Assignment {
   uint8_t depth = 0;
   uint32_t line = 0;
   Value value;
+  Index members = none;
 };
 
 struct Access {
@@ -120,11 +151,13 @@ struct Access {
   uint8_t depth = 0;
   uint32_t line = 0;
   Index loop = none;  // The innermost.
+  Index members = none;
 
   // Merging sets these. They are not stored.
   Index callee = none;   // It is this function's work, on an argument.
   Index pointer = none;  // It is made through this variable.
   bool is_certain = true;
+  bool is_beyond = false;  // It is to what the last of its members, or else its variable, leads to.
 };
 
 struct Argument {
@@ -166,6 +199,20 @@ struct Region {
   uint32_t last_line = 0;
 };
 
+// Memory that the compiler takes from the heap, though the source has no call for it.
+struct Allocation {
+  enum class Kind : uint8_t { automatic_array, temporary, reallocation };
+
+  Kind kind = Kind::temporary;
+  Index variable = none;  // None for a temporary.
+  uint32_t line = 0;
+  Index loop = none;
+};
+
+// A line of a body is in its function's own file, or in one that is included there. The bits above
+// these then count from 1 through the body's `included`.
+constexpr uint32_t line_bits = 24;
+
 // A line, and its innermost loop.
 using Position = std::pair<uint32_t, Index>;
 
@@ -187,11 +234,16 @@ struct Body {
   std::vector<Assignment> assignments;
   std::vector<Loop> loops;
   std::vector<Region> regions;
+  std::vector<Allocation> allocations;
+  std::vector<Index> included;  // Paths.
   std::vector<std::string> modules_used;
   Outline outline;
 
   // From merging, and not stored: the accesses through pointers whose targets are not all known.
   std::vector<Position> unfollowed;
+  // From merging too: the accesses to members of what no variable leads to, such as a call's
+  // result.
+  std::vector<Access> nameless_accesses;
 };
 
 // What functions and variables have in common.
@@ -217,6 +269,7 @@ struct Variable : Entity {
   std::string block;
   uint64_t offset = 0;
   uint64_t size = 0;
+  std::vector<std::string> bounds;  // For each dimension of a Fortran array: `1:9`, `0:n` or `:`.
 
   // That of what its name stands for.
   uint8_t own_depth() const {
@@ -244,6 +297,8 @@ struct Unit {
   std::string compiler;
   std::vector<std::string> paths;  // The first is the main source.
   std::vector<DataType> types;
+  std::vector<Member> members;  // All those of each structure that it has any of.
+  std::vector<MemberStep> steps;
   std::vector<std::string> modules;
   std::vector<Variable> variables;
   std::vector<Function> functions;  // Also those that are only declared, if they are used.
@@ -252,8 +307,9 @@ struct Unit {
   // functions of system headers, or in what the compiler works out itself.
   std::vector<std::string> unlisted_symbols;
 
-  // From reading, and not stored: its record is of version 1, which leaves uses out unannounced.
-  bool is_outdated = false;
+  // From reading, and not stored: its record's version. The first leaves uses out unannounced, and
+  // the second lacks members and the compiler's own allocations.
+  uint32_t version = 0;
 };
 
 }  // namespace limn::summary

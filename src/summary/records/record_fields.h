@@ -21,11 +21,44 @@ inline uint64_t checksum_of(std::string_view bytes) {
   return hash;
 }
 
+// The reader checks these indexes once it has the whole unit.
+template <typename Archive>
+void transfer_optional(Archive& archive, Index& index) {
+  if (archive.version() >= 3) {
+    Index stored = index + 1;
+    archive(stored);
+    index = stored - 1;
+  }
+}
+
+template <typename Archive>
+void transfer(Archive& archive, Member& member) {
+  archive(member.owner, member.name, member.type, member.bounds, member.size);
+  archive.at_most(member.kind, Member::Kind::whole);
+  archive(member.is_in_union, member.holds_pointers, member.is_reference, member.is_fortran);
+}
+
+template <typename Archive>
+void transfer(Archive& archive, MemberStep& step) {
+  transfer_optional(archive, step.before);
+  transfer_optional(archive, step.member);
+  archive.at_most(step.depth, deepest);
+}
+
+template <typename Archive>
+void transfer(Archive& archive, Allocation& allocation) {
+  archive.at_most(allocation.kind, Allocation::Kind::reallocation);
+  archive.optional_variable(allocation.variable);
+  archive(allocation.line);
+  archive.optional_loop(allocation.loop);
+}
+
 template <typename Archive>
 void transfer(Archive& archive, Source& source) {
   archive.variable(source.variable);
   archive(source.is_pointer);
   archive.at_most(source.depth, deepest);
+  transfer_optional(archive, source.members);
 }
 
 template <typename Archive>
@@ -40,6 +73,7 @@ void transfer(Archive& archive, Assignment& assignment) {
   archive.variable(assignment.variable);
   archive.at_most(assignment.depth, deepest);
   archive(assignment.line, assignment.value);
+  transfer_optional(archive, assignment.members);
 }
 
 template <typename Archive>
@@ -49,6 +83,7 @@ void transfer(Archive& archive, Access& access) {
   archive.at_most(access.depth, deepest);
   archive(access.line);
   archive.optional_loop(access.loop);
+  transfer_optional(archive, access.members);
 }
 
 template <typename Archive>
@@ -100,6 +135,9 @@ void transfer(Archive& archive, Variable& variable) {
   transfer(archive, static_cast<Entity&>(variable));
   archive(variable.initial, variable.block, variable.offset, variable.size);
   archive.at_most(variable.reach, deepest);
+  if (archive.version() >= 3) {
+    archive(variable.bounds);
+  }
 }
 
 template <typename Archive>
@@ -118,6 +156,7 @@ void transfer(Archive& archive, Function& function) {
     archive(body.outline.text);
     archive.optional_variables(body.outline.variables);
     archive.functions(body.outline.functions);
+    archive(body.allocations, body.included);
   }
 }
 
@@ -133,6 +172,9 @@ void transfer(Archive& archive, Unit& unit) {
           unit.initializers);
   if (archive.version() >= 2) {
     archive(unit.unlisted_symbols);
+  }
+  if (archive.version() >= 3) {
+    archive(unit.members, unit.steps);
   }
 }
 

@@ -134,6 +134,21 @@ bool has_sound_hosts(const Unit& unit) {
   return true;
 }
 
+// Member paths are checked where they are used, when the units are linked.
+bool has_sound_tables(const Unit& unit) {
+  for (Index index = 0; index < unit.steps.size(); ++index) {
+    const MemberStep& step = unit.steps[index];
+    if ((step.before != none && step.before >= index) ||
+        (step.member != none && step.member >= unit.members.size())) {
+      return false;
+    }
+  }
+  return std::ranges::all_of(unit.functions, [&](const Function& function) {
+    return std::ranges::all_of(function.body.included,
+                               [&](Index path) { return path < unit.paths.size(); });
+  });
+}
+
 // `rest` starts with the mark, and loses the record if that is sound.
 std::expected<Unit, std::string> take_record(std::string_view& rest) {
   Reader head(rest.substr(record_mark.size()));
@@ -155,10 +170,10 @@ std::expected<Unit, std::string> take_record(std::string_view& rest) {
   if (checksum_of(fields) != checksum) {
     return std::unexpected("the record is damaged");
   }
-  Unit unit{.is_outdated = version == 1};
+  Unit unit{.version = static_cast<uint32_t>(version)};
   Reader reader(fields, version);
   transfer(reader, unit);
-  if (!reader.fits(unit) || !has_sound_hosts(unit)) {
+  if (!reader.fits(unit) || !has_sound_hosts(unit) || !has_sound_tables(unit)) {
     return std::unexpected("the record's fields do not fit together");
   }
   rest = head.rest().substr(size + 1);
