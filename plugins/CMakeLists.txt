@@ -44,7 +44,6 @@ endif()
 
 if(LIMN_BUILD_CLANG_PLUGIN)
   limn_plugin(clang 20 ${LIMN_CLANG_INCLUDE_DIR})
-  target_compile_definitions(limn_clang_loader PRIVATE LIMN_CLANG_VERSION="${LLVM_VERSION_MAJOR}")
   # GCC sees a null pointer that is not there in Clang's headers.
   target_compile_options(limn_clang_summarizer PRIVATE -Wno-nonnull)
 endif()
@@ -70,13 +69,21 @@ if(LIMN_BUILD_MLIR)
   endif()
 endif()
 
-# `limn summary flags` builds the plugin from these for any other GCC.
-set(sources ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_DATADIR}/limn/gcc-plugin)
-file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} gcc/* shared/*)
+# `limn summary flags` builds a plugin from these for any other GCC or Clang.
+set(sources ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_DATADIR}/limn/plugin-sources)
+file(GLOB_RECURSE stale ${sources}/*)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     clang/* gcc/* shared/*)
 foreach(file IN LISTS files)
   configure_file(${file} ${sources}/${file} COPYONLY)
+  list(REMOVE_ITEM stale ${sources}/${file})
 endforeach()
-foreach(file summary/records/outline_format.h summary/records/record.h summary/records/record_fields.h)
+foreach(name outline_format.h record.h record_fields.h)
+  set(file summary/records/${name})
   configure_file(${PROJECT_SOURCE_DIR}/src/${file} ${sources}/${file} COPYONLY)
+  list(REMOVE_ITEM stale ${sources}/${file})
 endforeach()
+if(stale)
+  file(REMOVE ${stale})
+endif()
 install(DIRECTORY ${sources} DESTINATION ${CMAKE_INSTALL_DATADIR}/limn)

@@ -117,6 +117,27 @@ install_newest_triton() {
   install_triton "$root/build/triton" 3.6
 }
 
+# Usage: install_compiler gcc-VERSION|clang-VERSION
+# Installs one of conda-forge's compilers in build/compilers, with the headers that its plugin needs.
+# Without `micromamba` it does nothing.
+install_compiler() {
+  local folder=$root/build/compilers/$1 version=${1#*-} packages
+  if [[ $1 == gcc-* ]]; then
+    packages=("gcc=$version" "gxx=$version" "gfortran=$version" gmp)
+  else
+    packages=("clangxx=$version" "clangdev=$version" "llvmdev=$version" lld llvm-openmp)
+  fi
+  if [[ ! -d $folder/bin ]] && command -v micromamba >/dev/null; then
+    say "Installing from conda-forge: ${packages[*]}"
+    micromamba create --quiet --yes --prefix "$folder" --channel conda-forge \
+      "${packages[@]}" >&2 </dev/null || { rm -rf "$folder" && return 1; }
+  fi
+}
+
+install_newest_gcc() {
+  install_compiler gcc-16
+}
+
 # Zig's folder has other programs too, so PATH gets a folder that has only Zig.
 put_zig_on_path() {
   local folder=$root/build/zig

@@ -1,6 +1,7 @@
 import os
 import resource
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +19,8 @@ os.environ["ASAN_OPTIONS"] = os.environ["UBSAN_OPTIONS"] = os.environ[
 ] = "exitcode=99"
 # A search for leaks trebles a short command's time. The libraries' tests and the fuzzers make one.
 os.environ["ASAN_OPTIONS"] += ":detect_leaks=0"
+# The prefix of another GCC or Clang, which scripts/test-compilers puts in the place of Debian's.
+OTHER_COMPILER = os.environ.get("LIMN_TEST_COMPILER")
 
 
 def pytest_addoption(parser):
@@ -40,12 +43,30 @@ def pytest_collection_modifyitems(config, items):
     ]
 
 
+@pytest.fixture(scope="session", autouse=True)
+def other_compiler(tmp_path_factory):
+    """The tests call compilers by Debian's names, so the other one gets those names on PATH."""
+    if OTHER_COMPILER is None:
+        return
+    programs = Path(OTHER_COMPILER) / "bin"
+    if (programs / "clang").exists():
+        names = {"clang-19": "clang", "clang++-19": "clang++"}
+    else:
+        names = {name: name for name in ("gcc", "g++", "gfortran", "gcc-ar")}
+    folder = tmp_path_factory.mktemp("compilers")
+    for name, program in names.items():
+        (folder / name).symlink_to(programs / program)
+    os.environ["PATH"] = f"{folder}{os.pathsep}{os.environ['PATH']}"
+
+
 @pytest.fixture
 def work(tmp_path):
     return Workspace(tmp_path)
 
 
 def pytest_runtest_setup(item):
+    if OTHER_COMPILER is not None and item.get_closest_marker("debian_compilers"):
+        pytest.skip("it is about Debian's own compilers")
     for mark in item.iter_markers("needs"):
         for tool in mark.args:
             if shutil.which(tool) is None:

@@ -6,9 +6,6 @@
 #include <clang/Basic/Builtins.h>
 #include <clang/Basic/SourceManager.h>
 #include <clang/Basic/TargetInfo.h>
-#include <clang/Basic/Version.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/RuntimeLibcalls.h>
 
 namespace limn::summary::clang_plugin {
 namespace {
@@ -49,16 +46,6 @@ const clang::VarDecl* best_declaration_of(const clang::VarDecl* decl) {
     }
   }
   return definition != nullptr ? definition : decl;
-}
-
-// Whether LLVM's optimiser or its code generator knows the symbol, and so may add calls to it.
-bool is_library_builtin(llvm::StringRef symbol, const llvm::Triple& target) {
-  static const llvm::TargetLibraryInfoImpl optimised(target);
-  static llvm::RTLIB::RuntimeLibcallsInfo generated(target);
-  llvm::LibFunc found{};
-  return optimised.getLibFunc(symbol, found) ||
-         llvm::any_of(generated.getLibcallNames(),
-                      [&](const char* each) { return each != nullptr && symbol == each; });
 }
 
 }  // namespace
@@ -200,10 +187,9 @@ void Entities::list_structure(const clang::RecordDecl& decl, const std::string& 
   }
   for (const clang::FieldDecl* field : decl.fields()) {
     structure += text_of(field->getType());
-    structure +=
-        field->isBitField() ? ":" + std::to_string(field->getBitWidthValue(context_)) + ";" : ";";
+    structure += field->isBitField() ? ":" + std::to_string(width_of_bit_field(*field)) + ";" : ";";
   }
-  const auto size = context_.getTypeSizeInChars(context_.getRecordType(&decl)).getQuantity();
+  const auto size = context_.getTypeSizeInChars(type_of_record(decl)).getQuantity();
   unit_.add_type({name, static_cast<uint64_t>(size), structure + "}"});
 }
 

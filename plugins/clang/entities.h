@@ -5,6 +5,7 @@
 
 #include <unordered_set>
 
+#include "clang/versions.h"
 #include "shared/body_builder.h"
 
 namespace limn::summary::clang_plugin {

@@ -84,7 +84,7 @@ class Summarizer {
         used_declarations_.push_back(function);
       }
     } else if (const auto* assembly = dyn_cast<clang::FileScopeAsmDecl>(&decl)) {
-      entities_.unit().add_assembly(assembly->getAsmString()->getString());
+      entities_.unit().add_assembly(text_of_assembly(*assembly));
     } else if (const auto* variable = dyn_cast<clang::VarDecl>(&decl)) {
       if (variable->isThisDeclarationADefinition() != clang::VarDecl::DeclarationOnly &&
           !Entities::is_temporary(*variable)) {

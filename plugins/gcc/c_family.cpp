@@ -22,6 +22,22 @@ void CFamily::add_function(tree function) {
   }
 }
 
+// From GCC 15 on a top-level `asm` may have operands, and it uses what they name.
+void CFamily::add_assembly(tree assembly) {
+  if (TREE_CODE(assembly) == STRING_CST) {
+    entities_.unit().add_assembly(TREE_STRING_POINTER(assembly));
+    return;
+  }
+  add_assembly(ASM_STRING(assembly));
+  for (tree input = ASM_INPUTS(assembly); input != nullptr; input = TREE_CHAIN(input)) {
+    tree value = without_conversions(TREE_VALUE(input));
+    tree named = get_base_address(TREE_CODE(value) == ADDR_EXPR ? operand(value, 0) : value);
+    if (named != nullptr && VAR_OR_FUNCTION_DECL_P(named)) {
+      entities_.unit().add_unlisted(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(named)));
+    }
+  }
+}
+
 // What no function uses is known only to GCC's own tables.
 void CFamily::add_file_scope() {
   std::vector<tree> variables;
@@ -45,8 +61,8 @@ void CFamily::add_file_scope() {
       entities_.function(alias);
     }
   }
-  for (asm_node* each = symtab->first_asm_symbol(); each != nullptr; each = each->next) {
-    entities_.unit().add_assembly(TREE_STRING_POINTER(each->asm_str));
+  for (asm_node* each = symtab->first_asm_symbol(); each != nullptr; each = next_assembly(each)) {
+    add_assembly(each->asm_str);
   }
 }
 

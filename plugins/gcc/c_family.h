@@ -16,6 +16,7 @@ class CFamily {
 
  private:
   bool is_wanted(tree decl) const { return system_.is_users(decl); }
+  void add_assembly(tree assembly);
   void add_file_scope();
 
   Entities entities_;

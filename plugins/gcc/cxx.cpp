@@ -4,6 +4,10 @@
 
 #include "gcc/types.h"
 
+// From GCC 15 on this names a function of the C++ front end, which the other compilers lack. The
+// macro would reach the files that are compiled in one batch with this one.
+#undef seen_error
+
 namespace limn::summary::gcc {
 namespace {
 

@@ -7,6 +7,7 @@
 
 #include <context.h>
 #include <output.h>
+#include <target.h>
 
 // Their header cannot be included with GCC 11, for want of another that is not installed.
 extern bool lto_stream_offload_p;
@@ -18,6 +19,38 @@ namespace {
 std::string assembly;
 void (*end_section)() = nullptr;
 
+void add_top_level_assembly() {
+  symtab->finalize_toplevel_asm(build_string(static_cast<int>(assembly.size()), assembly.c_str()));
+}
+
+#if BUILDING_GCC_MAJOR >= 16
+
+// This GCC lists what it will write before the first section of the accelerator's code, and again
+// before that of the host's.
+void (*start_intermediate_code)() = nullptr;
+
+void end_section_and_add() {
+  end_section();
+  lang_hooks.lto.end_section = end_section;
+  add_top_level_assembly();
+}
+
+void start_and_add() {
+  start_intermediate_code();
+  targetm.asm_out.lto_start = start_intermediate_code;
+  if (g->have_offload) {
+    end_section = std::exchange(lang_hooks.lto.end_section, end_section_and_add);
+  } else {
+    add_top_level_assembly();
+  }
+}
+
+void add_to_intermediate_code() {
+  start_intermediate_code = std::exchange(targetm.asm_out.lto_start, start_and_add);
+}
+
+#else
+
 // After the first of the host's sections, the accelerator's are done with.
 void end_section_and_add() {
   end_section();
@@ -25,11 +58,17 @@ void end_section_and_add() {
     return;
   }
   lang_hooks.lto.end_section = end_section;
-  symtab->finalize_toplevel_asm(build_string(static_cast<int>(assembly.size()), assembly.c_str()));
+  add_top_level_assembly();
   if (g->have_offload) {
     lto_output_toplevel_asms();
   }
 }
+
+void add_to_intermediate_code() {
+  end_section = std::exchange(lang_hooks.lto.end_section, end_section_and_add);
+}
+
+#endif
 
 }  // namespace
 
@@ -37,7 +76,7 @@ void embed(const std::string& record) {
   assembly = as_assembly(record);
   const bool is_lto = flag_generate_lto != 0;
   if (is_lto) {
-    end_section = std::exchange(lang_hooks.lto.end_section, end_section_and_add);
+    add_to_intermediate_code();
   }
   // A fat object gets its top-level `asm` as code too.
   if (!is_lto || flag_fat_lto_objects == 0) {

@@ -6,10 +6,16 @@
 #include <array>
 #include <cstdio>
 #include <functional>
+#include <list>
+#include <map>
 #include <memory>
 #include <optional>
+#include <set>
+#include <sstream>
 #include <string>
+#include <unordered_map>
 #include <unordered_set>
+#include <vector>
 
 #include "shared/body_builder.h"
 #include "shared/record_writer.h"
@@ -24,6 +30,8 @@
 #include <fold-const.h>
 #include <langhooks.h>
 #include <tree-iterator.h>
+
+#include "gcc/versions.h"
 // clang-format on
 
 // One plugin loads in the compilers of C, C++ and Fortran and in the linker's, so it calls none of

@@ -1,3 +1,5 @@
+#include <string_view>
+
 #include "shared/host.h"
 
 // clang-format off
@@ -19,6 +21,20 @@ std::string own_compiler() {
   }
 }
 
+// Returns the options of `configure` that name no folder. conda and Spack rewrite the others when
+// they move a compiler, and not alike in its headers and in its programs.
+std::string without_folders(std::string_view configuration) {
+  std::string kept;
+  while (!configuration.empty()) {
+    const std::string_view option = configuration.substr(0, configuration.find(" --", 1));
+    if (option.find('/') == std::string_view::npos) {
+      kept += option;
+    }
+    configuration.remove_prefix(option.size());
+  }
+  return kept;
+}
+
 // A link runs the compilers of accelerators too, with the same flags.
 bool is_link_time_compiler() {
   return std::string(program_invocation_short_name) == "lto1";
@@ -38,7 +54,8 @@ int plugin_init(plugin_name_args* plugin_info, plugin_gcc_version* version) {
   if (std::string(version->basever) != gcc_version.basever) {
     limn::summary::refuse_host(own_compiler(), std::string("GCC ") + version->basever);
   }
-  if (std::string(version->configuration_arguments) != gcc_version.configuration_arguments) {
+  if (without_folders(version->configuration_arguments) !=
+      without_folders(gcc_version.configuration_arguments)) {
     limn::summary::refuse_host(own_compiler(), "another build of it, or for another processor");
   }
   void* plugin = limn::summary::load_beside(reinterpret_cast<void*>(own_compiler), "summarizer.so");

@@ -1,11 +1,12 @@
 """Compiles with the plugins, and reads what they say."""
 import functools
 import json
+import os
 import subprocess
 
 import jsonschema
 
-from workspace import ROOT
+from workspace import BUILD, ROOT
 
 VALIDATOR = jsonschema.Draft202012Validator(
     json.loads((ROOT / "schemas" / "summary.schema.json").read_text())
@@ -18,7 +19,14 @@ CXX_COMPILERS = ["g++", "clang++-19"]
 def with_plugin(compiler, *options):
     kind = "clang" if "clang" in compiler else "gcc"
     words = ["limn", "summary", "flags", kind, "--compiler", compiler, *options]
-    return f"{compiler} {subprocess.check_output(words, text=True).strip()}"
+    # A plugin that has to be built stays out of the user's own cache.
+    environment = {**os.environ, "XDG_CACHE_HOME": str(BUILD / "cache")}
+    return f"{compiler} {subprocess.check_output(words, text=True, env=environment).strip()}"
+
+
+@functools.cache
+def version_of(compiler):
+    return int(subprocess.check_output([compiler, "-dumpversion"], text=True).split(".")[0])
 
 
 class Summary:

@@ -45,8 +45,9 @@ class FlagsCommand final : public Command {
     const auto note_building = [&](const std::string& folder) {
       print_status("building the plugin for " + choice_.compiler + " in " + folder);
     };
-    const std::vector<std::string> flags =
-        kind_ == "gcc" ? summary::gcc_flags(choice_, note_building) : summary::clang_flags(choice_);
+    const std::vector<std::string> flags = kind_ == "gcc"
+                                               ? summary::gcc_flags(choice_, note_building)
+                                               : summary::clang_flags(choice_, note_building);
     std::string text;
     if (is_json_) {
       JsonWriter json(text);

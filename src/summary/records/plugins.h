@@ -13,12 +13,12 @@ struct PluginChoice {
   bool wants_system_headers = false;
 };
 
-// If the installed plugin is for another GCC, one is built for this, in the user's cache.
-// `on_building` is told first.
-std::vector<std::string> gcc_flags(
-    const PluginChoice& choice, const std::function<void(const std::string& folder)>& on_building);
+using BuildNotice = std::function<void(const std::string& folder)>;
 
-std::vector<std::string> clang_flags(const PluginChoice& choice);
+// If the installed plugin is for another version or build of the compiler, one is built for this,
+// in the user's cache. `on_building` is told first.
+std::vector<std::string> gcc_flags(const PluginChoice& choice, const BuildNotice& on_building);
+std::vector<std::string> clang_flags(const PluginChoice& choice, const BuildNotice& on_building);
 
 // Returns Clang's flags, or none if the plugin is not installed or does not fit.
 std::vector<std::string> clang_flags_if_possible(const std::string& compiler);
