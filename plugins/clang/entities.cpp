@@ -336,6 +336,9 @@ Index Entities::variable(const clang::VarDecl& any_declaration) {
   }
   const auto definition = decl.isThisDeclarationADefinition();
   variable.attributes.add(Attribute::saved);
+  variable.attributes.add(Attribute::thread_private,
+                          decl.getTLSKind() != clang::VarDecl::TLS_None ||
+                              decl.getMostRecentDecl()->hasAttr<clang::OMPThreadPrivateDeclAttr>());
   variable.attributes.add(Attribute::defined, definition != clang::VarDecl::DeclarationOnly);
   static_variables_.emplace_back(&decl, index);
   if (const clang::CXXDestructorDecl* destructor = destructor_of(type);

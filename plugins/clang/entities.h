@@ -32,6 +32,7 @@ class Entities {
   std::string linkage_name_of(const clang::NamedDecl& decl);
   bool is_in_system_header(const clang::Decl& decl) const;
   bool holds_pointers(clang::QualType type);
+  std::string text_of(clang::QualType type);
 
   // What has been added so far, with its index.
   const std::vector<std::pair<const clang::VarDecl*, Index>>& static_variables() const {
@@ -49,7 +50,6 @@ class Entities {
   uint8_t reach_of(clang::QualType type);
   std::string scoped_name_of(const clang::NamedDecl& decl);
   std::string own_name_of(const clang::NamedDecl& decl);
-  std::string text_of(clang::QualType type);
   std::string function_text_of(const clang::FunctionType& type);
   const std::string& structure_name_of(const clang::TagDecl& decl);
   void list_structure(const clang::RecordDecl& decl, const std::string& name);
