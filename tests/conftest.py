@@ -57,6 +57,10 @@ def other_compiler(tmp_path_factory):
     for name, program in names.items():
         (folder / name).symlink_to(programs / program)
     os.environ["PATH"] = f"{folder}{os.pathsep}{os.environ['PATH']}"
+    # It does not search Debian's headers, and zlib's examples need these two.
+    for name in ("zlib.h", "zconf.h"):
+        (folder / name).symlink_to(Path("/usr/include") / name)
+    os.environ["C_INCLUDE_PATH"] = str(folder)
 
 
 @pytest.fixture

@@ -7,6 +7,9 @@
 #include <clang/Basic/SourceManager.h>
 #include <clang/Basic/TargetInfo.h>
 
+#include "clang/long_names.h"
+#include "shared/long_names.h"
+
 namespace limn::summary::clang_plugin {
 namespace {
 
@@ -144,10 +147,7 @@ std::string Entities::own_name_of(const clang::NamedDecl& decl) {
     const clang::TypedefNameDecl* alias = tag->getTypedefNameForAnonDecl();
     return alias != nullptr ? alias->getNameAsString() : "(unnamed)";
   }
-  std::string name;
-  llvm::raw_string_ostream out(name);
-  tag->getNameForDiagnostic(out, context_.getPrintingPolicy(), /*Qualified=*/false);
-  return name;
+  return name_with_arguments(*tag);
 }
 
 // With its namespaces and classes, but without a function template's arguments.
@@ -212,6 +212,9 @@ const std::string& Entities::structure_name_of(const clang::TagDecl& decl) {
 }
 
 std::string Entities::function_text_of(const clang::FunctionType& type) {
+  if (const auto found = abbreviations_.find(&type); found != abbreviations_.end()) {
+    return found->second;
+  }
   std::string text = "(" + text_of(type.getReturnType()) + ")(";
   if (const auto* prototype = dyn_cast<clang::FunctionProtoType>(&type)) {
     for (const clang::QualType parameter : prototype->getParamTypes()) {
@@ -220,6 +223,9 @@ std::string Entities::function_text_of(const clang::FunctionType& type) {
     if (prototype->isVariadic()) {
       text += text.back() == '(' ? "..." : ",...";
     }
+  }
+  if (text.size() >= longest_function_type) {
+    return abbreviations_[&type] = abbreviated_function_type(text);
   }
   return text + ")";
 }
@@ -250,6 +256,9 @@ std::string Entities::text_of(clang::QualType type) {
   }
   if (const auto* complex = type->getAs<clang::ComplexType>()) {
     return qualifiers + "complex " + text_of(complex->getElementType());
+  }
+  if (const auto* atomic = type->getAs<clang::AtomicType>()) {
+    return qualifiers + "_Atomic(" + text_of(atomic->getValueType()) + ")";
   }
   if (const clang::TagDecl* tag = type->getAsTagDecl()) {
     return qualifiers + structure_name_of(*tag);

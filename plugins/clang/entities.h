@@ -60,6 +60,7 @@ class Entities {
   std::vector<std::pair<const clang::VarDecl*, Index>> static_variables_;
   std::vector<std::pair<const clang::FunctionDecl*, Index>> functions_;
   std::unordered_map<const clang::TagDecl*, std::string> structure_names_;
+  std::unordered_map<const clang::FunctionType*, std::string> abbreviations_;
   std::unordered_map<const clang::RecordDecl*, bool> holds_pointers_;
   size_t type_nesting_ = 0;
 };

@@ -14,6 +14,9 @@ void CFamily::add_function(tree function) {
   }
   if (starts_with(name, "__static_initialization_and_destruction_") || name == "__tls_init") {
     Walker(entities_, entities_.unit().add_initializers_function()).walk_function(function);
+  } else if (is_wanted(function) && is_parsing_ && is_finished_before_its_parts(function)) {
+    // `finish` comes back to it.
+    entities_.function(function);
   } else if (is_wanted(function)) {
     const Index index = entities_.define(function);
     Walker(entities_, index).walk_function(function);
@@ -67,6 +70,7 @@ void CFamily::add_file_scope() {
 }
 
 Unit CFamily::finish() && {
+  is_parsing_ = false;
   add_file_scope();
   // Each of these may add to the others.
   size_t variables_done = 0;

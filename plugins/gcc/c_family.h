@@ -21,6 +21,7 @@ class CFamily {
 
   Entities entities_;
   SystemHeaders system_;
+  bool is_parsing_ = true;
 };
 
 }  // namespace limn::summary::gcc

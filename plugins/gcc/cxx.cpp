@@ -157,6 +157,14 @@ bool is_coroutine_part(tree function) {
   return DECL_ARTIFICIAL(function) && first != nullptr && is_frame_pointer(first);
 }
 
+bool is_finished_before_its_parts([[maybe_unused]] tree function) {
+#if BUILDING_GCC_MAJOR >= 15
+  return is_cxx() && DECL_LANG_SPECIFIC(function) != nullptr && DECL_COROUTINE_P(function);
+#else
+  return false;
+#endif
+}
+
 bool is_in_coroutine_frame(tree variable) {
   tree value =
       VAR_P(variable) && DECL_HAS_VALUE_EXPR_P(variable) ? DECL_VALUE_EXPR(variable) : nullptr;
@@ -175,6 +183,30 @@ bool is_used(tree function) {
 
 bool is_template_instance(tree function) {
   return DECL_LANG_SPECIFIC(function) != nullptr && DECL_TEMPLATE_INFO(function) != nullptr;
+}
+
+tree template_arguments_of(tree instance) {
+  tree info = nullptr;
+  if (CLASS_TYPE_P(instance)) {
+    info = CLASSTYPE_TEMPLATE_INFO(instance);
+  } else if (VAR_OR_FUNCTION_DECL_P(instance) && DECL_LANG_SPECIFIC(instance) != nullptr) {
+    info = DECL_TEMPLATE_INFO(instance);
+  }
+  if (info == nullptr || TREE_CODE(TI_TEMPLATE(info)) != TEMPLATE_DECL ||
+      !PRIMARY_TEMPLATE_P(TI_TEMPLATE(info))) {
+    return nullptr;
+  }
+  // A member template has those of its classes first.
+  tree arguments = TI_ARGS(info);
+  return TMPL_ARGS_LEVEL(arguments, TMPL_ARGS_DEPTH(arguments));
+}
+
+tree elements_of_pack(tree argument) {
+  return ARGUMENT_PACK_P(argument) ? ARGUMENT_PACK_ARGS(argument) : nullptr;
+}
+
+tree function_type_of_member_pointer(tree type) {
+  return TYPE_PTRMEMFUNC_P(type) ? TREE_TYPE(TYPE_FIELDS(type)) : nullptr;
 }
 
 bool is_declared_constexpr(tree function) {

@@ -36,6 +36,9 @@ tree thread_variable_of(tree function);
 // GCC moves a coroutine's statements into one function of its own, and adds one that destroys it.
 bool is_coroutine_part(tree function);
 
+// From version 15 on, GCC makes those two only after it has finished the coroutine itself.
+bool is_finished_before_its_parts(tree function);
+
 // Whether it is a coroutine's variable, or its copy of a parameter.
 bool is_in_coroutine_frame(tree variable);
 
@@ -44,6 +47,11 @@ bool is_used(tree function);
 
 // Whether it is made from a template, and so has default arguments that are not yet compiled.
 bool is_template_instance(tree function);
+
+// These three return null for a node that is no such thing. The first two return a TREE_VEC.
+tree template_arguments_of(tree instance);
+tree elements_of_pack(tree argument);
+tree function_type_of_member_pointer(tree type);
 
 // Whether its source says `constexpr` or `consteval`.
 bool is_declared_constexpr(tree function);

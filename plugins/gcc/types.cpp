@@ -1,6 +1,8 @@
 #include "gcc/types.h"
 
 #include "gcc/cxx.h"
+#include "gcc/long_names.h"
+#include "shared/long_names.h"
 
 namespace limn::summary::gcc {
 namespace {
@@ -125,8 +127,7 @@ std::string Types::class_name_of(tree type) {
   }
   tree name = TYPE_NAME(type);
   if (name != nullptr && unit_.language() == Language::cxx && DECL_P(name)) {
-    const char* with_arguments = lang_hooks.dwarf_name(name, /*verbosity=*/2);
-    return with_arguments != nullptr ? with_arguments : "(unnamed)";
+    return name_with_arguments(type);
   }
   return name != nullptr ? std::string(name_of_type(type)) : "(unnamed)";
 }
@@ -198,6 +199,9 @@ const std::string& Types::structure_name_of(tree type) {
 }
 
 std::string Types::function_text_of(tree type) {
+  if (const auto found = names_.find(type); found != names_.end()) {
+    return found->second;
+  }
   std::string text = "(" + text_of(TREE_TYPE(type)) + ")(";
   tree parameter = TYPE_ARG_TYPES(type);
   if (TREE_CODE(type) == METHOD_TYPE) {
@@ -209,6 +213,10 @@ std::string Types::function_text_of(tree type) {
   }
   if (stdarg_p(type)) {
     text += text.back() == '(' ? "..." : ",...";
+  }
+  if (text.size() >= longest_function_type) {
+    kept_.push_back(type);
+    return names_[type] = abbreviated_function_type(text);
   }
   return text + ")";
 }

@@ -35,7 +35,7 @@ class Types {
   void list_structure(tree type, const std::string& name);
 
   UnitBuilder& unit_;
-  std::unordered_map<tree, std::string> names_;
+  std::unordered_map<tree, std::string> names_;  // Of structures, and of long function types.
   std::unordered_set<tree> listed_;
   std::unordered_map<tree, bool> holds_pointers_;
   std::vector<tree> kept_;

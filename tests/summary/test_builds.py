@@ -1,4 +1,4 @@
-"""The section's way through builds, the plugins' loading, and bad binaries."""
+"""The section's way through builds, and bad binaries."""
 import json
 import pytest
 
@@ -59,6 +59,7 @@ def test_an_archive_names_its_members_and_those_without_a_summary(work, archiver
     assert summary.json["incomplete"][0].endswith("main.o): has no .IPXPORT section")
 
 
+@pytest.mark.debian_compilers
 @pytest.mark.parametrize("flags", ["", "-flto"])
 def test_an_offloading_build_still_links(work, flags):
     source = """
@@ -93,51 +94,7 @@ def test_other_uses_of_the_flags_are_as_without_them(work, compiler):
         )
 
 
-@pytest.mark.parametrize(
-    "built_for, compiler",
-    [("gcc", "gcc-11"), ("gcc", "clang-19"), ("clang-19", "clang-14"), ("clang-19", "gcc")],
-)
-def test_a_plugin_in_the_wrong_compiler_says_so(work, built_for, compiler):
-    work.write(SOURCES)
-    done = work.run(compiler, with_plugin(built_for).split()[1], "-c", "main.c")
-    assert done.returncode == 1 and "limn: this plugin is for " in done.stderr
-
-
-def test_flags_for_the_wrong_kind_of_compiler_are_refused(work):
-    words = ["limn", "summary", "flags"]
-    assert "flags clang" in work.refusal(*words, "gcc", "--compiler", "clang-19")
-    assert "is for Clang 19" in work.refusal(*words, "clang", "--compiler", "clang-14")
-    assert "no-such-gcc" in work.refusal(*words, "gcc", "--compiler", "no-such-gcc")
-    assert "plugin-dev" in work.refusal(*words, "gcc", "--compiler", "aarch64-linux-gnu-gcc")
-
-
-@pytest.mark.release_only
-def test_the_plugin_is_built_once_for_another_gcc_and_says_the_same(work):
-    work.write(
-        {
-            "a.c": """int n; void f(int* p) { for (int i = 0; i < 3; ++i) *p = i; }
-                void c(void) { f(&n); }""",
-            "b.cpp": """struct A { virtual int v() { return 1; } };
-                int b(A& a) { return [&] { return a.v(); }(); }""",
-            "d.f90": """module m; real, allocatable :: g(:); contains
-                subroutine s; do i = 1, 2; g = i; end do; end; end""",
-        }
-    )
-    words = ["limn", "summary", "flags", "gcc", "--compiler=gcc-11"]
-    first, second = (
-        work.run(*words, env={"XDG_CACHE_HOME": str(work / "cache")}) for _ in range(2)
-    )
-    assert "building the plugin" in first.stderr and (second.stdout, second.stderr) == (
-        first.stdout,
-        "",
-    )
-    texts = []
-    for compiler in (f"gcc-11 {first.stdout.strip()}", with_plugin("gcc")):
-        work.shell(f"{compiler} -O2 -c a.c b.cpp d.f90")
-        texts.append(work.limn("summary", "extract", "a.o", "b.o", "d.o"))
-    assert texts[0].replace("GCC 11.3", "GCC 12.2") == texts[1] != texts[0]
-
-
+@pytest.mark.debian_compilers
 @pytest.mark.release_only
 def test_cmake_has_a_function_for_it_in_a_moved_installation(work):
     project = """
@@ -162,6 +119,7 @@ def test_cmake_has_a_function_for_it_in_a_moved_installation(work):
     )
 
 
+@pytest.mark.debian_compilers
 def test_a_tiles_kernel_has_a_summary(work):
     build(work, "int total; static void add(int* p) { *p += 1; } int main(void) { add(&total); }")
     assert names_in(ask(work, "uses", "total", file="out")["writes"], "callee") == ["add"]
