@@ -416,7 +416,7 @@ Place Walker::locate_member(const clang::MemberExpr& member) {
   if (field != nullptr && field->getParent()->isUnion() && decl.getType()->isIntegerType()) {
     const clang::ASTContext& context = entities_.context();
     if (context.getTypeSize(decl.getType()) == context.getTypeSize(context.VoidPtrTy) &&
-        entities_.holds_pointers(context.getRecordType(field->getParent()))) {
+        entities_.holds_pointers(type_of_record(*field->getParent()))) {
       body_.lose_contents(object);
     }
   }
