@@ -125,7 +125,7 @@ install_compiler() {
   if [[ $1 == gcc-* ]]; then
     packages=("gcc=$version" "gxx=$version" "gfortran=$version" gmp)
   else
-    packages=("clangxx=$version" "clangdev=$version" "llvmdev=$version" lld llvm-openmp)
+    packages=("clangxx=$version" "clangdev=$version" "llvmdev=$version" "lld=$version")
   fi
   if [[ ! -d $folder/bin ]] && command -v micromamba >/dev/null; then
     say "Installing from conda-forge: ${packages[*]}"

@@ -120,7 +120,10 @@ bool Entities::is_temporary(const clang::VarDecl& decl) {
 }
 
 std::string Entities::linkage_name_of(const clang::NamedDecl& decl) {
-  return mangler_->getName(&decl);
+  // Windows on x86 puts `_` before each name, which the tables of imports and exports leave out.
+  std::string name = mangler_->getName(&decl);
+  const std::string_view prefix = context_.getTargetInfo().getUserLabelPrefix();
+  return name.starts_with(prefix) ? name.erase(0, prefix.size()) : name;
 }
 
 bool Entities::is_in_system_header(const clang::Decl& decl) const {

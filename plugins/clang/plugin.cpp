@@ -14,14 +14,15 @@ namespace limn::summary::clang_plugin {
 namespace {
 
 // A device's code goes where no one would look for the section.
-bool makes_elf_object(const clang::CompilerInstance& compiler) {
+bool makes_host_object(const clang::CompilerInstance& compiler) {
   using namespace clang::frontend;
   const ActionKind action = compiler.getFrontendOpts().ProgramAction;
   const clang::LangOptions& language = compiler.getLangOpts();
   const llvm::Triple& target = compiler.getTarget().getTriple();
   return (action == EmitObj || action == EmitAssembly || action == EmitBC || action == EmitLLVM) &&
-         target.isOSBinFormatELF() && !target.isNVPTX() && !target.isSPIR() &&
-         language.CUDAIsDevice == 0 && language.OpenMPIsTargetDevice == 0 && language.ObjC == 0;
+         (target.isOSBinFormatELF() || target.isOSBinFormatCOFF()) && !target.isNVPTX() &&
+         !target.isSPIR() && language.CUDAIsDevice == 0 && language.OpenMPIsTargetDevice == 0 &&
+         language.ObjC == 0;
 }
 
 class Consumer final : public clang::ASTConsumer {
@@ -31,7 +32,7 @@ class Consumer final : public clang::ASTConsumer {
 
   // It comes before the code generator's, which takes the record as one more top-level `asm`.
   void HandleTranslationUnit(clang::ASTContext& context) override {
-    if (compiler_.getDiagnostics().hasErrorOccurred() || !makes_elf_object(compiler_)) {
+    if (compiler_.getDiagnostics().hasErrorOccurred() || !makes_host_object(compiler_)) {
       return;
     }
     // A file that has been preprocessed names its source on its first line.
@@ -39,7 +40,9 @@ class Consumer final : public clang::ASTConsumer {
     const clang::SourceLocation end = sources.getLocForEndOfFile(sources.getMainFileID());
     const bool is_preprocessed = compiler_.getFrontendOpts().Inputs[0].isPreprocessed();
     const std::string source = sources.getPresumedLoc(end, is_preprocessed).getFilename();
-    const std::string assembly = as_assembly(summarize(context, source, wants_system_functions_));
+    const bool is_coff = compiler_.getTarget().getTriple().isOSBinFormatCOFF();
+    const std::string assembly = as_assembly(summarize(context, source, wants_system_functions_),
+                                             is_coff ? ObjectFormat::coff : ObjectFormat::elf);
     const clang::QualType type = context.getStringLiteralArrayType(context.CharTy, assembly.size());
     auto* text = clang::StringLiteral::Create(context, assembly, clang::StringLiteralKind::Ordinary,
                                               /*Pascal=*/false, type, end);

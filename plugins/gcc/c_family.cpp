@@ -7,6 +7,10 @@ namespace limn::summary::gcc {
 
 void CFamily::add_function(tree function) {
   const std::string_view name = name_of(function);
+  if (tree coroutine = coroutine_of_part(function); waiting_coroutines_.erase(coroutine) != 0) {
+    Walker(entities_, entities_.function(coroutine)).walk_function(coroutine);
+    return;
+  }
   if (original_of(function) != function || starts_with(name, "_GLOBAL__") ||
       thread_variable_of(function) != nullptr || is_instantiated_elsewhere(function) ||
       lambda_converted_by(function) != nullptr || is_part(function)) {
@@ -14,12 +18,13 @@ void CFamily::add_function(tree function) {
   }
   if (starts_with(name, "__static_initialization_and_destruction_") || name == "__tls_init") {
     Walker(entities_, entities_.unit().add_initializers_function()).walk_function(function);
-  } else if (is_wanted(function) && is_parsing_ && is_finished_before_its_parts(function)) {
-    // `finish` comes back to it.
-    entities_.function(function);
   } else if (is_wanted(function)) {
     const Index index = entities_.define(function);
-    Walker(entities_, index).walk_function(function);
+    if (lacks_its_coroutine_parts(function)) {
+      waiting_coroutines_.insert(function);
+    } else {
+      Walker(entities_, index).walk_function(function);
+    }
   } else {
     system_.note_references(function);
   }
@@ -70,7 +75,6 @@ void CFamily::add_file_scope() {
 }
 
 Unit CFamily::finish() && {
-  is_parsing_ = false;
   add_file_scope();
   // Each of these may add to the others.
   size_t variables_done = 0;

@@ -21,7 +21,7 @@ class CFamily {
 
   Entities entities_;
   SystemHeaders system_;
-  bool is_parsing_ = true;
+  std::unordered_set<tree> waiting_coroutines_;
 };
 
 }  // namespace limn::summary::gcc

@@ -8,6 +8,12 @@
 // macro would reach the files that are compiled in one batch with this one.
 #undef seen_error
 
+#if BUILDING_GCC_MAJOR >= 15
+// They are weak because only the C++ compiler has them.
+[[gnu::weak, gnu::visibility("default")]] tree coro_get_actor_function(tree);
+[[gnu::weak, gnu::visibility("default")]] tree coro_get_ramp_function(tree);
+#endif
+
 namespace limn::summary::gcc {
 namespace {
 
@@ -157,13 +163,31 @@ bool is_coroutine_part(tree function) {
   return DECL_ARTIFICIAL(function) && first != nullptr && is_frame_pointer(first);
 }
 
-bool is_finished_before_its_parts([[maybe_unused]] tree function) {
 #if BUILDING_GCC_MAJOR >= 15
-  return is_cxx() && DECL_LANG_SPECIFIC(function) != nullptr && DECL_COROUTINE_P(function);
-#else
-  return false;
-#endif
+
+bool lacks_its_coroutine_parts(tree function) {
+  if (!is_cxx() || DECL_LANG_SPECIFIC(function) == nullptr || !DECL_COROUTINE_P(function)) {
+    return false;
+  }
+  tree actor = coro_get_actor_function(function);
+  return actor != nullptr && DECL_SAVED_TREE(actor) == nullptr;
 }
+
+tree coroutine_of_part(tree function) {
+  return is_coroutine_part(function) ? coro_get_ramp_function(function) : nullptr;
+}
+
+#else
+
+bool lacks_its_coroutine_parts(tree /*function*/) {
+  return false;
+}
+
+tree coroutine_of_part(tree /*function*/) {
+  return nullptr;
+}
+
+#endif
 
 bool is_in_coroutine_frame(tree variable) {
   tree value =

@@ -37,7 +37,10 @@ tree thread_variable_of(tree function);
 bool is_coroutine_part(tree function);
 
 // From version 15 on, GCC makes those two only after it has finished the coroutine itself.
-bool is_finished_before_its_parts(tree function);
+bool lacks_its_coroutine_parts(tree function);
+
+// Returns the coroutine that a function is such a later part of; null for any other function.
+tree coroutine_of_part(tree function);
 
 // Whether it is a coroutine's variable, or its copy of a parameter.
 bool is_in_coroutine_frame(tree variable);

@@ -16,6 +16,12 @@ void lto_output_toplevel_asms();
 namespace limn::summary::gcc {
 namespace {
 
+#if defined(TARGET_PECOFF) && TARGET_PECOFF
+constexpr ObjectFormat object_format = ObjectFormat::coff;
+#else
+constexpr ObjectFormat object_format = ObjectFormat::elf;
+#endif
+
 std::string assembly;
 void (*end_section)() = nullptr;
 
@@ -73,7 +79,7 @@ void add_to_intermediate_code() {
 }  // namespace
 
 void embed(const std::string& record) {
-  assembly = as_assembly(record);
+  assembly = as_assembly(record, object_format);
   const bool is_lto = flag_generate_lto != 0;
   if (is_lto) {
     add_to_intermediate_code();

@@ -95,15 +95,22 @@ std::string write_record(Unit unit) {
          '\n';
 }
 
-// The section is not loaded, so it costs a program no memory and no linker collects it.
-std::string as_assembly(const std::string& record) {
+std::string as_assembly(const std::string& record, ObjectFormat format) {
   constexpr size_t line_size = 1000;
-  std::string text = ".pushsection " + std::string(section_name) + ",\"\",%progbits\n";
+  std::string contents;
   for (size_t at = 0; at < record.size(); at += line_size) {
-    append_quoted(text += ".ascii ", std::string_view(record).substr(at, line_size));
-    text += '\n';
+    append_quoted(contents += ".ascii ", std::string_view(record).substr(at, line_size));
+    contents += '\n';
   }
-  return text + ".popsection\n";
+  const std::string name(section_name);
+  if (format == ObjectFormat::elf) {
+    // The section is not loaded, so it costs a program no memory and no linker collects it.
+    return ".pushsection " + name + ",\"\",%progbits\n" + contents + ".popsection\n";
+  }
+  // GNU's linker would collect it here, but keeps all of `.xdata` and what that refers to. The
+  // label is made with `.set` because link-time optimisation joins the assembly of several units.
+  return ".section " + name + ",\"dr\"\n.set .Llimn_summary, .\n" + contents +
+         ".section .xdata$limn,\"dr\"\n.p2align 2\n.rva .Llimn_summary\n.text\n";
 }
 
 }  // namespace limn::summary

@@ -1,5 +1,6 @@
 limn_core_library(limn_object
   archive.cpp
+  coff.cpp
   debug_file.cpp
   decompressor.cpp
   dsym.cpp

@@ -53,6 +53,7 @@ struct LooseTables {
   Bytes names;
   Bytes function_starts;  // It outlasts stripping.
   Range exports;          // PE's.
+  Address imports = 0;    // PE's.
   bool is_stripped = true;
 };
 

@@ -17,7 +17,7 @@ constexpr uint64_t symbol_size = 18;
 
 constexpr uint32_t may_run = 0x20000000;
 
-enum class Directory : uint8_t { exports = 0, functions = 3, debug = 6 };
+enum class Directory : uint8_t { exports = 0, imports = 1, functions = 3, debug = 6 };
 
 struct Headers {
   uint16_t machine = 0;
@@ -25,6 +25,7 @@ struct Headers {
   uint32_t symbols_offset = 0;
   uint32_t symbol_count = 0;
   uint32_t entry = 0;
+  uint16_t flags = 0;
   Bytes directories;
   Identity identity;
 
@@ -74,7 +75,7 @@ Expected<Headers> read_headers(Bytes bytes) {
   headers.symbols_offset = cursor.u32();
   headers.symbol_count = cursor.u32();
   const uint16_t image_header_size = cursor.u16();
-  cursor.skip(2);  // The flags.
+  headers.flags = cursor.u16();
   constexpr uint64_t end_of_base = 32;
   Cursor fixed = cursor;
   fixed.skip(end_of_base);
@@ -192,6 +193,12 @@ Identity identify(Bytes bytes, bool is_loaded) {
   return identity;
 }
 
+bool is_library(const ObjectFile& file) {
+  constexpr uint16_t library_flag = 0x2000;
+  const Expected<Headers> headers = read_headers(file.bytes);
+  return headers && (headers->flags & library_flag) != 0;
+}
+
 Bytes bytes_at(const ObjectFile& file, Address address) {
   const Section* section = file.loaded_section_at(address);
   if (section == nullptr || address - section->address > section->stored.size()) {
@@ -219,6 +226,7 @@ Expected<void> read_tables(Arena& arena, ObjectFile& file) {
   file.pdb_path = code_view.pdb_path;
   const Range exports = headers->find(Directory::exports);
   file.loose.exports = {.begin = base + exports.begin, .end = base + exports.end};
+  file.loose.imports = base + headers->find(Directory::imports).begin;
   const Range functions = headers->find(Directory::functions);
   file.loose.function_starts = Cursor(at(functions.begin), pe_order).bytes(functions.size());
   return {};

@@ -23,10 +23,17 @@ struct Identity {
 // Of an image, `bytes` need be readable only where the headers lead.
 Identity identify(Bytes bytes, bool is_loaded);
 
+// Whether it is a DLL.
+bool is_library(const ObjectFile& file);
+
 // The file's bytes from that address to the end of its section.
 Bytes bytes_at(const ObjectFile& file, Address address);
 
 // pe_symbols.cpp
 void for_each_symbol(const ObjectFile& file, SymbolVisitor visit);
+void for_each_export(const ObjectFile& file, SymbolVisitor visit);
+
+// Visits what it asks other libraries for by name. The symbols have no section.
+void for_each_import(const ObjectFile& file, SymbolVisitor visit);
 
 }  // namespace limn::object::pe

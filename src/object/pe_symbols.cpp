@@ -43,6 +43,19 @@ void for_each_listed(const ObjectFile& file, SymbolVisitor visit) {
   }
 }
 
+// The unwinder's table. On x86-64 an entry has a function's end too.
+void for_each_start(const ObjectFile& file, SymbolVisitor visit) {
+  for (Cursor cursor(file.loose.function_starts, file.order); !cursor.at_end();) {
+    visit(boundary_at(file, file.image_base() + cursor.u32()));
+    if (file.machine == elf::machine::x86_64) {
+      visit(boundary_at(file, file.image_base() + cursor.u32()));
+    }
+    cursor.skip(4);
+  }
+}
+
+}  // namespace
+
 void for_each_export(const ObjectFile& file, SymbolVisitor visit) {
   const auto at = [&](uint64_t distance) { return bytes_at(file, file.image_base() + distance); };
   Cursor table(bytes_at(file, file.loose.exports.begin), file.order, 24);
@@ -65,18 +78,29 @@ void for_each_export(const ObjectFile& file, SymbolVisitor visit) {
   }
 }
 
-// The unwinder's table. On x86-64 an entry has a function's end too.
-void for_each_start(const ObjectFile& file, SymbolVisitor visit) {
-  for (Cursor cursor(file.loose.function_starts, file.order); !cursor.at_end();) {
-    visit(boundary_at(file, file.image_base() + cursor.u32()));
-    if (file.machine == elf::machine::x86_64) {
-      visit(boundary_at(file, file.image_base() + cursor.u32()));
+void for_each_import(const ObjectFile& file, SymbolVisitor visit) {
+  const auto at = [&](uint64_t distance) { return bytes_at(file, file.image_base() + distance); };
+  const uint64_t by_number = uint64_t{1} << ((file.address_size * 8) - 1);
+  // Libraries may share a list, so a corrupt file could have us read one again and again.
+  uint64_t entries_left = file.bytes.size() / file.address_size;
+  for (Cursor libraries(bytes_at(file, file.loose.imports), file.order); !libraries.at_end();) {
+    const uint32_t names = libraries.u32();
+    libraries.skip(12);  // A time stamp, a chain of forwarders, and the library's name.
+    const uint32_t slots = libraries.u32();
+    if (slots == 0) {
+      return;
     }
-    cursor.skip(4);
+    // Until they are filled, the slots are a copy of the names.
+    Cursor entries(at(names != 0 ? names : slots), file.order);
+    for (uint64_t entry = entries.sized(file.address_size); entry != 0 && entries_left != 0;
+         entry = entries.sized(file.address_size), --entries_left) {
+      if ((entry & by_number) == 0) {
+        // A hint comes before the name.
+        visit({.name = Cursor(at(entry), file.order, 2).c_string()});
+      }
+    }
   }
 }
-
-}  // namespace
 
 void for_each_symbol(const ObjectFile& file, SymbolVisitor visit) {
   if (file.loose.is_stripped) {

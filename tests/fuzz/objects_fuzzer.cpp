@@ -2,6 +2,8 @@
 
 #include "debuginfo/from_binary/code_map.h"
 #include "harness.h"
+#include "object/coff.h"
+#include "object/pe.h"
 #include "symbolize/explain.h"
 #include "symbolize/folded.h"
 #include "symbolize/gpu_code.h"
@@ -11,7 +13,14 @@ using namespace limn;
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   fuzz::Harness harness;
+  if (object::coff::is_object({data, size})) {
+    const auto sections = object::coff::read_sections(harness.arena, {data, size}, "input");
+    fuzz::require(!sections || (*sections)->is_relocatable);
+  }
   const auto file = object::read_object(harness.arena, {data, size}, "/nonexistent/input");
+  if (file && (*file)->format == object::Format::pe) {
+    object::pe::for_each_import(**file, [](const object::Symbol& /*symbol*/) {});
+  }
   const auto opened = file ? symbolize::Module::open(harness.environment, **file, {})
                            : std::unexpected(file.error());
   if (!opened) {

@@ -3,13 +3,16 @@
 #include <filesystem>
 #include <set>
 
+#include "base/core/cursor.h"
 #include "base/core/path.h"
 #include "base/host/error.h"
 #include "base/host/stream_input.h"
 #include "base/host/text.h"
 #include "debuginfo/model/read_json.h"
 #include "object/archive.h"
+#include "object/coff.h"
 #include "object/elf.h"
+#include "object/pe.h"
 #include "object/symbols.h"
 #include "summary/records/record_fields.h"
 #include "summary/records/record_reader.h"
@@ -20,19 +23,41 @@ namespace {
 constexpr std::string_view cure =
     "; compile it with Limn's plugin, and do not strip it with llvm-strip";
 
-bool has_symbol(const object::ObjectFile& file, std::string_view name) {
-  const auto symbols = object::SymbolList::best_of(file);
-  for (uint64_t index = 0; index < symbols.size(); ++index) {
-    if (const object::Symbol symbol = symbols.at(index); symbol.name == name) {
-      return symbol.section != nullptr;
+std::optional<Address> find_symbol(const object::ObjectFile& file, std::string_view name) {
+  std::optional<Address> address;
+  object::for_each_symbol(file, [&](const object::Symbol& symbol) {
+    if (symbol.section != nullptr && symbol.name == name) {
+      address = symbol.address;
     }
+  });
+  return address;
+}
+
+bool has_symbol(const object::ObjectFile& file, std::string_view name) {
+  return find_symbol(file, name).has_value();
+}
+
+bool is_shared_library(const object::ObjectFile& file) {
+  if (file.format == object::Format::pe) {
+    return !file.is_relocatable && object::pe::is_library(file);
   }
-  return false;
+  return file.find_section(".dynamic") != nullptr && file.find_section(".interp") == nullptr &&
+         !has_symbol(file, "main");
 }
 
 bool has_main(const Unit& unit) {
   return std::ranges::any_of(unit.functions, [](const Function& function) {
     return function.has(Attribute::main) && function.has(Attribute::defined);
+  });
+}
+
+// Windows calls it as it loads a library. On x86 it has the size of its arguments after `@`.
+constexpr std::array<std::string_view, 2> library_entry = {"DllMain", "DllMain@12"};
+
+bool defines(const Unit& unit, std::span<const std::string_view> names) {
+  return std::ranges::any_of(unit.functions, [&](const Function& function) {
+    return function.has(Attribute::defined) &&
+           std::ranges::find(names, function.linkage_name) != names.end();
   });
 }
 
@@ -90,8 +115,68 @@ std::set<std::string> sources_without_record(const object::ObjectFile& file,
   return sources;
 }
 
+// Returns the symbols of a unit's code that may run before `main`. The compiler names that which
+// initialises variables after the source, or after the first symbol that it defines.
+std::set<std::string> start_up_symbols_of(const Unit& unit) {
+  constexpr std::string_view initializers = "_GLOBAL__sub_I_";
+  std::set<std::string> symbols = {std::string(initializers).append(base_name(unit.paths[0]))};
+  for (const Function& function : unit.functions) {
+    if (function.has(Attribute::defined)) {
+      symbols.insert(function.linkage_name);
+      symbols.insert(std::string(initializers) + function.linkage_name);
+    }
+  }
+  return symbols;
+}
+
+// MinGW's two tables start with a word that is no function's, and end with a zero.
+bool has_unknown_constructors(const object::ObjectFile& file, std::span<const Unit> units) {
+  std::multiset<std::string, std::less<>> known;
+  for (const Unit& unit : units) {
+    known.merge(start_up_symbols_of(unit));
+  }
+  std::set<Address> unknown;
+  for (const std::string_view name : {"__CTOR_LIST__", "__DTOR_LIST__"}) {
+    const std::optional<Address> table = find_symbol(file, name);
+    if (!table) {
+      return true;
+    }
+    Cursor entries(object::pe::bytes_at(file, *table), file.order, file.address_size);
+    while (const Address entry = entries.sized(file.address_size)) {
+      unknown.insert(entry);
+    }
+  }
+  object::for_each_symbol(file, [&](const object::Symbol& symbol) {
+    // Sources in different folders may have one name, so each accounts for only one entry.
+    if (const auto found = known.find(symbol.name);
+        found != known.end() && unknown.erase(symbol.address) != 0) {
+      known.erase(found);
+    }
+  });
+  // One entry is that of GCC's runtime, whose own symbol lld leaves out.
+  return unknown.size() > (has_symbol(file, "__gcc_register_frame") ? 1 : 0);
+}
+
+// A Windows program's symbols do not tell its own sources from those of the C runtime.
+std::set<std::string> windows_code_without_record(const object::ObjectFile& file,
+                                                  std::span<const Unit> units,
+                                                  const std::string& name) {
+  std::set<std::string> code;
+  if (has_unknown_constructors(file, units)) {
+    code.insert("the start-up code of " + name);
+  }
+  const auto has_entry = [](const Unit& unit) { return defines(unit, library_entry); };
+  if (object::pe::is_library(file) && std::ranges::none_of(units, has_entry)) {
+    code.insert("any `DllMain` of " + name);
+  }
+  return code;
+}
+
 std::set<std::string> code_without_record(const object::ObjectFile& file,
                                           std::span<const Unit> units, const std::string& name) {
+  if (file.format == object::Format::pe && !file.is_relocatable) {
+    return windows_code_without_record(file, units, name);
+  }
   if (file.find_section(".dynamic") != nullptr || file.find_section(".note.ABI-tag") != nullptr) {
     return sources_without_record(file, units, name);
   }
@@ -171,13 +256,16 @@ class InputReader {
     if (as_text(bytes).starts_with("BC\xc0\xde")) {
       return "is LLVM bitcode, whose summary can be read once it is linked";
     }
-    const auto opened = object::read_object(arena, bytes, arena.copy(name));
+    const auto opened = object::coff::is_object(bytes)
+                            ? object::coff::read_sections(arena, bytes, name)
+                            : object::read_object(arena, bytes, name);
     if (!opened) {
       throw error_in(name, opened.error());
     }
     const object::ObjectFile& file = **opened;
-    if (const Expected<void> is_elf = object::require_elf(file); !is_elf) {
-      throw error_in(name, is_elf.error());
+    if (file.format == object::Format::mach_o) {
+      throw Error(name,
+                  "is a Mach-O file, which can only be symbolized; this needs ELF, COFF or PE");
     }
     const object::Section* section = file.find_section(section_name);
     if (section == nullptr) {
@@ -191,14 +279,13 @@ class InputReader {
     for (const std::string& problem : contents.problems) {
       inputs_.damage.push_back((name + ": ").append(problem));
     }
-    const bool is_program = has_symbol(file, "main") || file.find_section(".interp") != nullptr;
-    if (is_program && has_symbol(file, "main") && contents.problems.empty() &&
+    if (has_symbol(file, "main") && contents.problems.empty() &&
         std::ranges::none_of(contents.units, [](const Unit& unit) { return has_main(unit); })) {
       inputs_.omissions.push_back(name + ": its `main` has no summary");
     }
     std::ranges::copy(code_without_record(file, contents.units, name),
                       std::back_inserter(inputs_.unsummarized));
-    const bool is_shared = !is_program && file.find_section(".dynamic") != nullptr;
+    const bool is_shared = is_shared_library(file);
     const bool is_own_object = file.is_relocatable && contents.units.size() == 1;
     for (Unit& unit : contents.units) {
       std::string object(base_name(member.empty() ? name : member));
@@ -211,8 +298,24 @@ class InputReader {
                                .input = input_,
                                .is_shared = is_shared});
     }
-    add_dynamic_symbols(file);
+    if (file.format == object::Format::elf) {
+      add_dynamic_symbols(file);
+    } else if (!file.is_relocatable) {
+      add_imports_and_exports(file);
+    }
     return "";
+  }
+
+  void add_imports_and_exports(const object::ObjectFile& file) {
+    object::pe::for_each_import(
+        file, [&](const object::Symbol& symbol) { inputs_.imports.emplace(symbol.name); });
+    object::pe::for_each_export(
+        file, [&](const object::Symbol& symbol) { inputs_.exports.emplace(symbol.name); });
+    if (object::pe::is_library(file)) {
+      for (const std::string_view entry : library_entry) {
+        inputs_.exports.emplace(entry);
+      }
+    }
   }
 
   void add_dynamic_symbols(const object::ObjectFile& file) {
