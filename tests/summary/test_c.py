@@ -1,7 +1,7 @@
 """Every field and attribute, for C."""
 import pytest
 
-from summaries import C_COMPILERS, Summary, ask, names_in, summarize, with_plugin
+from summaries import C_COMPILERS, Summary, ask, names_in, summarize, with_plugin, version_of
 from workspace import line_of
 
 pytestmark = pytest.mark.parametrize("compiler", C_COMPILERS)
@@ -85,7 +85,8 @@ def test_files_types_and_functions_have_their_fields(summary, compiler):
         "",
         "c",
     ]
-    assert file["compiler"].startswith("GCC 12." if compiler == "gcc" else "Clang 19.")
+    family = "GCC" if compiler == "gcc" else "Clang"
+    assert file["compiler"].startswith(f"{family} {version_of(compiler)}.")
     kernel = file["functions"]["kernel"]
     expected = {
         "name": "kernel",

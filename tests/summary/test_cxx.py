@@ -160,7 +160,7 @@ def test_a_precompiled_headers_functions_are_summarized_where_they_are_used(work
         }
     )
     suffix = "gch" if compiler == "g++" else "pch"
-    work.shell(f"{with_plugin(compiler)} -x c++-header a.h -o a.h.{suffix}")
+    work.shell(f"{with_plugin(compiler)} -c -x c++-header a.h -o a.h.{suffix}")
     work.shell(f"{with_plugin(compiler)} -Winvalid-pch -Werror -include a.h -c a.cpp")
     summary = Summary(work, "a.o")
     assert summary.names(summary["touch"]["nonlocal modified"]) == ["n"]

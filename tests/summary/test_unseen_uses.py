@@ -81,6 +81,7 @@ def test_what_the_c_library_writes_through_other_pointers_is_not_unwritten(work,
 
 
 @pytest.mark.parametrize("compiler", C_COMPILERS)
+@pytest.mark.debian_compilers
 def test_a_compiler_may_call_the_programs_own_library_function(work, compiler):
     own = """
     int calls;
