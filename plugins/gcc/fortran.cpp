@@ -1,6 +1,7 @@
 // When it optimises, gfortran rewrites the source before there are any trees: it joins equal calls
 // and turns `matmul` into loops. So a copy of the process parses the file without optimising, and
-// the real one then compiles it just as it would have.
+// the real one then compiles it just as it would have. The copy is made as late as it can be: after
+// the front end has declared its thousands of built-in functions, and before it reads a statement.
 
 #include "gcc/fortran.h"
 
@@ -145,7 +146,21 @@ void stop_optimising() {
   flag_protect_parens = 1;
 }
 
-[[noreturn]] void run_copy(void (*parse_file)(), int pipe) {
+int pipe_from_copy = -1;  // Only the copy has it.
+
+[[noreturn]] void finish_copy() {
+  if (seen_error()) {
+    _exit(EXIT_FAILURE);
+  }
+  add_procedures(findings->entities);
+  add_variables(findings->entities);
+  const std::string record = write_record(std::move(findings->entities).finish());
+  FILE* out = fdopen(pipe_from_copy, "w");
+  const bool is_written = fwrite(record.data(), record.size(), 1, out) == 1 && fclose(out) == 0;
+  _exit(is_written ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
+void prepare_copy() {
   const int nowhere = open("/dev/null", O_WRONLY);
   for (const int descriptor : {STDOUT_FILENO, STDERR_FILENO, fileno(asm_out_file)}) {
     dup2(nowhere, descriptor);
@@ -157,16 +172,6 @@ void stop_optimising() {
   debug_hooks = &hooks;
   debug_info_level = DINFO_LEVEL_NONE;
   findings = std::make_unique<Findings>();
-  parse_file();
-  if (seen_error()) {
-    _exit(EXIT_FAILURE);
-  }
-  add_procedures(findings->entities);
-  add_variables(findings->entities);
-  const std::string record = write_record(std::move(findings->entities).finish());
-  FILE* out = fdopen(pipe, "w");
-  const bool is_written = fwrite(record.data(), record.size(), 1, out) == 1 && fclose(out) == 0;
-  _exit(is_written ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
 std::string read_to_end(int descriptor) {
@@ -180,17 +185,21 @@ std::string read_to_end(int descriptor) {
   return text;
 }
 
-}  // namespace
+const gcc_debug_hooks* real_hooks = nullptr;
+std::optional<std::string> record_from_copy;  // Only the real process gets it.
 
-std::optional<std::string> summarize_fortran(void (*parse_file)()) {
+// It returns twice: first in the copy, and when that has ended, in the real process.
+void make_copy() {
   std::array<int, 2> ends{};
   if (pipe(ends.data()) != 0) {
-    return std::nullopt;
+    return;
   }
   fflush(nullptr);
   const pid_t copy = fork();
   if (copy == 0) {
-    run_copy(parse_file, ends[1]);
+    pipe_from_copy = ends[1];
+    prepare_copy();
+    return;
   }
   close(ends[1]);
   std::string record = read_to_end(ends[0]);
@@ -198,7 +207,33 @@ std::optional<std::string> summarize_fortran(void (*parse_file)()) {
   int status = EXIT_FAILURE;
   while (copy > 0 && waitpid(copy, &status, 0) < 0 && errno == EINTR) {
   }
-  return status == 0 ? std::optional(std::move(record)) : std::nullopt;
+  if (status == 0) {
+    record_from_copy = std::move(record);
+  }
+}
+
+void start_main_file(unsigned line, const char* path) {
+  debug_hooks = real_hooks;
+  make_copy();
+  if (debug_hooks->start_end_main_source_file != 0) {
+    debug_hooks->start_source_file(line, path);
+  }
+}
+
+}  // namespace
+
+std::optional<std::string> parse_and_summarize_fortran(void (*parse_file)()) {
+  // The parser's first act is to tell the hooks for debug info of the main file, if they ask.
+  static gcc_debug_hooks hooks = *debug_hooks;
+  hooks.start_end_main_source_file = 1;
+  hooks.start_source_file = start_main_file;
+  real_hooks = std::exchange(debug_hooks, &hooks);
+  parse_file();
+  if (pipe_from_copy >= 0) {
+    finish_copy();
+  }
+  debug_hooks = real_hooks;
+  return std::move(record_from_copy);
 }
 
 void mark_fortran_trees() {

@@ -41,19 +41,14 @@ std::optional<std::string> parse_c_family() {
   return record;
 }
 
-std::optional<std::string> parse_fortran() {
-  std::optional<std::string> record = summarize_fortran(parse_file);
-  parse_file();
-  return record;
-}
-
 void parse_and_summarize() {
   if (flag_syntax_only != 0 || asm_out_file == nullptr) {
     parse_file();
     return;
   }
-  const std::optional<std::string> record =
-      starts_with(lang_hooks.name, "GNU Fortran") ? parse_fortran() : parse_c_family();
+  const std::optional<std::string> record = starts_with(lang_hooks.name, "GNU Fortran")
+                                                ? parse_and_summarize_fortran(parse_file)
+                                                : parse_c_family();
   if (seen_error()) {
     return;
   }

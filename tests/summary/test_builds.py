@@ -24,7 +24,7 @@ def functions_in(work, *files):
         ("gcc", "-ffunction-sections -Wl,--gc-sections -s"),
         ("gcc", "-flto"),
         ("gcc", "-flto -ffat-lto-objects"),
-        ("gcc", "-fuse-ld=mold -Wl,--gc-sections"),
+        pytest.param("gcc", "-fuse-ld=mold -Wl,--gc-sections", marks=pytest.mark.debian_compilers),
         ("clang-19", "-Wno-unused-command-line-argument -fuse-ld=lld -Wl,--gc-sections"),
         ("clang-19", "-Wno-unused-command-line-argument -fuse-ld=lld -flto"),
         ("clang-19", "-Wno-unused-command-line-argument -fuse-ld=lld -flto=thin"),

@@ -122,6 +122,7 @@ struct PluginHost {
   int version = 0;
   std::string identity;  // It differs between any two builds of compilers.
   CommandWords flags;
+  bool has_loaded_runtime = false;  // Whether its process has the shared C++ runtime in any case.
   std::vector<CommandWords> builders;  // These C++ compilers are tried in turn.
 };
 
@@ -193,7 +194,7 @@ PluginHost examine_gcc(const std::string& compiler) {
 }
 
 PluginHost examine_clang(const std::string& compiler) {
-  PluginHost host{.family = clang_family, .compiler = compiler};
+  PluginHost host{.family = clang_family, .compiler = compiler, .has_loaded_runtime = true};
   const std::string description = run({compiler, "--version"}).output;
   host.identity = first_line(description);
   host.version = leading_number(text_after(host.identity, "clang version ", "."));
@@ -315,16 +316,32 @@ class PluginBuild {
     }
   }
 
-  // A compiler that is not the system's has a C++ runtime that the system's may be too old for.
-  void link(const CommandWords& builder, const CommandWords& inputs, const fs::path& output) const {
-    const fs::path runtime =
-        first_line(run(builder + CommandWords{"-print-file-name=libstdc++.so"}).output);
-    CommandWords flags = {"-shared", "-lstdc++", "-lm", "-ldl", "-o", output};
+  static std::optional<fs::path> find_library(const CommandWords& builder,
+                                              const std::string& name) {
+    const fs::path path =
+        first_line(run(builder + CommandWords{"-print-file-name=" + name}).output);
     std::error_code error;
-    if (const fs::path found = fs::canonical(runtime, error); runtime.is_absolute() && !error) {
-      flags = flags + CommandWords{"-Xlinker", "-rpath", "-Xlinker", found.parent_path()};
+    const fs::path found = fs::canonical(path, error);
+    return path.is_absolute() && !error ? std::optional(found) : std::nullopt;
+  }
+
+  // The system's C++ runtime may be too old for what the builder makes, so the plugin gets the
+  // builder's own. A copy within the plugin is the quicker to load.
+  CommandWords runtime_flags(const CommandWords& builder) const {
+    if (const auto archive = find_library(builder, "libstdc++.a");
+        archive && !host_.has_loaded_runtime) {
+      return {*archive, "-static-libstdc++", "-static-libgcc",
+              "-Wl,--exclude-libs,ALL,--gc-sections,-Bsymbolic"};
     }
-    compile(builder, inputs + flags);
+    if (const auto shared = find_library(builder, "libstdc++.so")) {
+      return {"-lstdc++", "-Xlinker", "-rpath", "-Xlinker", shared->parent_path()};
+    }
+    return {"-lstdc++"};
+  }
+
+  void link(const CommandWords& builder, const CommandWords& inputs, const fs::path& output) const {
+    compile(builder,
+            inputs + runtime_flags(builder) + CommandWords{"-shared", "-lm", "-ldl", "-o", output});
   }
 
   // Returns the first of the C++ compilers that can build it.
