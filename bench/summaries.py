@@ -1,5 +1,6 @@
-"""Measures what the plugins add to a compilation, and how merging grows.
+"""Measures what the plugins add to a compilation, how merging grows, and what a question costs.
 
+Debian has no package of Lua's source, so the question about Lua is asked only with --lua FOLDER.
 With --corpus it compiles libgomp's tests and all of googletest instead, which takes minutes.
 The exit code is 1 if a target is missed.
 """
@@ -29,12 +30,22 @@ C_FILES = [
     ZLIB / f"{name}.c" for name in "enough example gun gzappend gzjoin gzlog minigzip zran".split()
 ]
 FUNCTIONS_IN_A_UNIT = 500
-MOST_ADDED = 0.10
+MOST_ADDED = 0.05
+MOST_ADDED_TO_FORTRAN = 0.10
+MOST_SECONDS_FOR_A_QUESTION = 0.3
+LUA_QUESTIONS = [
+    ["callers", "luaH_get"],
+    ["uses", "luaV_execute::L"],
+    ["offload", "luaV_execute"],
+    ["unused"],
+]
+# Ten times the program may take this many times the time or the output, and still count as linear.
+MOST_GROWTH = 15
 
 
 def processor_seconds(command: Sequence[str], folder: Path) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(command, cwd=folder, check=True)
+    subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
@@ -52,6 +63,26 @@ def made_up_unit(unit: int, unit_count: int) -> str:
             f"  for (int i = 0; i < n; ++i) p[i] += g{number} + shared;\n"
             f"  {near}(p, n - 1); {far}(&g{number}, n);\n}}"
         )
+    return "\n".join(lines)
+
+
+def overriders(count: int) -> str:
+    """Each of the virtual calls may reach each of the overriders."""
+    lines = ["int g; struct Base { virtual void f(int* p); }; void Base::f(int*) {}"]
+    for number in range(count):
+        lines.append(
+            f"struct D{number} : Base {{ void f(int* p) override; }};\n"
+            f"void D{number}::f(int* p) {{ *p = {number}; }}\n"
+            f"void call{number}(Base* b) {{ b->f(&g); }}"
+        )
+    return "\n".join(lines)
+
+
+def nested_templates(depth: int) -> str:
+    """Each type has the one before it twice."""
+    lines = ["template <class A, class B> struct Pair {}; using T0 = int;"]
+    lines += [f"using T{level + 1} = Pair<T{level}, T{level}>;" for level in range(depth)]
+    lines += [f"T{level} v{level};" for level in range(depth + 1)]
     return "\n".join(lines)
 
 
@@ -79,9 +110,10 @@ class Bench:
         ]
         added = statistics.median(ours / theirs for theirs, ours in pairs) - 1
         seconds = statistics.median(theirs for theirs, _ in pairs)
+        most = MOST_ADDED_TO_FORTRAN if compiler == "gfortran" else MOST_ADDED
         return Row(
-            [title, compiler, f"{seconds:.2f} s", f"{added:+.1%}", f"{MOST_ADDED:.0%}"],
-            added <= MOST_ADDED,
+            [title, compiler, f"{seconds:.2f} s", f"{added:+.1%}", f"{most:.0%}"],
+            added <= most,
         )
 
     def compiling(self) -> Iterator[Row]:
@@ -118,7 +150,49 @@ class Bench:
             )
             ratio = large.seconds / small.seconds
             yield Row(
-                [f"`{command}`", str(small), str(large), f"{ratio:.1f}×", "linear"], ratio < 15
+                [f"`{command}`", str(small), str(large), f"{ratio:.1f}×", "linear"],
+                ratio < MOST_GROWTH,
+            )
+
+    def json_size(self, compiler: str, source: str) -> int:
+        unit, summary = self.folder / "sized.o", self.folder / "sized.json"
+        output_of(
+            [compiler, self.plugin_for(compiler), "-xc++", "-c", "-", "-o", str(unit)], source
+        )
+        output_of([self.limn, "summary", "extract", str(unit), "-o", str(summary)])
+        return summary.stat().st_size
+
+    def sizes(self) -> Iterator[Row]:
+        for title, make, counts in (
+            ("200 and 2,000 overriders", overriders, (200, 2000)),
+            ("A template nested 10 and 20 deep", nested_templates, (10, 20)),
+        ):
+            for compiler in ("g++", "clang++-19"):
+                small, large = (self.json_size(compiler, make(count)) for count in counts)
+                cells = [f"{size / 1e6:.2f} MB" for size in (small, large)]
+                yield Row(
+                    [title, compiler, *cells, f"{large / small:.1f}×", "linear"],
+                    large / small < MOST_GROWTH / 10 * counts[1] / counts[0],
+                )
+
+    def questions(self, lua: Path) -> Iterator[Row]:
+        """The interpreter is every source but the test harness and the one that includes all."""
+        others = ("onelua.c", "ltests.c", "luac.c")
+        sources = [str(each) for each in sorted(lua.glob("*.c")) if each.name not in others]
+        program = str(self.folder / "lua")
+        output_of(["gcc", self.plugins["gcc"], "-w", *sources, "-lm", "-o", program])
+        for command, *rest in LUA_QUESTIONS:
+            words = [self.limn, "summary", command, program, *rest]
+            seconds = statistics.median(
+                processor_seconds(words, self.folder) for _ in range(self.rounds)
+            )
+            yield Row(
+                [
+                    f"`{' '.join([command, *rest])}`",
+                    f"{seconds:.2f} s",
+                    f"{MOST_SECONDS_FOR_A_QUESTION} s",
+                ],
+                seconds <= MOST_SECONDS_FOR_A_QUESTION,
             )
 
     def outcome(self, compiler: str, source: Path, flags: Sequence[str]) -> str:
@@ -193,7 +267,10 @@ def main() -> int:
     parser.add_argument("build", type=Path, help="the build folder")
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--corpus", action="store_true")
+    parser.add_argument("--lua", type=Path, metavar="FOLDER", help="the folder of Lua's sources")
     arguments = parser.parse_args()
+    if arguments.lua is not None and not (arguments.lua / "lvm.c").exists():
+        parser.error(f"{arguments.lua} has no lvm.c")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(arguments.build.resolve(), Path(folder), arguments.rounds)
         if arguments.corpus:
@@ -202,12 +279,16 @@ def main() -> int:
                 if print_table(["Code", "Compiler", "Passed", "Skipped", "Failed"], bench.corpus())
                 else 1
             )
-        is_cheap = print_table(
-            ["Code", "Compiler", "Without", "With the plugin", "Target"], bench.compiling()
-        )
-        headings = ["Command", "10,000 functions", "100,000", "Growth", "Target"]
-        is_linear = print_table(headings, bench.merging())
-    return 0 if is_cheap and is_linear else 1
+        tables = [
+            (["Code", "Compiler", "Without", "With the plugin", "Target"], bench.compiling()),
+            (["Command", "10,000 functions", "100,000", "Growth", "Target"], bench.merging()),
+            (["JSON of", "Compiler", "Smaller", "Larger", "Growth", "Target"], bench.sizes()),
+        ]
+        if arguments.lua is not None:
+            headings = ["Question about Lua", "Processor time", "Target"]
+            tables.append((headings, bench.questions(arguments.lua.resolve())))
+        outcomes = [print_table(headings, rows) for headings, rows in tables]
+    return 0 if all(outcomes) else 1
 
 
 if __name__ == "__main__":
