@@ -1,5 +1,6 @@
 // The walker's part for calls, also those that C++ makes without their being written.
 
+#include "clang/members.h"
 #include "clang/walker.h"
 
 namespace limn::summary::clang_plugin {
@@ -157,7 +158,8 @@ std::optional<Value> Walker::pass_support_call(const clang::CallExpr& expression
   const Value value = arguments.empty() ? Value() : read(*arguments[0]);
   const Place place = object->isGLValue() ? locate(*object) : dereference(evaluate(object));
   if (!arguments.empty()) {
-    body_.store(place, value);
+    const Index whole = place.targets.empty() ? none : whole_of(entities_, arguments[0]->getType());
+    body_.store(body_.member_of(place, whole), value);
   }
   return body_.refer_to(place);
 }

@@ -4,6 +4,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "clang/members.h"
 #include "clang/walker.h"
 
 namespace limn::summary::clang_plugin {
@@ -145,6 +146,17 @@ Value Walker::this_value() {
   return body_.load(body_.place_of(entities_.this_of(*method)), /*holds_pointers=*/true);
 }
 
+Value Walker::member_of_this(const clang::FieldDecl& field) {
+  return body_.narrowed(this_value(), member_of(entities_, field));
+}
+
+// Arithmetic on a pointer to structures leads from one to another, and not to other members.
+Value Walker::shifted(Value pointer, clang::QualType type) {
+  const bool may_leave_member =
+      type->isPointerType() && !type->getPointeeType()->getBaseElementTypeUnsafe()->isRecordType();
+  return may_leave_member ? body_.shifted(std::move(pointer)) : pointer;
+}
+
 Value Walker::evaluate_node(const Expr& expression) {
   if (const auto* conversion = dyn_cast<clang::CastExpr>(&expression)) {
     return evaluate_cast(*conversion);
@@ -272,7 +284,7 @@ Value Walker::read(const Expr& expression) {
     const llvm::SaveAndRestore keep(keeps_line_, true);
     return evaluate(fixed);
   }
-  return body_.load(locate(expression), entities_.holds_pointers(expression.getType()));
+  return body_.load(locate_whole(expression), entities_.holds_pointers(expression.getType()));
 }
 
 Value Walker::evaluate_cast(const clang::CastExpr& cast) {
@@ -291,6 +303,9 @@ Value Walker::evaluate_cast(const clang::CastExpr& cast) {
     body_.lose(value);
   } else if (cast.getCastKind() == clang::CK_IntegralToPointer) {
     value = combined(std::move(value), body_.unknown_pointer());
+  } else if (cast.getCastKind() == clang::CK_BitCast) {
+    value =
+        body_.narrowed(std::move(value), whole_of(entities_, operand.getType()->getPointeeType()));
   }
   return entities_.holds_pointers(cast.getType()) ? value : as_number(std::move(value));
 }
@@ -301,10 +316,11 @@ std::pair<Place, Value> Walker::change(const Expr& operation) {
   Value value = binary != nullptr ? evaluate(binary->getRHS()) : Value();
   const Expr& object =
       binary != nullptr ? *binary->getLHS() : *cast<clang::UnaryOperator>(operation).getSubExpr();
-  Place place = locate(object);
+  Place place = locate_whole(object);
   if (binary == nullptr || binary->isCompoundAssignmentOp()) {
     value =
         combined(body_.load(place, object.getType()->isPointerType()), as_number(std::move(value)));
+    value = shifted(std::move(value), object.getType());
   }
   body_.store(place, value);
   return {std::move(place), std::move(value)};
@@ -333,7 +349,7 @@ Value Walker::evaluate_binary(const clang::BinaryOperator& operation) {
   if (left && is_false(*left) == (operation.getOpcode() == clang::BO_LAnd)) {
     return constant_value(is_false(*left) ? "0" : "1");
   }
-  return evaluate_children(operation);
+  return shifted(evaluate_children(operation), operation.getType());
 }
 
 Value Walker::evaluate_choice(const clang::AbstractConditionalOperator& choice) {
@@ -381,6 +397,14 @@ Place Walker::locate(const Expr& expression) {
   return {{}, &bare};
 }
 
+// Returns the place of an object that is read or written with all its members.
+Place Walker::locate_whole(const Expr& expression) {
+  Place place = locate(expression);
+  return place.targets.empty()
+             ? place
+             : body_.member_of(std::move(place), whole_of(entities_, expression.getType()));
+}
+
 Place Walker::locate_name(const clang::ValueDecl& decl) {
   if (const auto* binding = dyn_cast<clang::BindingDecl>(&decl)) {
     const clang::VarDecl* holder = binding->getHoldingVar();
@@ -420,7 +444,9 @@ Place Walker::locate_member(const clang::MemberExpr& member) {
       body_.lose_contents(object);
     }
   }
-  return decl.getType()->isReferenceType() ? dereference(body_.load(object, true)) : object;
+  const Place part =
+      field != nullptr ? body_.member_of(object, member_of(entities_, *field)) : object;
+  return decl.getType()->isReferenceType() ? dereference(body_.load(part, true)) : part;
 }
 
 // To index an array is not to take its address.
@@ -429,9 +455,14 @@ Place Walker::locate_element(const clang::ArraySubscriptExpr& element) {
   const Expr& base = decay != nullptr && decay->getCastKind() == clang::CK_ArrayToPointerDecay
                          ? *decay->getSubExpr()
                          : *element.getBase();
-  Place place = base.getType()->isPointerType() ? dereference(evaluate(&base)) : locate(base);
-  evaluate(element.getIdx());
-  return place;
+  if (!base.getType()->isPointerType()) {
+    Place array = locate(base);
+    evaluate(element.getIdx());
+    return array;
+  }
+  const Value pointer = evaluate(&base);
+  const bool is_first = evaluate(element.getIdx()).constant == "0";
+  return dereference(is_first ? pointer : shifted(pointer, base.getType()));
 }
 
 Place Walker::locate_node(const Expr& expression) {
@@ -445,7 +476,9 @@ Place Walker::locate_node(const Expr& expression) {
     return locate_element(*element);
   }
   if (const auto* conversion = dyn_cast<clang::CastExpr>(&expression)) {
-    return locate(*conversion->getSubExpr());
+    const Expr& operand = *conversion->getSubExpr();
+    return conversion->getCastKind() == clang::CK_LValueBitCast ? locate_whole(operand)
+                                                                : locate(operand);
   }
   if (const auto* temporary = dyn_cast<clang::MaterializeTemporaryExpr>(&expression)) {
     return locate(*temporary->getSubExpr());
@@ -470,7 +503,9 @@ Place Walker::locate_node(const Expr& expression) {
   }
   if (binary != nullptr && binary->isPtrMemOp()) {
     evaluate(binary->getRHS());
-    return dereference(evaluate(binary->getLHS()));
+    const clang::QualType type = binary->getLHS()->getType();
+    const Index whole = whole_of(entities_, type->isPointerType() ? type->getPointeeType() : type);
+    return dereference(body_.narrowed(evaluate(binary->getLHS()), whole));
   }
   // For all the rest, the same code that evaluates a value gives the address.
   return dereference(evaluate_node(expression));

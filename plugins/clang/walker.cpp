@@ -8,6 +8,7 @@
 #include <clang/Basic/SourceManager.h>
 #include <llvm/Support/SaveAndRestore.h>
 
+#include "clang/members.h"
 #include "clang/outline/outline.h"
 
 namespace limn::summary::clang_plugin {
@@ -22,10 +23,22 @@ Walker::Walker(Entities& entities, Index function, ClassListener on_class)
   }
 }
 
-// What another file has counts as being where it is used.
-uint32_t Walker::line_of(clang::SourceLocation location) const {
-  const clang::PresumedLoc place = entities_.context().getSourceManager().getPresumedLoc(location);
-  return !keeps_line_ && place.isValid() && place.getFilename() == path_ ? place.getLine() : 0;
+// What another file has before the function counts as being where it is used.
+uint32_t Walker::line_of(clang::SourceLocation location) {
+  const clang::SourceManager& sources = entities_.context().getSourceManager();
+  const clang::PresumedLoc place = sources.getPresumedLoc(location);
+  if (keeps_line_ || place.isInvalid()) {
+    return 0;
+  }
+  if (place.getFilename() == path_) {
+    return place.getLine();
+  }
+  const clang::SourceLocation expanded = sources.getExpansionLoc(location);
+  const bool is_included = function_ != nullptr && function_->getLocation().isValid() &&
+                           !sources.isInSystemHeader(expanded) &&
+                           sources.isBeforeInTranslationUnit(
+                               sources.getExpansionLoc(function_->getLocation()), expanded);
+  return is_included ? body_.included_line(place.getFilename(), place.getLine()) : 0;
 }
 
 void Walker::walk_function(const clang::FunctionDecl& function) {
@@ -36,6 +49,7 @@ void Walker::walk_function(const clang::FunctionDecl& function) {
   }
   for (const clang::ParmVarDecl* parameter : function.parameters()) {
     body_.add_parameter(entities_.variable(*parameter));
+    list_members_behind(entities_, parameter->getType());
   }
   if (const auto* constructor = dyn_cast<clang::CXXConstructorDecl>(&function)) {
     walk_initializers(*constructor);
@@ -59,7 +73,8 @@ void Walker::walk_initializers(const clang::CXXConstructorDecl& constructor) {
   for (const clang::CXXCtorInitializer* initializer : constructor.inits()) {
     const Nested nested(body_,
                         initializer->isWritten() ? line_of(initializer->getSourceLocation()) : 0);
-    const Value object = this_value();
+    const clang::FieldDecl* field = initializer->getAnyMember();
+    const Value object = field != nullptr ? member_of_this(*field) : this_value();
     const Value value = construct(initializer->getInit(), object);
     if (!clang::isa<clang::CXXConstructExpr>(initializer->getInit()) || !value.sources.empty()) {
       body_.store(dereference(object), value);
@@ -71,7 +86,7 @@ void Walker::walk_members_destruction(const clang::CXXDestructorDecl& destructor
   const clang::CXXRecordDecl& record = *destructor.getParent();
   for (const clang::FieldDecl* field : record.fields()) {
     if (!record.isUnion() && destructor_of(field->getType()) != nullptr) {
-      destroy(field->getType(), this_value());
+      destroy(field->getType(), member_of_this(*field));
     }
   }
   for (const clang::CXXBaseSpecifier& base : record.bases()) {
@@ -88,6 +103,7 @@ void Walker::initialize(const clang::VarDecl& variable) {
     return;
   }
   const Index index = entities_.variable(variable);
+  list_members_behind(entities_, variable.getType());
   const auto* construction = initializer != nullptr
                                  ? dyn_cast<clang::CXXConstructExpr>(initializer->IgnoreImplicit())
                                  : nullptr;
@@ -120,6 +136,9 @@ void Walker::declare(const clang::Decl& decl) {
        array != nullptr;
        array = entities_.context().getAsVariableArrayType(array->getElementType())) {
     evaluate(array->getSizeExpr());
+  }
+  if (variable->getType()->isVariableArrayType()) {
+    body_.add_allocation(Allocation::Kind::automatic_array, entities_.variable(*variable));
   }
   // A constant is given to a static variable before the program starts.
   if (variable->hasGlobalStorage() && !Entities::is_temporary(*variable) &&
@@ -242,7 +261,7 @@ void Walker::walk_assembly(const clang::AsmStmt& statement) {
     body_.lose(input->isGLValue() ? read(*input) : evaluate(input));
   }
   for (unsigned index = 0; index < statement.getNumOutputs(); ++index) {
-    const Place place = locate(*statement.getOutputExpr(index));
+    const Place place = locate_whole(*statement.getOutputExpr(index));
     const bool is_pointer = statement.getOutputExpr(index)->getType()->isPointerType();
     if (statement.isOutputPlusConstraint(index)) {
       body_.lose(body_.load(place, is_pointer));

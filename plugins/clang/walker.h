@@ -25,7 +25,7 @@ class Walker {
   void walk_static_variable(const clang::VarDecl& variable);
 
  private:
-  uint32_t line_of(clang::SourceLocation location) const;
+  uint32_t line_of(clang::SourceLocation location);
   std::optional<Value> constant_of(const clang::Expr& expression);
 
   // In walker.cpp: statements.
@@ -61,7 +61,10 @@ class Walker {
   Value read(const clang::Expr& expression);
   Value address_of_function(const clang::FunctionDecl& function);
   Value this_value();
+  Value member_of_this(const clang::FieldDecl& field);
   Place locate(const clang::Expr& expression);
+  Place locate_whole(const clang::Expr& expression);
+  Value shifted(Value pointer, clang::QualType type);
   Place locate_node(const clang::Expr& expression);
   Place locate_name(const clang::ValueDecl& decl);
   Place locate_member(const clang::MemberExpr& member);

@@ -59,7 +59,46 @@ std::optional<Directive> directive_called(std::string_view code) {
   return found != directives.end() ? std::optional(found->second) : std::nullopt;
 }
 
+// Returns whether the next directive within it is a part of the same one.
+bool is_combined(tree directive, Directive::Form form) {
+  switch (TREE_CODE(directive)) {
+    case OMP_TARGET:
+      return OMP_TARGET_COMBINED(directive);
+    case OMP_TEAMS:
+      return OMP_TEAMS_COMBINED(directive);
+    case OMP_PARALLEL:
+      return OMP_PARALLEL_COMBINED(directive);
+    default:
+      return form == Directive::Form::loops && OMP_FOR_INIT(directive) == nullptr;
+  }
+}
+
+tree add_variable_to(tree* node, int* /*goes_deeper*/, void* variables) {
+  if (VAR_P(*node)) {
+    static_cast<std::vector<tree>*>(variables)->push_back(*node);
+  }
+  return nullptr;
+}
+
 }  // namespace
+
+// The bounds of all the loops of a directive are worked out before it, into temporaries.
+void Walker::read_bounds_again(tree expression) {
+  std::vector<tree> variables;
+  std::unordered_set<tree> seen;
+  walk_tree_without_duplicates(&expression, add_variable_to, &variables);
+  const bool kept_line = std::exchange(keeps_line_, true);
+  while (!variables.empty()) {
+    const auto found = definitions_.find(variables.back());
+    variables.pop_back();
+    if (found != definitions_.end() && seen.insert(found->first).second) {
+      tree value = found->second;
+      evaluate(value);
+      walk_tree_without_duplicates(&value, add_variable_to, &variables);
+    }
+  }
+  keeps_line_ = kept_line;
+}
 
 void Walker::walk_clauses(tree clauses) {
   for (tree clause = clauses; clause != nullptr; clause = OMP_CLAUSE_CHAIN(clause)) {
@@ -111,6 +150,12 @@ void Walker::walk_directive_loops(tree directive) {
     body_.open_loop(TREE_VEC_ELT(OMP_FOR_INIT(directive), index), header);
     evaluate(TREE_VEC_ELT(OMP_FOR_COND(directive), index));
     evaluate(TREE_VEC_ELT(OMP_FOR_INCR(directive), index));
+    if (index != 0) {
+      for (tree part :
+           {OMP_FOR_INIT(directive), OMP_FOR_COND(directive), OMP_FOR_INCR(directive)}) {
+        read_bounds_again(TREE_VEC_ELT(part, index));
+      }
+    }
     header = body_.mark();
   }
   body_.move_to(line);
@@ -134,8 +179,10 @@ bool Walker::walk_directive(tree node) {
   const bool is_acc = starts_with(get_tree_code_name(code), "oacc") ||
                       (directive->form == Directive::Form::atomic && flag_openmp == 0);
   const std::string name(is_do ? "do" : directive->name);
-  const Nested nested(body_, line_of_directive(node, name));
+  const Nested nested(body_,
+                      continues_directive_ ? body_.region_line() : line_of_directive(node, name));
   body_.open_region(node, is_acc, name);
+  continues_directive_ = is_combined(node, directive->form);
   switch (directive->form) {
     case Directive::Form::block:
       walk_clauses(TREE_OPERAND(node, 1));
@@ -162,6 +209,7 @@ bool Walker::walk_directive(tree node) {
       }
     }
   }
+  continues_directive_ = false;
   body_.close_region();
   return true;
 }

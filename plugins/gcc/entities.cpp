@@ -3,6 +3,7 @@
 #include <plugin-version.h>
 
 #include "gcc/cxx.h"
+#include "gcc/fortran_bounds.h"
 
 namespace limn::summary::gcc {
 namespace {
@@ -84,6 +85,7 @@ std::string alias_target_of(tree decl) {
 
 void describe_fortran_variable(Variable& variable, tree decl) {
   tree type = TREE_TYPE(decl);
+  variable.bounds = bounds_of(type);
   if (TREE_CODE(decl) == PARM_DECL) {
     const bool is_by_reference = POINTER_TYPE_P(type) && !VOID_TYPE_P(TREE_TYPE(type)) &&
                                  TREE_CODE(TREE_TYPE(type)) != FUNCTION_TYPE;
@@ -168,7 +170,9 @@ tree block_of(tree variable) {
 }
 
 Entities::Entities(Language language)
-    : unit_(language, compiler_name(), main_input_filename), types_(unit_) {}
+    : unit_(language, compiler_name(), main_input_filename),
+      types_(unit_),
+      members_(unit_, types_) {}
 
 bool Entities::is_temporary(tree decl) const {
   const std::string_view name = name_of(decl);
@@ -229,6 +233,7 @@ Index Entities::variable(tree decl) {
   variable.type = types_.text_of(type);
   variable.attributes.add(Attribute::dummy, is_parameter);
   variable.reach = types_.reach_of(type);
+  members_.list_behind(type);
   if (is_fortran()) {
     describe_fortran_variable(variable, decl);
     variable.reach = std::max(variable.reach, variable.own_depth());
@@ -286,7 +291,7 @@ Index Entities::define(tree decl) {
 }
 
 void Entities::mark_trees() const {
-  for (const std::vector<tree>* trees : {&kept_, &types_.kept()}) {
+  for (const std::vector<tree>* trees : {&kept_, &types_.kept(), &members_.kept()}) {
     for (tree node : *trees) {
       gt_ggc_m_9tree_node(node);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "gcc/types.h"
+#include "gcc/members.h"
 
 namespace limn::summary::gcc {
 
@@ -11,6 +11,7 @@ class Entities {
 
   UnitBuilder& unit() { return unit_; }
   Types& types() { return types_; }
+  Members& members() { return members_; }
   bool is_fortran() const { return unit_.language() == Language::fortran; }
 
   Index variable(tree decl);
@@ -45,6 +46,7 @@ class Entities {
 
   UnitBuilder unit_;
   Types types_;
+  Members members_;
   std::vector<std::pair<tree, Index>> static_variables_;
   std::vector<std::pair<tree, Index>> functions_;
   std::unordered_map<tree, tree> wholes_;  // By part.

@@ -1,6 +1,5 @@
 // The Fortran walker's part for calls, and the bindings of types that they go through.
 
-#include "gcc/fortran_source.h"
 #include "gcc/fortran_walker.h"
 
 namespace limn::summary::gcc {
@@ -42,22 +41,6 @@ Index add_binding(Entities& entities, std::string_view type, std::string_view bi
     function.linkage = Linkage::external;
     function.attributes.add(Attribute::is_virtual);
     function.attributes.add(Attribute::abstract);
-  }
-  return index;
-}
-
-// A statement for which gfortran's library has no function.
-Index add_statement(Entities& entities, const std::string& name) {
-  tree identifier = get_identifier(("_gfortran_" + name).c_str());
-  const auto [index, is_new] = entities.unit().add_function(identifier);
-  if (is_new) {
-    entities.keep(identifier);
-    Function& function = entities.unit().function(index);
-    function.name = name;
-    function.linkage_name = IDENTIFIER_POINTER(identifier);
-    function.linkage = Linkage::external;
-    function.attributes.add(Attribute::intrinsic);
-    function.attributes.add(Attribute::system);
   }
   return index;
 }
@@ -125,22 +108,6 @@ void FortranWalker::add_users_transfer(const std::vector<tree>& arguments) {
   }
 }
 
-// gfortran's own temporaries come from the same functions, so only the source tells them apart.
-void FortranWalker::add_allocation(tree call, std::string_view function) {
-  const bool is_release = function == "__builtin_free";
-  if (!is_release && !is_one_of(function, {"__builtin_malloc", "__builtin_calloc"})) {
-    return;
-  }
-  const std::string name = is_release ? "deallocate" : "allocate";
-  if (statement_has_word(EXPR_LOCATION(call), name)) {
-    Call added;
-    added.callee = add_statement(entities(), name);
-    if (allocations_.emplace(body().line(), added.callee).second) {
-      body().add_call(std::move(added));
-    }
-  }
-}
-
 // Each entry has all the procedure's statements, and local variables of its own.
 void FortranWalker::walk_entries(tree master) {
   body().mark_as_entry();
@@ -190,7 +157,9 @@ Value FortranWalker::call(tree node) {
     walk_entries(callee);
     return {};
   }
-  add_allocation(node, name);
+  if (name == "__builtin_free") {
+    note_release(arguments.at(0));
+  }
   if (const std::optional<Value> value = pass_runtime_call(name, arguments)) {
     return *value;
   }

@@ -91,15 +91,6 @@ size_t find_end_do(const std::vector<std::string>& words) {
 
 }  // namespace
 
-bool statement_has_word(location_t location, std::string_view word) {
-  const expanded_location place = expand_location(location);
-  if (place.file == nullptr || place.line == 0) {
-    return false;
-  }
-  const std::vector<std::string> words = statement_at(place.file, place.line);
-  return std::find(words.begin(), words.end(), word) != words.end();
-}
-
 bool is_in_submodule_statement(location_t location) {
   const expanded_location place = expand_location(location);
   return place.file != nullptr && place.line != 0 &&

@@ -16,9 +16,6 @@ uint32_t find_concurrent_loop(const std::string& path, uint32_t line);
 // The line that ends a `do`, all of whose statements have been seen; 0 if it is not one.
 uint32_t find_end_of_loop(const std::string& path, const Loop& loop);
 
-// Whether the statement that has this location has the word.
-bool statement_has_word(location_t location, std::string_view word);
-
 bool is_in_submodule_statement(location_t location);
 
 // The first `do` below `line`; 0 if there is none.

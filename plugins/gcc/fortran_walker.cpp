@@ -94,6 +94,9 @@ Place FortranWalker::locate_variable(tree decl) {
   }
   const Index variable = entities().variable(decl);
   Place place = body().place_of(variable);
+  if (!entities().unit().variable(variable).bounds.empty() && DECL_CONTEXT(decl) == function()) {
+    shaped_arrays_.insert(decl);
+  }
   // A pointee is wherever its pointer says, and that is a number.
   if (tree address = cray_address_of(decl)) {
     entities().unit().variable(variable).attributes.add(Attribute::escapes);
@@ -102,15 +105,27 @@ Place FortranWalker::locate_variable(tree decl) {
   return place;
 }
 
-// As a pointer's name does, a pointer component stands for its target.
-Place FortranWalker::locate_component(tree node) {
-  Place place = Walker::locate_component(node);
-  if (is_pointer_component(node)) {
-    for (Place::Target& target : place.targets) {
-      target.depth = std::min<uint8_t>(target.depth + 1, deepest);
+// Only now are the values of the temporaries known in which gfortran keeps the bounds.
+void FortranWalker::end_function() {
+  for (tree each = DECL_ARGUMENTS(function()); each != nullptr; each = DECL_CHAIN(each)) {
+    shaped_arrays_.insert(each);
+  }
+  for (tree array : shaped_arrays_) {
+    if (const Index variable = entities().unit().find_variable(array); variable != none) {
+      entities().unit().variable(variable).bounds = bounds_of(TREE_TYPE(array), definitions());
     }
   }
-  return place;
+}
+
+// As a pointer's name does, a pointer component stands for its target.
+Place FortranWalker::locate_component(tree node) {
+  if (is_description(node)) {
+    return locate(operand(node, 0));
+  }
+  Place place = Walker::locate_component(node);
+  // What gfortran does to its temporaries is not the source's work.
+  place.member = none;
+  return is_pointer_component(node) ? body().target_of(std::move(place)) : place;
 }
 
 Value FortranWalker::read(tree node) {
@@ -121,7 +136,7 @@ Value FortranWalker::read(tree node) {
   if (is_handle(node)) {
     return body().refer_to(locate(node));
   }
-  return body().load(locate(node), entities().types().holds_pointers(TREE_TYPE(node)));
+  return body().load(locate_whole(node), entities().types().holds_pointers(TREE_TYPE(node)));
 }
 
 // An array constructor of constants is a static variable of the compiler's.
@@ -181,13 +196,14 @@ Value FortranWalker::associate(tree object, const Value& target) {
       each.depth = is_whole || each.depth == 0 ? 0 : each.depth - 1;
     }
   }
-  body().access(handle, Access::Kind::write);
   const Place targets = dereference(target);
   if (targets.targets.empty()) {
+    body().access(handle, Access::Kind::write);
     return target;
   }
   Variable* whole = is_whole ? &entities().unit().variable(place.targets[0].variable) : nullptr;
   if (whole == nullptr || whole->has(Attribute::fortran_pointer) || is_global_var(variable)) {
+    body().access(handle, Access::Kind::write);
     body().bind(handle, body().take_address(targets));
     return target;
   }
@@ -195,7 +211,13 @@ Value FortranWalker::associate(tree object, const Value& target) {
   whole->attributes.add(Attribute::reference);
   whole->reach = std::max(whole->reach, whole->own_depth());
   body().bind(handle, body().refer_to(targets));
+  body().end_statement();
   return target;
+}
+
+bool FortranWalker::is_associate_name(tree object) {
+  const Index variable = VAR_P(object) ? entities().unit().find_variable(object) : none;
+  return variable != none && entities().unit().variable(variable).has(Attribute::reference);
 }
 
 void FortranWalker::set_io_parameter(tree field, const Value& value) {
@@ -228,14 +250,18 @@ Value FortranWalker::assign(tree node) {
     return {};
   }
   Value value = evaluate(TREE_OPERAND(node, 1));
+  note_allocation(node);
   if (starts_with(name_of_type(TREE_TYPE(root_of(object))), "__st_parameter")) {
     set_io_parameter(object, value);
   } else if (is_description(object)) {
+    if (is_associate_name(root_of(object))) {
+      body().end_statement();
+    }
     return {};
   } else if (is_handle(object)) {
     return associate(object, value);
   } else {
-    body().store(locate(object), value);
+    body().store(locate_whole(object), value);
   }
   return value;
 }
@@ -260,6 +286,10 @@ std::optional<Value> FortranWalker::pass_runtime_call(std::string_view name,
     body().access(place_of(0), Access::Kind::write);
   } else if (name == "__builtin_memcmp") {
     body().access(joined(place_of(0), place_of(1)), Access::Kind::read);
+  } else if (is_one_of(name, {"_gfortran_size0", "_gfortran_size1"})) {
+    // GCC 11 asks its library for `size`, which later versions work out from the bounds.
+    body().access(place_of(0), Access::Kind::mention);
+    evaluate(arguments.size() > 1 ? arguments[1] : nullptr);
   } else if (name == "__builtin_expect") {
     evaluate(arguments.at(0));
   } else if (!is_one_of(name, {"__builtin_malloc", "__builtin_calloc", "__builtin_realloc",
@@ -289,8 +319,10 @@ void FortranWalker::copy(tree to, tree source) {
   const bool is_of_objects = may_be_derived(from_type) && may_be_derived(to_type);
   const bool keeps_pointers = is_of_objects && (has_pointers || gets_pointers);
   const bool is_constant = from.kind == Value::Kind::constant;
-  const Place place = dereference(evaluate(to));
-  body().store(place, is_constant ? from : body().load(dereference(from), keeps_pointers));
+  Members& members = entities().members();
+  const Place place = dereference(body().narrowed(evaluate(to), members.whole_of(to_type)));
+  const Place origin = dereference(body().narrowed(from, members.whole_of(from_type)));
+  body().store(place, is_constant ? from : body().load(origin, keeps_pointers));
   // `transfer` copies bytes, and may turn a pointer into a number or back.
   if (is_of_objects || is_finalizer(function())) {
     return;
@@ -309,6 +341,9 @@ Value FortranWalker::walk_statements(tree list) {
     if (tree located = walk_tree(tsi_stmt_ptr(each), find_line, nullptr, nullptr)) {
       body().move_to(line_of(located));
     }
+    tree_stmt_iterator next = each;
+    tsi_next(&next);
+    note_allocate(tsi_stmt(each), tsi_end_p(next) ? nullptr : tsi_stmt(next));
     evaluate(tsi_stmt(each));
   }
   return {};
@@ -329,20 +364,32 @@ uint32_t FortranWalker::first_line_within(tree node) {
   return search.first;
 }
 
+template <typename Search>
+uint32_t FortranWalker::search_source(uint32_t line, Search search) {
+  const auto [path, number] = body().source_of(line);
+  const uint32_t found = search(path, number);
+  return found != 0 ? line - number + found : 0;
+}
+
 // gfortran gives these the line of some statement within them.
 uint32_t FortranWalker::line_of_directive(tree directive, std::string_view name) {
-  return find_directive(path(), first_line_within(directive), name);
+  return search_source(first_line_within(directive), [&](const std::string& path, uint32_t line) {
+    return find_directive(path, line, name);
+  });
 }
 
 uint32_t FortranWalker::line_of_directive_loop(tree /*condition*/, uint32_t outer_line) {
-  return find_next_loop(path(), outer_line);
+  return search_source(outer_line, find_next_loop);
 }
 
 // One `do concurrent` has a loop for each index, and one end.
 void FortranWalker::close_loop() {
   const Loop& loop = body().loop();
   const bool has_end = std::exchange(last_closed_line_, loop.line) == loop.line;
-  body().close_loop(has_end ? 0 : find_end_of_loop(path(), loop));
+  const auto find_end = [&](const std::string& path, uint32_t line) {
+    return find_end_of_loop(path, {line, line + (loop.last_line - loop.line)});
+  };
+  body().close_loop(has_end ? 0 : search_source(loop.line, find_end));
 }
 
 // It counts as one loop, however many dimensions it has.
@@ -366,7 +413,7 @@ void FortranWalker::walk_endless_loop(tree loop) {
     return;
   }
   if (has_own_counter) {
-    body().move_to(find_concurrent_loop(path(), first_line_within(loop)));
+    body().move_to(search_source(first_line_within(loop), find_concurrent_loop));
   }
   body().open_loop(loop, body().mark_before(body().line()));
   evaluate(LOOP_EXPR_BODY(loop));

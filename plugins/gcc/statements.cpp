@@ -13,7 +13,20 @@ std::pair<int, int> position_of(tree statement) {
 
 }  // namespace
 
+void Walker::note_definition(tree assignment) {
+  tree object = operand(assignment, 0);
+  if (VAR_P(object) && INTEGRAL_TYPE_P(TREE_TYPE(object)) && entities_.is_temporary(object)) {
+    definitions_.try_emplace(object, operand(assignment, 1));
+  }
+}
+
 void Walker::declare(tree decl) {
+  const bool has_variable_size = VAR_P(decl) && DECL_SIZE(decl) != nullptr &&
+                                 !TREE_CONSTANT(DECL_SIZE(decl)) && !entities_.is_temporary(decl);
+  if (has_variable_size) {
+    const Nested nested(body_, line_of(decl));
+    body_.add_allocation(Allocation::Kind::automatic_array, entities_.variable(decl));
+  }
   if (!VAR_P(decl) || is_global_var(decl) || DECL_INITIAL(decl) == nullptr) {
     return;
   }
@@ -88,7 +101,7 @@ void Walker::walk_assembly(tree statement) {
     body_.lose(evaluate(TREE_VALUE(each)));
   }
   for (tree each = ASM_OUTPUTS(statement); each != nullptr; each = TREE_CHAIN(each)) {
-    const Place place = locate(TREE_VALUE(each));
+    const Place place = locate_whole(TREE_VALUE(each));
     const bool is_pointer = POINTER_TYPE_P(TREE_TYPE(TREE_VALUE(each)));
     if (starts_with(TREE_STRING_POINTER(TREE_VALUE(TREE_PURPOSE(each))), "+")) {
       body_.lose(body_.load(place, is_pointer));

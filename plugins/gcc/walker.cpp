@@ -23,6 +23,7 @@ void Walker::walk_function(tree function) {
     }
   }
   evaluate(DECL_SAVED_TREE(function));
+  end_function();
   std::move(body_).finish();
   add_outline(entities_, index_, function);
 }
@@ -52,14 +53,22 @@ void Walker::walk_initial_value(Index variable, tree value) {
   body_.initialize(variable, evaluate(value));
 }
 
-// What another file has, such as a default argument, counts as being where it is used.
-uint32_t Walker::line_of(tree node) const {
+// What another file has before the function, such as a default argument, counts as being where it
+// is used.
+uint32_t Walker::line_of(tree node) {
   const location_t location = DECL_P(node) ? DECL_SOURCE_LOCATION(node) : EXPR_LOCATION(node);
   if (location == UNKNOWN_LOCATION || keeps_line_) {
     return 0;
   }
   const expanded_location place = expand_location(location);
-  return place.file != nullptr && place.file == path_ ? place.line : 0;
+  if (place.file == nullptr || place.file == path_) {
+    return place.file != nullptr ? place.line : 0;
+  }
+  const bool is_included =
+      function_ != nullptr && !skips_system_code_ && place.line != 0 && !place.sysp &&
+      (entities_.is_fortran() ||
+       linemap_location_before_p(line_table, place_in_source(function_), location));
+  return is_included ? body_.included_line(place.file, place.line) : 0;
 }
 
 Value Walker::evaluate(tree node) {
@@ -114,6 +123,7 @@ Value Walker::evaluate_node(tree node) {
                                                           : take_address(operand(node, 0));
     case MODIFY_EXPR:
     case INIT_EXPR:
+      note_definition(node);
       return assign(node);
     case PREINCREMENT_EXPR:
     case PREDECREMENT_EXPR:
@@ -196,10 +206,32 @@ Value Walker::evaluate_operands(tree node) {
   if (CONVERT_EXPR_P(node) || TREE_CODE(node) == VIEW_CONVERT_EXPR) {
     value = follow_conversion(node, std::move(value));
   }
+  if (!entities_.is_fortran()) {
+    value = follow_arithmetic(node, std::move(value));
+  }
   // The last statement of `({ ... })` is its value.
   const bool keeps_pointers =
       TREE_CODE(node) == EXPR_STMT || entities_.types().holds_pointers(TREE_TYPE(node));
   return keeps_pointers ? value : as_number(std::move(value));
+}
+
+// A pointer may get to other members by arithmetic, or as one to another type.
+Value Walker::follow_arithmetic(tree node, Value value) {
+  const bool is_cast = CONVERT_EXPR_P(node) || TREE_CODE(node) == VIEW_CONVERT_EXPR;
+  if (!is_cast && TREE_CODE(node) != POINTER_PLUS_EXPR) {
+    return value;
+  }
+  tree from = TREE_TYPE(operand(node, 0));
+  tree to = TREE_TYPE(node);
+  if (from == nullptr || to == nullptr || !POINTER_TYPE_P(from) || !POINTER_TYPE_P(to)) {
+    return value;
+  }
+  tree before = TYPE_MAIN_VARIANT(strip_array_types(TREE_TYPE(from)));
+  tree after = TYPE_MAIN_VARIANT(strip_array_types(TREE_TYPE(to)));
+  if (before != after) {
+    value = body_.narrowed(std::move(value), entities_.members().whole_of(TREE_TYPE(from)));
+  }
+  return is_cast || RECORD_OR_UNION_TYPE_P(after) ? value : body_.shifted(std::move(value));
 }
 
 // A pointer is not followed while it is a number.
@@ -294,9 +326,10 @@ Place Walker::locate(tree node) {
     case COMPONENT_REF:
       return locate_component(node);
     case BIT_FIELD_REF:
+    case VIEW_CONVERT_EXPR:
+      return locate_whole(operand(node, 0));
     case REALPART_EXPR:
     case IMAGPART_EXPR:
-    case VIEW_CONVERT_EXPR:
     case NON_LVALUE_EXPR:
     case NOP_EXPR:
     case PAREN_EXPR:
@@ -318,6 +351,13 @@ Place Walker::locate(tree node) {
   }
 }
 
+Place Walker::locate_whole(tree node) {
+  Place place = locate(node);
+  return place.targets.empty()
+             ? place
+             : body_.member_of(std::move(place), entities_.members().whole_of(TREE_TYPE(node)));
+}
+
 Place Walker::locate_component(tree node) {
   Place object = locate(operand(node, 0));
   tree whole = TREE_TYPE(operand(node, 0));
@@ -329,7 +369,10 @@ Place Walker::locate_component(tree node) {
   // The pointers in a lambda's own captures are not followed.
   const bool is_unfollowed =
       is_init_capture(operand(node, 1)) && entities_.types().holds_pointers(TREE_TYPE(node));
-  return is_unfollowed ? body_.unknown_holder() : object;
+  if (is_unfollowed) {
+    return body_.unknown_holder();
+  }
+  return body_.member_of(std::move(object), entities_.members().member_of(node));
 }
 
 Place Walker::locate_variable(tree decl) {
@@ -359,7 +402,7 @@ Value Walker::read(tree node) {
   if (TREE_CODE(TREE_TYPE(node)) == REFERENCE_TYPE && captured_variable_of(node) != node) {
     return body_.refer_to(locate(node));
   }
-  return body_.load(locate(node), entities_.types().holds_pointers(TREE_TYPE(node)));
+  return body_.load(locate_whole(node), entities_.types().holds_pointers(TREE_TYPE(node)));
 }
 
 Value Walker::take_address(tree object) {
@@ -377,7 +420,7 @@ Value Walker::assign(tree node) {
   if (TREE_CODE(node) == INIT_EXPR && VAR_P(object) && !entities_.is_temporary(object)) {
     body_.initialize(entities_.variable(object), value);
   } else {
-    body_.store(locate(object), value);
+    body_.store(locate_whole(object), value);
   }
   return value;
 }
@@ -385,6 +428,9 @@ Value Walker::assign(tree node) {
 Value Walker::update(tree object) {
   const Place place = locate(object);
   Value value = combined({}, body_.load(place, POINTER_TYPE_P(TREE_TYPE(object))));
+  if (POINTER_TYPE_P(TREE_TYPE(object)) && !RECORD_OR_UNION_TYPE_P(TREE_TYPE(TREE_TYPE(object)))) {
+    value = body_.shifted(std::move(value));
+  }
   body_.store(place, value);
   return value;
 }

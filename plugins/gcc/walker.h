@@ -1,6 +1,7 @@
 #pragma once
 
 #include "gcc/entities.h"
+#include "gcc/fortran_bounds.h"
 
 namespace limn::summary::gcc {
 
@@ -20,10 +21,10 @@ class Walker {
  protected:
   Value evaluate(tree node);
   Place locate(tree node);
-  uint32_t line_of(tree node) const;
+  uint32_t line_of(tree node);
   Entities& entities() { return entities_; }
   tree function() const { return function_; }
-  const std::string& path() const { return path_; }
+  const Definitions& definitions() const { return definitions_; }
 
   // The arguments of a CALL_EXPR, or of C++'s AGGR_INIT_EXPR.
   static std::vector<tree> arguments_of(tree call);
@@ -35,7 +36,12 @@ class Walker {
   // The function's own parameter that a part's variable stands for; any other is itself.
   tree parameter_behind(tree decl) const;
 
+  // Returns the place of an object that is read or written with all its members.
+  Place locate_whole(tree node);
+
   // These are C's and C++'s.
+  virtual Value evaluate_choice(tree node);
+  virtual void end_function() {}
   virtual Place locate_component(tree node);
   virtual Place locate_variable(tree decl);
   virtual Value read(tree node);
@@ -62,7 +68,9 @@ class Walker {
   Value evaluate_once(tree node);
   Value evaluate_operands(tree node);
   Value evaluate_list(tree constructor);
-  Value evaluate_choice(tree node);
+  Value follow_arithmetic(tree node, Value value);
+  void note_definition(tree assignment);
+  void read_bounds_again(tree expression);
   Value evaluate_all(const std::vector<tree>& nodes);
   std::optional<Value> pass_support_call(tree call, tree callee);
   Value construct_elements(tree initializer);
@@ -85,6 +93,8 @@ class Walker {
   std::optional<BodyBuilder::Mark> loop_header_;  // Of the `for` that comes next.
   bool keeps_line_ = false;
   bool skips_system_code_ = false;
+  bool continues_directive_ = false;  // The next directive is a part of a combined one.
+  Definitions definitions_;
   std::unordered_map<tree, Value> evaluated_;  // Nodes that a tree may have several times.
 };
 

@@ -8,8 +8,12 @@ namespace {
 // Beyond this many, a list is not searched for repeats.
 constexpr size_t most_searched = 64;
 
-uint8_t deeper(uint8_t depth) {
-  return std::min<uint8_t>(depth + 1, deepest);
+void extend_to(uint32_t& last_line, uint32_t line) {
+  last_line = are_in_one_file(last_line, line) ? std::max(last_line, line) : last_line;
+}
+
+Source pointer_to(Place::Target target) {
+  return {target.variable, true, target.depth, target.members};
 }
 
 template <typename Element, typename Same>
@@ -43,7 +47,7 @@ Value combined(Value left, const Value& right) {
   left.constant.clear();
   append_new(left.sources, right.sources, [](const Source& one, const Source& other) {
     return one.variable == other.variable && one.is_pointer == other.is_pointer &&
-           one.depth == other.depth;
+           one.depth == other.depth && one.members == other.members;
   });
   append_new(left.functions, right.functions, std::equal_to<>());
   return left;
@@ -53,6 +57,7 @@ Value as_number(Value value) {
   for (Source& source : value.sources) {
     source.is_pointer = false;
     source.depth = 0;
+    source.members = none;
   }
   return value;
 }
@@ -64,7 +69,8 @@ bool has_pointers(const Value& value) {
 
 Place joined(Place left, const Place& right) {
   append_new(left.targets, right.targets, [](const Place::Target& one, const Place::Target& other) {
-    return one.variable == other.variable && one.depth == other.depth;
+    return one.variable == other.variable && one.depth == other.depth &&
+           one.members == other.members;
   });
   return left;
 }
@@ -73,7 +79,7 @@ Place dereference(const Value& pointer) {
   Place place;
   for (const Source& source : pointer.sources) {
     if (source.is_pointer) {
-      place.targets.push_back({source.variable, source.depth});
+      place.targets.push_back({source.variable, source.depth, source.members});
     }
   }
   return place;
@@ -97,6 +103,27 @@ bool BodyBuilder::enter() {
   return false;
 }
 
+uint32_t BodyBuilder::included_line(const std::string& path, uint32_t number) {
+  std::vector<Index>& included = body_.included;
+  const Index file = unit_.add_path(path);
+  const size_t slot = std::find(included.begin(), included.end(), file) - included.begin() + 1;
+  if (function_ == none || slot > UINT32_MAX >> line_bits || number >> line_bits != 0) {
+    return 0;
+  }
+  if (slot > included.size()) {
+    included.push_back(file);
+  }
+  return static_cast<uint32_t>(slot << line_bits) + number;
+}
+
+std::pair<std::string, uint32_t> BodyBuilder::source_of(uint32_t line) const {
+  const uint32_t slot = line >> line_bits;
+  if (slot == 0 || slot > body_.included.size()) {
+    return {function_ != none ? unit_.path(unit_.function(function_).path) : "", line};
+  }
+  return {unit_.path(body_.included[slot - 1]), line - (slot << line_bits)};
+}
+
 void BodyBuilder::use_module(const std::string& name) {
   append_new(body_.modules_used, {name}, std::equal_to<>());
 }
@@ -104,10 +131,10 @@ void BodyBuilder::use_module(const std::string& name) {
 void BodyBuilder::note_line() {
   lines_.insert(line_);
   if (loop_ != none) {
-    body_.loops[loop_].last_line = std::max(body_.loops[loop_].last_line, line_);
+    extend_to(body_.loops[loop_].last_line, line_);
   }
   for (const OpenRegion& open : open_regions_) {
-    body_.regions[open.index].last_line = std::max(body_.regions[open.index].last_line, line_);
+    extend_to(body_.regions[open.index].last_line, line_);
   }
 }
 
@@ -115,19 +142,74 @@ Place BodyBuilder::place_of(Index variable) {
   return {{{variable, unit_.variable(variable).own_depth()}}};
 }
 
+Place BodyBuilder::member_of(Place place, Index member) {
+  if (member == none) {
+    return place;
+  }
+  for (Place::Target& target : place.targets) {
+    target.members = unit_.add_step({target.members, member, target.depth});
+  }
+  place.member = place.targets.empty() ? member : none;
+  return place;
+}
+
+Value BodyBuilder::narrowed(Value pointer, Index member) {
+  for (Source& source : pointer.sources) {
+    if (source.is_pointer && member != none) {
+      source.members = unit_.add_step({source.members, member, source.depth});
+    }
+  }
+  return pointer;
+}
+
+Value BodyBuilder::shifted(Value pointer) {
+  for (Source& source : pointer.sources) {
+    const bool is_shifted = source.members != none && unit_.step(source.members).member == none &&
+                            unit_.step(source.members).depth == source.depth;
+    if (source.is_pointer && !is_shifted && (source.depth != 0 || source.members != none)) {
+      source.members = unit_.add_step({source.members, none, source.depth});
+    }
+  }
+  return pointer;
+}
+
+Place::Target BodyBuilder::deeper(Place::Target target) const {
+  while (target.members != none && unit_.step(target.members).depth == deepest) {
+    target.members = unit_.step(target.members).before;
+  }
+  target.depth = std::min<uint8_t>(target.depth + 1, deepest);
+  return target;
+}
+
+Place BodyBuilder::target_of(Place place) const {
+  for (Place::Target& target : place.targets) {
+    target = deeper(target);
+  }
+  return place;
+}
+
+void BodyBuilder::add_access(Place::Target target, Access::Kind kind) {
+  if (accesses_.emplace(line_, target.variable, kind, target.depth, loop_, target.members).second) {
+    body_.accesses.push_back({target.variable, kind, target.depth, line_, loop_, target.members});
+    note_line();
+  }
+}
+
 void BodyBuilder::access(const Place& place, Access::Kind kind) {
   for (const Place::Target& target : place.targets) {
-    const bool is_of_no_use = target.depth == 0 && unit_.variable(target.variable).name.empty();
-    if (!is_of_no_use &&
-        accesses_.emplace(line_, target.variable, kind, target.depth, loop_).second) {
-      body_.accesses.push_back({target.variable, kind, target.depth, line_, loop_});
-      note_line();
+    if (target.depth != 0 || !unit_.variable(target.variable).name.empty()) {
+      add_access(target, kind);
     }
+  }
+  if (place.member != none && function_ != none) {
+    nameless_ = nameless_ != none ? nameless_ : unit_.add_hidden_variable(function_);
+    add_access({nameless_, 1, unit_.add_step({none, place.member, 1})}, kind);
   }
 }
 
 Value BodyBuilder::load(const Place& place, bool holds_pointers) {
   if (place.temporary != nullptr) {
+    access(place, Access::Kind::read);
     const Value value = refer_to(place);
     return holds_pointers ? value : as_number(value);
   }
@@ -140,8 +222,7 @@ Value BodyBuilder::load(const Place& place, bool holds_pointers) {
   }
   Value value;
   for (const Place::Target& target : place.targets) {
-    const uint8_t depth = holds_pointers ? deeper(target.depth) : 0;
-    value.sources.push_back({target.variable, holds_pointers, depth});
+    value.sources.push_back(holds_pointers ? pointer_to(deeper(target)) : Source{target.variable});
   }
   if (place.targets.size() == 1 &&
       place.targets[0].depth <= unit_.variable(place.targets[0].variable).own_depth()) {
@@ -163,7 +244,7 @@ void BodyBuilder::bind(const Place& place, const Value& value) {
     lose(value);
   }
   for (const Place::Target& target : place.targets) {
-    Assignment assignment{target.variable, target.depth, line_, value};
+    Assignment assignment{target.variable, target.depth, line_, value, target.members};
     if (function_ == none) {
       unit_.add_initializer(std::move(assignment));
     } else {
@@ -228,7 +309,7 @@ Value BodyBuilder::refer_to(const Place& place) {
   Value value;
   value.kind = place.targets.size() == 1 ? Value::Kind::variable : Value::Kind::expression;
   for (const Place::Target& target : place.targets) {
-    value.sources.push_back({target.variable, true, target.depth});
+    value.sources.push_back(pointer_to(target));
     if (unit_.variable(target.variable).has(Attribute::saved)) {
       access({{target}}, Access::Kind::mention);
     }
@@ -265,6 +346,11 @@ Value BodyBuilder::add_call(Call call, bool returns_pointers) {
   body_.calls.push_back(std::move(call));
   note_line();
   return result;
+}
+
+size_t BodyBuilder::add_allocation(Allocation::Kind kind, Index variable) {
+  body_.allocations.push_back({kind, variable, line_, loop_});
+  return body_.allocations.size() - 1;
 }
 
 Place BodyBuilder::result() {
@@ -344,8 +430,8 @@ void BodyBuilder::lose_contents(const Place& place) {
   Value held;
   Value address;
   for (const Place::Target& target : place.targets) {
-    address.sources.push_back({target.variable, true, target.depth});
-    held.sources.push_back({target.variable, true, deeper(target.depth)});
+    address.sources.push_back(pointer_to(target));
+    held.sources.push_back(pointer_to(deeper(target)));
   }
   lose(held);
   if (function_ != none) {
@@ -361,14 +447,17 @@ Place BodyBuilder::unknown_holder() {
 }
 
 BodyBuilder::Mark BodyBuilder::mark_before(uint32_t line) const {
-  const auto start_in = [&](const auto& list) {
+  const auto start_in = [&](const auto& list, size_t earliest) {
     size_t start = list.size();
-    while (start != 0 && list[start - 1].line >= line && list[start - 1].loop == loop_) {
+    while (start > earliest && list[start - 1].line >= line && list[start - 1].loop == loop_ &&
+           are_in_one_file(list[start - 1].line, line)) {
       --start;
     }
     return start;
   };
-  return {start_in(body_.accesses), start_in(body_.calls)};
+  return {start_in(body_.accesses, statement_end_.accesses),
+          start_in(body_.calls, statement_end_.calls),
+          start_in(body_.allocations, statement_end_.allocations)};
 }
 
 void BodyBuilder::open_loop(Handle node, Mark header) {
@@ -383,6 +472,7 @@ void BodyBuilder::open_loop(Handle node, Mark header) {
   };
   adopt(body_.accesses, header.accesses);
   adopt(body_.calls, header.calls);
+  adopt(body_.allocations, header.allocations);
 }
 
 void BodyBuilder::open_array_statement(Handle node) {
@@ -392,10 +482,10 @@ void BodyBuilder::open_array_statement(Handle node) {
 
 void BodyBuilder::close_loop(uint32_t last_line) {
   Loop& closed = body_.loops[loop_];
-  closed.last_line = std::max(closed.last_line, last_line);
+  extend_to(closed.last_line, last_line);
   loop_ = closed.parent;
   if (loop_ != none) {
-    body_.loops[loop_].last_line = std::max(body_.loops[loop_].last_line, closed.last_line);
+    extend_to(body_.loops[loop_].last_line, closed.last_line);
   }
 }
 

@@ -16,11 +16,18 @@ struct Place {
   struct Target {
     Index variable = none;
     uint8_t depth = 0;
+    Index members = none;
   };
 
   std::vector<Target> targets;
   Handle temporary = nullptr;  // A compiler's own variable, which stands for what it was given.
+  Index member = none;         // The last that was named, if it has no targets to keep that.
 };
+
+// Returns whether two of a body's lines are in one file.
+inline bool are_in_one_file(uint32_t left, uint32_t right) {
+  return left >> line_bits == right >> line_bits;
+}
 
 Value constant_value(std::string text);
 Value function_value(Index function);
@@ -46,6 +53,13 @@ class BodyBuilder {
   uint32_t move_to(uint32_t line) { return std::exchange(line_, line != 0 ? line : line_); }
   uint32_t line() const { return line_; }
 
+  // Returns the body's number for a line of a file that is included in the function; 0 if it has
+  // none left.
+  uint32_t included_line(const std::string& path, uint32_t number);
+
+  // Returns the file that one of the body's lines is in, and the line's number there.
+  std::pair<std::string, uint32_t> source_of(uint32_t line) const;
+
   // Returns false if the nesting is too deep, and then `leave` is not to be called.
   bool enter();
   void leave() { --nesting_; }
@@ -56,6 +70,16 @@ class BodyBuilder {
 
   // What the variable's name stands for.
   Place place_of(Index variable);
+
+  // These leave their argument as it is if the member is none.
+  Place member_of(Place place, Index member);
+  Value narrowed(Value pointer, Index member);
+
+  // Returns the result of arithmetic on a pointer to a number or to bytes.
+  Value shifted(Value pointer);
+
+  // Returns where the pointers in the place lead, without reading them.
+  Place target_of(Place place) const;
 
   Value load(const Place& place, bool holds_pointers);
   void store(const Place& place, const Value& value);
@@ -74,6 +98,13 @@ class BodyBuilder {
 
   // Gives its result, which is derived from all its arguments.
   Value add_call(Call call, bool returns_pointers = false);
+
+  // Returns its index.
+  size_t add_allocation(Allocation::Kind kind, Index variable);
+  Allocation& allocation(size_t index) { return body_.allocations[index]; }
+  bool has_allocation_on_line() const {
+    return !body_.allocations.empty() && body_.allocations.back().line == line_;
+  }
 
   // What the function returns.
   Place result();
@@ -99,12 +130,18 @@ class BodyBuilder {
   struct Mark {
     size_t accesses = 0;
     size_t calls = 0;
+    size_t allocations = 0;
   };
 
-  Mark mark() const { return {body_.accesses.size(), body_.calls.size()}; }
+  Mark mark() const {
+    return {body_.accesses.size(), body_.calls.size(), body_.allocations.size()};
+  }
 
   // Before the last things that are on this line or below it.
   Mark mark_before(uint32_t line) const;
+
+  // Says that what has been gathered is no part of a coming loop, though it may have its line.
+  void end_statement() { statement_end_ = mark(); }
 
   // What has come since `header` sets the loop up, and counts as a part of it. The outline knows
   // loops and regions by the compiler's `node`.
@@ -118,6 +155,7 @@ class BodyBuilder {
   // A directive within one of the same line is a part of it, as the `for` of `parallel for`.
   void open_region(Handle node, bool is_acc, const std::string& directive);
   void close_region();
+  uint32_t region_line() const { return body_.regions[open_regions_.back().index].line; }
 
   // Adds to what the function has, since its initializers may come in several parts.
   void finish() &&;
@@ -129,6 +167,8 @@ class BodyBuilder {
   };
 
   void note_line();
+  void add_access(Place::Target target, Access::Kind kind);
+  Place::Target deeper(Place::Target target) const;
   Index elsewhere();
 
   // Makes an object of a temporary, as code that gets its address needs.
@@ -143,10 +183,12 @@ class BodyBuilder {
   Index loop_ = none;
   std::vector<OpenRegion> open_regions_;
   std::set<uint32_t> lines_;
-  std::set<std::tuple<uint32_t, Index, Access::Kind, uint8_t, Index>> accesses_;
+  std::set<std::tuple<uint32_t, Index, Access::Kind, uint8_t, Index, Index>> accesses_;
   std::unordered_map<Handle, Value> temporaries_;
   std::unordered_map<Handle, Place> materialized_;
   Index elsewhere_ = none;
+  Index nameless_ = none;  // It stands for all the objects that no variable leads to.
+  Mark statement_end_;
 };
 
 // Keeps a builder on a line, and one level deeper, for as long as it lives.

@@ -82,6 +82,28 @@ Index UnitBuilder::add_initializers_function() {
   return index;
 }
 
+Index UnitBuilder::add_member(Member member, Handle handle) {
+  const auto index = static_cast<Index>(unit_.members.size());
+  unit_.members.push_back(std::move(member));
+  if (handle != nullptr) {
+    member_indexes_[handle] = index;
+  }
+  return index;
+}
+
+Index UnitBuilder::find_member(Handle handle) const {
+  return find_index(handle, member_indexes_);
+}
+
+Index UnitBuilder::add_step(MemberStep step) {
+  const auto [found, is_new] = step_indexes_.try_emplace({step.before, step.member, step.depth},
+                                                         static_cast<Index>(unit_.steps.size()));
+  if (is_new) {
+    unit_.steps.push_back(step);
+  }
+  return found->second;
+}
+
 Index UnitBuilder::add_path(const std::string& path) {
   const auto [found, is_new] =
       path_indexes_.try_emplace(path, static_cast<Index>(unit_.paths.size()));
@@ -163,6 +185,34 @@ Unit UnitBuilder::finish() && {
   std::move(variables_.begin(), variables_.end(), std::back_inserter(unit_.variables));
   std::move(functions_.begin(), functions_.end(), std::back_inserter(unit_.functions));
   return std::move(unit_);
+}
+
+Member whole_member(std::string type, bool holds_pointers) {
+  Member member;
+  member.type = std::move(type);
+  member.kind = Member::Kind::whole;
+  member.holds_pointers = holds_pointers;
+  return member;
+}
+
+Member base_member(std::string type, bool holds_pointers) {
+  Member member = whole_member(std::move(type), holds_pointers);
+  member.kind = Member::Kind::base;
+  return member;
+}
+
+bool is_unnamed_structure(std::string_view type) {
+  constexpr std::string_view mark = "(unnamed)";
+  return type.size() >= mark.size() && type.substr(type.size() - mark.size()) == mark;
+}
+
+std::string with_member_names(std::string type, const std::vector<std::string>& names) {
+  constexpr size_t most_names = 3;
+  type += '{';
+  for (size_t index = 0; index < std::min(names.size(), most_names); ++index) {
+    type.append(index != 0 ? "," : "").append(names[index]);
+  }
+  return type + '}';
 }
 
 std::string float_text(double number, bool is_single) {

@@ -3,6 +3,7 @@
 #include <deque>
 #include <map>
 #include <set>
+#include <tuple>
 #include <unordered_map>
 
 #include "summary/records/record.h"
@@ -46,6 +47,14 @@ class UnitBuilder {
   Variable& variable(Index index) { return variables_[index]; }
   Function& function(Index index) { return functions_[index]; }
 
+  // A member may have a handle by which it is found again.
+  Index add_member(Member member, Handle handle = nullptr);
+  Index find_member(Handle handle) const;
+
+  // Returns the member path that ends with this step.
+  Index add_step(MemberStep step);
+  const MemberStep& step(Index index) const { return unit_.steps[index]; }
+
   Index add_path(const std::string& path);
   std::string path(Index index) const { return index != none ? unit_.paths[index] : ""; }
   void add_type(DataType type);
@@ -74,10 +83,20 @@ class UnitBuilder {
   std::unordered_map<Handle, Index> variable_indexes_;
   std::unordered_map<Handle, Index> function_indexes_;
   std::unordered_map<Handle, Index> part_indexes_;
+  std::unordered_map<Handle, Index> member_indexes_;
+  std::map<std::tuple<Index, Index, uint8_t>, Index> step_indexes_;
   std::map<std::string, Index, std::less<>> path_indexes_;
   std::set<std::string> unlisted_;
   std::vector<Index> expected_uses_;
 };
+
+Member whole_member(std::string type, bool holds_pointers);
+Member base_member(std::string type, bool holds_pointers);
+
+// Among members, a structure without a name is told from others by its first members' names, as in
+// `struct (unnamed){x,y}`.
+bool is_unnamed_structure(std::string_view type);
+std::string with_member_names(std::string type, const std::vector<std::string>& names);
 
 // Constants are spelled alike for all compilers. Long ones end in `...`.
 std::string float_text(double number, bool is_single);

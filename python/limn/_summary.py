@@ -20,8 +20,11 @@ def _subject(name: str | answers.Entity | None) -> dict[str, Any]:
 def _list_meanings(found: list[dict[str, Any]]) -> str:
     lines = []
     for number, answer in enumerate(found):
-        entity = answer.get("function") or answer["variable"]
-        lines.append(f"  {number}: {entity['id']} at {place_text(entity['file'], entity['line'])}")
+        if entity := answer.get("function") or answer["variable"]:
+            meaning = f"{entity['id']} at {place_text(entity['file'], entity['line'])}"
+        else:
+            meaning = answer["member"]["name"]
+        lines.append(f"  {number}: {meaning}")
     return "\n".join(lines)
 
 
@@ -65,7 +68,7 @@ class Summary(Opened):
         return self._ask_one(answers.Callees, "callees", which, **choice)
 
     def uses(self, variable: str | answers.Entity, *, which: int | None = None) -> answers.Uses:
-        """Lists where a variable is read and written."""
+        """Lists where a variable is read and written, or a member such as "s%dst" or "Grid::n"."""
         return self._ask_one(answers.Uses, "uses", which, **_subject(variable))
 
     def offload(self, code: str, *, which: int | None = None) -> answers.Offload:

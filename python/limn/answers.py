@@ -7,7 +7,7 @@ from typing import Any, Literal
 from limn._records import Hex, Record
 
 # `limn serve` greets with the digest of the schema that it was built with.
-_PROTOCOL = "1fab6beebb624bbe82b8e96827efe0e729dbcba8eeb36ff42920ff5c15d0564c"
+_PROTOCOL = "1e4f154b944fb57233d00b4bfdaa8148d950fabec981b252176a7a9d3a0c57d0"
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
@@ -530,6 +530,16 @@ class Callees(Gaps):
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
+class DataMember(Record):
+    """A member of a variable or of a type."""
+
+    name: str
+    of: str
+    type: str
+    bounds: list[str]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
 class Use(Record):
     function: str
     file: str | None
@@ -539,13 +549,17 @@ class Use(Record):
     pointer: str | None
     indirect: bool
     guess: bool
+    #: It is to all of an object that has the member.
+    whole: bool
+    members: list[str]
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
 class Uses(Gaps):
-    """Where a variable is read and written."""
+    """Where a variable or a member is read and written. A type's member has no variable."""
 
-    variable: Entity
+    variable: Entity | None
+    member: DataMember | None
     writes: list[Use]
     reads: list[Use]
     mentions: list[Use]
@@ -553,6 +567,7 @@ class Uses(Gaps):
 
 @dataclass(kw_only=True, slots=True, repr=False)
 class OffloadLoop(Record):
+    file: str | None
     line: int
     last_line: int
 
@@ -563,14 +578,32 @@ class OffloadFunction(Entity):
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
-class OffloadVariable(Entity):
-    type: str
-    common: str | None
+class OffloadMember(DataMember):
     read: bool
     written: bool
     guess: bool
     indirect: bool
+    data_written: bool
+    pointer_read: bool
+    pointer_written: bool
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class OffloadVariable(Entity):
+    read: bool
+    written: bool
+    guess: bool
+    indirect: bool
+    data_written: bool
+    pointer_read: bool
+    pointer_written: bool
+    type: str
+    bounds: list[str]
+    common: str | None
     on_device: bool
+    members: list[OffloadMember]
+    #: It is used as a whole, or by members that are not known.
+    other_members: bool
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
@@ -580,6 +613,9 @@ class Obstacle(Record):
     file: str | None
     line: int
     callee: str | None
+    variable: str | None
+    #: Why the compiler allocates.
+    cause: str | None
 
 
 @dataclass(kw_only=True, slots=True, repr=False)

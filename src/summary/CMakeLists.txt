@@ -1,22 +1,32 @@
 limn_library(limn_summary
+  json_tables.cpp
   link/call_flows.cpp
+  link/call_order.cpp
   link/candidates.cpp
   link/expose_pointer_calls.cpp
   link/follow_pointers.cpp
+  link/index_lists.cpp
   link/library.cpp
   link/library_flows.cpp
   link/link_units.cpp
+  link/locations.cpp
   link/mark_named.cpp
+  link/member_paths.cpp
   link/merge.cpp
+  link/parameter_effects.cpp
   link/pointer_table.cpp
   link/runtimes.cpp
   link/settle_attributes.cpp
+  link/tidy_accesses.cpp
+  members/structures.cpp
   program.cpp
   questions/bindings.cpp
   questions/doubts.cpp
+  questions/member_names.cpp
   questions/names.cpp
   questions/offload.cpp
   questions/questions.cpp
+  questions/uses.cpp
   read_json.cpp
   records/inputs.cpp
   records/plugins.cpp

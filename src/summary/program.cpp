@@ -87,6 +87,16 @@ std::string_view name_of(Language language) {
   return names[std::to_underlying(language)];
 }
 
+std::string_view name_of(Allocation::Kind kind) {
+  constexpr std::array names = {"automatic array", "temporary", "reallocation"};
+  return names[std::to_underlying(kind)];
+}
+
+std::string_view name_of(Member::Kind kind) {
+  constexpr std::array names = {"member", "base", "whole"};
+  return names[std::to_underlying(kind)];
+}
+
 std::string_view name_of(Attribute attribute) {
   constexpr auto names = std::to_array<std::string_view>({"addrtkn",
                                                           "alias",

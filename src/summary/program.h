@@ -124,6 +124,8 @@ std::vector<Index> with_overriders(const Program& program, Index method);
 std::vector<std::vector<Index>> list_callers(const Program& program);
 
 std::string_view name_of(Language language);
+std::string_view name_of(Allocation::Kind kind);
+std::string_view name_of(Member::Kind kind);
 
 // In the JSON. Those that are not shown have none.
 std::string_view name_of(Attribute attribute);

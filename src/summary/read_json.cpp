@@ -76,6 +76,55 @@ Attributes attributes_of(const JsonField& object) {
   return attributes;
 }
 
+std::vector<std::string> bounds_of(const JsonField& object) {
+  std::vector<std::string> bounds;
+  for_each_element(object, "bounds",
+                   [&](const JsonField& each) { bounds.emplace_back(each.string()); });
+  return bounds;
+}
+
+// Returns the one of an enumeration's values, up to `last`, whose name the key has.
+template <typename Kind>
+Kind kind_of(const JsonField& object, std::string_view key, Kind last) {
+  const std::string name = text_of(object, key);
+  for (int index = 0; index <= std::to_underlying(last); ++index) {
+    if (name_of(static_cast<Kind>(index)) == name) {
+      return static_cast<Kind>(index);
+    }
+  }
+  object.required(key).refuse("is not one that this Limn knows");
+}
+
+// Returns none if the key is absent.
+Index index_of(const JsonField& object, std::string_view key, size_t count) {
+  const Index index = count_of(object, key, none);
+  if (index != none && index >= count) {
+    object.required(key).refuse("refers to nothing in the summary");
+  }
+  return index;
+}
+
+void read_members(const JsonField& root, Program& program) {
+  for_each_element(root, "members", [&](const JsonField& each) {
+    program.members.push_back({.owner = text_of(each, "of"),
+                               .name = text_of(each, "name"),
+                               .type = text_of(each, "type"),
+                               .bounds = bounds_of(each),
+                               .kind = kind_of(each, "kind", Member::Kind::whole),
+                               .is_in_union = has_attribute(each, "union"),
+                               .holds_pointers = has_attribute(each, "pointers"),
+                               .is_reference = has_attribute(each, "reference"),
+                               .is_fortran = has_attribute(each, "fortran"),
+                               .escapes = has_attribute(each, "escapes")});
+  });
+  for_each_element(root, "member paths", [&](const JsonField& each) {
+    program.steps.push_back(
+        {.before = index_of(each, "after", program.steps.size()),
+         .member = index_of(each, "member", program.members.size()),
+         .depth = static_cast<uint8_t>(std::min<uint32_t>(count_of(each, "depth"), deepest))});
+  });
+}
+
 // What a reference is looked up by.
 struct Scope {
   std::string file;
@@ -107,12 +156,18 @@ class SummaryReader {
     for_each_element(root, "sources without a summary", [&](const JsonField& each) {
       program_.unsummarized.emplace_back(each.string());
     });
+    read_members(root, program_);
     for_each_member(root, "files", [&](const JsonField& file) { add_file(file); });
     for_each_function(root, [&](const JsonField& function, const Scope& scope, Index file) {
       add_function(function, scope, file);
     });
     for_each_member(root, "external variables",
                     [&](const JsonField& each) { add_variable(each, {}, none); });
+    for_each_element(root, "candidate lists", [&](const JsonField& list) {
+      std::vector<Index>& functions = candidate_lists_.emplace_back();
+      for_each_element(list, "functions",
+                       [&](const JsonField& each) { functions.push_back(find(each, functions_)); });
+    });
     Index index = 0;
     for_each_function(root, [&](const JsonField& function, const Scope& /*scope*/, Index /*file*/) {
       complete_function(function, index++);
@@ -169,12 +224,33 @@ class SummaryReader {
     entity.attributes = attributes_of(field);
     entity.attributes.add(Attribute::defined, entity.has(Attribute::has_info));
     if (const std::string path = text_of(field, "source"); !path.empty()) {
-      const auto [found, is_new] = paths_.try_emplace(path, program_.paths.size());
-      if (is_new) {
-        program_.paths.push_back(path);
-      }
-      entity.path = found->second;
+      entity.path = add_path(path);
     }
+  }
+
+  Index add_path(const std::string& path) {
+    const auto [found, is_new] = paths_.try_emplace(path, program_.paths.size());
+    if (is_new) {
+      program_.paths.push_back(path);
+    }
+    return found->second;
+  }
+
+  // The line is in the included file that `source` names, if there is one.
+  uint32_t line_of(const JsonField& field, Body& body, std::string_view key = "lineno") {
+    const uint32_t number = count_of(field, key);
+    if (!field.optional("source")) {
+      return number;
+    }
+    const Index path = add_path(text_of(field, "source"));
+    const size_t slot = std::ranges::find(body.included, path) - body.included.begin() + 1;
+    if (slot > UINT32_MAX >> line_bits || number >> line_bits != 0) {
+      field.refuse("is beyond the included files and lines that a function may have");
+    }
+    if (slot > body.included.size()) {
+      body.included.push_back(path);
+    }
+    return (slot << line_bits) + number;
   }
 
   Index add_variable(const JsonField& field, const Scope& scope, Index file, Index host = none) {
@@ -182,6 +258,7 @@ class SummaryReader {
     read_entity(field, variable);
     variable.name = text_of(field, "name");
     variable.linkage_name = text_of(field, "linkage name");
+    variable.bounds = bounds_of(field);
     variable.block = text_of(field, "block");
     variable.offset = size_of(field, "offset");
     variable.size = size_of(field, "size");
@@ -245,8 +322,8 @@ class SummaryReader {
     return loop;
   }
 
-  Call read_call(const JsonField& field, const Body& body) const {
-    Call call{.line = count_of(field, "lineno"),
+  Call read_call(const JsonField& field, Body& body) {
+    Call call{.line = line_of(field, body),
               .loop = loop_of(field, body),
               .attributes = attributes_of(field)};
     if (has_attribute(field, "indirect")) {
@@ -260,18 +337,25 @@ class SummaryReader {
     for_each_element(field, "candidates", [&](const JsonField& each) {
       call.candidates.push_back(find(each, functions_));
     });
+    if (const Index list = index_of(field, "candidate list", candidate_lists_.size());
+        list != none) {
+      call.candidates = candidate_lists_[list];
+    }
     return call;
   }
 
-  Access read_access(const JsonField& field, const Body& body) const {
-    Access access{.variable = find(field.required("variable"), variables_),
+  Access read_access(const JsonField& field, Body& body, Index variable) {
+    Access access{.variable = variable,
                   .kind = Access::Kind::mention,
                   .depth = has_attribute(field, "indirect") ? uint8_t{1} : uint8_t{0},
-                  .line = count_of(field, "lineno"),
+                  .line = line_of(field, body),
                   .loop = loop_of(field, body),
+                  .members = index_of(field, "member path", program_.steps.size()),
                   .callee = find_if_any(field, "callee", functions_),
                   .pointer = find_if_any(field, "pointer", variables_),
-                  .is_certain = !has_attribute(field, "guess")};
+                  .is_certain = !has_attribute(field, "guess"),
+                  .is_to_pointer = has_attribute(field, "pointer")};
+    access.is_beyond = access.members != none ? has_attribute(field, "beyond") : access.depth != 0;
     if (const std::string kind = text_of(field, "type"); kind != "mention") {
       access.kind = kind == "write" ? Access::Kind::write : Access::Kind::read;
     }
@@ -297,22 +381,31 @@ class SummaryReader {
       function.overriders.push_back(find(each, functions_));
     });
     for_each_element(field, "loop list", [&](const JsonField& each) {
-      body.loops.push_back({.line = count_of(each, "lineno"),
-                            .last_line = count_of(each, "last lineno"),
+      body.loops.push_back({.line = line_of(each, body),
+                            .last_line = line_of(each, body, "last lineno"),
                             .parent = loop_of(each, body),
                             .is_array_statement = has_attribute(each, "array")});
     });
     for_each_element(field, "regions", [&](const JsonField& each) {
       body.regions.push_back(
-          {.line = count_of(each, "lineno"), .last_line = count_of(each, "last lineno")});
+          {.line = line_of(each, body), .last_line = line_of(each, body, "last lineno")});
     });
     for_each_element(field, "unfollowed", [&](const JsonField& each) {
-      body.unfollowed.emplace_back(count_of(each, "lineno"), loop_of(each, body));
+      body.unfollowed.emplace_back(line_of(each, body), loop_of(each, body));
     });
     for_each_element(field, "calls",
                      [&](const JsonField& each) { body.calls.push_back(read_call(each, body)); });
     for_each_element(field, "accesses", [&](const JsonField& each) {
-      body.accesses.push_back(read_access(each, body));
+      body.accesses.push_back(read_access(each, body, find(each.required("variable"), variables_)));
+    });
+    for_each_element(field, "nameless accesses", [&](const JsonField& each) {
+      body.nameless_accesses.push_back(read_access(each, body, none));
+    });
+    for_each_element(field, "allocations", [&](const JsonField& each) {
+      body.allocations.push_back({.kind = kind_of(each, "type", Allocation::Kind::reallocation),
+                                  .variable = find_if_any(each, "variable", variables_),
+                                  .line = line_of(each, body),
+                                  .loop = loop_of(each, body)});
     });
     if (const std::optional<JsonField> outline = field.optional("outline")) {
       body.outline = {.text = text_of(*outline, "text"),
@@ -323,6 +416,7 @@ class SummaryReader {
 
   Program program_;
   uint32_t version_ = 0;
+  std::vector<std::vector<Index>> candidate_lists_;
   std::unordered_map<std::string, Index> paths_;
   std::unordered_map<std::string, Index> functions_;
   std::unordered_map<std::string, Index> variables_;

@@ -54,6 +54,45 @@ uint32_t deepest_nest(const std::vector<Loop>& loops) {
   return depths.empty() ? 0 : std::ranges::max(depths);
 }
 
+void write_bounds(JsonWriter& json, const std::vector<std::string>& bounds) {
+  if (bounds.empty()) {
+    return;
+  }
+  json.key("bounds").raw(one_line([&](JsonWriter& list) {
+    list.begin_array();
+    for (const std::string& each : bounds) {
+      list.string(each);
+    }
+    list.end_array();
+  }));
+}
+
+// Writes the names whose flags are set, if any are.
+void write_flags(JsonWriter& json, std::initializer_list<std::pair<bool, std::string_view>> flags) {
+  if (std::ranges::none_of(flags, [](const auto& flag) { return flag.first; })) {
+    return;
+  }
+  json.key("attributes").begin_array();
+  for (const auto& [is_set, name] : flags) {
+    if (is_set) {
+      json.string(name);
+    }
+  }
+  json.end_array();
+}
+
+void write_member(JsonWriter& json, const Member& member) {
+  json.begin_object().key("kind").string(name_of(member.kind)).key("of").string(member.owner);
+  json.key("name").string(member.name).key("type").string(member.type);
+  write_bounds(json, member.bounds);
+  write_flags(json, {{member.is_in_union, "union"},
+                     {member.holds_pointers, "pointers"},
+                     {member.is_reference, "reference"},
+                     {member.is_fortran, "fortran"},
+                     {member.escapes, "escapes"}});
+  json.end_object();
+}
+
 // The functions and the variables of a file, or of none.
 struct Contents {
   using Groups = std::map<std::string_view, std::vector<Index>>;
@@ -70,8 +109,9 @@ class SummaryWriter {
   SummaryWriter(const Program& program, Sink& out)
       : program_(program),
         out_(out),
-        bindings_(program),
-        callers_(list_callers(program)),
+        lists_(program),
+        bindings_(program, lists_),
+        path_numbers_(number_used_paths(program)),
         call_counts_(program.functions.size()),
         contents_(program.files.size() + 1) {
     for (Index index = 0; index < program.functions.size(); ++index) {
@@ -92,7 +132,17 @@ class SummaryWriter {
         json.key("structure").string(type.structure).end_object();
       }));
     }
-    json_.end_array().key("files").begin_object();
+    json_.end_array();
+    write_records("members", program_.members, write_member);
+    write_member_paths();
+    write_records("candidate lists", lists_.all(),
+                  [&](JsonWriter& json, const CandidateLists::List& list) {
+                    json.begin_object();
+                    write_references(json, "functions", *list.functions, function_references_);
+                    write_references(json, "callers", list.callers, function_references_);
+                    json.end_object();
+                  });
+    json_.key("files").begin_object();
     for (Index file = 0; file < program_.files.size(); ++file) {
       write_file(file);
     }
@@ -184,6 +234,28 @@ class SummaryWriter {
     json.end_array();
   }
 
+  void write_member_paths() {
+    json_.key("member paths").begin_array();
+    for (Index path = 0; path < program_.steps.size(); ++path) {
+      if (path_numbers_[path] == none) {
+        continue;
+      }
+      const MemberStep& step = program_.steps[path];
+      json_.raw(one_line([&](JsonWriter& json) {
+        json.begin_object();
+        if (step.before != none) {
+          write_count(json, "after", path_numbers_[step.before]);
+        }
+        if (step.member != none) {
+          write_count(json, "member", step.member);
+        }
+        write_count(json, "depth", step.depth);
+        json.end_object();
+      }));
+    }
+    json_.end_array();
+  }
+
   void write_file(Index index) {
     const File& file = program_.files[index];
     Contents& contents = contents_[index];
@@ -262,7 +334,8 @@ class SummaryWriter {
     if (binding.function != none) {
       json.key("in").raw(function_references_[binding.function]);
     }
-    write_count(json, "lineno", binding.line);
+    write_line(json, binding.function != none ? &program_.functions[binding.function] : nullptr,
+               binding.line);
     if (binding.is_derived) {
       json.key("attributes").begin_array().string("derived").end_array();
     }
@@ -277,6 +350,7 @@ class SummaryWriter {
       write_if_any(json_, "linkage name", variable.linkage_name);
       write_if_any(json_, "module", variable.module);
       write_entity(variable);
+      write_bounds(json_, variable.bounds);
       write_if_any(json_, "default", variable.initial);
       if (variable.size != 0) {
         write_count(json_.key("block").string(variable.block), "offset", variable.offset);
@@ -292,8 +366,22 @@ class SummaryWriter {
     json_.end_object();
   }
 
-  static void write_position(JsonWriter& json, uint32_t line, Index loop) {
-    write_count(json, "lineno", line);
+  // A line of an included file comes with that file's name.
+  void write_line(JsonWriter& json, const Function* function, uint32_t line) const {
+    const SourceLine found =
+        function != nullptr ? program_.source_line(*function, line) : SourceLine{.number = line};
+    write_count(json, "lineno", found.number);
+    if (found.number != line) {
+      json.key("source").string(found.path);
+    }
+  }
+
+  void write_last_line(JsonWriter& json, uint32_t line) const {
+    write_count(json, "last lineno", program_.source_line(*function_, line).number);
+  }
+
+  void write_position(JsonWriter& json, uint32_t line, Index loop) const {
+    write_line(json, function_, line);
     if (loop != none) {
       write_count(json, "loop", loop);
     }
@@ -324,7 +412,9 @@ class SummaryWriter {
       json.string("indirect");
     }
     json.end_array();
-    if (call.kind != Call::Kind::direct || !call.candidates.empty()) {
+    if (const Index list = lists_.list_of(call); list != none) {
+      write_count(json, "candidate list", list);
+    } else if (call.kind != Call::Kind::direct || !call.candidates.empty()) {
       write_references(json, "candidates", call.candidates, function_references_);
     }
     json.end_object();
@@ -333,7 +423,12 @@ class SummaryWriter {
   void write_access(JsonWriter& json, const Access& access) const {
     constexpr std::array kinds = {"read", "write", "mention"};
     json.begin_object().key("type").string(kinds[std::to_underlying(access.kind)]);
-    json.key("variable").raw(variable_references_[access.variable]);
+    if (access.variable != none) {
+      json.key("variable").raw(variable_references_[access.variable]);
+    }
+    if (access.members != none) {
+      write_count(json, "member path", path_numbers_[access.members]);
+    }
     write_position(json, access.line, access.loop);
     if (access.callee != none) {
       json.key("callee").raw(function_references_[access.callee]);
@@ -341,27 +436,35 @@ class SummaryWriter {
     if (access.pointer != none) {
       json.key("pointer").raw(variable_references_[access.pointer]);
     }
-    if (access.depth != 0 || !access.is_certain) {
-      json.key("attributes").begin_array();
-      json.raw(access.depth != 0 ? R"("indirect")" : "").raw(access.is_certain ? "" : R"("guess")");
-      json.end_array();
-    }
+    write_flags(json, {{access.depth != 0, "indirect"},
+                       {!access.is_certain, "guess"},
+                       {access.is_beyond && access.members != none, "beyond"},
+                       {access.is_to_pointer, "pointer"}});
     json.end_object();
   }
 
-  static void write_loop(JsonWriter& json, const Loop& loop) {
+  void write_allocation(JsonWriter& json, const Allocation& allocation) const {
+    json.begin_object().key("type").string(name_of(allocation.kind));
+    if (allocation.variable != none) {
+      json.key("variable").raw(variable_references_[allocation.variable]);
+    }
+    write_position(json, allocation.line, allocation.loop);
+    json.end_object();
+  }
+
+  void write_loop(JsonWriter& json, const Loop& loop) const {
     write_position(json.begin_object(), loop.line, loop.parent);
-    write_count(json, "last lineno", loop.last_line);
+    write_last_line(json, loop.last_line);
     if (loop.is_array_statement) {
       json.key("attributes").begin_array().string("array").end_array();
     }
     json.end_object();
   }
 
-  static void write_region(JsonWriter& json, const Region& region) {
+  void write_region(JsonWriter& json, const Region& region) const {
     json.begin_object().key("type").string(region.is_acc ? "acc" : "omp");
-    write_count(json.key("directive").string(region.directive), "lineno", region.line);
-    write_count(json, "last lineno", region.last_line);
+    write_line(json.key("directive").string(region.directive), function_, region.line);
+    write_last_line(json, region.last_line);
     json.end_object();
   }
 
@@ -391,6 +494,7 @@ class SummaryWriter {
   void write_body(Index index) {
     const ProgramFunction& function = program_.functions[index];
     const Body& body = function.body;
+    function_ = &function;
     write_variables("parameters", body.parameters);
     write_variables("variables", function.locals);
     write_nonlocals("common", index, [](const Access& /*access*/, const Variable& variable) {
@@ -411,12 +515,23 @@ class SummaryWriter {
     write_strings("modules used", body.modules_used);
     write_records("accesses", body.accesses,
                   [&](JsonWriter& json, const Access& access) { write_access(json, access); });
-    write_records("unfollowed", body.unfollowed, [](JsonWriter& json, const Position& position) {
+    if (!body.nameless_accesses.empty()) {
+      write_records("nameless accesses", body.nameless_accesses,
+                    [&](JsonWriter& json, const Access& access) { write_access(json, access); });
+    }
+    if (!body.allocations.empty()) {
+      write_records("allocations", body.allocations, [&](JsonWriter& json, const Allocation& each) {
+        write_allocation(json, each);
+      });
+    }
+    write_records("unfollowed", body.unfollowed, [&](JsonWriter& json, const Position& position) {
       write_position(json.begin_object(), position.first, position.second);
       json.end_object();
     });
-    write_records("loop list", body.loops, write_loop);
-    write_records("regions", body.regions, write_region);
+    write_records("loop list", body.loops,
+                  [&](JsonWriter& json, const Loop& loop) { write_loop(json, loop); });
+    write_records("regions", body.regions,
+                  [&](JsonWriter& json, const Region& region) { write_region(json, region); });
     if (!body.outline.text.empty()) {
       json_.key("outline").raw(
           one_line([&](JsonWriter& json) { write_outline(json, body.outline); }));
@@ -430,6 +545,19 @@ class SummaryWriter {
     json.end_object();
   }
 
+  void write_lists_with(Index function) {
+    if (lists_.lists_with(function).empty()) {
+      return;
+    }
+    json_.key("candidate lists").raw(one_line([&](JsonWriter& json) {
+      json.begin_array();
+      for (const Index list : lists_.lists_with(function)) {
+        json.string(fmt::to_string(list));
+      }
+      json.end_array();
+    }));
+  }
+
   void write_functions(std::string_view key, const std::vector<Index>& functions) {
     json_.key(key).begin_object();
     for (const Index index : functions) {
@@ -441,7 +569,8 @@ class SummaryWriter {
       write_entity(function);
       write_count(json_, "direct calls", call_counts_[index].direct);
       write_count(json_, "indirect calls", call_counts_[index].indirect);
-      write_references(json_, "callers", callers_[index], function_references_);
+      write_references(json_, "callers", lists_.other_callers_of(index), function_references_);
+      write_lists_with(index);
       if (!function.overriders.empty()) {
         write_references(json_, "overriders", function.overriders, function_references_);
       }
@@ -474,8 +603,10 @@ class SummaryWriter {
   Sink& out_;
   std::string text_;
   JsonWriter json_{text_, JsonStyle::indented};
+  CandidateLists lists_;
   Bindings bindings_;
-  std::vector<std::vector<Index>> callers_;
+  std::vector<Index> path_numbers_;
+  const Function* function_ = nullptr;  // Whose body is being written.
   std::vector<CallCounts> call_counts_;
   std::vector<Contents> contents_;  // By file; the last has what no file defines.
   std::vector<std::string> function_references_;

@@ -8,6 +8,7 @@
 #include "summary/json_format.h"
 #include "summary/link/merge.h"
 #include "summary/questions/offload.h"
+#include "summary/questions/uses.h"
 #include "summary/records/record_fields.h"
 #include "summary/records/record_reader.h"
 
@@ -24,7 +25,13 @@ void ask(const Program& program) {
     plan_offload(program, {.function = index});
   }
   for (Index index = 0; index < std::min<size_t>(program.variables.size(), most_asked); ++index) {
-    uses_of(program, index);
+    uses_of(program, {.variable = index});
+  }
+  for (Index index = 0; index < std::min<size_t>(program.members.size(), most_asked); ++index) {
+    uses_of(program, {.steps = {{.member = index}}});
+    if (!program.variables.empty()) {
+      uses_of(program, {.variable = 0, .steps = {{.member = index}}});
+    }
   }
   unused_functions(program, /*counts_unreachable=*/true);
 }

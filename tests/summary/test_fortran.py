@@ -258,9 +258,13 @@ def test_offload_lists_module_data_common_blocks_and_obstacles(work, summary):
         "zero",
     ]
     assert {"field", "g", "count", "secret", "a", "b"} <= set(names_in(plan["variables"]))
-    assert sorted((each["kind"], each["callee"]) for each in plan["obstacles"]) == [
+    assert sorted(
+        (each["kind"], each["callee"] or each["cause"]) for each in plan["obstacles"]
+    ) == [
         ("allocation", "allocate"),
         ("allocation", "allocate"),
+        ("allocation", "reallocation"),
+        ("allocation", "temporary"),
         ("io", "read"),
         ("io", "write"),
         ("no summary", "half"),

@@ -1,7 +1,7 @@
 """Calls that the source does not spell out, and what the compilers add that it does not have."""
 import pytest
 
-from summaries import C_COMPILERS, CXX_COMPILERS, ask, names_in, summarize, with_plugin
+from summaries import C_COMPILERS, CXX_COMPILERS, ask, names_in, summarize, with_plugin, version_of
 from workspace import line_of
 
 
@@ -174,7 +174,7 @@ def test_a_fortran_loop_has_its_bounds_its_end_and_its_allocations(work):
         other = 1
         do i = low, high, stride  ! plain
           allocate(scratch(i))  ! allocate
-          a = a(size(a):1:-1)
+          a = a(size(a):1:-1)  ! temporary
           deallocate(scratch)  ! deallocate
         end do  ! end of plain
         other = 2
@@ -203,16 +203,25 @@ def test_a_fortran_loop_has_its_bounds_its_end_and_its_allocations(work):
     ):
         last = line_of(source, f"! end of {mark}")
         plan = ask(work, "offload", f"a.f90:{last}")
-        assert plan["loop"] == {"line": line_of(source, f"! {mark}"), "last_line": last}
+        assert plan["loop"] == {
+            "file": "a.f90",
+            "line": line_of(source, f"! {mark}"),
+            "last_line": last,
+        }
         assert sorted(names_in(plan["variables"])) == data.split(), mark
     assert [
-        (each["kind"], each["callee"], each["line"])
+        (each["kind"], each["callee"] or each["cause"], each["line"])
         for each in ask(work, "offload", "test")["obstacles"]
-    ] == [("allocation", name, line_of(source, f"! {name}")) for name in ("allocate", "deallocate")]
+    ] == [
+        ("allocation", name, line_of(source, f"! {name}"))
+        for name in ("temporary", "allocate", "deallocate")
+    ]
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "g++"])
 def test_atomic_comparisons_of_real_numbers_compile(work, compiler):
+    if version_of(compiler) < 12:
+        pytest.skip("GCC has `atomic compare` from version 12 on")
     source = """
     float x = 6;
     float test(void) {

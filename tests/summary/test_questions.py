@@ -98,10 +98,10 @@ def test_offload_of_a_function_and_of_its_loops(work, file):
             sorted(names_in(answer["obstacles"], "kind")),
         )
 
-    inner = (["leaf"], {"scale": "r", "cells": "rw"}, [])
+    inner = (["leaf"], {"scale": "r", "cells": "w"}, [])
     assert plan(f"a.c:{line_of(SOURCE, '// inner')}") == inner
     assert plan(f"{work / 'src/a.c'}:{line_of(SOURCE, '// body')}") == inner
-    data = {"scale": "r", "cells": "rw", "steps": "rw"}
+    data = {"scale": "r", "cells": "w", "steps": "rw"}
     assert plan(f"a.c:{line_of(SOURCE, '// outer')}") == (
         ["even", "leaf", "odd"],
         data,

@@ -145,4 +145,5 @@ end
 def test_intrinsics_with_hidden_state_or_system_calls_need_the_host(work):
     summarize(work, "gfortran", {"a.f90": INTRINSICS})
     assert list(obstacles(work, "host").values()) == ["host only"] * 7
-    assert obstacles(work, "arithmetic") == {}
+    # The results of `cshift` and `matmul` need temporaries, and that is all.
+    assert obstacles(work, "arithmetic") == {None: "allocation"}

@@ -18,6 +18,15 @@ void warn_of_omissions(const query::Summary& known) {
   std::ranges::for_each(known.warnings(), print_warning);
 }
 
+std::string type_text(const std::string& type, const std::vector<std::string>& bounds) {
+  const size_t start = type.find('[');
+  const size_t end = type.find(']', start);
+  if (bounds.empty() || end == std::string::npos) {
+    return type;
+  }
+  return type.substr(0, start + 1) + joined(bounds, ",") + type.substr(end);
+}
+
 Usage SummaryQuestion::usage() {
   Usage usage = own_usage();
   usage.parameters.insert(

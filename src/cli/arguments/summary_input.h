@@ -12,6 +12,9 @@ namespace limn::cli {
 // Warns of what is damaged or missing in the binaries.
 void warn_of_omissions(const query::Summary& known);
 
+// Returns a type with the bounds of a Fortran array in the place of its size: `[0:n,1:3]real(8)`.
+std::string type_text(const std::string& type, const std::vector<std::string>& bounds);
+
 // A command that asks about a binary's summary, or an extracted one.
 class SummaryQuestion : public Command {
  public:

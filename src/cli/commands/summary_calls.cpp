@@ -68,8 +68,9 @@ class CallsCommand final : public SummaryQuestion {
         return places + ", ...";
       }
       places += places.empty() ? "" : ", ";
-      places += edge.caller == last ? fmt::to_string(edge.call->line)
-                                    : place_of(function_at(edge.caller), edge.call->line);
+      places += edge.caller == last && function_at(last).body.included.empty()
+                    ? fmt::to_string(edge.call->line)
+                    : place_of(function_at(edge.caller), edge.call->line);
       last = edge.caller;
     }
     return places;

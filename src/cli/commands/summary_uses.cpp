@@ -15,12 +15,14 @@ class UsesCommand final : public SummaryQuestion {
   Usage own_usage() override {
     return {
         .name = "summary uses",
-        .summary = "List where a variable is read and written",
+        .summary = "List where a variable or a member is read and written",
         .examples =
-            "  limn summary uses app counter\n  limn summary uses model physics::field --writes",
+            "  limn summary uses app counter\n  limn summary uses model physics::field --writes\n"
+            "  limn summary uses app state.heat\n  limn summary uses model field_type%density",
         .parameters = {
             {.names = "VARIABLE",
-             .help = "Its name, with any of its scopes; /NAME/ for a whole common block",
+             .help = "Its name, with any of its scopes; a member of it or of a type; /NAME/ for a "
+                     "common block",
              .target = &name_,
              .is_required = true},
             {.names = "--reads", .help = "Only the reads", .target = &wants_reads_},
@@ -29,12 +31,12 @@ class UsesCommand final : public SummaryQuestion {
   }
 
   void answer() override {
-    for (const Index variable : summary::find_variables(program(), name_)) {
-      const summary::UsesAnswer uses = summary::uses_of(program(), variable);
+    for (const summary::NamedData& data : summary::find_data(program(), name_)) {
+      const summary::UsesAnswer uses = summary::uses_of(program(), data);
       if (is_json()) {
-        add_json([&](auto& writer) { writer.write_uses(variable, wanted_kinds(), uses); });
+        add_json([&](auto& writer) { writer.write_uses(data, wanted_kinds(), uses); });
       } else {
-        add_text(variable, uses);
+        add_text(data, uses);
       }
     }
   }
@@ -61,15 +63,22 @@ class UsesCommand final : public SummaryQuestion {
     return index != none ? program().variables[index].name : "";
   }
 
-  std::string describe(Index variable, const Access& access) const {
+  std::string describe(const summary::NamedData& data, const summary::Use& use) const {
+    const Access& access = *use.access;
     std::vector<std::string> notes;
-    if (!access.is_certain) {
+    if (!use.is_certain) {
       notes.emplace_back("perhaps");
     }
-    if (access.depth != 0) {
+    if (use.is_indirect) {
       notes.emplace_back("what it points to");
     }
-    if (access.variable != variable) {
+    if (use.is_by_whole) {
+      notes.emplace_back("with the whole object");
+    }
+    const std::set<std::string> asked = {variable_name(data.variable) + data.member_text};
+    if (!use.names.empty() && use.names != asked) {
+      notes.push_back("as " + summary::some_of(use.names));
+    } else if (access.variable != data.variable && access.variable != none) {
       notes.push_back("as " + variable_name(access.variable));
     }
     if (access.pointer != none) {
@@ -81,19 +90,32 @@ class UsesCommand final : public SummaryQuestion {
     return joined(notes, ", ");
   }
 
-  void add_text(Index index, const summary::UsesAnswer& answer) {
-    const summary::Variable& variable = program().variables[index];
-    add_heading(
-        variable, "",
-        ": " + variable.type +
-            (variable.has(summary::Attribute::common) ? " in /" + variable.block + "/" : ""));
+  void add_data_heading(const summary::NamedData& data) {
+    if (data.steps.empty()) {
+      const summary::Variable& variable = program().variables[data.variable];
+      add_heading(
+          variable, "",
+          ": " + type_text(variable.type, variable.bounds) +
+              (variable.has(summary::Attribute::common) ? " in /" + variable.block + "/" : ""));
+      return;
+    }
+    summary::Entity named = data.variable != none
+                                ? summary::Entity(program().variables[data.variable])
+                                : summary::Entity();
+    named.name += data.member_text;
+    const summary::Member& member = program().members[data.steps.back().member];
+    add_heading(named, "", ": " + type_text(member.type, member.bounds));
+  }
+
+  void add_text(const summary::NamedData& data, const summary::UsesAnswer& answer) {
+    add_data_heading(data);
     for (const Access::Kind kind : wanted_kinds()) {
       const std::string_view word = protocol::plural_of(kind);
       std::vector<std::vector<std::string>> rows;
-      for (const auto& [function, access] : answer.uses) {
-        if (access->kind == kind) {
-          rows.push_back({place_of(program().functions[function], access->line),
-                          function_name(function), describe(index, *access)});
+      for (const summary::Use& use : answer.uses) {
+        if (use.access->kind == kind) {
+          rows.push_back({place_of(program().functions[use.function], use.access->line),
+                          function_name(use.function), describe(data, use)});
         }
       }
       if (rows.empty() && kind != Access::Kind::mention) {

@@ -48,6 +48,11 @@ void SummaryWriter::write_subject(Index function) {
   json_.end_object();
 }
 
+void SummaryWriter::write_place(Index function, uint32_t line) {
+  const summary::SourceLine found = program_.source_line(program_.functions[function], line);
+  json_.key("file").string_or_null(found.path).key("line").number(found.number);
+}
+
 void SummaryWriter::write_gaps(const summary::Gaps& gaps) {
   write_strings(json_.key("complete").boolean(gaps.empty()).key("incomplete"), gaps);
 }
@@ -64,8 +69,7 @@ void SummaryWriter::write_calls(Index function, std::string_view word,
     for (const summary::Edge& edge : related.edges) {
       json_.begin_object().key("caller").string(function_name(edge.caller));
       json_.key("callee").string(function_name(edge.callee));
-      json_.key("file").string_or_null(program_.path_of(program_.functions[edge.caller]));
-      json_.key("line").number(edge.call->line);
+      write_place(edge.caller, edge.call->line);
       json_.key("kind").string(summary::name_of(edge.kind)).end_object();
     }
     json_.end_array().end_object();
@@ -77,19 +81,36 @@ void SummaryWriter::write_calls(Index function, std::string_view word,
 void SummaryWriter::write_use(const summary::Use& use) {
   const summary::Access& access = *use.access;
   json_.begin_object().key("function").string(function_name(use.function));
-  json_.key("file").string_or_null(program_.path_of(program_.functions[use.function]));
-  json_.key("line").number(access.line).key("as").string(variable_name(access.variable));
+  write_place(use.function, access.line);
+  json_.key("as").string(variable_name(access.variable));
   json_.key("callee").string_or_null(function_name(access.callee));
   json_.key("pointer").string_or_null(variable_name(access.pointer));
-  json_.key("indirect").boolean(access.depth != 0);
-  json_.key("guess").boolean(!access.is_certain).end_object();
+  json_.key("indirect").boolean(use.is_indirect).key("guess").boolean(!use.is_certain);
+  write_strings(json_.key("whole").boolean(use.is_by_whole).key("members"),
+                std::vector(use.names.begin(), use.names.end()));
+  json_.end_object();
 }
 
-void SummaryWriter::write_uses(Index variable, std::span<const summary::Access::Kind> kinds,
+void SummaryWriter::write_uses(const summary::NamedData& data,
+                               std::span<const summary::Access::Kind> kinds,
                                const summary::UsesAnswer& uses) {
-  json_.key("variable").begin_object();
-  write_variable(variable);
-  json_.end_object();
+  if (json_.key("variable"); data.variable != summary::none) {
+    json_.begin_object();
+    write_variable(data.variable);
+    json_.end_object();
+  } else {
+    json_.null();
+  }
+  if (json_.key("member"); !data.steps.empty()) {
+    const summary::Member& member = program_.members[data.steps.back().member];
+    json_.begin_object().key("name").string(std::string(variable_name(data.variable)) +
+                                            data.member_text);
+    json_.key("of").string(member.owner).key("type").string(member.type);
+    write_strings(json_.key("bounds"), member.bounds);
+    json_.end_object();
+  } else {
+    json_.null();
+  }
   for (const summary::Access::Kind kind : kinds) {
     json_.key(plural_of(kind)).begin_array();
     for (const summary::Use& use : uses.uses) {
@@ -113,8 +134,30 @@ void SummaryWriter::write_unused(const summary::UnusedAnswer& unused) {
   write_gaps(unused.gaps);
 }
 
+void SummaryWriter::write_data_use(const summary::DataUse& use) {
+  using Use = summary::DataUse::Use;
+  json_.key("read").boolean(use.read != Use::no).key("written").boolean(use.written != Use::no);
+  json_.key("guess").boolean(use.read == Use::guessed || use.written == Use::guessed);
+  json_.key("indirect").boolean(use.is_indirect);
+  json_.key("data_written").boolean(use.data_written != Use::no);
+  json_.key("pointer_read").boolean(use.pointer_read != Use::no);
+  json_.key("pointer_written").boolean(use.pointer_written != Use::no);
+}
+
+void SummaryWriter::write_members(const summary::OffloadVariable& used) {
+  json_.key("members").begin_array();
+  for (const summary::OffloadMember& each : used.members) {
+    const summary::Member& member = program_.members[each.member];
+    json_.begin_object().key("name").string(program_.variables[used.variable].name + each.path);
+    json_.key("of").string(member.owner).key("type").string(member.type);
+    write_strings(json_.key("bounds"), member.bounds);
+    write_data_use(each);
+    json_.end_object();
+  }
+  json_.end_array().key("other_members").boolean(used.uses_other_members);
+}
+
 void SummaryWriter::write_offload_variables(std::span<const summary::OffloadVariable> variables) {
-  using Use = summary::OffloadVariable::Use;
   json_.begin_array();
   for (const summary::OffloadVariable& each : variables) {
     const summary::Variable& variable = program_.variables[each.variable];
@@ -122,10 +165,9 @@ void SummaryWriter::write_offload_variables(std::span<const summary::OffloadVari
     write_variable(each.variable);
     json_.key("type").string(variable.type).key("common");
     variable.has(Attribute::common) ? json_.string(variable.block) : json_.null();
-    json_.key("read").boolean(each.read != Use::no);
-    json_.key("written").boolean(each.written != Use::no);
-    json_.key("guess").boolean(each.read == Use::guessed || each.written == Use::guessed);
-    json_.key("indirect").boolean(each.is_indirect);
+    write_strings(json_.key("bounds"), variable.bounds);
+    write_data_use(each);
+    write_members(each);
     json_.key("on_device").boolean(variable.has(Attribute::on_device)).end_object();
   }
   json_.end_array();
@@ -134,17 +176,21 @@ void SummaryWriter::write_offload_variables(std::span<const summary::OffloadVari
 void SummaryWriter::write_obstacle(const summary::Obstacle& obstacle) {
   json_.begin_object().key("kind").string(summary::name_of(obstacle.kind));
   json_.key("function").string(function_name(obstacle.function));
-  json_.key("file").string_or_null(program_.path_of(program_.functions[obstacle.function]));
-  json_.key("line").number(obstacle.line);
+  write_place(obstacle.function, obstacle.line);
+  json_.key("variable").string_or_null(variable_name(obstacle.variable));
+  json_.key("cause").string_or_null(obstacle.allocation ? name_of(*obstacle.allocation) : "");
   json_.key("callee").string_or_null(function_name(obstacle.callee)).end_object();
 }
 
 void SummaryWriter::write_offload(summary::Code code, const summary::Offload& plan) {
   write_subject(code.function);
   if (code.loop != summary::none) {
-    const summary::Loop& loop = program_.functions[code.function].body.loops[code.loop];
-    json_.key("loop").begin_object().key("line").number(loop.line);
-    json_.key("last_line").number(loop.last_line).end_object();
+    const summary::Function& function = program_.functions[code.function];
+    const summary::Loop& loop = function.body.loops[code.loop];
+    json_.key("loop").begin_object();
+    write_place(code.function, loop.line);
+    json_.key("last_line").number(program_.source_line(function, loop.last_line).number);
+    json_.end_object();
   } else {
     json_.key("loop").null();
   }

@@ -4,6 +4,7 @@
 #include "query/summary/call_graph.h"
 #include "query/summary/summary.h"
 #include "summary/questions/offload.h"
+#include "summary/questions/uses.h"
 
 namespace limn::protocol {
 
@@ -18,7 +19,7 @@ class SummaryWriter {
   // `word` is `callers` or `callees`.
   void write_calls(summary::Index function, std::string_view word,
                    const summary::CallAnswer& calls);
-  void write_uses(summary::Index variable, std::span<const summary::Access::Kind> kinds,
+  void write_uses(const summary::NamedData& data, std::span<const summary::Access::Kind> kinds,
                   const summary::UsesAnswer& uses);
   void write_unused(const summary::UnusedAnswer& unused);
   void write_offload(summary::Code code, const summary::Offload& plan);
@@ -34,6 +35,9 @@ class SummaryWriter {
   void write_entity(const summary::Entity& entity);
   void write_subject(summary::Index function);
   void write_use(const summary::Use& use);
+  void write_place(summary::Index function, uint32_t line);
+  void write_data_use(const summary::DataUse& use);
+  void write_members(const summary::OffloadVariable& used);
   void write_offload_variables(std::span<const summary::OffloadVariable> variables);
   void write_obstacle(const summary::Obstacle& obstacle);
   std::string_view function_name(summary::Index index) const;

@@ -27,7 +27,7 @@ std::vector<summary::Index> functions_of(query::Summary& known, const Request& r
 template <typename Subjects, typename Write>
 void write_answers(query::Summary& known, const Subjects& subjects, Reply& reply, Write write) {
   JsonWriter& json = reply.json().key("answers").begin_array();
-  for (const auto subject : subjects) {
+  for (const auto& subject : subjects) {
     SummaryWriter writer(json.begin_object(), known, /*has_ids=*/true);
     write(writer, subject);
     json.end_object();
@@ -50,12 +50,12 @@ void answer_calls(query::Session& session, const Request& request, Reply& reply)
 void answer_uses(query::Session& session, const Request& request, Reply& reply) {
   using enum summary::Access::Kind;
   query::Summary& known = summary_of(session, request);
-  const std::vector<summary::Index> variables =
-      request.has("id") ? std::vector{known.variable_with_id(request.text("id"))}
-                        : summary::find_variables(known.program(), request.text("name"));
-  write_answers(known, variables, reply, [&](SummaryWriter& writer, summary::Index variable) {
-    writer.write_uses(variable, std::array{write, read, mention},
-                      uses_of(known.program(), variable));
+  const std::vector<summary::NamedData> all =
+      request.has("id")
+          ? std::vector{summary::NamedData{.variable = known.variable_with_id(request.text("id"))}}
+          : summary::find_data(known.program(), request.text("name"));
+  write_answers(known, all, reply, [&](SummaryWriter& writer, const summary::NamedData& data) {
+    writer.write_uses(data, std::array{write, read, mention}, uses_of(known.program(), data));
   });
 }
 

@@ -8,6 +8,13 @@
 namespace limn::query {
 namespace {
 
+// A relation has the lines of its user's own file, and not those of an included one.
+void add_line(const summary::Program& program, uint32_t line, Relation& relation) {
+  if (program.source_line(program.functions[relation.user], line).number == line) {
+    relation.lines.insert(line);
+  }
+}
+
 std::vector<Relation> relate_calls(const summary::Program& program,
                                    const summary::CallAnswer& calls) {
   std::vector<Relation> relations;
@@ -20,7 +27,7 @@ std::vector<Relation> relate_calls(const summary::Program& program,
                       .user = first.caller,
                       .note = first.kind == summary::Edge::Kind::direct ? "" : name_of(first.kind)};
     for (const summary::Edge& edge : related.edges) {
-      relation.lines.insert(edge.call->line);
+      add_line(program, edge.call->line, relation);
     }
     relations.push_back(std::move(relation));
   }
@@ -38,7 +45,7 @@ std::vector<Relation> relate_globals(const summary::Program& program, summary::I
       const Relation first{.other = access.variable,
                            .user = index,
                            .note = access.depth != 0 ? "what it points to" : ""};
-      by_variable.try_emplace(access.variable, first).first->second.lines.insert(access.line);
+      add_line(program, access.line, by_variable.try_emplace(access.variable, first).first->second);
     }
   }
   const auto relations = std::views::values(by_variable);

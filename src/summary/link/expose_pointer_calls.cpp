@@ -34,7 +34,8 @@ void call_through_object(Call& call, Body& body) {
       body.accesses.push_back({.variable = source.variable,
                                .depth = source.depth,
                                .line = call.line,
-                               .loop = call.loop});
+                               .loop = call.loop,
+                               .members = source.members});
     }
   }
 }

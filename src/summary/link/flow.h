@@ -15,6 +15,7 @@ struct Flow {
     Kind kind = Kind::argument;
     Index index = none;  // It names the argument, the first of them, or the variable.
     uint8_t depth = 0;
+    Index members = none;
 
     auto operator<=>(const End&) const = default;
   };

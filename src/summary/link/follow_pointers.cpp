@@ -1,15 +1,16 @@
 // Finds what is read and written through pointers and arguments.
 //
-// Each function is gone through, callees first, until nothing changes. Its stores go into the
-// `PointerTable`, which then tells what each access may touch. What it does to a parameter's
-// memory is an *effect*, and becomes an access at each of its calls. The order of statements is not
-// looked at.
+// First the functions' stores go into the `PointerTable` until nothing changes, and that then tells
+// what each access may touch. What a function does to a parameter's memory is an *effect*. Effects
+// pass up through the callers until nothing changes, and at last each becomes an access at each of
+// the function's calls. The order of statements is not looked at.
 
 #include <algorithm>
 
 #include "summary/link/call_flows.h"
-#include "summary/link/library.h"
+#include "summary/link/call_order.h"
 #include "summary/link/merge.h"
+#include "summary/link/parameter_effects.h"
 
 namespace limn::summary {
 namespace {
@@ -17,156 +18,93 @@ namespace {
 using Kind = Access::Kind;
 
 Effect::Kind effect_of(const Access& access) {
-  if (access.kind == Kind::write) {
-    return access.is_certain ? Effect::Kind::write : Effect::Kind::guessed_write;
-  }
-  return access.is_certain ? Effect::Kind::read : Effect::Kind::guessed_read;
+  return access.kind == Kind::write ? Effect::Kind::write : Effect::Kind::read;
 }
 
-Access access_by(const Call& call, Location location, Effect::Kind kind) {
-  const bool is_write = kind == Effect::Kind::write || kind == Effect::Kind::guessed_write;
-  return {.variable = location.variable,
-          .kind = is_write ? Kind::write : Kind::read,
-          .depth = location.depth,
+bool is_write(Effect::Kind kind) {
+  return kind == Effect::Kind::write || kind == Effect::Kind::guessed_write;
+}
+
+Access access_by(const Call& call, Effect::Kind kind) {
+  return {.kind = is_write(kind) ? Kind::write : Kind::read,
           .line = call.line,
           .loop = call.loop,
           .callee = call.callee,
           .is_certain = kind == Effect::Kind::read || kind == Effect::Kind::write};
 }
 
-// A function comes after those that it calls, unless they call it too.
-std::vector<Index> order_callees_first(const std::vector<std::vector<Index>>& callers) {
-  std::vector<Index> order;
-  std::vector<bool> is_seen(callers.size());
-  std::vector<std::pair<Index, size_t>> path;  // With how many of its callers are done.
-  const auto enter = [&](Index function) {
-    if (!is_seen[function]) {
-      is_seen[function] = true;
-      path.emplace_back(function, 0);
-    }
-  };
-  for (Index start = 0; start < callers.size(); ++start) {
-    for (enter(start); !path.empty();) {
-      auto& [function, done] = path.back();
-      if (done < callers[function].size()) {
-        enter(callers[function][done++]);
-      } else {
-        order.push_back(function);
-        path.pop_back();
-      }
-    }
-  }
-  std::ranges::reverse(order);
-  return order;
-}
+// Remembers which kinds of effect each of some things has had, since a point in time.
+class SeenKinds {
+ public:
+  void forget() { ++now_; }
 
-// A line keeps the surest access of each kind in its innermost loop, and a mention only if it has
-// no other.
-void tidy(const Program& program, Body& body) {
-  std::vector<Access>& accesses = body.accesses;
-  for (Access& access : accesses) {
-    const bool is_indirect = access.depth > program.variables[access.variable].own_depth();
-    access.depth = is_indirect && access.kind != Kind::mention ? 1 : 0;
+  // Returns whether it is new.
+  bool add(Index thing, Effect::Kind kind) {
+    if (thing >= entries_.size()) {
+      entries_.resize(2 * (size_t{thing} + 1));
+    }
+    Entry& entry = entries_[thing];
+    const uint8_t before = entry.time == now_ ? entry.kinds : 0;
+    entry = {.time = now_, .kinds = static_cast<uint8_t>(before | 1 << std::to_underlying(kind))};
+    return entry.kinds != before;
   }
-  const auto key_of = [](const Access& each) {
-    return std::tuple(each.line, each.variable, each.kind, each.depth);
+
+ private:
+  struct Entry {
+    uint32_t time = 0;
+    uint8_t kinds = 0;
   };
-  std::ranges::sort(accesses, {}, [&](const Access& each) {
-    return std::tuple(key_of(each), ~(each.loop + 1), !each.is_certain, each.pointer + 1,
-                      each.callee + 1);
-  });
-  const auto is_repeat = [&](const Access& first, const Access& later) {
-    return (key_of(first) == key_of(later) && is_within(body, first.loop, later.loop)) ||
-           (later.kind == Kind::mention && first.line == later.line &&
-            first.variable == later.variable);
-  };
-  accesses.erase(std::ranges::unique(accesses, is_repeat).begin(), accesses.end());
-  std::ranges::sort(body.unfollowed);
-  body.unfollowed.erase(std::ranges::unique(body.unfollowed).begin(), body.unfollowed.end());
-}
+
+  std::vector<Entry> entries_;
+  uint32_t now_ = 1;
+};
 
 class PointerFollower {
  public:
   explicit PointerFollower(Program& program)
       : program_(program),
-        table_(program),
-        flows_(program, table_),
-        callers_(list_callers(program)),
-        order_(order_callees_first(callers_)),
-        ranks_(order_.size()),
-        effects_(program.variables.size()),
-        found_(order_.size()) {}
+        paths_(program),
+        locations_(paths_, program.variables.size()),
+        table_(program, locations_),
+        effects_(program, paths_),
+        order_(program) {
+    data_depths_.reserve(program.variables.size());
+    for (const Variable& variable : program.variables) {
+      data_depths_.push_back(std::max(shape_of(variable.type).pointers, variable.own_depth()));
+    }
+  }
 
   void run() {
-    for (Index rank = 0; rank < order_.size(); ++rank) {
-      ranks_[order_[rank]] = rank;
-      waiting_.insert(waiting_.end(), rank);
-    }
-    // In rounds, so that a function with many callees waits for all of them.
-    for (Index rank = 0; !waiting_.empty();) {
-      const auto next = waiting_.lower_bound(rank);
-      rank = waiting_.extract(next != waiting_.end() ? next : waiting_.begin()).value();
-      visit(order_[rank++]);
-    }
-    for (Index index = 0; index < found_.size(); ++index) {
-      Body& body = program_.functions[index].body;
-      std::ranges::copy(std::exchange(found_[index], {}), std::back_inserter(body.accesses));
-      tidy(program_, body);
+    CallFlows flows(program_, locations_, table_);
+    order_.run([&](Index function) { store_pointers(function, flows); });
+    table_.start(none);
+    order_.run([&](Index function) { find_effects(function); });
+    for (function_ = 0; function_ < program_.functions.size(); ++function_) {
+      add_accesses(program_.functions[function_].body);
     }
   }
 
  private:
-  void revisit(Index function) {
-    if (function != none) {
-      waiting_.insert(ranks_[function]);
-    }
-  }
-
-  void revisit_callers(Index function) {
-    for (const Index caller : callers_[function]) {
-      revisit(caller);
-    }
-  }
-
   void revisit_affected() {
     for (const Index function : table_.take_affected()) {
-      revisit(function);
+      order_.revisit(function);
     }
   }
 
-  void visit(Index function) {
-    function_ = function;
+  void store_pointers(Index function, CallFlows& flows) {
     do {
-      flows_.apply(function);
+      flows.apply(function);
       revisit_affected();
-    } while (waiting_.erase(ranks_[function]) != 0);
-    if (flows_.conclude()) {
-      revisit_callers(function);
-    }
-    Body& body = program_.functions[function].body;
-    body.unfollowed.clear();
-    found_[function].clear();
-    for (const Access& access : body.accesses) {
-      if (access.kind != Kind::mention) {
-        follow(access);
-      }
-    }
-    for (const Call& call : body.calls) {
-      follow_arguments(call);
-    }
-    for (const Location location : table_.take_lost()) {
-      program_.variables[location.variable].attributes.add(Attribute::escapes);
-      add_effect(location, Effect::Kind::escape);
+    } while (order_.stop_waiting(function));
+    if (flows.conclude()) {
+      order_.revisit_callers(function);
     }
     revisit_affected();
   }
 
   void add_effect(Location location, Effect::Kind kind) {
-    const Variable& variable = program_.variables[location.variable];
-    if (variable.has(Attribute::dummy) && variable.host != none &&
-        (location.depth != 0 || is_shared_pointer(variable)) &&
-        effects_[location.variable].add({.kind = kind, .depth = location.depth})) {
-      revisit_callers(variable.host);
+    if (effects_.add(location, kind)) {
+      order_.revisit_callers(program_.variables[location.variable].host);
     }
   }
 
@@ -179,144 +117,192 @@ class PointerFollower {
   }
 
   // Another function's automatic variable is reached only by way of a static one.
-  bool can_follow(const Access& access, Location target) {
-    Variable* variable = target.variable != none ? &program_.variables[target.variable] : nullptr;
-    if (variable != nullptr && is_visible(*variable)) {
-      return true;
-    }
-    if (variable != nullptr) {
-      variable->attributes.add(Attribute::escapes);
-    }
-    if (variable == nullptr || target.depth == 0) {
-      program_.functions[function_].body.unfollowed.emplace_back(access.line, access.loop);
-    }
-    return false;
+  bool can_follow(Location target) const {
+    return target.variable != none && is_visible(program_.variables[target.variable]);
   }
 
-  void follow(const Access& access) {
-    const Location named{access.variable, access.depth};
-    if (access.depth == 0) {
-      add_effect(named, effect_of(access));
+  bool is_impossible(Location target, Effect::Kind kind) const {
+    return is_write(kind) && target.depth == 0 &&
+           program_.variables[target.variable].has(Attribute::constant);
+  }
+
+  void hand_over(Index target) {
+    const auto [variable, depth, members] = locations_[target];
+    if (variable == none) {
       return;
     }
-    const bool has_name = !program_.variables[access.variable].has(Attribute::hidden);
-    for (const Location target : table_.resolve(named)) {
-      if (!can_follow(access, target)) {
-        continue;
-      }
-      const Variable& variable = program_.variables[target.variable];
-      if (access.kind == Kind::write && target.depth == 0 && variable.has(Attribute::constant)) {
-        continue;
-      }
-      add_effect(target, effect_of(access));
-      if (!variable.has(Attribute::hidden)) {
-        Access& added = found_[function_].emplace_back(access);
-        added.variable = target.variable;
-        added.depth = target.depth;
-        added.pointer = has_name && target.variable != access.variable ? access.variable : none;
-      }
+    if (depth == 0 || (depth == 1 && program_.variables[variable].has(Attribute::plain_pointer))) {
+      table_.lose(target);
+    } else {
+      add_effect({variable, depth}, Effect::Kind::handed_over);
     }
   }
 
-  // The C library passes the arguments on to what it calls back, as `qsort` does its elements.
-  Effects effects_by_callbacks(const Call& call) const {
-    Effects effects;
-    if (call.kind != Call::Kind::direct || program_.functions[call.callee].is_of_cxx_library()) {
-      return effects;
+  void apply_effect(Index named, Effect::Kind kind) {
+    const Index targets = table_.resolve(named);
+    if (!seen_sets_.add(targets, kind)) {
+      return;
     }
-    for (const Index callback : call.candidates) {
-      for (const Index parameter : program_.functions[callback].body.parameters) {
-        effects.add_all(effects_[parameter].as_guesses());
-      }
-    }
-    return effects;
-  }
-
-  Effects effects_on(const Call& call, size_t index) const {
-    Effects effects = effects_by_callbacks(call);
-    for_each_callee(call, [&](Index target) {
-      const ProgramFunction* callee = target != none ? &program_.functions[target] : nullptr;
-      if (callee == nullptr || !callee->has_summary() || callee->has(Attribute::partial)) {
-        effects.add_all(presumed_effects(callee, call, index));
-      }
-      if (callee != nullptr && !callee->has_summary() && may_keep_pointers(*callee, call, index)) {
-        effects.add_from(2, Effect::Kind::handed_over);
-      }
-      if (callee == nullptr || !callee->has_summary()) {
-        return;
-      }
-      const Body& body = callee->body;
-      if (index < body.parameters.size()) {
-        effects.add_all(effects_[body.parameters[index]]);
-        return;
-      }
-      // A variadic function may pass its list on, and nearly always that is to print it.
-      effects.add({.kind = Effect::Kind::read});
-      if (body.further_arguments != none) {
-        effects.add_all(effects_[body.further_arguments]);
-      }
-    });
-    return effects;
-  }
-
-  void hand_over(Location location) {
-    for (const Location target : table_.resolve(location)) {
-      if (target.variable == none) {
+    for (const Index target : table_.sets()[targets]) {
+      if (!seen_targets_.add(target, kind)) {
         continue;
       }
-      const bool is_pointed_to =
-          target.depth == 1 && program_.variables[target.variable].has(Attribute::plain_pointer);
-      if (target.depth == 0 || is_pointed_to) {
+      const Location location = locations_[target];
+      if (kind == Effect::Kind::escape) {
         table_.lose(target);
-      } else {
-        add_effect(target, Effect::Kind::handed_over);
+      } else if (kind == Effect::Kind::handed_over) {
+        hand_over(target);
+      } else if (can_follow(location) && !is_impossible(location, kind)) {
+        add_effect(location, kind);
       }
     }
   }
 
-  void follow_effect(const Call& call, const Source& source, Effect effect) {
-    const Location location = location_through(source, effect.depth);
-    if (effect.kind == Effect::Kind::escape) {
-      for (const Location target : table_.resolve(location)) {
-        table_.lose(target);
-      }
-      return;
-    }
-    if (effect.kind == Effect::Kind::handed_over) {
-      hand_over(location);
-      return;
-    }
-    const Access access = access_by(call, location, effect.kind);
-    if (location.depth == 0) {
-      found_[function_].push_back(access);
-    }
-    follow(access);
-  }
-
-  void follow_arguments(const Call& call) {
+  // Calls `visit` with each location that the call has an effect on, as the caller names it.
+  template <typename Visit>
+  void for_each_effect(const Call& call, Visit visit) {
     for (size_t index = 0; index < call.arguments.size(); ++index) {
       const std::vector<Source>& sources = call.arguments[index].value.sources;
       if (std::ranges::none_of(sources, &Source::is_pointer)) {
         continue;
       }
-      const Effects effects = effects_on(call, index);
+      const Effects effects = effects_.on_argument(call, index);
       for (const Source& source : sources) {
-        if (source.is_pointer) {
-          effects.for_each([&](Effect effect) { follow_effect(call, source, effect); });
+        if (!source.is_pointer) {
+          continue;
         }
+        const Index start = locations_.add(effects_.start_of(call, index, source));
+        effects.for_each([&](Effect effect) {
+          visit(locations_.through(start, effect.depth, effect.members), effect.kind);
+        });
       }
     }
   }
 
+  Index location_of(const Access& access) {
+    return locations_.add({access.variable, access.depth, access.members});
+  }
+
+  void find_effects(Index function) {
+    function_ = function;
+    seen_sets_.forget();
+    seen_targets_.forget();
+    const Body& body = program_.functions[function].body;
+    for (const Access& access : body.accesses) {
+      if (access.kind != Kind::mention) {
+        apply_effect(location_of(access), effect_of(access));
+      }
+    }
+    for (const Call& call : body.calls) {
+      for_each_effect(call, [&](Index named, Effect::Kind kind) { apply_effect(named, kind); });
+    }
+    for (const Index lost : table_.take_lost()) {
+      const Location location = locations_[lost];
+      program_.variables[location.variable].attributes.add(Attribute::escapes);
+      add_effect({location.variable, location.depth}, Effect::Kind::escape);
+    }
+  }
+
+  // Gives the access its final form, in which the depth only says whether it is indirect.
+  Access settled(Access access, Location location) const {
+    const uint8_t own_depth = program_.variables[location.variable].own_depth();
+    access.variable = location.variable;
+    access.members = paths_.without_arithmetic(location.members);
+    access.is_beyond =
+        location.depth > (access.members != none ? paths_.own_depth_of(access.members) : own_depth);
+    access.is_to_pointer =
+        location.depth < (access.members != none ? paths_.data_depth_of(access.members)
+                                                 : data_depths_[location.variable]);
+    access.depth = location.depth > own_depth && access.kind != Kind::mention ? 1 : 0;
+    return access;
+  }
+
+  void note_unfollowed(const Access& access, Location target, Body& body) {
+    if (target.variable != none) {
+      program_.variables[target.variable].attributes.add(Attribute::escapes);
+      paths_.mark_escaped(target.members, target.depth);
+    }
+    const Position position(access.line, access.loop);
+    if ((target.variable == none || target.depth == 0) &&
+        (body.unfollowed.empty() || body.unfollowed.back() != position)) {
+      body.unfollowed.push_back(position);
+    }
+  }
+
+  // Adds an access to each location that the named one may mean, and that has not been seen.
+  void add_targets(Access access, Index named, Effect::Kind kind, Body& body) {
+    const Index targets = table_.resolve(named);
+    const Index pointer = locations_[named].variable;
+    const bool has_name = !program_.variables[pointer].has(Attribute::hidden);
+    if (!seen_sets_.add(targets, kind)) {
+      return;
+    }
+    for (const Index target : table_.sets()[targets]) {
+      const Location location = locations_[target];
+      if (!seen_targets_.add(target, kind)) {
+        continue;
+      }
+      if (!can_follow(location)) {
+        note_unfollowed(access, location, body);
+      } else if (!is_impossible(location, kind) &&
+                 !program_.variables[location.variable].has(Attribute::hidden)) {
+        access.pointer = has_name && location.variable != pointer ? pointer : none;
+        body.accesses.push_back(settled(access, location));
+      }
+    }
+  }
+
+  void add_named(const Access& access, Index named, Effect::Kind kind, Body& body) {
+    const Location location = locations_[named];
+    const Access added = settled(access, location);
+    if (!program_.variables[location.variable].has(Attribute::hidden)) {
+      body.accesses.push_back(added);
+    } else if (added.members != none) {
+      body.nameless_accesses.emplace_back(added).variable = none;
+    }
+    if (location.depth != 0 && access.kind != Kind::mention) {
+      seen_targets_.add(locations_.plainly_meant_by(named), kind);
+      add_targets(access, named, kind, body);
+    }
+  }
+
+  void add_call_accesses(const Call& call, Body& body) {
+    seen_sets_.forget();
+    seen_targets_.forget();
+    for_each_effect(call, [&](Index named, Effect::Kind kind) {
+      if (kind == Effect::Kind::escape || kind == Effect::Kind::handed_over) {
+        return;
+      }
+      const Location location = locations_[named];
+      if (location.depth == 0 || program_.variables[location.variable].has(Attribute::hidden)) {
+        add_named(access_by(call, kind), named, kind, body);
+      } else {
+        add_targets(access_by(call, kind), named, kind, body);
+      }
+    });
+  }
+
+  void add_accesses(Body& body) {
+    for (const Access& access : std::exchange(body.accesses, {})) {
+      seen_sets_.forget();
+      seen_targets_.forget();
+      add_named(access, location_of(access), effect_of(access), body);
+    }
+    for (const Call& call : body.calls) {
+      add_call_accesses(call, body);
+    }
+    tidy_accesses(program_, body);
+  }
+
   Program& program_;
+  MemberPaths paths_;
+  Locations locations_;
   PointerTable table_;
-  CallFlows flows_;
-  std::vector<std::vector<Index>> callers_;
-  std::vector<Index> order_;
-  std::vector<Index> ranks_;                // By function: its place in `order_`.
-  std::set<Index> waiting_;                 // Ranks.
-  std::vector<Effects> effects_;            // By variable.
-  std::vector<std::vector<Access>> found_;  // By function.
+  ParameterEffects effects_;
+  CallOrder order_;
+  std::vector<uint8_t> data_depths_;  // By variable: how many pointers its type starts with.
+  SeenKinds seen_sets_;
+  SeenKinds seen_targets_;
   Index function_ = none;
 };
 

@@ -1,5 +1,6 @@
 #include "summary/link/library.h"
 
+#include <charconv>
 #include <map>
 
 #include "summary/link/library_names.h"
@@ -51,6 +52,26 @@ std::string_view c_uses_of(std::string_view name) {
     add("uu-", {"std::sort", "std::stable_sort"});
     add("wwr", {"std::fill"});
     add("rrwu", {"std::transform"});
+    add("-",
+        {"fseek", "fseeko", "ftell", "ftello", "rewind", "feof", "ferror", "clearerr", "fileno",
+         "getc", "putc", "ungetc", "pclose", "flockfile", "funlockfile", "closedir", "readdir"});
+    add("r",
+        {"fopen",      "popen",       "getenv",    "system", "remove",  "rename",  "atoi",
+         "atol",       "atoll",       "atof",      "strlen", "strnlen", "strcmp",  "strncmp",
+         "strcasecmp", "strncasecmp", "strcoll",   "strspn", "strcspn", "strdup",  "strndup",
+         "puts",       "perror",      "localtime", "gmtime", "ctime",   "asctime", "setlocale"});
+    add("w", {"time", "times", "gettimeofday", "clock_gettime", "clock_getres", "getrusage",
+              "gethostname", "getcwd", "uname", "posix_memalign", "frexpf", "frexpl", "modff",
+              "modfl", "sincosf", "sincosl", "remquo", "lgamma_r", "pipe"});
+    add("u", {"mktime", "rand_r", "erand48", "nrand48", "jrand48", "mkstemp", "pthread_mutex_lock",
+              "pthread_mutex_trylock", "pthread_mutex_unlock", "pthread_mutex_destroy",
+              "pthread_cond_wait", "pthread_cond_signal", "pthread_cond_broadcast",
+              "pthread_cond_destroy", "pthread_barrier_wait", "sem_wait", "sem_post"});
+    add("wr", {"strftime", "strxfrm", "pthread_mutex_init", "pthread_cond_init"});
+    add("rw", {"stat", "lstat", "fstat", "localtime_r", "gmtime_r", "ctime_r", "nanosleep"});
+    add("rr-", {"freopen"});
+    add("-r", {"pwrite"});
+    add("-w", {"pread"});
     return all;
   }();
   if (is_atomic_operation(name)) {
@@ -69,6 +90,9 @@ std::string_view c_uses_of(std::string_view name) {
 // An accessor's result leads to the object, so it is where that is used that it is read or written.
 ArgumentUse use_of_object(const MethodName& method) {
   const std::string_view name = method.name;
+  if (method.may_add_a_key()) {
+    return ArgumentUse::updated;
+  }
   if (name.starts_with('~') ||
       is_one_of(name, {"operator[]", "operator*", "operator->", "at", "data", "get", "front",
                        "back", "begin", "end", "rbegin", "rend"})) {
@@ -140,11 +164,53 @@ ArgumentUse use_of_argument(const Function& function, size_t index) {
   }
 }
 
+// A function's type is `(RESULT)(PARAMETERS)`. The list lacks the `...`.
+std::vector<std::string_view> parameter_types_of(const Function& function) {
+  const std::string_view type = function.type;
+  std::vector<std::string_view> types;
+  size_t start = 0;
+  int depth = 0;
+  for (size_t at = 0; at < type.size(); ++at) {
+    const bool opens = type[at] == '(' || type[at] == '<';
+    const bool closes = type[at] == ')' || type[at] == '>';
+    depth += (opens ? 1 : 0) - (closes ? 1 : 0);
+    if (opens && depth == 1) {
+      types.clear();
+      start = at + 1;
+    } else if ((type[at] == ',' && depth == 1) || (closes && depth == 0)) {
+      types.push_back(type.substr(start, at - start));
+      start = at + 1;
+    }
+  }
+  std::erase(types, "...");
+  return types;
+}
+
+// Returns whether it is a constructor or an assignment that gives a container new elements. One
+// that moves takes those of the other.
+bool fills_a_container(const Function& function, const MethodName& method) {
+  // The JSON has no attribute for a constructor.
+  if (!method.type.ends_with("::" + method.name) && method.name != "operator=") {
+    return false;
+  }
+  const std::vector<std::string_view> types = parameter_types_of(function);
+  if (types.empty() || types[0].empty()) {
+    return is_one_of(method.type, {"std::deque", "std::queue", "std::stack"});
+  }
+  return !types[0].starts_with("&&");
+}
+
 bool allocates(const Function& function) {
   if (const MethodName method(function); method.is_of_container()) {
-    return method.adds_elements() || method.name == "reserve";
+    return method.adds_elements() || method.may_add_a_key() ||
+           fills_a_container(function, method) ||
+           is_one_of(method.name, {"reserve", "rehash", "shrink_to_fit", "operator+=", "substr"});
   }
   const std::string_view name = plain_name_of(function);
+  if (name == "std::to_string" ||
+      (name == "std::operator+" && function.type.contains("std::basic_string<"))) {
+    return true;
+  }
   // The forms of `new` that only place an object are inline.
   return is_one_of(name, {"std::make_unique", "std::make_shared"}) ||
          (!function.has(Attribute::declared_inline) &&
@@ -216,28 +282,6 @@ LibraryWork work_of_intrinsic(const Function& function) {
                                                        : LibraryWork::other;
 }
 
-// A function's type is `(RESULT)(PARAMETERS)`. The list lacks the `...`.
-std::vector<std::string_view> parameter_types_of(const Function& function) {
-  const std::string_view type = function.type;
-  std::vector<std::string_view> types;
-  size_t start = 0;
-  int depth = 0;
-  for (size_t at = 0; at < type.size(); ++at) {
-    const bool opens = type[at] == '(' || type[at] == '<';
-    const bool closes = type[at] == ')' || type[at] == '>';
-    depth += (opens ? 1 : 0) - (closes ? 1 : 0);
-    if (opens && depth == 1) {
-      types.clear();
-      start = at + 1;
-    } else if ((type[at] == ',' && depth == 1) || (closes && depth == 0)) {
-      types.push_back(type.substr(start, at - start));
-      start = at + 1;
-    }
-  }
-  std::erase(types, "...");
-  return types;
-}
-
 // Returns whether a format of `printf` may have a `%n`. The text of a long constant lacks its end.
 bool may_store_a_count(const Value& format) {
   const std::string_view text = format.constant;
@@ -273,6 +317,16 @@ Effects further_effects(const Function& callee, const Call& call, size_t index) 
     }
   }
   return effects;
+}
+
+// Returns the largest size if the argument is not a constant.
+uint64_t size_given_by(const Call& call, size_t index) {
+  uint32_t size = UINT32_MAX;
+  if (index < call.arguments.size()) {
+    const std::string& text = call.arguments[index].value.constant;
+    std::from_chars(text.data(), text.data() + text.size(), size);
+  }
+  return size;
 }
 
 // A prototype's `const` does not cover what the pointers within an argument lead to: `readv` fills
@@ -324,6 +378,29 @@ Effects presumed_effects(const ProgramFunction* callee, const Call& call, size_t
     effects.add({.kind = Effect::Kind::write, .depth = 2});
   }
   return effects;
+}
+
+uint64_t bytes_touched(const ProgramFunction& callee, const Call& call, size_t index) {
+  if (!callee.type.contains("*void") && !callee.type.contains("*const void")) {
+    return 0;
+  }
+  const std::vector<std::string_view> types = parameter_types_of(callee);
+  if (index >= types.size() || !is_one_of(types[index], {"*void", "*const void"}) ||
+      is_atomic_operation(callee.name)) {
+    return 0;
+  }
+  const std::string_view name = plain_name_of(callee);
+  if (is_one_of(name, {"memset", "memcpy", "memmove", "memcmp", "read", "write"})) {
+    return size_given_by(call, 2);
+  }
+  if (is_one_of(name, {"fread", "fwrite"})) {
+    return size_given_by(call, 1) * size_given_by(call, 2);
+  }
+  // MPI counts elements, and a single one is the member itself.
+  const auto count = std::find(types.begin() + index, types.end(), "int");
+  const bool is_single =
+      find_runtime_routine(callee) != nullptr && size_given_by(call, count - types.begin()) == 1;
+  return is_single ? 0 : UINT32_MAX;
 }
 
 bool may_keep_pointers(const ProgramFunction& callee, const Call& call, size_t index) {

@@ -11,6 +11,10 @@ namespace limn::summary {
 // it is a guess.
 Effects presumed_effects(const ProgramFunction* callee, const Call& call, size_t index);
 
+// Returns how many bytes one of the system's functions may touch through an argument that has no
+// type, as `memset` does; 0 for any other argument.
+uint64_t bytes_touched(const ProgramFunction& callee, const Call& call, size_t index);
+
 // The pointers that a system's function returns or keeps. Any other result is its own.
 std::vector<Flow> library_flows(const Function& callee, const Call& call);
 

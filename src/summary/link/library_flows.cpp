@@ -143,7 +143,7 @@ std::vector<Flow> library_flows(const Function& callee, const Call& call) {
                        "std::rend", "std::data"})) {
     return {{result, elements_of(call, 0)}};
   }
-  if (is_one_of(name, {"bsearch", "operator new", "operator new[]"})) {
+  if (is_one_of(name, {"bsearch", "gmtime_r", "localtime_r", "operator new", "operator new[]"})) {
     return {{result, argument_at(1)}};
   }
   if (returns_first_argument(name) || result_type_of(callee).starts_with('&')) {

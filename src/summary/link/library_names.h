@@ -52,9 +52,16 @@ struct MethodName {
   }
 
   bool is_of_container() const {
-    return is_one_of(type, {"std::vector", "std::basic_string", "std::deque", "std::list",
-                            "std::queue", "std::stack", "std::set", "std::map",
-                            "std::unordered_set", "std::unordered_map", "std::valarray"});
+    return is_one_of(
+        type, {"std::vector", "std::basic_string", "std::deque", "std::list", "std::queue",
+               "std::stack", "std::set", "std::map", "std::unordered_set", "std::unordered_map",
+               "std::valarray", "std::multiset", "std::multimap", "std::unordered_multiset",
+               "std::unordered_multimap", "std::forward_list", "std::priority_queue"});
+  }
+
+  bool may_add_a_key() const {
+    return is_one_of(type, {"std::map", "std::unordered_map"}) &&
+           is_one_of(name, {"operator[]", "try_emplace", "insert_or_assign"});
   }
 
   bool adds_elements() const {

@@ -207,11 +207,34 @@ class Linker {
         program_.types.push_back(std::move(type));
       }
     }
+    add_members(unit);
     add_locals(unit);
     add_variables(unit);
     add_initializers(unit);
     add_functions(unit);
   }
+
+  void add_members(Unit& unit) {
+    std::vector<Index> members;
+    members.reserve(unit.members.size());
+    for (Member& member : unit.members) {
+      const auto [found, is_new] = member_indexes_.try_emplace(
+          member.owner + '\0' + member.name + '\0' + member.type, program_.members.size());
+      if (is_new) {
+        program_.members.push_back(std::move(member));
+      }
+      members.push_back(found->second);
+    }
+    first_step_ = program_.steps.size();
+    step_count_ = unit.steps.size();
+    for (MemberStep step : unit.steps) {
+      step.before = path_at(step.before);
+      step.member = step.member != none ? members[step.member] : none;
+      program_.steps.push_back(step);
+    }
+  }
+
+  Index path_at(Index own) const { return own < step_count_ ? first_step_ + own : none; }
 
   // Those of a definition that is not chosen are left out with it.
   void add_locals(const Unit& unit) {
@@ -280,6 +303,7 @@ class Linker {
       const auto [own, target] = variables_.links_of(file_)[assignment.variable];
       if (own != none || (target != none && program_.variables[target].size != 0)) {
         assignment.variable = own != none ? own : target;
+        assignment.members = path_at(assignment.members);
         renumber(assignment.value);
         program_.initializers.push_back(std::move(assignment));
       }
@@ -297,6 +321,7 @@ class Linker {
   void renumber_variables(std::vector<WithVariable>& list) {
     for (WithVariable& each : list) {
       each.variable = variable_at(each.variable);
+      each.members = path_at(each.members);
     }
     std::erase_if(list, [](const WithVariable& each) { return each.variable == none; });
   }
@@ -324,6 +349,12 @@ class Linker {
     }
     for (Index& callee : body.outline.functions) {
       callee = function_at(callee);
+    }
+    for (Allocation& allocation : body.allocations) {
+      allocation.variable = variable_at(allocation.variable);
+    }
+    for (Index& path : body.included) {
+      path = paths_[path];
     }
     renumber_variables(body.accesses);
     renumber_variables(body.assignments);
@@ -381,10 +412,13 @@ class Linker {
   Symbols<Variable, ProgramVariable> variables_;
   std::unordered_map<std::string, Index> path_indexes_;
   std::set<std::tuple<std::string, uint64_t, std::string>> types_;
+  std::unordered_map<std::string, Index> member_indexes_;
 
   // These belong to the unit that is being added.
   Index file_ = 0;
   std::vector<Index> paths_;
+  Index first_step_ = 0;
+  Index step_count_ = 0;
 };
 
 }  // namespace

@@ -58,7 +58,11 @@ void remove_hidden_variables(Program& program) {
     std::erase_if(function.locals, is_hidden);
     std::ranges::replace_if(
         body.outline.variables, [&](Index each) { return each != none && is_hidden(each); }, none);
-    std::erase_if(body.accesses, [&](const Access& each) { return is_hidden(each.variable); });
+    for (Allocation& allocation : body.allocations) {
+      if (allocation.variable != none && is_hidden(allocation.variable)) {
+        allocation.variable = none;
+      }
+    }
     std::erase_if(body.assignments,
                   [&](const Assignment& each) { return is_hidden(each.variable); });
     for (Assignment& assignment : body.assignments) {

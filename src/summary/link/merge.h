@@ -28,4 +28,7 @@ void remove_hidden_variables(Program& program);
 void settle_attributes(Program& program);
 void choose_keys(Program& program);
 
+// Sorts the accesses that following pointers has given the body, and drops the repeats.
+void tidy_accesses(const Program& program, Body& body);
+
 }  // namespace limn::summary

@@ -6,7 +6,8 @@
 
 namespace limn::summary {
 
-Bindings::Bindings(const Program& program) : program_(program), own_(program.variables.size()) {
+Bindings::Bindings(const Program& program, const CandidateLists& lists)
+    : program_(program), lists_(lists), own_(program.variables.size()) {
   add_assignments(program.initializers, none);
   for (Index index = 0; index < program.functions.size(); ++index) {
     add_assignments(program.functions[index].body.assignments, index);
@@ -27,8 +28,9 @@ void Bindings::add_assignments(const std::vector<Assignment>& assignments, Index
 }
 
 void Bindings::add_arguments(const Call& call, Index function) {
-  const auto callees = call.kind == Call::Kind::direct ? std::span(&call.callee, 1)
-                                                       : std::span<const Index>(call.candidates);
+  const bool is_by_name = call.kind == Call::Kind::direct || lists_.list_of(call) != none;
+  const auto callees = is_by_name ? std::span(&call.callee, call.callee != none ? 1 : 0)
+                                  : std::span<const Index>(call.candidates);
   for (const Index callee : callees) {
     const std::vector<Index>& parameters = program_.functions[callee].body.parameters;
     for (size_t index = 0; index < std::min(parameters.size(), call.arguments.size()); ++index) {

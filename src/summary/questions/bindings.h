@@ -1,6 +1,6 @@
 #pragma once
 
-#include "summary/program.h"
+#include "summary/json_tables.h"
 
 namespace limn::summary {
 
@@ -19,8 +19,9 @@ struct Binding {
 
 class Bindings {
  public:
-  // The program outlives it.
-  explicit Bindings(const Program& program);
+  // Both outlive it. A call with one of the lists gives its arguments only to the function that it
+  // names.
+  Bindings(const Program& program, const CandidateLists& lists);
 
   // Its own, in the order of the program; for a parameter, then the nearest derived ones.
   std::vector<Binding> of(Index variable) const;
@@ -30,6 +31,7 @@ class Bindings {
   void add_arguments(const Call& call, Index function);
 
   const Program& program_;
+  const CandidateLists& lists_;
   std::vector<std::vector<Binding>> own_;
 };
 

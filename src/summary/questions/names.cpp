@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <map>
+#include <optional>
 #include <set>
 #include <tuple>
 
@@ -29,6 +31,10 @@ Query parse(std::string_view text) {
     return {.name = text.substr(text.starts_with("::") ? 2 : 0)};
   }
   return {.file = trimmed(text.substr(0, colon)), .name = trimmed(text.substr(colon + 1))};
+}
+
+bool is_block_name(std::string_view name) {
+  return trimmed(name).starts_with('/') && !name.contains(':');
 }
 
 // Only the best matches count.
@@ -106,8 +112,8 @@ Index without_alias(const std::vector<Merged>& entities, Index index) {
 }
 
 template <typename Merged>
-std::vector<Index> find_entities(const Program& program, const std::vector<Merged>& entities,
-                                 std::string_view text, std::string_view noun) {
+std::vector<Index> match_entities(const Program& program, const std::vector<Merged>& entities,
+                                  std::string_view text) {
   const Query query = parse(text);
   const std::string lower = lower_case(query.name);
   const bool has_fortran =
@@ -129,9 +135,6 @@ std::vector<Index> find_entities(const Program& program, const std::vector<Merge
     if (own == best) {
       found.push_back(without_alias(entities, index));
     }
-  }
-  if (found.empty()) {
-    refuse(program, entities, text, noun);
   }
   sort_entities(program, entities, found);
   return found;
@@ -161,19 +164,40 @@ Index loop_at(const Body& body, uint32_t line) {
   return innermost;
 }
 
+// Returns the body's number for that line of the file, if the function has any lines there.
+std::optional<uint32_t> body_line_of(const Program& program, const Function& function,
+                                     std::string_view file, uint32_t line) {
+  if (is_same_file(program.path_of(function), file)) {
+    return line;
+  }
+  const std::vector<Index>& included = function.body.included;
+  for (uint32_t slot = 1; slot <= included.size() && line >> line_bits == 0; ++slot) {
+    if (is_same_file(program.paths[included[slot - 1]], file)) {
+      return (slot << line_bits) + line;
+    }
+  }
+  return std::nullopt;
+}
+
 std::vector<Code> find_loops(const Program& program, std::string_view file, uint32_t line) {
   std::vector<Index> functions;
+  std::map<Index, Index> found;  // The loops, by function.
   std::set<uint32_t> lines;
   for (Index index = 0; index < program.functions.size(); ++index) {
     const ProgramFunction& function = program.functions[index];
-    if (!is_same_file(program.path_of(function), file)) {
+    const std::optional<uint32_t> own_line = body_line_of(program, function, file, line);
+    if (!own_line) {
       continue;
     }
-    if (loop_at(function.body, line) != none) {
+    if (const Index loop = loop_at(function.body, *own_line); loop != none) {
       functions.push_back(index);
+      found[index] = loop;
     }
     for (const Loop& loop : function.body.loops) {
-      lines.insert(loop.line);
+      if (const SourceLine start = program.source_line(function, loop.line);
+          is_same_file(start.path, file)) {
+        lines.insert(start.number);
+      }
     }
   }
   if (functions.empty()) {
@@ -189,8 +213,7 @@ std::vector<Code> find_loops(const Program& program, std::string_view file, uint
   std::vector<Code> loops;
   loops.reserve(functions.size());
   for (const Index function : functions) {
-    loops.push_back(
-        {.function = function, .loop = loop_at(program.functions[function].body, line)});
+    loops.push_back({.function = function, .loop = found[function]});
   }
   return loops;
 }
@@ -238,23 +261,31 @@ void sort_variables(const Program& program, std::vector<Index>& variables) {
 }
 
 std::vector<Index> find_functions(const Program& program, std::string_view name) {
-  return find_entities(program, program.functions, name, "function");
+  std::vector<Index> found = match_entities(program, program.functions, name);
+  if (found.empty()) {
+    refuse(program, program.functions, name, "function");
+  }
+  return found;
 }
 
-std::vector<Index> find_variables(const Program& program, std::string_view name) {
-  const std::string block = lower_case(trimmed(name));
-  if (!block.starts_with('/') || block.contains(':')) {
-    return find_entities(program, program.variables, name, "variable");
+void refuse_variable(const Program& program, std::string_view name) {
+  if (is_block_name(name)) {
+    throw Error(fmt::format("the summary has no common block {}", lower_case(trimmed(name))));
   }
+  refuse(program, program.variables, name, "variable");
+}
+
+std::vector<Index> match_variables(const Program& program, std::string_view name) {
+  if (!is_block_name(name)) {
+    return match_entities(program, program.variables, name);
+  }
+  const std::string block = lower_case(trimmed(name));
   std::vector<Index> members;
   for (Index index = 0; index < program.variables.size(); ++index) {
     const Variable& variable = program.variables[index];
     if (variable.has(Attribute::common) && block == "/" + variable.block + "/") {
       members.push_back(index);
     }
-  }
-  if (members.empty()) {
-    throw Error(fmt::format("the summary has no common block {}", block));
   }
   sort_variables(program, members);
   return members;

@@ -11,8 +11,10 @@ namespace limn::summary {
 
 std::vector<Index> find_functions(const Program& program, std::string_view name);
 
-// `/NAME/` is all of a common block.
-std::vector<Index> find_variables(const Program& program, std::string_view name);
+// `/NAME/` is all of a common block. This one returns nothing if there is no match, and
+// `refuse_variable` then throws the error.
+std::vector<Index> match_variables(const Program& program, std::string_view name);
+[[noreturn]] void refuse_variable(const Program& program, std::string_view name);
 
 // A function, or one of its loops.
 struct Code {

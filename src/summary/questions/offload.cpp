@@ -9,6 +9,7 @@
 
 #include "summary/link/library.h"
 #include "summary/link/runtimes.h"
+#include "summary/members/structures.h"
 
 namespace limn::summary {
 namespace {
@@ -89,6 +90,43 @@ std::optional<Obstacle::Kind> obstacle_in_calling(const ProgramFunction& callee)
              : std::optional(Obstacle::Kind::no_summary);
 }
 
+void add_use(DataUse& all, const Access& access, bool is_to_pointer) {
+  using Use = DataUse::Use;
+  if (access.kind == Access::Kind::mention) {
+    return;
+  }
+  Use& read = is_to_pointer ? all.pointer_read : all.data_read;
+  Use& written = is_to_pointer ? all.pointer_written : all.data_written;
+  Use& use = access.kind == Access::Kind::read ? read : written;
+  use = std::max(use, access.is_certain ? Use::yes : Use::guessed);
+  all.read =
+      all.data_read != Use::no || all.data_written != Use::no ? all.data_read : all.pointer_read;
+  all.written = std::max(all.data_written, all.pointer_written);
+}
+
+void add_member_use(const Program& program, const Access& access, OffloadVariable& used) {
+  const Variable& variable = program.variables[access.variable];
+  std::vector<MemberStep> steps = steps_of(program, access.members);
+  while (!steps.empty() && program.members[steps.back().member].name.empty()) {
+    steps.pop_back();
+  }
+  if (steps.empty()) {
+    used.uses_other_members =
+        used.uses_other_members || (access.kind != Access::Kind::mention && !access.is_to_pointer &&
+                                    !shape_of(variable.type).structure.empty());
+    return;
+  }
+  const std::string path = path_text(program, steps, variable.own_depth());
+  auto member = std::ranges::lower_bound(used.members, path, {}, &OffloadMember::path);
+  if (member == used.members.end() || member->path != path) {
+    member = used.members.insert(member, {.path = path, .member = steps.back().member});
+  }
+  const int own_depth = steps.back().depth + (program.members[member->member].is_reference ? 1 : 0);
+  member->is_indirect =
+      member->is_indirect || access.is_beyond || program.steps[access.members].depth > own_depth;
+  add_use(*member, access, access.is_to_pointer);
+}
+
 class Planner {
  public:
   Planner(const Program& program, Code start) : program_(program), start_(start) {}
@@ -139,6 +177,12 @@ class Planner {
   }
 
   void add_gaps() {
+    if (!old_sources_.empty()) {
+      plan_.gaps.push_back(
+          "a summary of version 2 lacks members, thread-private variables and the compiler's own "
+          "allocations; compile again: " +
+          some_of(old_sources_));
+    }
     if (!guesses_.empty()) {
       plan_.gaps.push_back("what is read and written is a guess at " + some_of(guesses_));
     }
@@ -181,7 +225,8 @@ class Planner {
     return reached_.contains(variable.host) ? nullptr : &variables_;
   }
 
-  void add_access(const Function& function, const Access& access) {
+  void add_access(Index index, const Access& access) {
+    const Function& function = program_.functions[index];
     Variables* list = list_for(program_.variables[access.variable]);
     if (list == nullptr) {
       return;
@@ -189,19 +234,42 @@ class Planner {
     OffloadVariable& variable = (*list)[access.variable];
     variable.variable = access.variable;
     variable.is_indirect = variable.is_indirect || access.depth != 0;
-    if (access.kind != Access::Kind::mention) {
-      using Use = OffloadVariable::Use;
-      Use& use = access.kind == Access::Kind::read ? variable.read : variable.written;
-      use = std::max(use, access.is_certain ? Use::yes : Use::guessed);
+    add_use(variable, access, access.is_to_pointer && access.members == none);
+    add_member_use(program_, access, variable);
+    if (program_.variables[access.variable].has(Attribute::thread_private) &&
+        thread_privates_.emplace(index, access.variable).second) {
+      plan_.obstacles.push_back({.kind = Obstacle::Kind::thread_private,
+                                 .function = index,
+                                 .line = access.line,
+                                 .variable = access.variable});
     }
     if (!access.is_certain && !program_.variables[access.variable].has(Attribute::system)) {
       guesses_.insert(place_text(program_, function, access.line));
     }
   }
 
+  void add_allocations(Code code) {
+    const Body& body = program_.functions[code.function].body;
+    std::set<std::tuple<uint32_t, Allocation::Kind, Index>> seen;
+    for (const Allocation& each : body.allocations) {
+      if (is_within(body, each.loop, code.loop) &&
+          seen.emplace(each.line, each.kind, each.variable).second) {
+        plan_.obstacles.push_back({.kind = Obstacle::Kind::allocation,
+                                   .function = code.function,
+                                   .line = each.line,
+                                   .variable = each.variable,
+                                   .allocation = each.kind});
+      }
+    }
+  }
+
   void add_code(Code code) {
-    const Function& function = program_.functions[code.function];
+    const ProgramFunction& function = program_.functions[code.function];
     const Body& body = function.body;
+    if (function.file != none && program_.files[function.file].version == 2) {
+      old_sources_.insert(program_.files[function.file].source);
+    }
+    add_allocations(code);
     for (const Call& call : body.calls) {
       if (is_within(body, call.loop, code.loop)) {
         add_call(code.function, call);
@@ -209,7 +277,7 @@ class Planner {
     }
     for (const Access& access : body.accesses) {
       if (is_within(body, access.loop, code.loop)) {
-        add_access(function, access);
+        add_access(code.function, access);
       }
     }
     for (const auto& [line, loop] : body.unfollowed) {
@@ -227,14 +295,17 @@ class Planner {
   Variables locals_;
   std::set<std::string> guesses_;  // Places.
   std::set<std::string> unfollowed_;
+  std::set<std::string> old_sources_;
+  std::set<std::pair<Index, Index>> thread_privates_;  // By function and variable.
   std::set<std::tuple<Obstacle::Kind, Index, uint32_t, Index>> obstacles_;
 };
 
 }  // namespace
 
 std::string_view name_of(Obstacle::Kind kind) {
-  constexpr std::array names = {"io",         "recursion",  "pointer call", "virtual call",
-                                "no summary", "allocation", "exit",         "host only"};
+  constexpr std::array names = {"io",           "recursion",  "pointer call",
+                                "virtual call", "no summary", "allocation",
+                                "exit",         "host only",  "threadprivate"};
   return names[std::to_underlying(kind)];
 }
 

@@ -59,47 +59,6 @@ void add_missing_code(const MissingCode& missing, Gaps& gaps, std::string_view d
   }
 }
 
-// The names of the functions or variables of an answer, by their doubts.
-using Doubted = std::map<Doubt, std::set<std::string>>;
-
-// An answer about objects or a library is about the files that were given, so it does not doubt for
-// want of a main program.
-void add_doubts(const Doubted& doubted, const MissingCode& missing, Gaps& gaps,
-                std::string_view doing) {
-  for (const auto& [doubt, names] : doubted) {
-    if (doubt == Doubt::missing_code) {
-      add_missing_code(missing, gaps, doing);
-    } else if (!words_for(doubt).as_gap.empty()) {
-      gaps.push_back(std::string(words_for(doubt).as_gap) + some_of(names));
-    }
-  }
-}
-
-void add_program_gaps(const Program& program, Gaps& gaps) {
-  if (!program.gaps.empty()) {
-    gaps.push_back(some_of({program.gaps.begin(), program.gaps.end()}));
-  }
-  std::set<std::string> outdated;
-  for (const File& file : program.files) {
-    if (file.is_outdated()) {
-      outdated.emplace(from_working_folder(file.source));
-    }
-  }
-  if (!outdated.empty()) {
-    gaps.push_back("a summary of version 1 may lack calls, reads and writes; compile again: " +
-                   some_of(outdated));
-  }
-  std::set<std::string> names;
-  for (const ProgramFunction& function : program.functions) {
-    if (function.has(Attribute::partial)) {
-      names.insert(program.full_name_of(function));
-    }
-  }
-  if (!names.empty()) {
-    gaps.push_back("code is nested too deeply to be summarized whole: " + some_of(names));
-  }
-}
-
 Edge::Kind kind_of(const Call& call, Index target) {
   switch (call.kind) {
     case Call::Kind::is_virtual:
@@ -289,6 +248,44 @@ std::string doubt_by_partial_function(const Program& program) {
 
 }  // namespace
 
+// An answer about objects or a library is about the files that were given, so it does not doubt for
+// want of a main program.
+void add_doubts(const Doubted& doubted, const MissingCode& missing, Gaps& gaps,
+                std::string_view doing) {
+  for (const auto& [doubt, names] : doubted) {
+    if (doubt == Doubt::missing_code) {
+      add_missing_code(missing, gaps, doing);
+    } else if (!words_for(doubt).as_gap.empty()) {
+      gaps.push_back(std::string(words_for(doubt).as_gap) + some_of(names));
+    }
+  }
+}
+
+void add_program_gaps(const Program& program, Gaps& gaps) {
+  if (!program.gaps.empty()) {
+    gaps.push_back(some_of({program.gaps.begin(), program.gaps.end()}));
+  }
+  std::set<std::string> outdated;
+  for (const File& file : program.files) {
+    if (file.is_outdated()) {
+      outdated.emplace(from_working_folder(file.source));
+    }
+  }
+  if (!outdated.empty()) {
+    gaps.push_back("a summary of version 1 may lack calls, reads and writes; compile again: " +
+                   some_of(outdated));
+  }
+  std::set<std::string> names;
+  for (const ProgramFunction& function : program.functions) {
+    if (function.has(Attribute::partial)) {
+      names.insert(program.full_name_of(function));
+    }
+  }
+  if (!names.empty()) {
+    gaps.push_back("code is nested too deeply to be summarized whole: " + some_of(names));
+  }
+}
+
 std::string_view name_of(Edge::Kind kind) {
   constexpr std::array names = {"direct", "virtual", "pointer", "callback"};
   return names[std::to_underlying(kind)];
@@ -371,48 +368,6 @@ Gaps gaps_in_calls(const Program& program, std::span<const Index> functions) {
   Gaps gaps;
   add_call_gaps(program, all, gaps);
   return gaps;
-}
-
-UsesAnswer uses_of(const Program& program, Index variable) {
-  const MissingCode missing(program);
-  std::vector<bool> shares_bytes(program.variables.size());
-  Doubted doubted;
-  bool escapes = false;
-  for (Index index = 0; index < program.variables.size(); ++index) {
-    const ProgramVariable& each = program.variables[index];
-    shares_bytes[index] = index == variable || program.overlap(index, variable);
-    if (shares_bytes[index]) {
-      doubted[doubt_of(each, missing)].insert(program.full_name_of(each));
-      escapes = escapes || each.has(Attribute::escapes);
-    }
-  }
-  std::vector<Index> functions(program.functions.size());
-  std::ranges::generate(functions, [index = Index{0}]() mutable { return index++; });
-  sort_functions(program, functions);
-  UsesAnswer answer;
-  std::set<std::string> guesses;
-  for (const Index function : functions) {
-    for (const Access& access : program.functions[function].body.accesses) {
-      if (!shares_bytes[access.variable]) {
-        continue;
-      }
-      answer.uses.push_back({.function = function, .access = &access});
-      if (!access.is_certain) {
-        guesses.insert(place_text(program, program.functions[function], access.line));
-      }
-    }
-  }
-  if (escapes) {
-    answer.gaps.emplace_back("its address, or one that it holds, gets where it is not followed");
-  }
-  if (!guesses.empty()) {
-    answer.gaps.push_back(
-        "it is passed to code without a summary, or through a function pointer, at " +
-        some_of(guesses));
-  }
-  add_doubts(doubted, missing, answer.gaps, "use it");
-  add_program_gaps(program, answer.gaps);
-  return answer;
 }
 
 UnusedAnswer unused_functions(const Program& program, bool counts_unreachable) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <span>
 
+#include "summary/questions/doubts.h"
 #include "summary/questions/names.h"
 
 // Answers from a merged program. Each has the `gaps` that may make it incomplete.
@@ -42,18 +44,6 @@ CallAnswer callees_of(const Program& program, Code code, bool is_transitive);
 // What may be missing from the calls of these functions.
 Gaps gaps_in_calls(const Program& program, std::span<const Index> functions);
 
-struct Use {
-  Index function = none;
-  const Access* access = nullptr;
-};
-
-struct UsesAnswer {
-  std::vector<Use> uses;  // Also of the variables that share its bytes. By place.
-  Gaps gaps;
-};
-
-UsesAnswer uses_of(const Program& program, Index variable);
-
 struct UnusedFunction {
   Index function = none;
   std::string doubt;  // How it may be called after all. Without one, it never runs.
@@ -67,6 +57,16 @@ struct UnusedAnswer {
 // Returns the functions that nothing calls, or those that `main` and what runs before it do not
 // reach.
 UnusedAnswer unused_functions(const Program& program, bool counts_unreachable);
+
+// The names of the functions or variables of an answer, by their doubts.
+using Doubted = std::map<Doubt, std::set<std::string>>;
+
+// `doing` is what missing code may do, such as `call it`.
+void add_doubts(const Doubted& doubted, const MissingCode& missing, Gaps& gaps,
+                std::string_view doing);
+
+// Adds what any answer may lack.
+void add_program_gaps(const Program& program, Gaps& gaps);
 
 // `a, b and 3 more`
 std::string some_of(const std::set<std::string>& names);

@@ -158,6 +158,7 @@ struct Access {
   Index pointer = none;  // It is made through this variable.
   bool is_certain = true;
   bool is_beyond = false;  // It is to what the last of its members, or else its variable, leads to.
+  bool is_to_pointer = false;  // It is to a pointer on the way to the data, and not to the data.
 };
 
 struct Argument {
