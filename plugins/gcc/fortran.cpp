@@ -144,6 +144,13 @@ void stop_optimising() {
   flag_inline_arg_packing = 0;
   flag_stack_arrays = 0;
   flag_protect_parens = 1;
+  // Fast arithmetic would fold comparisons and reorder sums.
+  flag_finite_math_only = 0;
+  flag_unsafe_math_optimizations = 0;
+  flag_associative_math = 0;
+  flag_reciprocal_math = 0;
+  flag_trapping_math = 1;
+  flag_signed_zeros = 1;
 }
 
 int pipe_from_copy = -1;  // Only the copy has it.
