@@ -3,6 +3,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Decl.h>
 #include <clang/AST/Expr.h>
+#include <clang/AST/StmtOpenMP.h>
 #include <clang/Basic/Version.h>
 
 #include <string>
@@ -31,6 +32,26 @@ inline std::string text_of_assembly(const clang::FileScopeAsmDecl& assembly) {
   return assembly.getAsmString();
 #else
   return assembly.getAsmString()->getString().str();
+#endif
+}
+
+// OpenMP 6 spells some directives anew, and Clang then has no name for them unless it gets a
+// version.
+inline std::string name_of_directive(const clang::OMPExecutableDirective& directive) {
+#if CLANG_VERSION_MAJOR >= 21
+  return getOpenMPDirectiveName(directive.getDirectiveKind(), llvm::omp::FallbackVersion).str();
+#else
+  return getOpenMPDirectiveName(directive.getDirectiveKind()).str();
+#endif
+}
+
+// Returns whether it is a `break` or a `continue` that names its loop.
+inline bool names_its_loop([[maybe_unused]] const clang::Stmt& statement) {
+#if CLANG_VERSION_MAJOR >= 22
+  const auto* jump = clang::dyn_cast<clang::LoopControlStmt>(&statement);
+  return jump != nullptr && jump->hasLabelTarget();
+#else
+  return false;
 #endif
 }
 

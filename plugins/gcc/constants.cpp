@@ -47,6 +47,9 @@ class Folder {
       case REAL_CST:
       case COMPLEX_CST:
       case STRING_CST:
+#if BUILDING_GCC_MAJOR >= 15
+      case RAW_DATA_CST:
+#endif
         return node;
       case VAR_DECL:
       case CONST_DECL:
@@ -120,6 +123,19 @@ class Folder {
   int budget_ = 256;
 };
 
+#if BUILDING_GCC_MAJOR >= 15
+// One node stands for a long run of an array's elements, if each of them fits in a byte.
+std::string text_of_bytes(tree run) {
+  std::string text;
+  for (int index = 0; index < RAW_DATA_LENGTH(run) && text.size() <= longest_constant; ++index) {
+    const int element = TYPE_UNSIGNED(TREE_TYPE(run)) ? RAW_DATA_UCHAR_ELT(run, index)
+                                                      : RAW_DATA_SCHAR_ELT(run, index);
+    text.append(index == 0 ? "" : ", ").append(std::to_string(element));
+  }
+  return text;
+}
+#endif
+
 }  // namespace
 
 tree fixed_value_of(tree variable) {
@@ -152,6 +168,10 @@ std::string text_of_constant(tree constant) {
     case COMPLEX_CST:
       return "(" + text_of_constant(TREE_REALPART(constant)) + ", " +
              text_of_constant(TREE_IMAGPART(constant)) + ")";
+#if BUILDING_GCC_MAJOR >= 15
+    case RAW_DATA_CST:
+      return text_of_bytes(constant);
+#endif
     default:
       return string_text(
           {TREE_STRING_POINTER(constant), static_cast<size_t>(TREE_STRING_LENGTH(constant))});

@@ -31,4 +31,41 @@ inline asm_node* next_assembly(asm_node* node) {
 #endif
 }
 
+// Returns the statements that declare the variable of a condition, as in `while (int n = next())`,
+// which run before each test of it. Up to version 14, GCC moves them into the body, and this is
+// null.
+inline tree preparation_of_condition([[maybe_unused]] tree loop) {
+#if BUILDING_GCC_MAJOR >= 15
+  constexpr int in_for = 6;
+  constexpr int in_while = 3;
+  return TREE_OPERAND(loop, TREE_CODE(loop) == FOR_STMT ? in_for : in_while);
+#else
+  return nullptr;
+#endif
+}
+
+// From version 14 on, a node that does nothing is around the body of a directive's loop.
+inline bool is_structured_block([[maybe_unused]] tree node) {
+#if BUILDING_GCC_MAJOR >= 14
+  return TREE_CODE(node) == OMP_STRUCTURED_BLOCK;
+#else
+  return false;
+#endif
+}
+
+// Returns the directives and bodies of a `metadirective`, among which GCC chooses only later. It
+// returns nothing for any other node.
+inline std::vector<tree> variants_of_directive([[maybe_unused]] tree node) {
+  std::vector<tree> parts;
+#if BUILDING_GCC_MAJOR >= 15
+  for (tree each = TREE_CODE(node) == OMP_METADIRECTIVE ? OMP_METADIRECTIVE_VARIANTS(node)
+                                                        : nullptr;
+       each != nullptr; each = TREE_CHAIN(each)) {
+    parts.push_back(OMP_METADIRECTIVE_VARIANT_DIRECTIVE(each));
+    parts.push_back(OMP_METADIRECTIVE_VARIANT_BODY(each));
+  }
+#endif
+  return parts;
+}
+
 }  // namespace limn::summary::gcc
