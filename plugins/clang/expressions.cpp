@@ -150,13 +150,6 @@ Value Walker::member_of_this(const clang::FieldDecl& field) {
   return body_.narrowed(this_value(), member_of(entities_, field));
 }
 
-// Arithmetic on a pointer to structures leads from one to another, and not to other members.
-Value Walker::shifted(Value pointer, clang::QualType type) {
-  const bool may_leave_member =
-      type->isPointerType() && !type->getPointeeType()->getBaseElementTypeUnsafe()->isRecordType();
-  return may_leave_member ? body_.shifted(std::move(pointer)) : pointer;
-}
-
 Value Walker::evaluate_node(const Expr& expression) {
   if (const auto* conversion = dyn_cast<clang::CastExpr>(&expression)) {
     return evaluate_cast(*conversion);
@@ -320,7 +313,7 @@ std::pair<Place, Value> Walker::change(const Expr& operation) {
   if (binary == nullptr || binary->isCompoundAssignmentOp()) {
     value =
         combined(body_.load(place, object.getType()->isPointerType()), as_number(std::move(value)));
-    value = shifted(std::move(value), object.getType());
+    value = body_.shifted(std::move(value));
   }
   body_.store(place, value);
   return {std::move(place), std::move(value)};
@@ -349,7 +342,8 @@ Value Walker::evaluate_binary(const clang::BinaryOperator& operation) {
   if (left && is_false(*left) == (operation.getOpcode() == clang::BO_LAnd)) {
     return constant_value(is_false(*left) ? "0" : "1");
   }
-  return shifted(evaluate_children(operation), operation.getType());
+  return operation.getType()->isPointerType() ? body_.shifted(evaluate_children(operation))
+                                              : evaluate_children(operation);
 }
 
 Value Walker::evaluate_choice(const clang::AbstractConditionalOperator& choice) {
@@ -422,6 +416,9 @@ Place Walker::locate_name(const clang::ValueDecl& decl) {
     return locate(*variable->getInit());
   }
   if (!Entities::is_temporary(*variable)) {
+    if (variable->hasGlobalStorage()) {
+      list_members_behind(entities_, variable->getType());
+    }
     return body_.place_of(entities_.variable(*variable));
   }
   const Place itself{{}, variable};
@@ -462,7 +459,7 @@ Place Walker::locate_element(const clang::ArraySubscriptExpr& element) {
   }
   const Value pointer = evaluate(&base);
   const bool is_first = evaluate(element.getIdx()).constant == "0";
-  return dereference(is_first ? pointer : shifted(pointer, base.getType()));
+  return dereference(is_first ? pointer : body_.shifted(pointer));
 }
 
 Place Walker::locate_node(const Expr& expression) {

@@ -64,7 +64,6 @@ class Walker {
   Value member_of_this(const clang::FieldDecl& field);
   Place locate(const clang::Expr& expression);
   Place locate_whole(const clang::Expr& expression);
-  Value shifted(Value pointer, clang::QualType type);
   Place locate_node(const clang::Expr& expression);
   Place locate_name(const clang::ValueDecl& decl);
   Place locate_member(const clang::MemberExpr& member);

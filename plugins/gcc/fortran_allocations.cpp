@@ -101,6 +101,20 @@ Value FortranWalker::evaluate_choice(tree node) {
   return Walker::evaluate_choice(node);
 }
 
+// An intrinsic function allocates its result in a copy of the array's descriptor, and the array
+// then takes the data over.
+bool FortranWalker::takes_over_result(tree object, tree value) {
+  if (field_of(object) != "data" || field_of(value) != "data" || !VAR_P(operand(value, 0)) ||
+      owner_of(value) != none || is_fortran_pointer(TREE_TYPE(operand(object, 0)))) {
+    return false;
+  }
+  const Index owner = owner_of(object);
+  const std::vector<Source> sources = body().refer_to({{}, operand(value, 0)}).sources;
+  return owner != none && std::all_of(sources.begin(), sources.end(), [&](const Source& source) {
+           return !source.is_pointer || source.variable == owner;
+         });
+}
+
 void FortranWalker::note_allocation(tree assignment) {
   tree object = without_conversions(operand(assignment, 0));
   tree value = without_conversions(operand(assignment, 1));
@@ -109,7 +123,7 @@ void FortranWalker::note_allocation(tree assignment) {
     return;
   }
   const auto earlier = new_memory_.find(value);
-  if (earlier == new_memory_.end() && !takes_memory(value)) {
+  if (earlier == new_memory_.end() && !takes_memory(value) && !takes_over_result(object, value)) {
     return;
   }
   const Index owner = owner_of(object);

@@ -46,6 +46,7 @@ class FortranWalker final : public Walker {
   // In fortran_allocations.cpp.
   void note_allocate(tree statement, tree next);
   void note_allocation(tree assignment);
+  bool takes_over_result(tree object, tree value);
   void note_release(tree address);
   void add_statement_call(const std::string& name);
   Index owner_of(tree object);

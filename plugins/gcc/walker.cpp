@@ -231,7 +231,7 @@ Value Walker::follow_arithmetic(tree node, Value value) {
   if (before != after) {
     value = body_.narrowed(std::move(value), entities_.members().whole_of(TREE_TYPE(from)));
   }
-  return is_cast || RECORD_OR_UNION_TYPE_P(after) ? value : body_.shifted(std::move(value));
+  return is_cast ? value : body_.shifted(std::move(value));
 }
 
 // A pointer is not followed while it is a number.
@@ -428,7 +428,7 @@ Value Walker::assign(tree node) {
 Value Walker::update(tree object) {
   const Place place = locate(object);
   Value value = combined({}, body_.load(place, POINTER_TYPE_P(TREE_TYPE(object))));
-  if (POINTER_TYPE_P(TREE_TYPE(object)) && !RECORD_OR_UNION_TYPE_P(TREE_TYPE(TREE_TYPE(object)))) {
+  if (POINTER_TYPE_P(TREE_TYPE(object))) {
     value = body_.shifted(std::move(value));
   }
   body_.store(place, value);

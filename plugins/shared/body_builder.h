@@ -75,7 +75,7 @@ class BodyBuilder {
   Place member_of(Place place, Index member);
   Value narrowed(Value pointer, Index member);
 
-  // Returns the result of arithmetic on a pointer to a number or to bytes.
+  // Returns the result of arithmetic on a pointer, which may lead to other members.
   Value shifted(Value pointer);
 
   // Returns where the pointers in the place lead, without reading them.

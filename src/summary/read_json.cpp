@@ -117,11 +117,18 @@ void read_members(const JsonField& root, Program& program) {
                                .is_fortran = has_attribute(each, "fortran"),
                                .escapes = has_attribute(each, "escapes")});
   });
+  constexpr size_t longest_path = 128;
+  std::vector<size_t> lengths;
   for_each_element(root, "member paths", [&](const JsonField& each) {
     program.steps.push_back(
         {.before = index_of(each, "after", program.steps.size()),
          .member = index_of(each, "member", program.members.size()),
          .depth = static_cast<uint8_t>(std::min<uint32_t>(count_of(each, "depth"), deepest))});
+    const Index before = program.steps.back().before;
+    lengths.push_back(before != none ? lengths[before] + 1 : 1);
+    if (lengths.back() > longest_path) {
+      each.refuse(fmt::format("ends a path of more than {} members", longest_path));
+    }
   });
 }
 

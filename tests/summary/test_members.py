@@ -77,6 +77,8 @@ def test_no_write_of_a_member_hides_behind_a_copy_a_union_or_a_cast(work, compil
     struct outer { int n; struct cell c; };
     union either { struct cell c; long all; };
     struct cell copied, cleared, cast, bytes, overrun, stepped, exact, passed;
+    struct { struct cell first, second; } two;
+    void step_cells(struct cell* p) { p[1].a = 0; }
     struct outer around, inner, contained;
     union either u;
     struct { int tag; union { int i; float f; }; } plain;
@@ -91,6 +93,7 @@ def test_no_write_of_a_member_hides_behind_a_copy_a_union_or_a_cast(work, compil
       memset(&overrun.a, 0, 8);  // writes overrun.b cell::b
       memset(&exact.a, 0, sizeof exact.a);
       step(&stepped.a, 1);  // writes stepped.b cell::b
+      step_cells(&two.first);  // writes two.second.a?
       around = inner;  // writes around.c.b cell::b outer::n
       u.all = 0;  // writes u.c.b? cell::b?
       plain.f = 0;  // writes plain.i?
@@ -215,6 +218,36 @@ def test_fortrans_components_are_followed_across_files(work):
         r"\n    chunk%tiles%corner +\[0:1,1:3\]real\(4\) +read\n",
         work.limn("summary", "offload", "summary.json", "step"),
     )
+
+
+def test_another_languages_view_of_an_object_may_write_any_member(work):
+    source = """
+    module m
+      type, bind(c) :: pair
+        real :: x, y
+      end type
+      type(pair) :: own
+    contains
+      subroutine test
+        call fill(own)  ! writes own%y? pair%y?
+      end subroutine
+    end module
+    """
+    other = "struct view { float a, b; }; void fill_(struct view* v) { v->b = 1; }"
+    summarize(work, "gfortran", {"a.f90": source, "b.c": other})
+    check_writes(work, source)
+
+
+@pytest.mark.parametrize("compiler", C_COMPILERS)
+def test_a_types_member_is_in_doubt_once_an_address_is_lost(work, compiler):
+    source = """
+    struct lost { int a, b; } one;
+    struct kept { int a, b; } other;
+    long hide(void) { other.a = 1; return (long)&one; }
+    """
+    summarize(work, compiler, {"a.c": source})
+    assert "not followed" in ask(work, "uses", "lost::b")["incomplete"][0]
+    assert ask(work, "uses", "kept::b")["complete"]
 
 
 @pytest.mark.parametrize("compiler", C_COMPILERS)

@@ -40,6 +40,7 @@ def test_fortrans_allocations_are_found_in_the_trees(work):
       x = x(n:1:-1)  ! obstacle: temporary
       y = x  ! obstacle: reallocation y
       y(:) = x
+      y = cshift(x, 1)  ! obstacle: reallocation y
       p = q  ! obstacle: reallocation p
       allocate = fixed(1)
       GET(z(n))  ! obstacle: allocate

@@ -67,7 +67,8 @@ class PointerFollower {
         locations_(paths_, program.variables.size()),
         table_(program, locations_),
         effects_(program, paths_),
-        order_(program) {
+        order_(program),
+        has_own_effects_(program.functions.size()) {
     data_depths_.reserve(program.variables.size());
     for (const Variable& variable : program.variables) {
       data_depths_.push_back(std::max(shape_of(variable.type).pointers, variable.own_depth()));
@@ -188,9 +189,12 @@ class PointerFollower {
     seen_sets_.forget();
     seen_targets_.forget();
     const Body& body = program_.functions[function].body;
-    for (const Access& access : body.accesses) {
-      if (access.kind != Kind::mention) {
-        apply_effect(location_of(access), effect_of(access));
+    if (!has_own_effects_[function]) {
+      has_own_effects_[function] = true;
+      for (const Access& access : body.accesses) {
+        if (access.kind != Kind::mention) {
+          apply_effect(location_of(access), effect_of(access));
+        }
       }
     }
     for (const Call& call : body.calls) {
@@ -300,7 +304,8 @@ class PointerFollower {
   PointerTable table_;
   ParameterEffects effects_;
   CallOrder order_;
-  std::vector<uint8_t> data_depths_;  // By variable: how many pointers its type starts with.
+  std::vector<bool> has_own_effects_;  // By function: those of its own accesses are found.
+  std::vector<uint8_t> data_depths_;   // By variable: how many pointers its type starts with.
   SeenKinds seen_sets_;
   SeenKinds seen_targets_;
   Index function_ = none;

@@ -81,7 +81,7 @@ Index MemberPaths::before_depth(Index path, uint8_t depth) const {
 
 // Returns the path of all of the object that the last segment starts from.
 Index MemberPaths::widen_to_object(Index path, uint8_t depth) {
-  while (ends_at(step(path).before, depth)) {
+  while (has_member_at(step(path).before, depth)) {
     path = step(path).before;
   }
   const MemberStep first = step(path);
@@ -97,7 +97,7 @@ Index MemberPaths::add_arithmetic(Index path, uint8_t depth) {
   if (step(path).member == none) {
     return path;
   }
-  for (Index each = path; ends_at(each, depth); each = step(each).before) {
+  for (Index each = path; has_member_at(each, depth); each = step(each).before) {
     const Index member = step(each).member;
     if (structures_.shape_of_member(member).is_array) {
       const Index element = structures_.structure_within(member);
@@ -134,7 +134,10 @@ bool MemberPaths::may_lead_to(Index path, uint8_t depth, Index structure) {
 
 Index MemberPaths::add_member(Index path, uint8_t depth, Index member) {
   const Index owner = structures_.owner_of(member);
-  path = ends_at(path, depth) ? without_arithmetic(path) : path;
+  // Linked structures are on the heap, or else in arrays, which arithmetic does not leave.
+  if (ends_at(path, depth) && structures_.is_linked(owner)) {
+    path = without_arithmetic(path);
+  }
   if (ends_at(path, depth) && is_whole(step(path).member)) {
     const Index type = structures_.owner_of(step(path).member);
     const bool is_within = structures_.contains(type, owner);
@@ -143,12 +146,13 @@ Index MemberPaths::add_member(Index path, uint8_t depth, Index member) {
     }
     path = is_within || structures_.contains(owner, type) ? step(path).before : path;
   }
-  if (!ends_at(path, depth)) {
-    return add(may_lead_to(path, depth, owner) ? path : none, depth, member);
+  if (!has_member_at(path, depth)) {
+    const bool fits = may_lead_to(before_depth(path, depth), depth, owner);
+    return add(fits ? path : graft(none, depth, path, depth), depth, member);
   }
   size_t length = 0;
   Index sibling = none;
-  for (Index each = path; ends_at(each, depth); each = step(each).before, ++length) {
+  for (Index each = path; has_member_at(each, depth); each = step(each).before, ++length) {
     // Fortran's allocatable components may be of their own type.
     if (step(each).member == member) {
       return each;
@@ -199,17 +203,20 @@ Index MemberPaths::of_pointer(Index path, uint8_t depth) {
       structures_.structure_behind(step(path).member) == none) {
     return none;
   }
-  if (ends_at(path, depth) && (step(path).member == none || is_whole(step(path).member))) {
+  if (ends_at(path, depth) && is_whole(step(path).member)) {
     path = step(path).before;
   }
   const Index earlier = before_depth(path, depth);
-  for (Index each = path; each != earlier; each = step(each).before) {
+  if (!has_member_at(path, depth)) {
+    return earlier;
+  }
+  for (Index each = path; has_member_at(each, depth); each = step(each).before) {
     if (is_link(step(each).member)) {
       return earlier;
     }
   }
   // A member that comes again links structures too, by way of a base class or a cast.
-  for (Index each = earlier; each != none && path != earlier; each = step(each).before) {
+  for (Index each = earlier; each != none; each = step(each).before) {
     if (step(each).member == step(path).member) {
       return earlier;
     }

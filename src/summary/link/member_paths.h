@@ -58,6 +58,11 @@ class MemberPaths {
   bool ends_at(Index path, uint8_t depth) const {
     return path != none && step(path).depth == depth;
   }
+  // Arithmetic is only ever a segment's first step.
+  bool has_member_at(Index path, uint8_t depth) const {
+    return ends_at(path, depth) && step(path).member != none;
+  }
+
   bool is_whole(Index member) const;
   Index add(Index path, uint8_t depth, Index member);
   Index add_member(Index path, uint8_t depth, Index member);

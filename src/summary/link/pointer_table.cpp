@@ -159,6 +159,12 @@ Index PointerTable::gather_targets(Index holders) {
       targets.push_back(target);
     }
   };
+  size_t lost_count = 0;
+  const auto add_stored = [&](Index target) {
+    const bool is_new = state_of_location(target).gathered_at != gathering_;
+    add(is_new && is_lost(target) && ++lost_count > most_lost_targets ? Locations::unknown
+                                                                      : target);
+  };
   for (const Index holder : sets_[holders]) {
     const Location location = locations_[holder];
     if (holder == Locations::unknown) {
@@ -172,7 +178,7 @@ Index PointerTable::gather_targets(Index holders) {
       if (state_of_set(cell.stored).gathered_at != gathering_ &&
           locations_.paths().may_overlap(cell.members, location.members)) {
         state_of_set(cell.stored).gathered_at = gathering_;
-        std::ranges::for_each(sets_[cell.stored], add);
+        std::ranges::for_each(sets_[cell.stored], add_stored);
       }
     }
   }

@@ -11,7 +11,7 @@ namespace limn::summary {
 constexpr size_t most_targets = 64;
 
 // The answers about a location that is lost are incomplete anyway, so a pointer or a function that
-// has this many targets takes no more such.
+// has this many targets takes no more such, but points to unknown memory instead.
 constexpr size_t most_lost_targets = 8;
 
 // What each location may point to. That is always the next deeper one, which stands for the heap or

@@ -46,10 +46,29 @@ class UseMatcher {
         return true;
       }
     }
-    return false;
+    return std::ranges::any_of(program_.variables, [&](const Variable& variable) {
+      return variable.has(Attribute::escapes) && has_within(variable.type, owner);
+    });
   }
 
  private:
+  bool has_within(std::string_view type, Index inner) {
+    return std::ranges::any_of(structures_.find_behind(type),
+                               [&](Index each) { return structures_.contains(each, inner); });
+  }
+
+  // Returns whether the variable has the owner, but is used as a type that it does not have: that
+  // of another language, or of `c_f_pointer`.
+  bool is_seen_as_other(const Access& access, const MemberStep& first, Index owner) {
+    if (access.variable == none || access.depth != 0) {
+      return false;
+    }
+    const std::string_view type = program_.variables[access.variable].type;
+    const Index seen_as = structures_.owner_of(first.member);
+    return has_within(type, owner) && !has_within(type, seen_as) &&
+           !structures_.contains(seen_as, owner);
+  }
+
   Index member() const { return data_.steps.back().member; }
   const Member& member_at(const MemberStep& step) const { return program_.members[step.member]; }
   bool is_whole(const MemberStep& step) const {
@@ -65,6 +84,17 @@ class UseMatcher {
       return std::nullopt;
     }
     return Use{.is_certain = false, .is_indirect = is_indirect};
+  }
+
+  // A call's effects on a linked structure lose their members when they are many.
+  bool may_be_widened(const Access& access, Index structure) const {
+    return access.is_certain && access.callee != none &&
+           program_.functions[access.callee].has_summary() && structures_.is_linked(structure);
+  }
+
+  Use by_whole(const Access& access, const MemberStep& whole) const {
+    const bool is_known = !may_be_widened(access, structures_.owner_of(whole.member));
+    return {.is_certain = is_known, .is_by_whole = is_known};
   }
 
   bool starts_with(std::vector<MemberStep> path, std::vector<MemberStep> start) const {
@@ -96,7 +126,7 @@ class UseMatcher {
     const bool is_by_whole = !steps.empty() && is_whole(steps.back()) && !access.is_beyond &&
                              steps.back().depth == wanted.depth && starts_with(data_.steps, steps);
     if (is_by_whole && access.kind != Access::Kind::mention) {
-      return Use{.is_by_whole = true};
+      return by_whole(access, steps.back());
     }
     return perhaps(access, !is_indirect || member_at(wanted).holds_pointers, is_indirect);
   }
@@ -128,10 +158,7 @@ class UseMatcher {
       if (access.is_beyond && !access.is_certain) {
         return structures_.leads_to(structure, owner);
       }
-      // A call's effects on a linked structure lose their members when they are many.
-      const bool may_be_widened = access.callee != none && !is_by_library && access.is_certain &&
-                                  structures_.is_linked(structure);
-      return !may_be_widened && structures_.contains(structure, owner);
+      return !may_be_widened(access, structure) && structures_.contains(structure, owner);
     });
   }
 
@@ -150,9 +177,10 @@ class UseMatcher {
     }
     if (is_whole(last) && !access.is_beyond && access.kind != Access::Kind::mention &&
         structures_.contains(structures_.owner_of(last.member), owner)) {
-      return Use{.is_by_whole = true};
+      return by_whole(access, steps.back());
     }
     return perhaps(access, (!access.is_beyond && overlays(steps, owner)) ||
+                               is_seen_as_other(access, steps[0], owner) ||
                                may_reach(access, member_at(last).type, owner));
   }
 
