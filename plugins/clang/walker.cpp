@@ -288,8 +288,7 @@ void Walker::walk_reduction(const clang::Expr* operation) {
 }
 
 void Walker::walk_directive(const clang::OMPExecutableDirective& directive) {
-  body_.open_region(&directive, /*is_acc=*/false,
-                    llvm::omp::getOpenMPDirectiveName(directive.getDirectiveKind()).str());
+  body_.open_region(&directive, /*is_acc=*/false, name_of_directive(directive));
   for (const clang::OMPClause* clause : directive.clauses()) {
     for (const Stmt* child : clause->children()) {
       const auto* expression = clang::dyn_cast_or_null<clang::Expr>(child);

@@ -35,6 +35,8 @@ std::optional<Directive> directive_called(std::string_view code) {
       {"omp_distribute", {"distribute", Form::loops}},
       {"omp_taskloop", {"taskloop", Form::loops}},
       {"omp_loop", {"loop", Form::loops}},
+      {"omp_tile", {"tile", Form::loops}},
+      {"omp_unroll", {"unroll", Form::loops}},
       {"omp_teams", {"teams", Form::block}},
       {"omp_target_data", {"target data", Form::block}},
       {"omp_target", {"target", Form::block}},
@@ -143,7 +145,13 @@ void Walker::walk_directive_loops(tree directive) {
   const int count =
       OMP_FOR_INIT(directive) != nullptr ? TREE_VEC_LENGTH(OMP_FOR_INIT(directive)) : 0;
   const uint32_t line = body_.line();
+  int opened = 0;
   for (int index = 0; index < count; ++index) {
+    // A `tile` or an `unroll` within it has this loop.
+    if (TREE_VEC_ELT(OMP_FOR_INIT(directive), index) == nullptr) {
+      continue;
+    }
+    ++opened;
     body_.move_to(
         line_of_directive_loop(TREE_VEC_ELT(OMP_FOR_COND(directive), index), body_.line()));
     evaluate(TREE_VEC_ELT(OMP_FOR_INIT(directive), index));
@@ -160,7 +168,7 @@ void Walker::walk_directive_loops(tree directive) {
   }
   body_.move_to(line);
   evaluate(OMP_FOR_BODY(directive));
-  for (int index = 0; index < count; ++index) {
+  for (int index = 0; index < opened; ++index) {
     close_loop();
   }
 }
@@ -169,6 +177,9 @@ bool Walker::walk_directive(tree node) {
   const tree_code code = TREE_CODE(node);
   if (code < OACC_PARALLEL || code > OMP_ATOMIC_CAPTURE_NEW) {
     return false;
+  }
+  for (tree part : variants_of_directive(node)) {
+    evaluate(part);
   }
   const std::optional<Directive> directive = directive_called(get_tree_code_name(code));
   if (!directive) {

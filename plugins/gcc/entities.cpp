@@ -270,7 +270,7 @@ Index Entities::function(tree decl) {
     name_fortran_function(function, decl);
   }
   // It destroys a static array.
-  if (DECL_ARTIFICIAL(decl) && starts_with(function.name, "__tcf_")) {
+  if (DECL_ARTIFICIAL(decl) && starts_with(function.name, "__tcf")) {
     function.name = "(destructors)";
   }
   if (starts_with(function.name, "__builtin_")) {

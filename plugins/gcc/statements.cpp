@@ -71,6 +71,7 @@ void Walker::walk_cleanup(tree owner, tree cleanup, tree variable) {
 
 void Walker::walk_loop(tree loop, tree condition, tree step, tree body) {
   body_.open_loop(loop, std::exchange(loop_header_, std::nullopt).value_or(body_.mark()));
+  evaluate(preparation_of_condition(loop));
   evaluate(condition);
   evaluate(step);
   evaluate(body);
