@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+import limn
 from summaries import C_COMPILERS, CXX_COMPILERS, ask, names_in, summarize
 from workspace import line_of
 
@@ -328,3 +329,14 @@ def test_extract_lists_the_overriders_of_many_calls_once(work):
     assert (many["D7::f"]["indirect calls"], many["D7::f"]["candidate lists"]) == ("60", ["0"])
     assert len(ask(work, "callers", "D7::f")["callers"]) == 60
     assert len(ask(work, "callees", "call7")["callees"]) == 61
+
+
+def test_python_gets_members_from_the_protocol(work):
+    source = "struct cell { int a, b; } c; void set(void) { c.a = 1; }"
+    summarize(work, "gcc", {"a.c": source})
+    with limn.summary(work / "a.o") as summary:
+        of_type, of_variable = summary.uses("cell::a"), summary.uses("c.b")
+        [used] = summary.offload("set").variables[0].members
+    assert (of_type.variable, of_type.writes[0].members) == (None, ["c.a"])
+    assert (of_variable.member.name, of_variable.member.of) == ("c.b", "struct cell")
+    assert (used.name, used.read, used.written) == ("c.a", False, True)
