@@ -64,7 +64,7 @@ std::optional<Directive> directive_called(std::string_view code) {
 // Returns whether the next directive within it is a part of the same one.
 bool is_combined(tree directive, Directive::Form form) {
   switch (TREE_CODE(directive)) {
-    case OMP_TARGET:
+    case OMP_TARGET:  // NOLINT(bugprone-branch-clone): the three macros happen to read one bit.
       return OMP_TARGET_COMBINED(directive);
     case OMP_TEAMS:
       return OMP_TEAMS_COMBINED(directive);

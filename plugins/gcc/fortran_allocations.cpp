@@ -83,7 +83,8 @@ void FortranWalker::note_allocate(tree statement, tree next) {
   }
   tree object = without_conversions(operand(statement, 0));
   tree tested = pointer_tested_by(next);
-  if (tested != nullptr && !(DECL_P(object) && entities().is_temporary(object))) {
+  const bool is_for_temporary = DECL_P(object) && entities().is_temporary(object);
+  if (tested != nullptr && !is_for_temporary) {
     allocate_statement_ = statement;
   }
 }

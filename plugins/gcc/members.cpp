@@ -7,6 +7,10 @@
 namespace limn::summary::gcc {
 namespace {
 
+bool is_structure(tree type) {
+  return RECORD_OR_UNION_TYPE_P(type);
+}
+
 tree key_of(tree field) {
   return DECL_NAME(field) != nullptr ? DECL_NAME(field) : field;
 }
@@ -60,7 +64,7 @@ tree Members::object_type_of(tree type) const {
 std::string Members::text_of(tree type) {
   std::string text = types_.text_of(type);
   tree object = object_type_of(type);
-  if (!is_unnamed_structure(text) || object == nullptr || !RECORD_OR_UNION_TYPE_P(object)) {
+  if (!is_unnamed_structure(text) || object == nullptr || !is_structure(object)) {
     return text;
   }
   std::vector<std::string> names;
@@ -108,14 +112,15 @@ void Members::list(tree type, Structure& structure) {
       continue;
     }
     structure.members[key_of(field)] = add(describe(field));
-    if (is_fortran || !POINTER_TYPE_P(strip_array_types(TREE_TYPE(field)))) {
+    const bool is_pointer = POINTER_TYPE_P(strip_array_types(TREE_TYPE(field)));
+    if (is_fortran || !is_pointer) {
       list_behind(TREE_TYPE(field));
     }
   }
 }
 
 const Members::Structure* Members::find_structure(tree type) {
-  if (type == nullptr || !RECORD_OR_UNION_TYPE_P(type) || !COMPLETE_TYPE_P(type)) {
+  if (type == nullptr || !is_structure(type) || !COMPLETE_TYPE_P(type)) {
     return nullptr;
   }
   tree main = TYPE_MAIN_VARIANT(type);

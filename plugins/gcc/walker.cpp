@@ -223,7 +223,9 @@ Value Walker::follow_arithmetic(tree node, Value value) {
   }
   tree from = TREE_TYPE(operand(node, 0));
   tree to = TREE_TYPE(node);
-  if (from == nullptr || to == nullptr || !POINTER_TYPE_P(from) || !POINTER_TYPE_P(to)) {
+  const bool is_of_pointers =
+      from != nullptr && to != nullptr && POINTER_TYPE_P(from) && POINTER_TYPE_P(to);
+  if (!is_of_pointers) {
     return value;
   }
   tree before = TYPE_MAIN_VARIANT(strip_array_types(TREE_TYPE(from)));

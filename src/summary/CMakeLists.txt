@@ -1,4 +1,5 @@
 limn_library(limn_summary
+  json_parts.cpp
   json_tables.cpp
   link/call_flows.cpp
   link/call_order.cpp

@@ -4,8 +4,8 @@
 #include <array>
 #include <map>
 
-#include "base/json/writer.h"
 #include "summary/json_format.h"
+#include "summary/json_parts.h"
 #include "summary/questions/bindings.h"
 
 namespace limn::summary {
@@ -13,11 +13,6 @@ namespace {
 
 std::string file_key(Index file) {
   return fmt::format("file{}", file + 1);
-}
-
-// PASO has its numbers as strings.
-void write_count(JsonWriter& json, std::string_view key, uint64_t number) {
-  json.key(key).string(fmt::to_string(number));
 }
 
 void write_if_any(JsonWriter& json, std::string_view key, std::string_view text) {
@@ -35,15 +30,6 @@ void write_attribute_names(JsonWriter& json, Attributes attributes) {
   }
 }
 
-// Small records each get a line, in a file that is otherwise indented.
-template <typename Write>
-std::string one_line(Write write) {
-  std::string text;
-  JsonWriter json(text);
-  write(json);
-  return text;
-}
-
 uint32_t deepest_nest(const std::vector<Loop>& loops) {
   std::vector<uint32_t> depths;
   depths.reserve(loops.size());
@@ -52,45 +38,6 @@ uint32_t deepest_nest(const std::vector<Loop>& loops) {
     depths.push_back(around + (loop.is_array_statement ? 0 : 1));
   }
   return depths.empty() ? 0 : std::ranges::max(depths);
-}
-
-void write_bounds(JsonWriter& json, const std::vector<std::string>& bounds) {
-  if (bounds.empty()) {
-    return;
-  }
-  json.key("bounds").raw(one_line([&](JsonWriter& list) {
-    list.begin_array();
-    for (const std::string& each : bounds) {
-      list.string(each);
-    }
-    list.end_array();
-  }));
-}
-
-// Writes the names whose flags are set, if any are.
-void write_flags(JsonWriter& json, std::initializer_list<std::pair<bool, std::string_view>> flags) {
-  if (std::ranges::none_of(flags, [](const auto& flag) { return flag.first; })) {
-    return;
-  }
-  json.key("attributes").begin_array();
-  for (const auto& [is_set, name] : flags) {
-    if (is_set) {
-      json.string(name);
-    }
-  }
-  json.end_array();
-}
-
-void write_member(JsonWriter& json, const Member& member) {
-  json.begin_object().key("kind").string(name_of(member.kind)).key("of").string(member.owner);
-  json.key("name").string(member.name).key("type").string(member.type);
-  write_bounds(json, member.bounds);
-  write_flags(json, {{member.is_in_union, "union"},
-                     {member.holds_pointers, "pointers"},
-                     {member.is_reference, "reference"},
-                     {member.is_fortran, "fortran"},
-                     {member.escapes, "escapes"}});
-  json.end_object();
 }
 
 // The functions and the variables of a file, or of none.
@@ -133,8 +80,7 @@ class SummaryWriter {
       }));
     }
     json_.end_array();
-    write_records("members", program_.members, write_member);
-    write_member_paths();
+    write_member_tables(json_, program_, path_numbers_);
     write_records("candidate lists", lists_.all(),
                   [&](JsonWriter& json, const CandidateLists::List& list) {
                     json.begin_object();
@@ -232,28 +178,6 @@ class SummaryWriter {
       json.raw(index != none ? std::string_view(references[index]) : "{}");
     }
     json.end_array();
-  }
-
-  void write_member_paths() {
-    json_.key("member paths").begin_array();
-    for (Index path = 0; path < program_.steps.size(); ++path) {
-      if (path_numbers_[path] == none) {
-        continue;
-      }
-      const MemberStep& step = program_.steps[path];
-      json_.raw(one_line([&](JsonWriter& json) {
-        json.begin_object();
-        if (step.before != none) {
-          write_count(json, "after", path_numbers_[step.before]);
-        }
-        if (step.member != none) {
-          write_count(json, "member", step.member);
-        }
-        write_count(json, "depth", step.depth);
-        json.end_object();
-      }));
-    }
-    json_.end_array();
   }
 
   void write_file(Index index) {

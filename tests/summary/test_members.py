@@ -112,11 +112,13 @@ def test_no_write_of_a_member_hides_behind_a_copy_a_union_or_a_cast(work, compil
 @pytest.mark.parametrize("compiler", CXX_COMPILERS)
 def test_classes_keep_their_members_through_accessors_and_bases(work, compiler):
     source = """
+    #include <array>
     #include <vector>
     struct Base { int count = 0; };
     struct Domain : Base {
       std::vector<double> m_x, m_xd;
       double m_time;
+      std::array<int, 4> m_sizes;
       double& x(int i) { return m_x[i]; }
       double& xd(int i) { return m_xd[i]; }
       double& time() { return m_time; }
@@ -129,6 +131,7 @@ def test_classes_keep_their_members_through_accessors_and_bases(work, compiler):
         domain.count++;  // writes Domain::count advance::domain.count
       }
     }
+    void resize(Domain& domain, int i) { domain.m_sizes.data()[i] = 0; }  // writes Domain::m_sizes
     void edit(std::vector<Item>& items, Item& item, int Item::*which) {
       items[0].key = 1;  // writes Item::key
       items.push_back(item);  // writes Item::key? Item::value?

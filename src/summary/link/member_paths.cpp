@@ -108,6 +108,10 @@ Index MemberPaths::add_arithmetic(Index path, uint8_t depth) {
   return widen_to_object(path, depth);
 }
 
+bool MemberPaths::are_nested(Index one, Index other) {
+  return structures_.contains(one, other) || structures_.contains(other, one);
+}
+
 // An array of bytes may hold any structure, and so may one of the library's classes.
 bool MemberPaths::may_hold(Index outer_member, Index structure) {
   const Index within = structures_.structure_within(outer_member);
@@ -129,7 +133,7 @@ bool MemberPaths::may_lead_to(Index path, uint8_t depth, Index structure) {
     return program_.members[step(path).member].type.contains("void");
   }
   return depth > data_depth_of(path) || structures_.is_opaque(behind) ||
-         structures_.contains(behind, structure) || structures_.contains(structure, behind);
+         are_nested(behind, structure);
 }
 
 Index MemberPaths::add_member(Index path, uint8_t depth, Index member) {
@@ -144,11 +148,12 @@ Index MemberPaths::add_member(Index path, uint8_t depth, Index member) {
     if (is_within && is_whole(member)) {
       return path;
     }
-    path = is_within || structures_.contains(owner, type) ? step(path).before : path;
+    path = are_nested(type, owner) ? step(path).before : path;
   }
   if (!has_member_at(path, depth)) {
     const bool fits = may_lead_to(before_depth(path, depth), depth, owner);
-    return add(fits ? path : graft(none, depth, path, depth), depth, member);
+    const Index arithmetic = ends_at(path, depth) ? add(none, depth, none) : none;
+    return add(fits ? path : arithmetic, depth, member);
   }
   size_t length = 0;
   Index sibling = none;

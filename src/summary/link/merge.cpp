@@ -20,6 +20,14 @@ class KeyChooser {
   std::unordered_map<std::string, size_t> counts_;
 };
 
+void forget_hidden_owners(const Program& program, std::vector<Allocation>& allocations) {
+  for (Allocation& each : allocations) {
+    if (each.variable != none && program.variables[each.variable].has(Attribute::hidden)) {
+      each.variable = none;
+    }
+  }
+}
+
 }  // namespace
 
 // The plugins add some for results and temporaries. gfortran passes the lengths of strings, and the
@@ -58,11 +66,7 @@ void remove_hidden_variables(Program& program) {
     std::erase_if(function.locals, is_hidden);
     std::ranges::replace_if(
         body.outline.variables, [&](Index each) { return each != none && is_hidden(each); }, none);
-    for (Allocation& allocation : body.allocations) {
-      if (allocation.variable != none && is_hidden(allocation.variable)) {
-        allocation.variable = none;
-      }
-    }
+    forget_hidden_owners(program, body.allocations);
     std::erase_if(body.assignments,
                   [&](const Assignment& each) { return is_hidden(each.variable); });
     for (Assignment& assignment : body.assignments) {

@@ -37,7 +37,8 @@ TypeShape shape_of(std::string_view type) {
   const size_t pointers = std::ranges::count(way, '*') + (way.contains('&') ? 1 : 0);
   return {.structure = start != std::string_view::npos ? type.substr(start) : "",
           .pointers = static_cast<uint8_t>(std::min<size_t>(pointers, deepest)),
-          .is_array = way.find('[') < way.find_first_of("*&")};
+          .is_array =
+              way.find('[') < way.find_first_of("*&") || type.starts_with("struct std::array<")};
 }
 
 std::string_view without_keyword(std::string_view structure) {
