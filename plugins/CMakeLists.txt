@@ -8,7 +8,9 @@ function(limn_plugin_part target standard)
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   # Optimising them further takes longer than all the time that it would ever save.
   target_compile_options(${target} PRIVATE -fno-rtti -O1 -g0)
-  set_target_properties(${target} PROPERTIES CXX_STANDARD ${standard} VISIBILITY_INLINES_HIDDEN ON)
+  # A compiler's headers take longer than all of a plugin's own files, so each is one batch.
+  set_target_properties(${target} PROPERTIES
+    CXX_STANDARD ${standard} VISIBILITY_INLINES_HIDDEN ON UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
 function(limn_plugin compiler standard headers)

@@ -175,12 +175,18 @@ configure_parts() {
   $is_current || configure release "${options[@]}"
 }
 
+# Runs a command whose compilers or linters keep their heaps in huge pages, which saves over a tenth
+# of Clang's time. Tests do not get this, since they must see programs as users run them.
+with_huge_pages() {
+  GLIBC_TUNABLES=${GLIBC_TUNABLES:+$GLIBC_TUNABLES:}glibc.malloc.hugetlb=1:glibc.malloc.top_pad=33554432 "$@"
+}
+
 # Usage: build PRESET [TARGET...]. It is silent if nothing is out of date.
 build() {
   local folder=$root/build/$1
   [[ -f $folder/build.ninja ]] || configure "$1"
   shift
   if ! ninja -C "$folder" -n "$@" | grep -q 'no work to do'; then
-    ninja -C "$folder" -j "$(nproc)" -k 0 "$@" >&2 </dev/null
+    with_huge_pages ninja -C "$folder" -j "$(nproc)" -k 0 "$@" >&2 </dev/null
   fi
 }
