@@ -189,6 +189,15 @@ tree coroutine_of_part(tree /*function*/) {
 
 #endif
 
+// GCC 15 has it, and so do the later releases of 14.
+tree preparation_of_condition([[maybe_unused]] tree loop) {
+#ifdef WHILE_COND_PREP
+  return TREE_CODE(loop) == FOR_STMT ? FOR_COND_PREP(loop) : WHILE_COND_PREP(loop);
+#else
+  return nullptr;
+#endif
+}
+
 bool is_in_coroutine_frame(tree variable) {
   tree value =
       VAR_P(variable) && DECL_HAS_VALUE_EXPR_P(variable) ? DECL_VALUE_EXPR(variable) : nullptr;

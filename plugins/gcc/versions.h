@@ -32,17 +32,9 @@ inline asm_node* next_assembly(asm_node* node) {
 }
 
 // Returns the statements that declare the variable of a condition, as in `while (int n = next())`,
-// which run before each test of it. Up to version 14, GCC moves them into the body, and this is
-// null.
-inline tree preparation_of_condition([[maybe_unused]] tree loop) {
-#if BUILDING_GCC_MAJOR >= 15
-  constexpr int in_for = 6;
-  constexpr int in_while = 3;
-  return TREE_OPERAND(loop, TREE_CODE(loop) == FOR_STMT ? in_for : in_while);
-#else
-  return nullptr;
-#endif
-}
+// which run before each test of it. Older versions move them into the body, and then this is null.
+// It is in cxx.cpp, which has the front end's headers.
+tree preparation_of_condition(tree loop);
 
 // From version 14 on, a node that does nothing is around the body of a directive's loop.
 inline bool is_structured_block([[maybe_unused]] tree node) {
