@@ -30,6 +30,9 @@ limn_library(limn_summary
   questions/uses.cpp
   read_json.cpp
   records/inputs.cpp
+  records/linked_file.cpp
+  records/plugin_build.cpp
+  records/plugin_host.cpp
   records/plugins.cpp
   records/record_reader.cpp
   write_json.cpp)
