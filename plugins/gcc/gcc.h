@@ -57,6 +57,26 @@ inline std::string_view field_of(tree node) {
   return TREE_CODE(node) == COMPONENT_REF ? name_of(TREE_OPERAND(node, 1)) : "";
 }
 
+// When it optimises, GCC may read some bytes of a member as bits of the whole structure. Returns
+// that member, or null if no one member has all the bits.
+inline tree member_with_bits(tree bits) {
+  tree whole = TREE_OPERAND(bits, 0);
+  if (TREE_CODE(TREE_TYPE(whole)) != RECORD_TYPE) {
+    return nullptr;
+  }
+  const HOST_WIDE_INT first = TREE_INT_CST_LOW(TREE_OPERAND(bits, 2));
+  const HOST_WIDE_INT end = first + TREE_INT_CST_LOW(TREE_OPERAND(bits, 1));
+  for (tree field = TYPE_FIELDS(TREE_TYPE(whole)); field != nullptr; field = DECL_CHAIN(field)) {
+    if (TREE_CODE(field) == FIELD_DECL && DECL_NAME(field) != nullptr &&
+        tree_fits_shwi_p(DECL_SIZE(field)) && tree_fits_shwi_p(DECL_FIELD_OFFSET(field)) &&
+        int_bit_position(field) <= first &&
+        end <= int_bit_position(field) + tree_to_shwi(DECL_SIZE(field))) {
+      return build3(COMPONENT_REF, TREE_TYPE(field), whole, field, nullptr);
+    }
+  }
+  return nullptr;
+}
+
 inline tree object_addressed_by(tree value) {
   STRIP_NOPS(value);
   return TREE_CODE(value) == ADDR_EXPR && DECL_P(TREE_OPERAND(value, 0)) ? TREE_OPERAND(value, 0)

@@ -328,6 +328,10 @@ Place Walker::locate(tree node) {
     case COMPONENT_REF:
       return locate_component(node);
     case BIT_FIELD_REF:
+      if (tree member = member_with_bits(node)) {
+        return locate_component(member);
+      }
+      [[fallthrough]];
     case VIEW_CONVERT_EXPR:
       return locate_whole(operand(node, 0));
     case REALPART_EXPR:

@@ -8,6 +8,9 @@
 
 namespace limn::summary {
 
+// An array of so few pointers has each one's initial value in the outline.
+constexpr unsigned most_listed_pointers = 16;
+
 // Writes an outline's nodes, each before its parts.
 class OutlineBuilder {
  public:

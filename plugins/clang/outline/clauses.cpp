@@ -78,8 +78,7 @@ void Outliner::add_clauses(const clang::OMPClause& clause) {
 }
 
 void Outliner::add_directive(const clang::OMPExecutableDirective& directive) {
-  const std::string name =
-      "omp " + llvm::omp::getOpenMPDirectiveName(directive.getDirectiveKind()).str();
+  const std::string name = "omp " + name_of_directive(directive);
   const Node node = out_.open(Op::directive, out_.number_of_part(&directive), name);
   {
     const Node list = out_.open(Op::block);

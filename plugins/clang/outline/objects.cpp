@@ -152,6 +152,22 @@ void Outliner::add_list(const Writer& place, clang::QualType type,
     add_initialization(place, type, list.getInit(0));
     return;
   }
+  if (const clang::ArrayType* array = context_.getAsArrayType(type);
+      array != nullptr && array->getElementType()->isPointerType() &&
+      list.getNumInits() <= most_listed_pointers) {
+    const auto start = [&] {
+      const Node address = out_.open(Op::address);
+      add_shaped(place, type);
+    };
+    const Node block = out_.open(Op::block);
+    add_access(place, type, Op::assign);
+    for (unsigned index = 0; index < list.getNumInits(); ++index) {
+      const Node assignment = out_.open(Op::assign);
+      add_element(start, [&] { out_.add(Op::integer, index); }, array->getElementType());
+      add(list.getInit(index));
+    }
+    return;
+  }
   const clang::RecordDecl* record = type->getAsRecordDecl();
   const auto* derived = type->getAsCXXRecordDecl();
   std::vector<const clang::FieldDecl*> fields;

@@ -161,7 +161,9 @@ void Outliner::add_statement(const Stmt& statement) {
 }
 
 void Outliner::add_jump_or_label(const Stmt& statement) {
-  if (isa<clang::BreakStmt, clang::ContinueStmt>(statement)) {
+  if (names_its_loop(statement)) {
+    out_.add(Op::unknown, 0, "a jump whose target is not followed");
+  } else if (isa<clang::BreakStmt, clang::ContinueStmt>(statement)) {
     out_.add(Op::jump, isa<clang::BreakStmt>(statement) ? exits_.end : exits_.next);
   } else if (const auto* jump = dyn_cast<clang::GotoStmt>(&statement)) {
     out_.add(Op::jump, out_.label_of(jump->getLabel()->getStmt()));

@@ -160,6 +160,7 @@ void Outliner::add_shaped(const Writer& place, clang::QualType type) {
   const Node shaped = out_.open(Op::shaped);
   place();
   out_.add(Op::integer);
+  add_size(array->getElementType());
   const Node dimension = out_.open(Op::dimension);
   out_.add(Op::integer);
   add_last_index(*array);

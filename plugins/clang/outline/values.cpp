@@ -255,7 +255,10 @@ void Outliner::add_operation(clang::BinaryOperatorKind kind, clang::QualType typ
                           ? dyn_cast<clang::IntegerLiteral>(right->IgnoreParenImpCasts())
                           : nullptr;
   const bool multiplies = shift != nullptr && shift->getValue().ult(narrowest_exact);
-  const Node node = out_.open(multiplies ? Op::multiply : operation_of(kind));
+  const bool compares_unsigned =
+      clang::BinaryOperator::isRelationalOp(kind) && right->getType()->isUnsignedIntegerType();
+  const Node node =
+      out_.open(multiplies ? Op::multiply : operation_of(kind), compares_unsigned ? 1 : 0);
   left();
   if (multiplies) {
     out_.add(Op::integer, int64_t{1} << shift->getValue().getZExtValue());

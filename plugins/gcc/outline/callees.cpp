@@ -78,7 +78,8 @@ bool Outliner::add_if_builtin(tree node, tree callee, const std::vector<tree>& a
   } else if (name_of(callee) == "_gfortran_internal_pack") {
     add_packed(without_conversions(arguments.at(0)));
   } else if (name == "free" || name_of(callee) == "_gfortran_internal_unpack" ||
-             (TREE_READONLY(callee) && !TREE_SIDE_EFFECTS(node) && !name.empty())) {
+             (TREE_READONLY(callee) && !TREE_SIDE_EFFECTS(node) && !name.empty() &&
+              !starts_with(name, "fm"))) {
     add_with_arguments(Op::opaque);
   } else {
     return false;

@@ -82,7 +82,10 @@ std::string name_of_directive(tree node) {
 
 void Outliner::add_clause(tree clause) {
   const std::string_view name = name_of_clause(clause);
-  if (name.empty()) {
+  // A component's descriptor is mapped along with its array.
+  if (name.empty() ||
+      (OMP_CLAUSE_CODE(clause) == OMP_CLAUSE_MAP && entities_.is_fortran() &&
+       !DECL_P(OMP_CLAUSE_DECL(clause)) && is_descriptor(TREE_TYPE(OMP_CLAUSE_DECL(clause))))) {
     return;
   }
   const Node node = out_.open(Op::clause, 0, name);
@@ -103,6 +106,11 @@ void Outliner::add_directive_loop(tree directive, int level) {
   tree starts = OMP_FOR_INIT(directive);
   if (starts == nullptr || level == TREE_VEC_LENGTH(starts)) {
     add(OMP_FOR_BODY(directive));
+    return;
+  }
+  // A `tile` or an `unroll` within it has this loop.
+  if (TREE_VEC_ELT(starts, level) == nullptr) {
+    add_directive_loop(directive, level + 1);
     return;
   }
   const Node block = out_.open(Op::block);
@@ -134,13 +142,21 @@ bool Outliner::add_if_directive(tree node) {
   if (code < OACC_PARALLEL || code > OMP_ATOMIC_CAPTURE_NEW) {
     return false;
   }
+  if (is_structured_block(node)) {
+    add(operand(node, 0));
+    return true;
+  }
+  if (!variants_of_directive(node).empty()) {
+    out_.add(Op::unknown, 0, "a metadirective");
+    return true;
+  }
   if (code >= OMP_ATOMIC) {
     add_atomic(node);
     return true;
   }
   const std::string name = name_of_directive(node);
-  const bool has_loops = is_one_of(
-      name, {"omp for", "omp simd", "omp distribute", "omp taskloop", "omp loop", "acc loop"});
+  const bool has_loops = is_one_of(name, {"omp for", "omp simd", "omp distribute", "omp taskloop",
+                                          "omp loop", "omp tile", "omp unroll", "acc loop"});
   tree clauses = nullptr;
   tree body = nullptr;
   for (int index = 0; index < std::min(TREE_OPERAND_LENGTH(node), 2); ++index) {

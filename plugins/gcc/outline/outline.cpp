@@ -16,6 +16,27 @@ tree collect_cases(tree* node, int* goes_deeper, void* cases) {
   return nullptr;
 }
 
+std::vector<tree> statements_of(tree list) {
+  std::vector<tree> statements;
+  for (tree_stmt_iterator each = tsi_start(list); !tsi_end_p(each); tsi_next(&each)) {
+    if (TREE_CODE(tsi_stmt(each)) != DEBUG_BEGIN_STMT) {
+      statements.push_back(tsi_stmt(each));
+    }
+  }
+  return statements;
+}
+
+// Under `-g`, a statement may be in a list with a mark of its start. The outline is the same
+// without.
+tree without_debug_marks(tree node) {
+  if (node == nullptr || TREE_CODE(node) != STATEMENT_LIST) {
+    return node != nullptr && TREE_CODE(node) == DEBUG_BEGIN_STMT ? nullptr : node;
+  }
+  const std::vector<tree> statements = statements_of(node);
+  return statements.size() > 1 ? node
+                               : without_debug_marks(statements.empty() ? nullptr : statements[0]);
+}
+
 size_t position_in_host(tree variable) {
   tree body = DECL_SAVED_TREE(DECL_CONTEXT(variable));
   size_t position = 0;
@@ -89,6 +110,7 @@ void Outliner::add_shared_slots() {
 }
 
 void Outliner::add(tree node) {
+  node = without_debug_marks(node);
   if (node == nullptr || node == error_mark_node) {
     out_.add(Op::block);
     return;
@@ -142,15 +164,9 @@ void Outliner::add_statements(const std::vector<tree>& statements) {
 
 bool Outliner::add_if_statement(tree node) {
   switch (TREE_CODE(node)) {
-    case STATEMENT_LIST: {
-      const Node block = out_.open(Op::block);
-      for (tree_stmt_iterator each = tsi_start(node); !tsi_end_p(each); tsi_next(&each)) {
-        if (TREE_CODE(tsi_stmt(each)) != DEBUG_BEGIN_STMT) {
-          add(tsi_stmt(each));
-        }
-      }
+    case STATEMENT_LIST:
+      add_statements(statements_of(node));
       break;
-    }
     case BIND_EXPR:
       add_scope(node);
       break;
@@ -242,13 +258,16 @@ void Outliner::add_scope(tree scope) {
   add(BIND_EXPR_BODY(scope));
 }
 
+// The variable of a range-based `for` is in a scope outside the loop, but starts its life within.
 void Outliner::add_declaration(tree decl) {
-  if (!VAR_P(decl) || is_global_var(decl) || DECL_INITIAL(decl) == nullptr ||
-      DECL_HAS_VALUE_EXPR_P(decl)) {
-    out_.add(Op::block);
+  const Node block = out_.open(Op::block);
+  if (!VAR_P(decl) || is_global_var(decl) || DECL_HAS_VALUE_EXPR_P(decl)) {
     return;
   }
-  add_assignment([&] { add_place(decl); }, TREE_TYPE(decl), DECL_INITIAL(decl));
+  out_.add(Op::declare, out_.slot_of(decl));
+  if (DECL_INITIAL(decl) != nullptr) {
+    add_assignment([&] { add_place(decl); }, TREE_TYPE(decl), DECL_INITIAL(decl));
+  }
 }
 
 void Outliner::add_jump(tree node) {
@@ -292,9 +311,17 @@ void Outliner::add_loop(tree node, tree condition, tree body, tree step) {
   const Node block = out_.open(Op::block);
   {
     const Node loop = out_.open(Op::loop, out_.number_of_part(node));
-    add(condition != nullptr ? condition : integer_one_node);
+    tree preparation = preparation_of_condition(node);
+    add(condition != nullptr && preparation == nullptr ? condition : integer_one_node);
     {
       const Node iteration = out_.open(Op::block);
+      if (preparation != nullptr) {
+        add(preparation);
+        const Node choice = out_.open(Op::choice);
+        add(condition);
+        out_.add(Op::block);
+        out_.add(Op::jump, exits_.end);
+      }
       add(body);
       out_.add(Op::label, exits_.next);
     }

@@ -41,7 +41,8 @@ void Outliner::add_place(tree node) {
     case IMAGPART_EXPR:
     case BIT_FIELD_REF: {
       const Node part = out_.open(Op::member, shares_bytes, ".part");
-      add_place(operand(node, 0));
+      tree member = TREE_CODE(node) == BIT_FIELD_REF ? member_with_bits(node) : nullptr;
+      add_place(member != nullptr ? member : operand(node, 0));
       break;
     }
     case NOP_EXPR:
@@ -134,8 +135,11 @@ void Outliner::add_member(tree field, const Writer& object) {
     object();
     return;
   }
-  if (is_lambda(whole) && starts_with(name, "__")) {
-    name.remove_prefix(2);
+  // A closure is laid out only after its lambda's body has been seen.
+  if (is_lambda(whole)) {
+    const Node capture = out_.open(Op::member, 0, name.substr(starts_with(name, "__") ? 2 : 0));
+    object();
+    return;
   }
   const bool is_apart = TREE_CODE(whole) == RECORD_TYPE && DECL_BIT_FIELD_TYPE(field) == nullptr &&
                         DECL_FIELD_OFFSET(field) != nullptr &&
@@ -172,8 +176,11 @@ void Outliner::add_element(tree node) {
 
 // gfortran multiplies a whole index by an element's size, or by a descriptor's `span`.
 void Outliner::add_pointer_sum(tree node) {
-  tree type = TREE_TYPE(TREE_TYPE(node));
   tree start = operand(node, 0);
+  tree pointer = TREE_TYPE(without_conversions(start));
+  tree array =
+      entities_.is_fortran() && POINTER_TYPE_P(pointer) ? TREE_TYPE(pointer) : void_type_node;
+  tree type = TREE_TYPE(TREE_CODE(array) == ARRAY_TYPE ? array : TREE_TYPE(node));
   tree bytes = without_conversions(operand(node, 1));
   tree factor = TREE_CODE(bytes) == MULT_EXPR ? without_conversions(operand(bytes, 1)) : nullptr;
   const bool has_span = factor != nullptr && field_of(factor) == "span";
@@ -182,10 +189,7 @@ void Outliner::add_pointer_sum(tree node) {
                                        operand_equal_p(factor, TYPE_SIZE_UNIT(type), 0)));
   const Node address = out_.open(Op::address);
   const Node element = out_.open(Op::element, has_index ? 0 : 1);
-  tree array = TREE_TYPE(without_conversions(start));
-  const auto add_start = [&] { add_all(Op::target, {start}); };
-  add_shaped(add_start,
-             entities_.is_fortran() && POINTER_TYPE_P(array) ? TREE_TYPE(array) : void_type_node);
+  add_shaped([&] { add_all(Op::target, {start}); }, array);
   add_summand(has_index ? operand(bytes, 0) : operand(node, 1));
   if (has_span) {
     tree descriptor = TREE_TYPE(operand(factor, 0));
@@ -215,6 +219,7 @@ void Outliner::add_shaped(const Writer& place, tree type) {
   const Node shaped = out_.open(Op::shaped);
   place();
   add_known(shape.offset);
+  add_size(TREE_TYPE(type));
   for (const ArrayDimension& each : shape.dimensions) {
     const Node dimension = out_.open(Op::dimension);
     add_known(each.lower);

@@ -36,10 +36,6 @@ std::optional<Op> operation_of(tree_code code) {
     case TRUTH_ORIF_EXPR:
     case TRUTH_OR_EXPR:
       return Op::either;
-    case LT_EXPR:
-      return Op::less;
-    case LE_EXPR:
-      return Op::at_most;
     case EQ_EXPR:
       return Op::equal;
     case COMPOUND_EXPR:
@@ -180,8 +176,13 @@ bool Outliner::add_if_arithmetic(tree node) {
     add_summand(operand(node, 1));
   } else if (code == NEGATE_EXPR) {
     add_all(Op::subtract, {integer_zero_node, operand(node, 0)});
-  } else if (code == GT_EXPR || code == GE_EXPR) {
-    add_all(code == GT_EXPR ? Op::less : Op::at_most, {operand(node, 1), operand(node, 0)});
+  } else if (code == LT_EXPR || code == LE_EXPR || code == GT_EXPR || code == GE_EXPR) {
+    const bool is_reversed = code == GT_EXPR || code == GE_EXPR;
+    tree type = TREE_TYPE(operand(node, 0));
+    const Node comparison = out_.open(code == LT_EXPR || code == GT_EXPR ? Op::less : Op::at_most,
+                                      INTEGRAL_TYPE_P(type) && TYPE_UNSIGNED(type) ? 1 : 0);
+    add(operand(node, is_reversed ? 1 : 0));
+    add(operand(node, is_reversed ? 0 : 1));
   } else if (code == NE_EXPR) {
     const Node negation = out_.open(Op::negation);
     add_all(Op::equal, {operand(node, 0), operand(node, 1)});
@@ -311,6 +312,22 @@ void Outliner::add_assignment(const Writer& place, tree type, tree value) {
 
 void Outliner::add_initialization(const Writer& place, tree type, tree constructor) {
   const Node block = out_.open(Op::block);
+  if (TREE_CODE(type) == ARRAY_TYPE && POINTER_TYPE_P(TREE_TYPE(type)) &&
+      CONSTRUCTOR_NELTS(constructor) <= most_listed_pointers) {
+    add_access(place, type, Op::assign);
+    for (unsigned index = 0; index < CONSTRUCTOR_NELTS(constructor); ++index) {
+      const Node assignment = out_.open(Op::assign);
+      {
+        const Node element = out_.open(Op::element);
+        place();
+        tree position = CONSTRUCTOR_ELT(constructor, index)->index;
+        position != nullptr ? add(position) : out_.add(Op::integer, index);
+        add_size(TREE_TYPE(type));
+      }
+      add(CONSTRUCTOR_ELT(constructor, index)->value);
+    }
+    return;
+  }
   const bool has_members = TREE_CODE(type) == RECORD_TYPE && !TREE_CONSTANT(constructor);
   const int64_t copy = has_members ? out_.add_temporary() : 0;
   if (has_members) {

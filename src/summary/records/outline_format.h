@@ -29,7 +29,8 @@ enum class Op : char {
   // Its parts are the place where an array starts, an index from 0, and an element's size. An
   // index in bytes has the number 1.
   element = 'e',
-  shaped = 's',     // An array: its place, what is added to its subscripts, and each `dimension`.
+  // An array: its place, what is added to its index, an element's size, and each `dimension`.
+  shaped = 's',
   dimension = 'd',  // Its lower and upper bounds and its stride. The fastest comes first.
   // The array of a Fortran descriptor, which is its part. The number is its rank. A descriptor has
   // the members `.data` and `.offset`, and `.lbound0`, `.ubound0` and `.stride0` for each
@@ -57,7 +58,7 @@ enum class Op : char {
   both = 'a',  // It and `either` evaluate their second part only if they need it.
   either = '|',
   negation = '!',
-  less = '<',
+  less = '<',  // It and `at_most` have the number 1 if they compare without sign.
   at_most = '[',
   equal = '~',
   call = 'c',  // The number is the callee's place in the outline's list. The parts are arguments.
