@@ -13,7 +13,7 @@ SCHEMA = FOLDER.parent / "schemas/protocol.schema.json"
 # These are the answers that the package gives. The types that they refer to come along.
 ROOTS = """RunReport PlacedSymbol PrintHeading TraceStep State ProfileRow Origin TileDiff
     TileValueDiff Write MemoryCheck WaitRow CriticalPath
-    Callers Callees Uses Offload Unused Graph""".split()
+    Callers Callees Uses Offload Loop PortCheck Unused Graph""".split()
 
 OWN_TYPES = {"Hex": "Hex", "Quantity": "float", "TypedNumber": "int | float"}
 PLAIN_TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool"}

@@ -71,11 +71,29 @@ class Summary(Opened):
         """Lists where a variable is read and written, or a member such as "s%dst" or "Grid::n"."""
         return self._ask_one(answers.Uses, "uses", which, **_subject(variable))
 
-    def offload(self, code: str, *, which: int | None = None) -> answers.Offload:
-        """Says what a function, or the loop at "FILE:LINE", needs on a device."""
+    def offload(
+        self,
+        code: str,
+        *,
+        directive: Literal["openacc", "openmp"] | None = None,
+        which: int | None = None,
+    ) -> answers.Offload:
+        """Says what a function, or the loop at "FILE:LINE", needs on a device.
+
+        For a loop it also says whether that is parallel, and can write its directive.
+        """
         if not isinstance(code, str):
             raise usage_error(f"offload takes a function's name or FILE:LINE, not {code!r}")
-        return self._ask_one(answers.Offload, "offload", which, name=code)
+        return self._ask_one(answers.Offload, "offload", which, name=code, directive=directive)
+
+    def loops(self, source: str | None = None) -> list[answers.Loop]:
+        """Says of each loop, or of each in one source, whether it is parallel."""
+        reply = self._session.ask("loops", source=source)
+        return [decode(answers.Loop, each) for each in reply.json["loops"]]
+
+    def check(self) -> answers.PortCheck:
+        """Finds faults in the program's OpenACC and OpenMP directives."""
+        return decode(answers.PortCheck, self._session.ask("port_check").json)
 
     def unused(self, *, transitive: bool = False) -> answers.Unused:
         """Lists the functions that are never called; if `transitive`, also those only they call."""

@@ -7,7 +7,7 @@ from typing import Any, Literal
 from limn._records import Hex, Record
 
 # `limn serve` greets with the digest of the schema that it was built with.
-_PROTOCOL = "1e4f154b944fb57233d00b4bfdaa8148d950fabec981b252176a7a9d3a0c57d0"
+_PROTOCOL = "ba35f6ac660823c8e802448cb65831846f9a51427801a0eeaf272d37eea81ad5"
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
@@ -566,6 +566,48 @@ class Uses(Gaps):
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
+class CodeSite(Record):
+    """A line of a function."""
+
+    file: str | None
+    line: int
+    function: str
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Dependence(Record):
+    """What keeps two iterations of a loop in order. `lines` has the earlier one's and the later
+    one's."""
+
+    variable: str | None
+    kind: Literal["flow", "anti", "output", "exit", "order"]
+    lines: list[int]
+    earlier: CodeSite
+    later: CodeSite
+    message: str
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class LoopDoubt(CodeSite):
+    """Why it is not known whether a loop is parallel."""
+
+    message: str
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Clauses(Record):
+    """What a directive must say. Reductions are by operator, and data has its section where it
+    needs one."""
+
+    private: list[str]
+    lastprivate: list[str]
+    reduction: dict[str, list[str]]
+    copyin: list[str]
+    copyout: list[str]
+    copy: list[str]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
 class OffloadLoop(Record):
     file: str | None
     line: int
@@ -622,6 +664,18 @@ class Obstacle(Record):
 class Offload(Gaps):
     """What a function or a loop needs on a device."""
 
+    parallel: Literal["yes", "no", "unknown"] | None
+    dependences: list[Dependence]
+    reasons: list[LoopDoubt]
+    assumes: list[str]
+    clauses: Clauses
+    collapse: int
+    routines: list[str]
+    routine_data: list[str]
+    deep_copy: list[str]
+    directive: str | None
+    end_directive: str | None
+    needs: list[str]
     function: Entity
     loop: OffloadLoop | None
     functions: list[OffloadFunction]
@@ -630,6 +684,51 @@ class Offload(Gaps):
     variables: list[OffloadVariable]
     locals: list[OffloadVariable]
     obstacles: list[Obstacle]
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class Loop(CodeSite):
+    """A loop, with its verdict. `depth` counts the loops around it."""
+
+    parallel: Literal["yes", "no", "unknown"] | None
+    dependences: list[Dependence]
+    reasons: list[LoopDoubt]
+    assumes: list[str]
+    clauses: Clauses
+    collapse: int
+    routines: list[str]
+    routine_data: list[str]
+    deep_copy: list[str]
+    directive: str | None
+    end_directive: str | None
+    needs: list[str]
+    depth: int
+    array_statement: bool
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class PortWarning(CodeSite):
+    """A fault in a program's directives."""
+
+    kind: Literal[
+        "not-mapped",
+        "missing-routine",
+        "missing-private",
+        "missing-reduction",
+        "race",
+        "missing-update",
+        "needless-copy",
+    ]
+    names: list[str]
+    message: str
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class PortCheck(Gaps):
+    """The faults of an OpenACC or OpenMP port, and the number of its directives."""
+
+    directives: int
+    warnings: list[PortWarning]
 
 
 @dataclass(kw_only=True, slots=True, repr=False)

@@ -57,8 +57,10 @@ limn_program(limn
   commands/run.cpp
   commands/serve.cpp
   commands/summary_calls.cpp
+  commands/summary_check.cpp
   commands/summary_files.cpp
   commands/summary_graph.cpp
+  commands/summary_loops.cpp
   commands/summary_offload.cpp
   commands/summary_uses.cpp
   commands/symbolize.cpp
@@ -80,6 +82,7 @@ limn_program(limn
   terminal/print_findings.cpp
   terminal/print_view.cpp
   terminal/table_text.cpp
+  terminal/verdict_text.cpp
   terminal/update_notes.cpp
   terminal/value_diff_text.cpp
   terminal/wait_text.cpp)

@@ -62,6 +62,8 @@ std::unique_ptr<Command> make_summary_callers_command();
 std::unique_ptr<Command> make_summary_callees_command();
 std::unique_ptr<Command> make_summary_uses_command();
 std::unique_ptr<Command> make_summary_offload_command();
+std::unique_ptr<Command> make_summary_loops_command();
+std::unique_ptr<Command> make_summary_check_command();
 std::unique_ptr<Command> make_summary_unused_command();
 std::unique_ptr<Command> make_summary_graph_command();
 std::unique_ptr<Command> make_view_command();

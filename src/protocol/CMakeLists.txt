@@ -5,6 +5,7 @@ limn_library(limn_protocol
   json/picture_json.cpp
   json/register_json.cpp
   json/step_json.cpp
+  json/port_json.cpp
   json/summary_json.cpp
   json/trace_json.cpp
   json/value_json.cpp

@@ -74,4 +74,4 @@ limn_library(limn_query
   values/value.cpp
   waits/critical_path.cpp
   waits/waits.cpp)
-target_link_libraries(limn_query PUBLIC limn_summary limn_symbolize_process limn_trace)
+target_link_libraries(limn_query PUBLIC limn_loops limn_symbolize_process limn_trace)

@@ -116,11 +116,16 @@ def layout_seeds(work):
 
 def summary_seeds(work):
     fortran = """subroutine s(p, name); character(*) name; common /c/ a, b; external p
-        do i = 1, 2; call p(a); call s(p, 'x'); end do; end"""
+        do i = 1, 2; call p(a); call s(p, 'x'); end do; end
+        subroutine t(n, u, v); real u(n, n), v(:), w(2)
+        !$acc parallel loop copy(u)
+        do j = 1, n; w = v(j); x = x + w(1); if (x > 0) u(:, j) = u(1, j - 1); end do; end"""
     cxx = """struct A { virtual int v(int* p) { return *p = n; } int n; } a;
         int f(A& b) { static int k; return [&] { return b.v(&k); }(); }"""
     work.write({"s.f90": fortran, "f.cpp": cxx})
-    work.shell(f"{with_plugin('gcc')} -frecursive -w -c s.f90 f.cpp && ar rcs both.a s.o f.o")
+    work.shell(
+        f"{with_plugin('gcc')} -frecursive -fopenacc -w -c s.f90 f.cpp && ar rcs both.a s.o f.o"
+    )
     records = [contents(work / name, ".IPXPORT") for name in ("s.o", "f.o")]
     return [record.split(b"\n", 1)[1][:-1] for record in records] + [
         work.limn("summary", "extract", "both.a").encode(),

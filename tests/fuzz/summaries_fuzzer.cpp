@@ -7,6 +7,8 @@
 #include "object/archive.h"
 #include "summary/json_format.h"
 #include "summary/link/merge.h"
+#include "summary/loops/check/findings.h"
+#include "summary/loops/verdicts.h"
 #include "summary/questions/offload.h"
 #include "summary/questions/uses.h"
 #include "summary/records/record_fields.h"
@@ -34,6 +36,8 @@ void ask(const Program& program) {
     }
   }
   unused_functions(program, /*counts_unreachable=*/true);
+  loops::Verdicts(program).survey("");
+  loops::check_port(program);
 }
 
 void merge_twice(std::string_view fields) {

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from summaries import Summary, with_plugin
+from ports import survey
+from summaries import Summary, names_in, with_plugin
 
 pytestmark = pytest.mark.release_only
 
@@ -19,6 +20,24 @@ GOOGLETEST = Path("/usr/src/googletest/googletest")
 def summary_of(work, compiler, source, flags):
     work.shell(f"{with_plugin(compiler)} -w {flags} -c {source} -o unit.o")
     return Summary(work, "unit.o", is_checked=False)
+
+
+def without_folding(summary):
+    """GCC folds more when it optimises, which changes outlines and the order of member paths."""
+
+    def members_on(index):
+        step = summary.json["member paths"][int(index)]
+        member = summary.json["members"][int(step["member"])] if "member" in step else None
+        return [*(members_on(step["after"]) if "after" in step else []), member, step["depth"]]
+
+    def spelled(access):
+        path = members_on(access["member path"]) if "member path" in access else None
+        return str({**access, "member path": path})
+
+    return [
+        {**each, "outline": None, "accesses": sorted(map(spelled, each["accesses"]))}
+        for each in summary.functions
+    ]
 
 
 def direct_calls(summary):
@@ -44,7 +63,9 @@ def test_both_compilers_and_all_levels_agree_on_c(work, source):
     plain = summary_of(work, "gcc", "gcc.i", "-O0")
     theirs = {edge for edge in calls_by_gcc(work) if edge[1] != "__indirect_call"}
     assert len(theirs) > 10 and theirs - direct_calls(plain) == set()
-    assert summary_of(work, "gcc", "gcc.i", "-O2 -g").json == plain.json
+    verdicts = names_in(survey(work, "unit.o"), "parallel")
+    assert without_folding(summary_of(work, "gcc", "gcc.i", "-O2 -g")) == without_folding(plain)
+    assert names_in(survey(work, "unit.o"), "parallel") == verdicts
     clang = summary_of(work, "clang-19", "clang.i", "-O0")
     assert summary_of(work, "clang-19", "clang.i", "-O2 -g").json == clang.json
     assert direct_calls(clang) == direct_calls(plain)

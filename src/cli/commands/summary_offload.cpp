@@ -5,6 +5,7 @@
 #include "base/host/text.h"
 #include "cli/arguments/summary_input.h"
 #include "cli/terminal/hints.h"
+#include "cli/terminal/verdict_text.h"
 #include "summary/questions/offload.h"
 
 namespace limn::cli {
@@ -51,23 +52,32 @@ class OffloadCommand final : public SummaryQuestion {
         .name = "summary offload",
         .summary = "List all that a function or a loop needs on a device, and what is in the way",
         .examples =
-            "  limn summary offload model step\n  limn summary offload model physics.f90:120",
+            "  limn summary offload model step\n  limn summary offload model physics.f90:120 "
+            "--directive openacc",
         .parameters = {{.names = "CODE",
                         .help = "A function's name, or FILE:LINE for a loop",
                         .target = &name_,
-                        .is_required = true}}};
+                        .is_required = true},
+                       {.names = "--directive",
+                        .value_name = "KIND",
+                        .help = "Write the directive that puts a loop on a device",
+                        .target = &standard_,
+                        .choices = {"openacc", "openmp"}}}};
   }
 
   void answer() override {
+    summary::loops::Verdicts verdicts(program());
     for (const summary::Code code : summary::find_code(program(), name_)) {
+      const summary::loops::LoopPort port = summary::loops::plan_port(verdicts, code, standard_);
       summary::Offload plan = summary::plan_offload(program(), code);
       if (!plan.library.empty()) {
         plan.gaps.back() = describe_error({error_code::library_not_summarized, plan.gaps.back()});
       }
       if (is_json()) {
-        add_json([&](auto& writer) { writer.write_offload(code, plan); });
+        add_json([&](auto& writer) { writer.write_offload(code, plan, port); });
       } else {
         add_text(code, plan);
+        add_port(port);
       }
     }
   }
@@ -193,7 +203,34 @@ class OffloadCommand final : public SummaryQuestion {
     add_gaps(plan.gaps);
   }
 
+  void add_port(const summary::loops::LoopPort& port) {
+    if (!port.verdict) {
+      return;
+    }
+    text() +=
+        fmt::format("parallel: {}\n", summary::loops::name_of(port.verdict->judgement.parallel()));
+    add_section("", verdict_rows(program(), *port.verdict));
+    const summary::loops::Directive& directive = port.directive;
+    add_section(directive.above.empty() && !standard_.empty() ? "no directive" : "to do",
+                directive_rows(program(), *port.verdict, directive));
+    add_lines("directive", directive.above);
+    add_lines("below the loop", directive.below);
+  }
+
+  // They start at the margin, as a directive in fixed form must.
+  void add_lines(std::string_view title, std::string_view lines) {
+    if (lines.empty()) {
+      return;
+    }
+    palette().append(text(), Ink::faint, title);
+    for (const auto line : std::views::split(lines, '\n')) {
+      palette().append(text() += '\n', Ink::plain, std::string_view(line));
+    }
+    text() += '\n';
+  }
+
   std::string name_;
+  std::string standard_;
 };
 
 }  // namespace

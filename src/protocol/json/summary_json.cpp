@@ -1,6 +1,7 @@
 #include "protocol/json/summary_json.h"
 
 #include "base/host/array_text.h"
+#include "protocol/json/port_json.h"
 
 namespace limn::protocol {
 
@@ -182,7 +183,8 @@ void SummaryWriter::write_obstacle(const summary::Obstacle& obstacle) {
   json_.key("callee").string_or_null(function_name(obstacle.callee)).end_object();
 }
 
-void SummaryWriter::write_offload(summary::Code code, const summary::Offload& plan) {
+void SummaryWriter::write_offload(summary::Code code, const summary::Offload& plan,
+                                  const summary::loops::LoopPort& port) {
   write_subject(code.function);
   if (code.loop != summary::none) {
     const summary::Function& function = program_.functions[code.function];
@@ -213,6 +215,7 @@ void SummaryWriter::write_offload(summary::Code code, const summary::Offload& pl
     write_obstacle(obstacle);
   }
   json_.end_array();
+  write_port(json_, program_, port);
   write_gaps(plan.gaps);
 }
 

@@ -6,6 +6,10 @@
 #include "summary/questions/offload.h"
 #include "summary/questions/uses.h"
 
+namespace limn::summary::loops {
+struct LoopPort;
+}
+
 namespace limn::protocol {
 
 // Writes the answers about a summary, as docs/summary.md has them. Each public function writes
@@ -22,7 +26,8 @@ class SummaryWriter {
   void write_uses(const summary::NamedData& data, std::span<const summary::Access::Kind> kinds,
                   const summary::UsesAnswer& uses);
   void write_unused(const summary::UnusedAnswer& unused);
-  void write_offload(summary::Code code, const summary::Offload& plan);
+  void write_offload(summary::Code code, const summary::Offload& plan,
+                     const summary::loops::LoopPort& port);
   void write_graph(const query::CallGraph& graph);
 
   // These two write the members that tell which one it is.

@@ -3,6 +3,7 @@
 #include <ranges>
 
 #include "protocol/handler.h"
+#include "protocol/json/port_json.h"
 #include "protocol/json/summary_json.h"
 #include "query/summary/function_places.h"
 #include "query/summary/relations.h"
@@ -63,9 +64,28 @@ void answer_offload(query::Session& session, const Request& request, Reply& repl
   query::Summary& known = summary_of(session, request);
   const std::vector<summary::Code> codes =
       summary::find_code(known.program(), request.text("name"));
+  summary::loops::Verdicts verdicts(known.program());
+  const std::string standard = request.has("directive") ? request.text("directive") : "";
   write_answers(known, codes, reply, [&](SummaryWriter& writer, summary::Code code) {
-    writer.write_offload(code, plan_offload(known.program(), code));
+    writer.write_offload(code, plan_offload(known.program(), code),
+                         plan_port(verdicts, code, standard));
   });
+}
+
+void answer_loops(query::Session& session, const Request& request, Reply& reply) {
+  const summary::Program& program = summary_of(session, request).program();
+  const std::string source = request.has("source") ? request.text("source") : "";
+  JsonWriter& json = reply.json().key("loops").begin_array();
+  for (const summary::loops::Verdict& each : summary::loops::Verdicts(program).survey(source)) {
+    write_surveyed_loop(json.begin_object(), program, each);
+    json.end_object();
+  }
+  json.end_array();
+}
+
+void answer_port_check(query::Session& session, const Request& request, Reply& reply) {
+  const summary::Program& program = summary_of(session, request).program();
+  write_port_check(reply.json(), program, summary::loops::check_port(program));
 }
 
 void answer_unused(query::Session& session, const Request& request, Reply& reply) {
@@ -164,7 +184,9 @@ std::vector<Handler> summary_handlers() {
   return {{"callers", {"kernel", "id", "name", "transitive"}, answer_calls},
           {"callees", {"kernel", "id", "name", "transitive"}, answer_calls},
           {"uses", {"kernel", "id", "name"}, answer_uses},
-          {"offload", {"kernel", "name"}, answer_offload},
+          {"offload", {"kernel", "name", "directive"}, answer_offload},
+          {"loops", {"kernel", "source"}, answer_loops},
+          {"port_check", {"kernel"}, answer_port_check},
           {"unused", {"kernel", "transitive"}, answer_unused},
           {"graph", {"kernel", "id", "name", "libraries"}, answer_graph},
           {"function_ids", {"kernel", "page"}, answer_function_ids},

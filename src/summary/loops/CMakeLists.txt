@@ -1,0 +1,35 @@
+limn_library(limn_loops
+  algebra/polynomial.cpp
+  algebra/prover.cpp
+  algebra/symbols.cpp
+  check/constructs.cpp
+  check/device_accesses.cpp
+  check/device_walk.cpp
+  check/findings.cpp
+  check/mappings.cpp
+  check/parallel_loops.cpp
+  clauses.cpp
+  dependence.cpp
+  directive.cpp
+  judge.cpp
+  judge_overlaps.cpp
+  judgement.cpp
+  overlaps.cpp
+  replay/accesses.cpp
+  replay/calls.cpp
+  replay/history.cpp
+  replay/indexing.cpp
+  replay/libraries.cpp
+  replay/loops.cpp
+  replay/memory.cpp
+  replay/nodes.cpp
+  replay/paths.cpp
+  replay/places.cpp
+  replay/regions.cpp
+  replay/statements.cpp
+  replay/values.cpp
+  scoping.cpp
+  spelling.cpp
+  transfers.cpp
+  verdicts.cpp)
+target_link_libraries(limn_loops PUBLIC limn_summary)

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "summary/loops/clauses.h"
+#include "summary/questions/names.h"
+
+// The questions about a program's loops.
+namespace limn::summary::loops {
+
+struct Verdict {
+  Code code;
+  SourceLine line;
+  uint32_t depth = 0;                 // How many of its function's loops it is within.
+  bool takes_loop_directive = false;  // It is a `do` or a `for` with one index and a plain limit.
+  Judgement judgement;
+  Clauses clauses;  // They are empty unless it is parallel.
+};
+
+// It keeps what it has worked out. The program outlives it. The paths within a verdict last only
+// until the next question.
+class Verdicts {
+ public:
+  explicit Verdicts(const Program& program) : outlines_(program), overlaps_(outlines_) {}
+
+  const Program& program() const { return outlines_.program(); }
+
+  Verdict of(Code loop);
+
+  // Returns those of all loops, or of one source's, by place. Throws `Error` if the summary has no
+  // such source.
+  std::vector<Verdict> survey(std::string_view source);
+
+ private:
+  Outlines outlines_;
+  Overlaps overlaps_;
+  std::unique_ptr<History> history_;  // That of the function which was last asked about.
+};
+
+}  // namespace limn::summary::loops
