@@ -28,15 +28,24 @@ Step first_element_like(Step element) {
   return element;
 }
 
-// The steps that follow the storage, or all that follow the root.
-std::vector<const Step*> steps_of(const Path* path, bool has_storage) {
-  std::vector<const Step*> steps;
+using Steps = std::vector<const Step*>;  // The next comes last.
+
+// Returns the steps that follow the storage, or all that follow the root.
+Steps steps_of(const Path* path, bool has_storage) {
+  Steps steps;
   for (; path->parent != nullptr && (has_storage || path != path->last_target);
        path = path->parent) {
     steps.push_back(path->step);
   }
-  std::ranges::reverse(steps);
   return steps;
+}
+
+// Returns null if the next step is no element.
+const Step* take_element(Steps& steps) {
+  const Step* next =
+      !steps.empty() && steps.back()->kind == Step::Kind::element ? steps.back() : nullptr;
+  steps.resize(steps.size() - (next != nullptr ? 1 : 0));
+  return next;
 }
 
 }  // namespace
@@ -47,8 +56,8 @@ const Prover& DependenceTest::prover_for(const Scope* earlier, const Scope* late
   if (is_new) {
     const Polynomial counter(loop_.counter);
     found->second.assume(in_later_iteration(counter, loop_.start) - counter - 1);
-    history_.add_facts(earlier, found->second);
-    history_.add_facts(later, found->second, loop_.start);
+    assume_scope(earlier, found->second);
+    assume_scope(later, found->second, loop_.start);
   }
   return found->second;
 }
@@ -85,45 +94,46 @@ void DependenceTest::add_subscripts(const Step& one, const Step& other, const Ev
   }
 }
 
+// Where only one has subscripts, the other means the first element. Returns whether they can be
+// compared at all.
+bool DependenceTest::add_elements(const Step* one, const Step* other, const Event& earlier,
+                                  const Event& later, Equations& equations) {
+  if ((one == nullptr && earlier.is_guess) || (other == nullptr && later.is_guess)) {
+    return false;
+  }
+  const Step& first =
+      one != nullptr ? *one : first_elements_.emplace_back(first_element_like(*other));
+  const Step& second =
+      other != nullptr ? *other : first_elements_.emplace_back(first_element_like(*one));
+  if (!have_same_size(first, second) || first.size.birth() >= loop_.start) {
+    return false;
+  }
+  add_subscripts(first, second, earlier, later, equations);
+  return true;
+}
+
 DependenceTest::Equations DependenceTest::equations_of(const Event& earlier, const Event& later) {
   const bool has_storage = earlier.path->storage == later.path->storage;
-  const std::vector<const Step*> left = steps_of(earlier.path, has_storage);
-  const std::vector<const Step*> right = steps_of(later.path, has_storage);
+  Steps left = steps_of(earlier.path, has_storage);
+  Steps right = steps_of(later.path, has_storage);
   Equations equations{.is_exact = !earlier.is_guess && !later.is_guess};
-  const auto element_at = [](const std::vector<const Step*>& steps, size_t index) {
-    return index < steps.size() && steps[index]->kind == Step::Kind::element ? steps[index]
-                                                                             : nullptr;
-  };
-  for (size_t mine = 0, theirs = 0; mine < left.size() || theirs < right.size();) {
-    const Step* one = element_at(left, mine);
-    const Step* other = element_at(right, theirs);
-    if (one != nullptr || other != nullptr) {
-      // Where only one has subscripts, the other means the first element.
-      const Step& first =
-          one != nullptr ? *one : first_elements_.emplace_back(first_element_like(*other));
-      const Step& second =
-          other != nullptr ? *other : first_elements_.emplace_back(first_element_like(*one));
-      const bool is_whole =
-          (one == nullptr && earlier.is_guess) || (other == nullptr && later.is_guess);
-      if (is_whole || !have_same_size(first, second) || first.size.birth() >= loop_.start) {
-        return {.is_exact = false};
-      }
-      add_subscripts(first, second, earlier, later, equations);
-      mine += one != nullptr ? 1 : 0;
-      theirs += other != nullptr ? 1 : 0;
-      continue;
+  while (true) {
+    const Step* one = take_element(left);
+    const Step* other = take_element(right);
+    if ((one != nullptr || other != nullptr) &&
+        !add_elements(one, other, earlier, later, equations)) {
+      return {.is_exact = false};
     }
-    if (mine == left.size() || theirs == right.size()) {
+    if (left.empty() || right.empty()) {
       break;
     }
-    const Step& step = *left[mine++];
-    if (step != *right[theirs++] || step.version >= loop_.start) {
+    const Step& step = *left.back();
+    if (step != *right.back() || step.version >= loop_.start) {
       // A pointer that changes says nothing of where it leads. Members of a union overlap anyhow.
-      if (step.kind == Step::Kind::target) {
-        return {.is_exact = false};
-      }
-      break;
+      return step.kind == Step::Kind::target ? Equations{.is_exact = false} : equations;
     }
+    left.pop_back();
+    right.pop_back();
     if (step.kind == Step::Kind::target && !step.is_restricted) {
       equations.choosing_count = equations.zeros.size();
     }
@@ -131,20 +141,28 @@ DependenceTest::Equations DependenceTest::equations_of(const Event& earlier, con
   return equations;
 }
 
+// Returns the magnitudes, other than 1, of what the counters are multiplied by.
+std::set<Polynomial> DependenceTest::strides_in(const Polynomial& equation,
+                                                const Prover& prover) const {
+  std::set<Polynomial> strides;
+  for (const Symbol symbol : equation.symbols()) {
+    Polynomial stride = equation.coefficient_of(symbol);
+    const bool is_stepped = birth_of(symbol) >= loop_.start || prover.is_counter(symbol);
+    if (is_stepped && stride.birth() < loop_.start && !stride.terms().empty()) {
+      strides.insert(stride.terms()[0].coefficient < 0 ? 0 - stride : stride);
+    }
+  }
+  strides.erase(1);
+  return strides;
+}
+
 // `n * q + r = 0` is `q = 0` and `r = 0`, if `r` is smaller than `n`. That is how a subscript such
 // as `i * n + j` falls apart into those of two dimensions.
 void DependenceTest::split(const Polynomial& equation, const Prover& prover, Facts& parts,
                            int depth) const {
   constexpr int most_dimensions = 6;
-  std::set<Polynomial> strides;
-  for (const Symbol symbol : equation.symbols()) {
-    Polynomial stride = equation.coefficient_of(symbol);
-    const bool is_stepped = birth_of(symbol) >= loop_.start || prover.is_counter(symbol);
-    if (is_stepped && stride.birth() < loop_.start && !stride.is_lost()) {
-      strides.insert(stride.terms()[0].coefficient < 0 ? 0 - stride : stride);
-    }
-  }
-  strides.erase(1);
+  const std::set<Polynomial> strides =
+      depth < most_dimensions ? strides_in(equation, prover) : std::set<Polynomial>();
   for (const Polynomial& stride : strides) {
     const int64_t rows =
         floor_quotient(equation.constant_term(), stride.constant().value_or(INT64_MAX));
@@ -152,8 +170,7 @@ void DependenceTest::split(const Polynomial& equation, const Prover& prover, Fac
     const auto [quotient, remainder] = (equation - whole_rows).divided_by(stride);
     for (const int64_t carry : {0, 1, -1}) {
       const Polynomial rest = remainder - (stride * carry);
-      if (depth < most_dimensions && rest != 0 && prover.is_at_most(rest + 1, stride) &&
-          prover.is_at_most(1 - rest, stride)) {
+      if (rest != 0 && prover.is_at_most(rest + 1, stride) && prover.is_at_most(1 - rest, stride)) {
         split(quotient + carry + (stride.constant() ? rows : 0), prover, parts, depth + 1);
         split(rest, prover, parts, depth + 1);
         return;
@@ -165,7 +182,7 @@ void DependenceTest::split(const Polynomial& equation, const Prover& prover, Fac
     const std::optional<Polynomial> quotient = equation.exactly_divided_by(stride);
     const bool has_step =
         stride.exactly_divided_by(loop_.step).value_or(0).constant().value_or(0) != 0;
-    if (quotient && depth < most_dimensions && (has_step || prover.is_at_most(1, stride))) {
+    if (quotient && (has_step || prover.is_at_most(1, stride))) {
       split(*quotient, prover, parts, depth + 1);
       return;
     }

@@ -31,7 +31,10 @@ class DependenceTest {
   bool is_in_bounds(const Subscript& subscript, const Scope* scope);
   void add_subscripts(const Step& one, const Step& other, const Event& earlier, const Event& later,
                       Equations& equations);
+  bool add_elements(const Step* one, const Step* other, const Event& earlier, const Event& later,
+                    Equations& equations);
   Equations equations_of(const Event& earlier, const Event& later);
+  std::set<Polynomial> strides_in(const Polynomial& equation, const Prover& prover) const;
   void split(const Polynomial& equation, const Prover& prover, Facts& parts, int depth) const;
   static bool has_no_solution(std::span<const Polynomial> equations, const Prover& prover);
   bool is_understood(const Polynomial& equation, const Prover& prover) const;

@@ -22,8 +22,8 @@ std::string listed(const std::set<std::string>& names) {
 bool Judge::is_open(const Event& event, const Path* pointer) const {
   const Path* target = event.path->last_target;
   if (target != nullptr) {
-    return !target->step->is_restricted &&
-           !(target->step->is_fresh && target->step->version >= pointer->step->version);
+    const bool is_newer = target->step->is_fresh && target->step->version >= pointer->step->version;
+    return !target->step->is_restricted && !is_newer;
   }
   if (event.path->root.variable == none) {
     return false;

@@ -72,8 +72,10 @@ Overlaps::Name Overlaps::name_of(const Path* path) {
 const std::vector<Overlaps::Moment>& Overlaps::moments_of(Index function) {
   const auto [found, is_new] = surveys_.try_emplace(function);
   Survey& survey = found->second;
-  if (!is_new ||
-      (survey.history = replay(outlines_, function, Following::small_callees)) == nullptr) {
+  if (is_new) {
+    survey.history = replay(outlines_, function, Following::small_callees);
+  }
+  if (!is_new || survey.history == nullptr) {
     return survey.moments;
   }
   for (const Binding& binding : survey.history->bindings) {
@@ -141,7 +143,7 @@ const std::vector<const Overlaps::Moment*>& Overlaps::moments_about(const Name& 
   if (std::ranges::any_of(initial_values_.links, names_it)) {
     moments.push_back(&initial_values_);
   }
-  const auto last = std::find(name.steps.rbegin(), name.steps.rend(), star) + 1;
+  const auto last = std::ranges::find(name.steps.rbegin(), name.steps.rend(), star) + 1;
   const auto member = std::find_if(last, name.steps.rend(),
                                    [](std::string_view step) { return !step.starts_with('.'); });
   if (member != name.steps.rend() && *member != star && *last != ".vector") {

@@ -12,13 +12,9 @@ bool is_read_by_contained(const Program& program, Index variable, Index function
   const auto reads_it = [&](const Access& each) {
     return each.variable == variable && each.kind == Access::Kind::read;
   };
-  for (Index index = 0; index < program.functions.size(); ++index) {
-    const Function& other = program.functions[index];
-    if (other.host == function && std::ranges::any_of(other.body.accesses, reads_it)) {
-      return true;
-    }
-  }
-  return false;
+  return std::ranges::any_of(program.functions, [&](const Function& other) {
+    return other.host == function && std::ranges::any_of(other.body.accesses, reads_it);
+  });
 }
 
 // Returns from which event on a write hides the loop's own from a read that is outside the loop.

@@ -23,26 +23,31 @@ std::string name_of_root(const Program& program, const Path* path) {
              : name;
 }
 
+const char* mark_of_member(bool is_fortran, bool is_behind_pointer) {
+  if (is_fortran) {
+    return "%";
+  }
+  return is_behind_pointer ? "->" : ".";
+}
+
 std::optional<std::string> spell(const Program& program, const Path* path, bool is_fortran,
                                  SubscriptText subscripts) {
   std::string text = name_of_root(program, path);
-  size_t pointers = 0;  // That have been followed since the last name.
-  const std::vector<const Path*> chain = path->chain();
-  for (const Path* each : std::span(chain).subspan(1)) {
+  bool is_behind_pointer = false;
+  for (const Path* each : path->chain()) {
     const Step& step = *each->step;
-    if (step.kind == Step::Kind::target) {
-      pointers += step.is_reference || is_fortran ? 0 : 1;
-    } else if (step.kind == Step::Kind::element) {
-      const std::optional<std::string> own = each != path ? subscripts(step) : "";
+    is_behind_pointer |= step.kind == Step::Kind::target && !step.is_reference;
+    if (step.kind == Step::Kind::element && each != path) {
+      const std::optional<std::string> own = subscripts(step);
       if (!own) {
         return std::nullopt;
       }
       text += *own;
-      pointers = own->empty() ? pointers : 0;
+      is_behind_pointer &= own->empty();
     } else if (!step.is_hidden_member() && !step.name.empty()) {
-      const char* c_mark = std::exchange(pointers, 0) != 0 ? "->" : ".";
-      const char* mark = is_fortran ? "%" : c_mark;
-      text.append(text.empty() ? "" : mark).append(step.name);
+      text.append(text.empty() ? "" : mark_of_member(is_fortran, is_behind_pointer))
+          .append(step.name);
+      is_behind_pointer = false;
     }
   }
   return text.empty() ? "(a hidden argument)" : text;
@@ -154,6 +159,25 @@ std::optional<std::string> Speller::text_of_symbol(Symbol symbol) const {
   return subscripts ? std::optional(*name + *subscripts) : std::nullopt;
 }
 
+// It has no sign.
+std::optional<std::string> Speller::text_of_term(const Polynomial::Term& term) const {
+  std::vector<std::string> factors;
+  if (std::abs(term.coefficient) != 1 || term.is_constant()) {
+    factors.push_back(std::to_string(std::abs(term.coefficient)));
+  }
+  for (const Symbol symbol : term.factors | std::views::reverse) {
+    if (symbol == Symbol::absent) {
+      continue;
+    }
+    const std::optional<std::string> name = text_of_symbol(symbol);
+    if (!name) {
+      return std::nullopt;
+    }
+    factors.push_back(needs_parentheses(*name) ? "(" + *name + ")" : *name);
+  }
+  return joined(factors, "*");
+}
+
 std::optional<std::string> Speller::text_of(const Polynomial& value) const {
   // A variable that the loop reads is a better name than what it was worked out from.
   for (const auto& [path, known] : loop_.known_values) {
@@ -167,22 +191,12 @@ std::optional<std::string> Speller::text_of(const Polynomial& value) const {
   }
   std::string text;
   for (const Polynomial::Term& term : value.terms()) {
-    std::vector<std::string> factors;
-    if (std::abs(term.coefficient) != 1 || term.is_constant()) {
-      factors.push_back(std::to_string(std::abs(term.coefficient)));
-    }
-    for (const Symbol symbol : term.factors | std::views::reverse) {
-      const std::optional<std::string> name =
-          symbol != Symbol::absent ? text_of_symbol(symbol) : "";
-      if (!name) {
-        return std::nullopt;
-      }
-      if (!name->empty()) {
-        factors.push_back(needs_parentheses(*name) ? "(" + *name + ")" : *name);
-      }
+    const std::optional<std::string> product = text_of_term(term);
+    if (!product) {
+      return std::nullopt;
     }
     const char* plus = text.empty() ? "" : "+";
-    text.append(term.coefficient < 0 ? "-" : plus).append(joined(factors, "*"));
+    text.append(term.coefficient < 0 ? "-" : plus).append(*product);
   }
   if (value.is_lost()) {
     return std::nullopt;

@@ -16,7 +16,7 @@ std::string name_of(const Program& program, const Path* path, bool is_fortran);
 const Path* named_path_of(const Program& program, const Event& event, Time loop_start);
 
 // Returns whether the path is a variable itself, as the source sees it, and no member or target.
-bool is_whole_variable(const Program& program, const Path* storage);
+bool is_whole_variable(const Program& program, const Path* path);
 
 std::string_view name_of_reduction(Op operation, bool is_fortran);
 
@@ -34,6 +34,7 @@ class Speller {
 
  private:
   std::optional<std::string> text_of_symbol(Symbol symbol) const;
+  std::optional<std::string> text_of_term(const Polynomial::Term& term) const;
   std::optional<std::string> text_of_subscripts(const Step& element) const;
 
   const Program& program_;

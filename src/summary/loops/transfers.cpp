@@ -120,10 +120,10 @@ class TransferFinder {
         event.kind == Event::Kind::read) {
       return nullptr;
     }
-    const bool is_closure =
-        variable == nullptr && storage->parent != nullptr && storage->parent->parent == nullptr;
-    if (!holders_.contains(named->storage) && !is_closure &&
-        !(is_this && storage->parent->parent == nullptr)) {
+    // Neither `this` nor a lambda's closure has a name that a clause takes.
+    const bool is_own_object = (variable == nullptr || is_this) && storage->parent != nullptr &&
+                               storage->parent->parent == nullptr;
+    if (!holders_.contains(named->storage) && !is_own_object) {
       return storage;
     }
     return named->is(Step::Kind::element) ? named->parent : named;

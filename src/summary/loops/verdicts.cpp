@@ -53,8 +53,8 @@ bool is_listed(const Body& body, Index loop) {
   const Loop& own = body.loops[loop];
   const bool has_same_line =
       own.parent != none && body.loops[own.parent].line == own.line && own.is_array_statement;
-  for (Index earlier = loop; earlier-- > 0 && body.loops[earlier].line == own.line;) {
-    if (is_part_of(body, earlier, loop)) {
+  for (Index next = loop; next > 0 && body.loops[next - 1].line == own.line; --next) {
+    if (is_part_of(body, next - 1, loop)) {
       return false;
     }
   }

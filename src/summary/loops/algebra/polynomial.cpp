@@ -70,7 +70,10 @@ Polynomial Polynomial::sum_of(std::vector<Term> terms) {
   for (const Term& term : terms) {
     if (count == 0 || terms[count - 1].factors != term.factors) {
       terms[count++] = term;
-    } else if (!is_in_range(terms[count - 1].coefficient += term.coefficient)) {
+      continue;
+    }
+    terms[count - 1].coefficient += term.coefficient;
+    if (!is_in_range(terms[count - 1].coefficient)) {
       return lost();
     }
   }

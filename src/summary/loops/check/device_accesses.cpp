@@ -9,6 +9,33 @@
 #include "summary/loops/spelling.h"
 
 namespace limn::summary::loops {
+namespace {
+
+// What the directives around an access say of data. The first three are of one function's alone.
+struct DataClauses {
+  bool names_it = false;
+  bool has_present_list = false;
+  bool has_default_present = false;
+  bool has_any = false;
+};
+
+DataClauses clauses_around(const History& history, const Event& access, Index function) {
+  DataClauses found;
+  for (Index each = access.directive; each != none; each = history.directives[each].parent) {
+    const DirectiveRun& directive = history.directives[each];
+    const bool is_own = directive.site.function == function;
+    for (const Clause& clause : directive.clauses) {
+      const bool brings_data = is_data_clause(clause) || clause.name == "firstprivate";
+      found.names_it |= is_own && brings_data && names_object(clause, access.path);
+      found.has_present_list |= is_own && clause.name == "present";
+      found.has_default_present |= is_own && clause.name == "default present";
+      found.has_any |= is_data_clause(clause);
+    }
+  }
+  return found;
+}
+
+}  // namespace
 
 bool DeviceWalk::is_present(const Path* path) {
   const Mapped* data = find(path);
@@ -44,7 +71,7 @@ void DeviceWalk::require(const Clause& clause, const DirectiveRun& directive) {
 
 bool DeviceWalk::can_follow(const Event& earlier, const Event& later) const {
   Prover prover = history_.prover_for(earlier.scope);
-  history_.add_facts(later.scope, prover);
+  assume_scope(later.scope, prover);
   return !prover.is_contradictory();
 }
 
@@ -150,21 +177,10 @@ void DeviceWalk::check_named(const Event& event) {
       is_declared(path) || !checked_.emplace(compute_, path->object).second) {
     return;
   }
-  bool has_own_list = false;
-  bool wants_present = false;
-  bool is_in_data_region = false;
-  for (Index each = event.directive; each != none; each = history_.directives[each].parent) {
-    const DirectiveRun& directive = history_.directives[each];
-    const bool is_own = directive.site.function == compute_->site.function;
-    for (const Clause& clause : directive.clauses) {
-      if (is_own && (is_data_clause(clause) || clause.name == "firstprivate") &&
-          names_object(clause, path)) {
-        return;
-      }
-      has_own_list |= is_own && clause.name == "present";
-      wants_present |= is_own && clause.name == "default present";
-      is_in_data_region |= is_data_clause(clause);
-    }
+  const auto [is_named, has_own_list, wants_present, is_in_data_region] =
+      clauses_around(history_, event, compute_->site.function);
+  if (is_named) {
+    return;
   }
   const bool is_missing = !is_present(path) && !is_uncertain(path);
   std::string_view lack;

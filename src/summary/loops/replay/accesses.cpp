@@ -54,7 +54,7 @@ Index Replayer::find_cover(const Path* path) const {
 }
 
 Value Replayer::load(const Place& place, int64_t kind) {
-  const Cell* cell = memory_.find(state_, place.path);
+  const Cell* cell = Memory::find(state_, place.path);
   Value value;
   if (cell != nullptr && cell->value.kind != Value::Kind::aggregate) {
     value = cell->value;
@@ -66,7 +66,7 @@ Value Replayer::load(const Place& place, int64_t kind) {
     }
   }
   if (value.kind == Value::Kind::unknown && place.path->step->name == ".stride0" &&
-      memory_.find(state_, history_.paths.member(place.path->parent, ".data")) == nullptr) {
+      Memory::find(state_, history_.paths.member(place.path->parent, ".data")) == nullptr) {
     // Of an array that is known only by its descriptor, any gaps between elements are of no
     // concern.
     value = Value::of(1);

@@ -133,7 +133,7 @@ void Replayer::note_arguments(Index callee, const ParsedOutline* outline,
     Binding::Pointer pointer{.parameter = variables[parameter.number], .target = target};
     // A section is passed as a descriptor that is made for the call.
     const Cell* data = target->root.kind == Root::Kind::temporary
-                           ? memory_.find(state_, history_.paths.member(target, ".data"))
+                           ? Memory::find(state_, history_.paths.member(target, ".data"))
                            : nullptr;
     if (data != nullptr && data->value.kind == Value::Kind::pointer) {
       pointer.target = data->value.place.path;
@@ -164,7 +164,7 @@ Value Replayer::run_callee(Index callee, const ParsedOutline& outline,
     state_.is_dead = false;
     memory_.forget(state_, {.has_all = true});
   }
-  const Cell* cell = memory_.find(state_, own.result);
+  const Cell* cell = Memory::find(state_, own.result);
   Value result = cell != nullptr ? cell->value : Value();
   const Path* const returned = own.result;
   const Time start = own.start;
@@ -187,7 +187,7 @@ void Replayer::guess(const Value& argument, bool reads, bool writes) {
     return;
   }
   Place place = target_of(argument);
-  const Cell* data = memory_.find(state_, history_.paths.member(place.path, ".data"));
+  const Cell* data = Memory::find(state_, history_.paths.member(place.path, ".data"));
   if (data != nullptr && place.path->root.kind == Root::Kind::temporary) {
     place = target_of(data->value);
   }

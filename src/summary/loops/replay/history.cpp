@@ -15,7 +15,7 @@ const Clause* DirectiveRun::find_clause(std::string_view clause) const {
   return found != clauses.end() ? &*found : nullptr;
 }
 
-void History::add_facts(const Scope* scope, Prover& prover, std::optional<Time> loop_start) const {
+void assume_scope(const Scope* scope, Prover& prover, std::optional<Time> loop_start) {
   // The innermost facts matter most, should there be too many.
   constexpr size_t most_scopes = 64;
   for (size_t count = 0; scope != nullptr && count < most_scopes; scope = scope->parent) {
@@ -28,7 +28,7 @@ void History::add_facts(const Scope* scope, Prover& prover, std::optional<Time> 
 
 Prover History::prover_for(const Scope* scope) const {
   Prover prover(symbols);
-  add_facts(scope, prover);
+  assume_scope(scope, prover);
   return prover;
 }
 

@@ -153,10 +153,11 @@ struct History {
   bool jumps_back = false;
   bool is_cut_short = false;  // It was too long to follow all calls.
 
-  // Adds what holds in a scope; for a later iteration, if a loop's start is given.
-  void add_facts(const Scope* scope, Prover& prover, std::optional<Time> loop_start = {}) const;
   Prover prover_for(const Scope* scope) const;
 };
+
+// Adds what holds in a scope; for a later iteration, if a loop's start is given.
+void assume_scope(const Scope* scope, Prover& prover, std::optional<Time> loop_start = {});
 
 enum class Following : uint8_t {
   small_callees,

@@ -36,6 +36,17 @@ bool is_array_like(const MethodName& method) {
   return is_one_of(method.type, {"std::vector", "std::array"});
 }
 
+// The letters are a `RuntimeRoutine`'s.
+std::string_view uses_of_arguments(const Function& function, std::string_view name) {
+  if (const RuntimeRoutine* routine = find_runtime_routine(function)) {
+    return routine->uses;
+  }
+  const bool only_prints =
+      is_one_of(plain_name_of(function), {"printf", "fprintf", "puts", "fputs", "fwrite"}) ||
+      name.ends_with("operator<<");
+  return only_prints ? "r" : "";
+}
+
 std::string_view without_namespace(std::string_view name) {
   return name.substr(name.starts_with("std::") ? 5 : 0);
 }
@@ -65,8 +76,7 @@ std::optional<Value> Replayer::call_mathematics(std::string_view name,
   if (!is_extreme) {
     return Value();
   }
-  const Value extreme =
-      combine(name.contains("min") ? Op::minimum : Op::maximum, values[0], values[1]);
+  Value extreme = combine(name.contains("min") ? Op::minimum : Op::maximum, values[0], values[1]);
   if (name.starts_with('f')) {
     return extreme;
   }
@@ -144,48 +154,53 @@ std::optional<Value> Replayer::call_container(Index callee, std::span<const Valu
   return Value();
 }
 
-Value Replayer::call_library(Index callee, std::span<const Value> arguments) {
+std::optional<Value> Replayer::call_known(Index callee, std::string_view name,
+                                          std::span<const Value> arguments) {
   const ProgramFunction& function = program_.functions[callee];
-  const bool is_library = function.has(Attribute::system) || function.has(Attribute::intrinsic);
-  const std::string plain = without_template_arguments(function.name);
-  const std::string_view name = without_namespace(plain);
-  std::optional<Value> value;
-  if (is_library && name.starts_with("__gnu_cxx::")) {
-    value = call_iterator(name.substr(name.rfind("::") + 2), arguments);
-  } else if (is_library) {
-    value = function.has(Attribute::method) ? call_container(callee, arguments)
-                                            : call_mathematics(name, arguments);
+  if (name.starts_with("__gnu_cxx::")) {
+    return call_iterator(name.substr(name.rfind("::") + 2), arguments);
   }
-  if (value) {
-    return *value;
+  if (function.has(Attribute::method)) {
+    return call_container(callee, arguments);
   }
-  if (is_library && is_one_of(name, {"move", "forward"}) && arguments.size() == 1) {
+  if (is_one_of(name, {"move", "forward"}) && arguments.size() == 1) {
     return arguments[0];
   }
-  const LibraryWork work = is_library ? work_of(function) : LibraryWork::other;
+  const LibraryWork work = work_of(function);
   if (work == LibraryWork::allocation && name.starts_with("operator ")) {
     return name.starts_with("operator new") ? memory_.allocate() : Value();
   }
-  if (work == LibraryWork::exit) {
+  // The plugin has spelled out that it stops, or what it does to its arguments.
+  const bool is_ordered = work == LibraryWork::input_output || work == LibraryWork::host_only;
+  if (work == LibraryWork::exit ||
+      (function.linkage_name.starts_with("_gfortran_") && !is_ordered)) {
+    return Value();
+  }
+  return call_mathematics(name, arguments);
+}
+
+Value Replayer::call_library(Index callee, std::span<const Value> arguments) {
+  const ProgramFunction& function = program_.functions[callee];
+  if (!function.has(Attribute::system) && !function.has(Attribute::intrinsic)) {
+    add_event(Event::Kind::unknown, callee, "which has no summary");
+    lose(arguments);
     return {};
   }
-  const RuntimeRoutine* routine = find_runtime_routine(function);
+  const std::string plain = without_template_arguments(function.name);
+  const std::string_view name = without_namespace(plain);
+  if (std::optional<Value> value = call_known(callee, name, arguments)) {
+    return std::move(*value);
+  }
+  const LibraryWork work = work_of(function);
   if (work == LibraryWork::input_output || work == LibraryWork::host_only ||
-      (is_library && has_hidden_state(name))) {
+      has_hidden_state(name)) {
     add_event(Event::Kind::ordered, callee);
-  } else if (function.linkage_name.starts_with("_gfortran_")) {
-    // The plugin has spelled out what it does to its arguments.
-    return {};
   } else {
-    add_event(Event::Kind::unknown, callee,
-              is_library ? "whose effects are not known" : "which has no summary");
+    add_event(Event::Kind::unknown, callee, "whose effects are not known");
   }
-  const bool only_prints = is_library && (name.contains("printf") && !name.contains("sprintf") &&
-                                          !name.contains("snprintf"));
-  std::string_view uses = routine != nullptr ? routine->uses : "";
-  uses = only_prints || is_one_of(name, {"puts", "fputs", "fwrite"}) ? "r" : uses;
-  if (uses.empty() && !(work == LibraryWork::input_output && arguments.empty())) {
-    lose(arguments, /*reaches_statics=*/!is_library || !function.calls_back.empty());
+  const std::string_view uses = uses_of_arguments(function, name);
+  if (uses.empty() && (work != LibraryWork::input_output || !arguments.empty())) {
+    lose(arguments, /*reaches_statics=*/!function.calls_back.empty());
   }
   for (size_t index = 0; index < arguments.size() && !uses.empty(); ++index) {
     const char use = uses[std::min(index, uses.size() - 1)];

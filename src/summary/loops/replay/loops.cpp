@@ -59,7 +59,7 @@ std::vector<Replayer::Induction> Replayer::find_inductions(const Changes& by_ste
         std::ranges::any_of(by_body.paths, is_related)) {
       continue;
     }
-    const Cell* cell = memory_.find(state_, path);
+    const Cell* cell = Memory::find(state_, path);
     Value first = cell != nullptr ? cell->value : memory_.unknown_value_at(path, 0);
     if (first.kind == Value::Kind::allocation) {
       first = Value::pointer_to(memory_.place_of(first));
@@ -114,7 +114,7 @@ void Replayer::start_inductions(const Node& step, std::vector<Induction> inducti
     return std::exchange(state_, before);
   };
   const auto value_in = [&](const State& state, const Induction& induction) {
-    const Cell* cell = memory_.find(state, induction.path);
+    const Cell* cell = Memory::find(state, induction.path);
     return cell != nullptr ? cell->value : Value();
   };
   const State second = try_step([](const Induction& each) { return each.first; });
@@ -150,7 +150,7 @@ void Replayer::start_inductions(const Node& step, std::vector<Induction> inducti
 }
 
 void Replayer::enter_loop(const Node& condition, LoopRun& loop) {
-  loop_test_ = condition.op == Op::negation ? &condition.parts[0] : &condition;
+  loop_test_ = condition.op == Op::negation ? &condition.parts.front() : &condition;
   const Polynomial truth = truth_of(run(condition));
   const Polynomial counter(loop.counter);
   Scope& scope =

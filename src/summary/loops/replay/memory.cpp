@@ -53,7 +53,7 @@ bool is_same(const Value& left, const Value& right) {
 
 }  // namespace
 
-const Cell* Memory::find(const State& state, const Path* path) const {
+const Cell* Memory::find(const State& state, const Path* path) {
   const auto found = std::ranges::lower_bound(state.cells, key_of(path), {}, key_of_cell);
   return found != state.cells.end() && (*found)->path == path ? *found : nullptr;
 }

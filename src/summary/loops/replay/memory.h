@@ -68,7 +68,7 @@ class Memory {
 
   const Path* add_root(Root root);
 
-  const Cell* find(const State& state, const Path* path) const;
+  static const Cell* find(const State& state, const Path* path);
 
   // `kind` has the bits of a `load`.
   Value unknown_value_at(const Path* path, int64_t kind);

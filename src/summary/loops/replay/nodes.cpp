@@ -61,10 +61,13 @@ void recognize_extreme(Node& choice) {
       continue;
     }
     test.op = chosen == 0 ? Op::minimum : Op::maximum;
+    Node extreme = std::move(test);
     if (is_update) {
-      assignment.parts[1] = std::move(test);
+      assignment.parts[1] = std::move(extreme);
+      choice = Node(std::move(assignment));
+    } else {
+      choice = std::move(extreme);
     }
-    choice = Node(std::move(is_update ? assignment : test));
     return;
   }
 }

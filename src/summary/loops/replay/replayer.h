@@ -108,6 +108,8 @@ class Replayer {
   void note_arguments(Index callee, const ParsedOutline* outline, std::span<const Value> arguments);
 
   // In libraries.cpp. They return nothing if they do not know the callee.
+  std::optional<Value> call_known(Index callee, std::string_view name,
+                                  std::span<const Value> arguments);
   bool is_modelled(Index callee) const;
   Value call_library(Index callee, std::span<const Value> arguments);
   std::optional<Value> call_mathematics(std::string_view name, std::span<const Value> arguments);
