@@ -89,6 +89,25 @@ size_t find_end_do(const std::vector<std::string>& words) {
   return index;
 }
 
+// Returns the lines of a scope that may have its `use` statements.
+std::vector<std::string> lines_of_uses(tree scope) {
+  const expanded_location start = expand_location(DECL_SOURCE_LOCATION(scope));
+  std::vector<std::string> lines;
+  for (int number = start.line + 1; start.file != nullptr; ++number) {
+    const char_span line = location_get_source_line(start.file, number);
+    if (!line || ends_uses(words_of({line.get_buffer(), line.length()})[0])) {
+      break;
+    }
+    if (const std::string_view text(line.get_buffer(), line.length());
+        !lines.empty() && continues_statement(start.file, number)) {
+      lines.back().append(" ").append(text.substr(0, text.find('!')));
+    } else {
+      lines.emplace_back(text.substr(0, text.find('!')));
+    }
+  }
+  return lines;
+}
+
 }  // namespace
 
 bool is_in_submodule_statement(location_t location) {
@@ -153,17 +172,10 @@ uint32_t find_concurrent_loop(const std::string& path, uint32_t line) {
 }
 
 std::vector<std::string> modules_used_in_part(tree procedure) {
-  const expanded_location start = expand_location(DECL_SOURCE_LOCATION(procedure));
   std::vector<std::string> modules;
-  for (int number = start.line + 1; start.file != nullptr && gfc_find_module != nullptr; ++number) {
-    const char_span line = location_get_source_line(start.file, number);
-    if (!line) {
-      break;
-    }
-    const std::vector<std::string> words = words_of({line.get_buffer(), line.length()});
-    if (ends_uses(words[0])) {
-      break;
-    }
+  for (const std::string& line :
+       gfc_find_module != nullptr ? lines_of_uses(procedure) : std::vector<std::string>()) {
+    const std::vector<std::string> words = words_of(line);
     const auto only = std::find(words.begin(), words.end(), "only");
     // The preprocessor may have left the line out.
     if (words[0] == "use" && only != words.end() &&
@@ -173,6 +185,22 @@ std::vector<std::string> modules_used_in_part(tree procedure) {
     }
   }
   return modules;
+}
+
+std::map<std::string, std::string> names_given_by_use(tree procedure) {
+  std::map<std::string, std::string> names;
+  for (tree scope = procedure; scope != nullptr && DECL_P(scope); scope = DECL_CONTEXT(scope)) {
+    for (const std::string& line : lines_of_uses(scope)) {
+      for (size_t arrow = line.find("=>"); arrow != std::string::npos && words_of(line)[0] == "use";
+           arrow = line.find("=>", arrow + 1)) {
+        // The list ends with an empty word or two.
+        std::vector<std::string> before = words_of(line.substr(0, arrow));
+        before.erase(std::remove(before.begin(), before.end(), ""), before.end());
+        names.emplace(words_of(line.substr(arrow))[0], before.empty() ? "" : before.back());
+      }
+    }
+  }
+  return names;
 }
 
 }  // namespace limn::summary::gcc

@@ -9,6 +9,9 @@ namespace limn::summary::gcc {
 // names only types and constants, so they are read from the source.
 std::vector<std::string> modules_used_in_part(tree procedure);
 
+// Returns the names that `use ..., local => own` gives in a procedure and its hosts, by own name.
+std::map<std::string, std::string> names_given_by_use(tree procedure);
+
 // The line at which the nearest such statement starts, at `line` or above it; 0 if there is none.
 uint32_t find_directive(const std::string& path, uint32_t line, std::string_view name);
 uint32_t find_concurrent_loop(const std::string& path, uint32_t line);

@@ -181,3 +181,63 @@ def test_a_sound_port_has_no_warnings(work):
     assert work.limn("summary", "check", "all.o") == "no faults found in 4 directives\n"
     build(work, "gfortran", {"a.f90": SOUND})
     assert "-fopenacc" in work.limn("summary", "check", "all.o")
+
+
+DEEP_C = """\
+#include <stdlib.h>
+struct vector { double* data; int n; };
+void twice(struct vector* v, double* b) {
+#pragma acc parallel loop present(v, b)
+  for (int i = 0; i < v->n; i++) v->data[i] = 2 * b[i];
+}
+int main(int n, char** words) {
+  struct vector* v = malloc(sizeof *v);
+  double *b = calloc(n, 8), total = 0;
+  v->data = calloc(n, 8);
+  v->n = n;
+#pragma acc enter data copyin(v[0:1], b[0:n])
+#pragma acc enter data create(v->data[0:n])
+  for (int time = 0; time < 9; time++) {
+#pragma acc update device(b[0:n])                       //: needless-copy b
+    twice(v, b);
+#pragma acc update host(v->data[0:n])
+    total += v->data[0];
+  }
+#pragma acc serial
+  total = b[0];
+  return total;                                         //: missing-update total
+}
+"""
+
+DEEP_FORTRAN = """\
+program main
+  type vector
+    real, allocatable :: data(:), forgotten(:)
+  end type
+  type(vector) :: v
+  allocate(v%data(9), v%forgotten(9), source=1.0)
+  !$acc enter data copyin(v)
+  !$acc enter data copyin(v%data)
+  do step = 1, 5
+    !$acc parallel loop present(v) reduction(+:total) copy(total)
+    do i = 1, 9
+      total = total + v%data(i)
+    end do
+  end do
+  !$acc parallel loop present(v)                        !: not-mapped v%forgotten
+  do i = 1, 9
+    v%forgotten(i) = 0
+  end do
+  print *, total
+end
+"""
+
+
+@pytest.mark.parametrize(
+    "compiler, name, text",
+    [("gcc", "a.c", DEEP_C), ("gfortran", "a.f90", DEEP_FORTRAN)],
+    ids=["c", "fortran"],
+)
+def test_a_deep_copy_by_hand_is_followed(work, compiler, name, text):
+    build(work, compiler, {name: text}, "-fopenacc")
+    assert_marked_warnings(work, name, text)

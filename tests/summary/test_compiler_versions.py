@@ -1,4 +1,4 @@
-"""Code whose trees differ between the compilers' versions. scripts/test-compilers tries them all."""
+"""Code whose trees differ between compilers' versions. scripts/test-compilers tries them all."""
 import string
 
 import pytest

@@ -5,7 +5,7 @@ import pytest
 
 import limn
 from ports import build, marks_in, numbered
-from summaries import ask, with_plugin
+from summaries import C_COMPILERS, ask, with_plugin
 from workspace import ROOT
 
 C = """\
@@ -190,6 +190,84 @@ void f(int n, double* a, double* b, int* at, double** rows) {
     assert summary.check().directives == 0 and summary.offload("f").parallel is None
     words = "limn", "summary", "offload", "all.o", "f", "--directive", "openmp"
     assert "name the loop as FILE:LINE" in work.refusal(*words)
+
+
+STATEMENTS = """\
+module data
+  real :: a(9), b(9)
+end module
+subroutine statements(n, x, y, old, z, pairs)
+  use data, only: a, &
+    other => b
+  real :: x(9), y(9), old(1), pairs(2, *)
+  complex :: z(9)
+  logical :: mask(9)
+  x = y(1)                                          !: copyin(y) copyout(x)
+  x = x(1)                                          !: copy(x)
+  if (n > 3) x = n                                  !: copy(x)
+  x(1) = sum(x * y)                                 !: copyin(y) copy(x)
+  t = dot_product(x, y)                             !: copyin(x,y) copy(t)
+  forall (i = 2:9) x(i) = x(i - 1)                  !: copy(x)
+  do concurrent (i = 1:9, y(i) > 0)                 !: copyin(y) copy(x)
+    x(i) = 0
+  end do
+  do i = 1, n                                       !: copyin(other) copy(a)
+    a(i) = other(i)
+  end do
+  do i = 1, n                                       !: copyout(old(1:n))
+    old(i) = 0
+  end do
+  do i = 1, 9                                       !: copy(z)
+    z(i)%re = 0
+  end do
+  do i = 1, 9                                       !: copyin(pairs(:,:LENGTH)) copyout(x)
+    x(i) = fourth(pairs(1, i))
+  end do
+  print *, sum(x)                                   !: none
+  if (any(x > 0)) then                              !: none
+    y(1) = 0
+  end if
+end
+function fourth(four)
+  real :: four(4)
+  fourth = four(4)
+end
+"""
+
+
+def test_a_region_has_the_data_of_all_of_its_statement(work):
+    build(work, "gfortran", {"a.f90": STATEMENTS})
+    for number, mark in marks_in(STATEMENTS).items():
+        answer = ask(work, "offload", f"a.f90:{number}", "--directive", "openacc", file="all.o")
+        assert (data_clauses(answer) if answer["directive"] else "none") == mark, number
+
+
+@pytest.mark.parametrize("compiler", C_COMPILERS)
+def test_no_directive_is_written_that_would_be_refused_or_overrun(work, compiler):
+    text = """\
+double* f(int n, int m, double* a, char* bytes) {
+  double* last = a;
+  int i = 0;
+  for (; i < n; i++) a[i] = 0;
+  for (int i = 0; i + 1 < n; i++) a[i] = 0;
+  for (int i = 0; i < n; i++) last = a + i;
+  for (int i = 0; i < n; i++) if (i < m) a[i] = 0;
+  for (int i = 0; i < n; i++) ((double*)bytes)[i] = 0;
+  for (int i = 0; i < n; i++) {
+    int j;
+    for (j = 0; j < 9; j++) a[i * 9 + j] = 0;
+  }
+  return last;
+}
+"""
+    build(work, compiler, {"a.c": text})
+    summary = limn.summary(work / "all.o")
+    written = [
+        summary.offload(f"a.c:{line}", directive="openmp").directive for line in range(4, 10)
+    ]
+    assert written[:3] == [None] * 3
+    assert "a[0:LENGTH]" in written[3] and "tofrom: bytes[0:LENGTH]" in written[4]
+    assert "collapse" not in written[5]
 
 
 def test_fixed_form_and_array_statements_get_directives_that_compile(work):

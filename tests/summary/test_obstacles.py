@@ -1,4 +1,4 @@
-"""What keeps code from a device, and where its statements are. A comment names a line's obstacle."""
+"""What keeps code from a device, and at which lines. A comment names a line's obstacle."""
 import re
 
 import pytest

@@ -61,6 +61,10 @@ SCALARS = """\
 double a[100], b[100], global;
 struct point { double x, y; } points[100];
 union either { double number; long bits; } unions[100];
+unsigned sizes[100];
+_Thread_local int own;
+int row;
+static void fill_row(void) { b[row] = 1; }
 double f(int n) {
   double t, s = 0, kept = 0, w[3];
   int i, j, k = 0, all = 1;
@@ -70,8 +74,8 @@ double f(int n) {
   for (i = 0; i < n; i++) { if (i > 3) t = 1; if (i > 5) b[i] = t; }    //: yes private(t)
   for (i = 0; i < n; i++) { if (a[i] < 0) continue; t = 1; b[i] = t; }  //: yes private(t)
   for (i = 0; i < n; i++) { switch (i) { case 1: t = 1; break; default: t = 2; } b[i] = t; } //: yes private(t)
-  for (i = 0; i < n; i++) { kept = a[i]; b[i] = kept; }                 //: yes lastprivate(kept)
-  for (i = 0; i < n; i++) global = a[i];                                //: yes lastprivate(global)
+  for (i = 0; i < n; i++) { kept = a[i]; b[i] = kept; }                 //: yes lastprivate(kept) assuming
+  for (i = 0; i < 9; i++) global = a[i];                                //: yes lastprivate(global)
   for (i = 0; i < n; i++) if (a[i] > 0) global = a[i];                  //: no output(global)
   for (i = 0; i < n; i++) { if (a[i] > 0) s = 1; b[i] = s; }            //: no flow(s)
   for (i = 0; i < n; i++) { p.x = a[i]; p.y = 2; b[i] = p.x * p.y; }    //: yes private(p)
@@ -96,6 +100,15 @@ double f(int n) {
   for (i = 0; i < n; i++) points[i].x = points[i + 1].y;                //: yes
   for (i = 0; i < n; i++) points[i] = points[i + 1];                    //: no anti(points)
   for (i = 0; i < n; i++) unions[i].bits = unions[i + 1].number;        //: no anti(unions.bits)
+  for (i = 0; i < n; i++) { *(char*)&k = i; b[i] = k; }                 //: no output(k)
+  for (i = 0; i < n; i++) ((char*)a)[i] = a[i];                         //: unknown
+  for (i = 0; i < n; i++) ((char*)a)[i] = 0;                            //: yes
+  for (i = 0; i < n; i++) { struct { unsigned k : 4; } f; f.k = i; a[f.k] = i; } //: unknown
+  for (i = 0; i < n; i++) if (sizes[i] > k) k = sizes[i];               //: no flow(k)
+  for (i = 0; i < n; i++) { switch (k++) { case 0: a[i] = 1; } }        //: no flow(k)
+  for (i = 0; i < n; i++) { int q[2] = {k, 1}; a[i] = q[i & 1]; k += 2; } //: no flow(k)
+  for (i = 0; i < n; i++) b[i] = own;                                   //: unknown
+  for (row = 0; row < n; row++) fill_row();                             //: no flow(row)
   for (i = 0; i < n; i++) if (a[i] < 0) break;                          //: no exit()
   for (i = 0; i < n; i++) if (a[i] < 0) exit(1);                        //: no exit()
   for (i = 0; i < n; i++) printf("%d", i);                              //: no order(printf)
@@ -104,7 +117,7 @@ double f(int n) {
   for (i = 0; i < n; i++) { a[i] = 0; n--; }                            //: no flow(n)
   for (i = 0; a[i] > 0; i++) b[i] = 0;                                  //: unknown
   for (i = 0, j = 0; i < n; i++, j++) a[j] = 0;                         //: no flow(j)
-  for (i = 0; i < n; i++) a[i] = sqrt(b[i]);                            //: yes lastprivate(i)
+  for (i = 0; i < n; i++) a[i] = sqrt(b[i]);                            //: yes lastprivate(i) assuming
   return s + kept + i + k + all;
 }
 """
@@ -198,6 +211,11 @@ double f(Domain& d, std::vector<double>& v, std::vector<std::array<double, 3>>& 
   for (int i = 0; i < n; i++) at(i) = at(i + 1);                            //: no anti(v)
   for (int i = 0; i < n; i++) { Pair p(v[i]); v[i] = p.first + p.second; }  //: yes
   for (int i = 0; i < n; i++) { std::vector<double> t(3); t[0] = v[i]; v[i] = t[0]; } //: yes
+  for (int i = 0; i < n; i++) { std::vector<double> t = v; v[i + 1] = t[i]; } //: unknown
+  double scratch, top = 0;
+  for (int i = 0; i < n; i++) { double x = v[i]; top = x > top ? x : top; } //: yes max(top)
+  auto get = [&] { return scratch; };
+  for (int i = 0; i < n; i++) { scratch = v[i]; v[i] = get(); }             //: no anti(scratch)
   for (int i = 0; i < n; i++) v.push_back(i);                               //: no flow(v)
   for (int i = 0; i < n; i++) { Counted c; if (v[i] > 0) continue; }        //: no flow(made)
   for (int i = 0; i < n; i++) d.step(i);                                    //: unknown
@@ -317,6 +335,28 @@ contains
         b(i, row) = a(i, row)
       end do
     end subroutine
+  end subroutine
+  subroutine statements(n, z)
+    real :: z(9), t
+    real, target :: m(9, 9)
+    real, pointer :: column(:)
+    namelist /state/ t
+    do i = 1, 9                                     !: yes private(column)
+      column => m(:, i)
+      column(1) = 2
+    end do
+    z = z * sum(m) + maxval(z)                      !: yes
+    if (any(z > 0)) n = 1                           !: yes
+    do i = 1, 9                                     !: yes lastprivate(t)
+      t = z(i)
+      z(i) = t * t
+    end do
+    write (*, nml=state)
+    k = 0
+    read (*, *, iostat=k) n
+    do i = 1, n                                     !: unknown
+      z(i) = z(i + k)
+    end do
   end subroutine
   subroutine shared_bytes(n)
     real :: x(9), y(9)

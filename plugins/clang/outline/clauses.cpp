@@ -41,7 +41,7 @@ std::string name_of_clause(const clang::OMPClause& clause) {
     return "deviceptr";
   }
   return llvm::is_contained({"private", "firstprivate", "lastprivate", "reduction", "in_reduction",
-                             "linear", "shared", "ordered", "safelen"},
+                             "linear", "shared", "ordered", "safelen", "defaultmap"},
                             name)
              ? name
              : "";
@@ -52,7 +52,7 @@ std::string name_of_clause(const clang::OMPClause& clause) {
 // It writes a node for each variable.
 void Outliner::add_clauses(const clang::OMPClause& clause) {
   const std::string name = name_of_clause(clause);
-  if (name == "ordered" || name == "safelen") {
+  if (name == "ordered" || name == "safelen" || name == "defaultmap") {
     out_.add(Op::clause, 0, name);
     return;
   }

@@ -188,7 +188,7 @@ void Outliner::add_list(const Writer& place, clang::QualType type,
       add_initialization(member, fields[index]->getType(), element);
     } else if (element != nullptr &&
                !isa<clang::IntegerLiteral, clang::FloatingLiteral>(element->IgnoreImpCasts())) {
-      add(element);
+      add_all(Op::opaque, {element});
     }
   }
   if (has_members) {

@@ -310,7 +310,8 @@ void Outliner::add_if(const clang::IfStmt& choice) {
 
 void Outliner::add_switch(const clang::SwitchStmt& choice) {
   const Node block = out_.open(Op::block);
-  add_all(Op::block, {choice.getInit(), choice.getConditionVariableDeclStmt(), choice.getCond()});
+  add_all(Op::block, {choice.getInit(), choice.getConditionVariableDeclStmt()});
+  add_all(Op::opaque, {choice.getCond()});
   const int64_t outer_end = std::exchange(exits_.end, out_.add_label());
   int64_t otherwise = exits_.end;
   for (const clang::SwitchCase* each = choice.getSwitchCaseList(); each != nullptr;

@@ -46,6 +46,7 @@ class Outliner {
   // In values.cpp.
   void add_value(const clang::Expr& expression);
   bool add_if_constant(const clang::Expr& expression);
+  void add_value_in(const clang::Expr& place);
   void add_cast(const clang::CastExpr& cast);
   void add_unary(const clang::UnaryOperator& operation);
   void add_binary(const clang::BinaryOperator& operation);

@@ -18,6 +18,17 @@ bool is_narrow(clang::QualType type, const clang::ASTContext& context) {
          context.getIntWidth(type) < narrowest_exact;
 }
 
+bool changes_size_of_target(clang::QualType from, clang::QualType to,
+                            const clang::ASTContext& context) {
+  if (!from->isPointerType() || !to->isPointerType() || to->isVoidPointerType()) {
+    return false;
+  }
+  const auto size_behind = [&](clang::QualType pointer) {
+    return context.getTypeSizeInCharsIfKnown(context.getBaseElementType(pointer->getPointeeType()));
+  };
+  return size_behind(from) != size_behind(to);
+}
+
 Op operation_of(clang::BinaryOperatorKind kind) {
   switch (kind) {
     case clang::BO_Add:
@@ -157,11 +168,25 @@ void Outliner::add_load(const Writer& place, clang::QualType type) {
   }
 }
 
+// In C++, a choice between two variables is itself a place.
+void Outliner::add_value_in(const Expr& place) {
+  const auto* choice = dyn_cast<clang::ConditionalOperator>(place.IgnoreParens());
+  if (choice == nullptr || out_.is_too_deep() || !choice->getTrueExpr()->isGLValue() ||
+      !choice->getFalseExpr()->isGLValue()) {
+    add_load([&] { add_place(place); }, place.getType());
+    return;
+  }
+  const Node node = out_.open(Op::choice);
+  add(choice->getCond());
+  add_value_in(*choice->getTrueExpr());
+  add_value_in(*choice->getFalseExpr());
+}
+
 void Outliner::add_cast(const clang::CastExpr& cast) {
   const Expr& operand = *cast.getSubExpr();
   switch (cast.getCastKind()) {
     case clang::CK_LValueToRValue:
-      add_load([&] { add_place(operand); }, operand.getType());
+      add_value_in(operand);
       return;
     case clang::CK_IntegralToBoolean:
     case clang::CK_PointerToBoolean: {
@@ -186,6 +211,11 @@ void Outliner::add_cast(const clang::CastExpr& cast) {
                        !context_.hasSameUnqualifiedType(from, to);
   if (changes_kind || may_cut) {
     add_all(Op::opaque, {&operand});
+  } else if (cast.getCastKind() == clang::CK_BitCast &&
+             changes_size_of_target(from, to, context_)) {
+    add_all(Op::cast, {&operand});
+  } else if (from->isSignedIntegerType() && to->isUnsignedIntegerType()) {
+    add_all(Op::widen, {&operand});
   } else {
     add(&operand);
   }

@@ -87,6 +87,27 @@ bool Outliner::add_if_builtin(tree node, tree callee, const std::vector<tree>& a
   return true;
 }
 
+// A statement of input or output gets the addresses of such as its `iostat` in a structure.
+bool Outliner::add_if_io_parameter(tree assignment) {
+  tree whole = operand(assignment, 0);
+  while (TREE_CODE(whole) == COMPONENT_REF) {
+    whole = operand(whole, 0);
+  }
+  tree value = operand(assignment, 1);
+  if (!entities_.is_fortran() || !starts_with(name_of_type(TREE_TYPE(whole)), "__st_parameter") ||
+      !POINTER_TYPE_P(TREE_TYPE(value))) {
+    return false;
+  }
+  const Node block = out_.open(Op::block);
+  if (field_of(operand(assignment, 0)) != "filename") {
+    add_pointed_to(value, Op::load);
+  }
+  if (int_size_in_bytes(TREE_TYPE(TREE_TYPE(value))) > 1) {
+    add_pointed_to(value, Op::assign);
+  }
+  return true;
+}
+
 // What gfortran's library does with its arguments is in their types and the `fn spec`.
 void Outliner::add_intrinsic(tree callee, const std::vector<tree>& arguments) {
   const std::string_view name = name_of(callee);
@@ -96,6 +117,9 @@ void Outliner::add_intrinsic(tree callee, const std::vector<tree>& arguments) {
     return;
   }
   for (const Op access : {Op::load, Op::assign}) {
+    if (name == "_gfortran_st_set_nml_var") {
+      add_pointed_to(arguments.at(1), access);
+    }
     for (size_t index = 0; index < arguments.size() && !starts_with(name, "_gfortran_st_");
          ++index) {
       if (is_only_read(callee, index) == (access == Op::load)) {

@@ -63,9 +63,9 @@ std::string_view name_of_clause(tree clause) {
       }
     default:
       const std::string_view name = omp_clause_code_name[OMP_CLAUSE_CODE(clause)];
-      return is_one_of(name,
-                       {"private", "firstprivate", "lastprivate", "reduction", "in_reduction",
-                        "linear", "shared", "seq", "auto", "independent", "ordered", "safelen"})
+      return is_one_of(name, {"private", "firstprivate", "lastprivate", "reduction", "in_reduction",
+                              "linear", "shared", "seq", "auto", "independent", "ordered",
+                              "safelen", "defaultmap"})
                  ? name
                  : "";
   }
@@ -95,7 +95,8 @@ void Outliner::add_clause(tree clause) {
   }
   tree named = OMP_CLAUSE_DECL(clause);
   const int64_t kind = DECL_P(named) ? kind_of(TREE_TYPE(named)) : 0;
-  if ((kind & loaded::reference) != 0 || (name == "deviceptr" && (kind & loaded::pointer) != 0)) {
+  if ((kind & loaded::reference) != 0 ||
+      (is_one_of(name, {"deviceptr", "present"}) && (kind & loaded::pointer) != 0)) {
     add_all(Op::target, {named});
   } else {
     add_place(named);

@@ -108,7 +108,10 @@ void Outliner::add_endless_loop(tree loop) {
   } else if (tree leaves = entities_.is_fortran() ? take_first_test(body) : nullptr) {
     // The body of a `do while` ends with a label, so it has no step.
     const bool has_count = is_counter(stepped_at(1), "count.") && stepped_at(2) != nullptr;
-    step = take_last(body, (stepped_at(1) != nullptr ? 1 : 0) + (has_count ? 1 : 0));
+    // A masked `forall` also steps the position in its mask.
+    const bool has_mask = has_count && is_counter(stepped_at(2), "mi.") && stepped_at(3) != nullptr;
+    step = take_last(body,
+                     (stepped_at(1) != nullptr ? 1 : 0) + (has_count ? 1 : 0) + (has_mask ? 1 : 0));
     add_all(Op::negation, {leaves});
   } else {
     out_.add(Op::integer, 1);

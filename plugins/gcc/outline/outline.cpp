@@ -2,6 +2,7 @@
 
 #include "gcc/outline/outline.h"
 
+#include "gcc/fortran_source.h"
 #include "gcc/outline/outliner.h"
 
 namespace limn::summary::gcc {
@@ -86,7 +87,9 @@ Outline Outliner::outline() && {
       add(DECL_SAVED_TREE(function_));
       out_.add(Op::label, return_label_);
     }
+    const Node names = out_.open(Op::block);
     add_shared_slots();
+    add_renamed_variables();
   }
   return std::move(out_).finish();
 }
@@ -101,11 +104,23 @@ void Outliner::add_shared_slots() {
       }
     }
   }
-  const Node block = out_.open(Op::block);
   for (tree each : shared_) {
     const std::string word =
         std::string(name_of(each)) + "." + std::to_string(position_in_host(each));
     out_.add(Op::shared_slot, out_.slot_of(each), word);
+  }
+}
+
+void Outliner::add_renamed_variables() {
+  if (used_globals_.empty() || !entities_.is_fortran()) {
+    return;
+  }
+  const std::map<std::string, std::string> names = names_given_by_use(function_);
+  for (const auto& [slot, variable] : used_globals_) {
+    const auto found = names.find(std::string(name_of(variable)));
+    if (found != names.end() && DECL_CONTEXT(variable) != function_) {
+      out_.add(Op::renamed, slot, found->second);
+    }
   }
 }
 
@@ -286,7 +301,7 @@ void Outliner::add_switch(tree node) {
   walk_tree_without_duplicates(&TREE_OPERAND(node, 1), collect_cases, &cases);
   const int64_t outer_end = std::exchange(exits_.end, out_.add_label());
   const Node block = out_.open(Op::block);
-  add(operand(node, 0));
+  add_all(Op::opaque, {operand(node, 0)});
   int64_t otherwise = exits_.end;
   for (tree each : cases) {
     if (CASE_LOW(each) != nullptr) {

@@ -38,6 +38,7 @@ class Outliner {
   void add_loop(tree node, tree condition, tree body, tree step);
   void add_do_loop(tree node);
   void add_shared_slots();
+  void add_renamed_variables();
 
   // In values.cpp.
   void add_value(tree node);
@@ -45,6 +46,8 @@ class Outliner {
   void add_integer(tree constant, bool is_signed);
   void add_summand(tree node);
   void add_conversion(tree node);
+  void add_comparison(tree node);
+  void add_compared(tree node);
   void add_choice(tree node);
   void add_opaque(tree node);
   void add_saved(tree node);
@@ -81,6 +84,7 @@ class Outliner {
   void add_call(tree node);
   bool add_if_builtin(tree node, tree callee, const std::vector<tree>& arguments);
   void add_intrinsic(tree callee, const std::vector<tree>& arguments);
+  bool add_if_io_parameter(tree assignment);
   void add_pointed_to(tree pointer, Op access);
   OutlineBuilder::Bytes bytes_at(tree pointer);
 
@@ -96,8 +100,9 @@ class Outliner {
   std::string path_;
   int64_t return_label_;
   LoopExits exits_;
-  std::unordered_set<tree> evaluated_;  // Nodes that a tree may have several times.
-  std::vector<tree> shared_;            // Temporaries that a host shares with what it contains.
+  std::unordered_set<tree> evaluated_;    // Nodes that a tree may have several times.
+  std::vector<tree> shared_;              // Temporaries that a host shares with what it contains.
+  std::map<int64_t, tree> used_globals_;  // By slot.
 };
 
 }  // namespace limn::summary::gcc

@@ -83,6 +83,9 @@ void Outliner::add_variable(tree decl) {
       std::find(shared_.begin(), shared_.end(), decl) == shared_.end()) {
     shared_.push_back(decl);
   }
+  if (is_listed && is_global_var(decl)) {
+    used_globals_.emplace(out_.slot_of(decl), decl);
+  }
   out_.add(Op::variable, out_.slot_of(decl));
 }
 

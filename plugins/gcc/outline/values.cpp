@@ -50,6 +50,19 @@ bool is_narrow(tree type) {
          TYPE_PRECISION(type) < narrowest_exact;
 }
 
+// A class and its base are one object, whatever their sizes.
+bool changes_size_of_target(tree from, tree to) {
+  if (!POINTER_TYPE_P(from) || !POINTER_TYPE_P(to)) {
+    return false;
+  }
+  tree old_target = strip_array_types(TREE_TYPE(from));
+  tree target = strip_array_types(TREE_TYPE(to));
+  const bool are_classes =
+      !is_c() && TREE_CODE(old_target) == RECORD_TYPE && TREE_CODE(target) == RECORD_TYPE;
+  return !VOID_TYPE_P(target) && !are_classes &&
+         int_size_in_bytes(old_target) != int_size_in_bytes(target);
+}
+
 // gfortran takes a stride of 0 in a descriptor to mean 1.
 bool is_default_stride(tree choice) {
   tree condition = operand(choice, 0);
@@ -106,6 +119,9 @@ void Outliner::add_value(tree node) {
       return;
     case MODIFY_EXPR:
     case INIT_EXPR:
+      if (add_if_io_parameter(node)) {
+        return;
+      }
       add_assignment([&] { add_place(operand(node, 0)); }, TREE_TYPE(operand(node, 0)),
                      operand(node, 1));
       return;
@@ -161,6 +177,16 @@ void Outliner::add_summand(tree node) {
   }
 }
 
+void Outliner::add_comparison(tree node) {
+  const tree_code code = TREE_CODE(node);
+  const bool is_reversed = code == GT_EXPR || code == GE_EXPR;
+  tree type = TREE_TYPE(operand(node, 0));
+  const Node comparison = out_.open(code == LT_EXPR || code == GT_EXPR ? Op::less : Op::at_most,
+                                    INTEGRAL_TYPE_P(type) && TYPE_UNSIGNED(type) ? 1 : 0);
+  add_compared(operand(node, is_reversed ? 1 : 0));
+  add_compared(operand(node, is_reversed ? 0 : 1));
+}
+
 bool Outliner::add_if_arithmetic(tree node) {
   const tree_code code = TREE_CODE(node);
   const bool may_wrap = code == PLUS_EXPR || code == MINUS_EXPR || code == MULT_EXPR ||
@@ -169,7 +195,10 @@ bool Outliner::add_if_arithmetic(tree node) {
     return false;
   }
   if (const std::optional<Op> op = operation_of(code)) {
-    add_all(*op, {operand(node, 0), operand(node, 1)});
+    const Node operation = out_.open(*op);
+    for (tree part : {operand(node, 0), operand(node, 1)}) {
+      code == MIN_EXPR || code == MAX_EXPR ? add_compared(part) : add(part);
+    }
   } else if (code == PLUS_EXPR) {
     const Node sum = out_.open(Op::add);
     add(operand(node, 0));
@@ -177,12 +206,7 @@ bool Outliner::add_if_arithmetic(tree node) {
   } else if (code == NEGATE_EXPR) {
     add_all(Op::subtract, {integer_zero_node, operand(node, 0)});
   } else if (code == LT_EXPR || code == LE_EXPR || code == GT_EXPR || code == GE_EXPR) {
-    const bool is_reversed = code == GT_EXPR || code == GE_EXPR;
-    tree type = TREE_TYPE(operand(node, 0));
-    const Node comparison = out_.open(code == LT_EXPR || code == GT_EXPR ? Op::less : Op::at_most,
-                                      INTEGRAL_TYPE_P(type) && TYPE_UNSIGNED(type) ? 1 : 0);
-    add(operand(node, is_reversed ? 1 : 0));
-    add(operand(node, is_reversed ? 0 : 1));
+    add_comparison(node);
   } else if (code == NE_EXPR) {
     const Node negation = out_.open(Op::negation);
     add_all(Op::equal, {operand(node, 0), operand(node, 1)});
@@ -213,8 +237,22 @@ void Outliner::add_conversion(tree node) {
     add_all(Op::opaque, {operand(node, 0)});
   } else if (are_integers && entities_.is_fortran() && TYPE_PRECISION(to) > TYPE_PRECISION(from)) {
     add_all(Op::widen, {operand(node, 0)});
+  } else if (!entities_.is_fortran() && changes_size_of_target(from, to)) {
+    add_all(Op::cast, {operand(node, 0)});
   } else {
     add(operand(node, 0));
+  }
+}
+
+// A greatest value depends on whether it has a sign.
+void Outliner::add_compared(tree node) {
+  const bool changes_sign = CONVERT_EXPR_P(node) && INTEGRAL_TYPE_P(TREE_TYPE(node)) &&
+                            TYPE_UNSIGNED(TREE_TYPE(node)) &&
+                            !TYPE_UNSIGNED(TREE_TYPE(operand(node, 0)));
+  if (changes_sign) {
+    add_all(Op::widen, {node});
+  } else {
+    add(node);
   }
 }
 
@@ -341,7 +379,7 @@ void Outliner::add_initialization(const Writer& place, tree type, tree construct
       const auto member = [&] { add_member(field, [&] { out_.add(Op::variable, copy); }); };
       add_assignment(member, TREE_TYPE(field), value);
     } else {
-      add(value);
+      add_all(Op::opaque, {value});
     }
   }
   if (has_members) {

@@ -30,6 +30,7 @@ limn_library(limn_loops
   replay/values.cpp
   scoping.cpp
   spelling.cpp
+  statements_around.cpp
   transfers.cpp
   verdicts.cpp)
 target_link_libraries(limn_loops PUBLIC limn_summary)

@@ -25,6 +25,13 @@ const LoopRun* find_only_inner_loop(const JudgingContext& context, const LoopRun
       inner.limit.with(inner.counter, 0).birth() >= start || inner.first_values_birth >= start) {
     return nullptr;
   }
+  const auto is_in_header = [&](Index variable) {
+    return variable == indexes[0]->root.variable &&
+           context.program.variables[variable].line == inner.site.line;
+  };
+  if (!std::ranges::all_of(inner.declared_before, is_in_header)) {
+    return nullptr;
+  }
   for (Index index = outer.first; index < outer.end; ++index) {
     const Event& event = history.events[index];
     const bool is_setup =
@@ -86,8 +93,8 @@ std::vector<std::string> Clauses::texts_of(Transfer::Direction direction) const 
   return texts;
 }
 
-Clauses find_clauses(const JudgingContext& context, const LoopRun& loop,
-                     const Judgement& judgement) {
+Clauses find_clauses(const JudgingContext& context, const LoopRun& loop, const Judgement& judgement,
+                     const LoopRun& region) {
   const Program& program = context.program;
   const bool is_fortran = program.is_fortran(program.functions[loop.site.function]);
   const std::vector<const LoopRun*> nest = find_nest(context, loop, judgement);
@@ -101,6 +108,8 @@ Clauses find_clauses(const JudgingContext& context, const LoopRun& loop,
           each.name);
     } else if (each.role == Scoping::Role::last_private) {
       clauses.last_privates.push_back(each.name);
+      clauses.keeps_last_pointer |=
+          !is_fortran && program.variables[each.path->root.variable].type.contains('*');
     } else if (std::ranges::none_of(nest, is_stepped_by)) {
       clauses.privates.push_back(each.name);
     }
@@ -110,7 +119,7 @@ Clauses find_clauses(const JudgingContext& context, const LoopRun& loop,
   for (auto& [operation, names] : clauses.reductions) {
     std::ranges::sort(names);
   }
-  for (Index index = loop.first; index < loop.end; ++index) {
+  for (Index index = region.first; index < region.end; ++index) {
     const Event& event = context.history.events[index];
     if (event.kind == Event::Kind::call &&
         !program.functions[event.subject].has(Attribute::on_device) &&
@@ -119,7 +128,7 @@ Clauses find_clauses(const JudgingContext& context, const LoopRun& loop,
       clauses.routines.push_back(event.subject);
     }
   }
-  find_transfers(context, loop, judgement, clauses);
+  find_transfers(context, region, judgement, clauses);
   return clauses;
 }
 

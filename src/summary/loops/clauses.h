@@ -20,6 +20,7 @@ struct Transfer {
 struct Clauses {
   std::vector<std::string> privates;
   std::vector<std::string> last_privates;
+  bool keeps_last_pointer = false;  // One of those would be given an address on the device.
   std::map<std::string, std::vector<std::string>> reductions;  // By operator.
   size_t collapse = 1;
   std::vector<Transfer> transfers;
@@ -33,9 +34,10 @@ struct Clauses {
   std::vector<std::string> texts_of(Transfer::Direction direction) const;
 };
 
-// The judgement is the loop's, and says that it is parallel.
-Clauses find_clauses(const JudgingContext& context, const LoopRun& loop,
-                     const Judgement& judgement);
+// The judgement is the loop's, and says that it is parallel. The region is all that runs on the
+// device, which may be more than the loop.
+Clauses find_clauses(const JudgingContext& context, const LoopRun& loop, const Judgement& judgement,
+                     const LoopRun& region);
 
 // In transfers.cpp. It adds to the transfers, the callees' data, the members and the needs.
 void find_transfers(const JudgingContext& context, const LoopRun& loop, const Judgement& judgement,

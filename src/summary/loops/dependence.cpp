@@ -114,6 +114,10 @@ bool DependenceTest::add_elements(const Step* one, const Step* other, const Even
 
 DependenceTest::Equations DependenceTest::equations_of(const Event& earlier, const Event& later) {
   const bool has_storage = earlier.path->storage == later.path->storage;
+  const Path* cast = cast_in(earlier.path);
+  if (cast != cast_in(later.path) || (cast != nullptr && cast->birth >= loop_.start)) {
+    return {.is_exact = false};
+  }
   Steps left = steps_of(earlier.path, has_storage);
   Steps right = steps_of(later.path, has_storage);
   Equations equations{.is_exact = !earlier.is_guess && !later.is_guess};

@@ -75,10 +75,18 @@ std::string reason_for_none(const Verdict& verdict, Form form, Standard standard
         joined(verdict.clauses.last_privates, ", "));
   }
   const bool has_copies = !verdict.clauses.privates.empty() || !verdict.clauses.reductions.empty();
-  if (!verdict.takes_loop_directive &&
-      (form == Form::c || standard == Standard::openmp || has_copies)) {
-    return fmt::format("the directive needs a `{}` loop that compares one index with its limit",
-                       form == Form::c ? "for" : "do");
+  if (verdict.clauses.keeps_last_pointer) {
+    return "a pointer that is read after the loop would have an address on the device";
+  }
+  const bool takes_region = standard == Standard::openacc && !has_copies;
+  if (verdict.construct == Verdict::Construct::none && form != Form::c && takes_region) {
+    return "it is a part of a statement or a construct that a region cannot enclose as it is";
+  }
+  if (verdict.construct == Verdict::Construct::none ||
+      (verdict.construct == Verdict::Construct::region && !takes_region)) {
+    return fmt::format(
+        "the directive needs a `{}` loop that starts one index and compares it with its limit",
+        form == Form::c ? "for" : "do");
   }
   return "";
 }
@@ -87,9 +95,8 @@ std::vector<std::string> data_clauses_of(const Clauses& clauses, Standard standa
   using enum Transfer::Direction;
   const bool is_acc = standard == Standard::openacc;
   std::vector<std::string> copied = clauses.texts_of(both);
-  // A scalar is not copied back from a target region unless it is mapped.
+  // Before OpenMP 5, a reduction is not copied back from a target region unless it is mapped.
   if (!is_acc) {
-    copied.insert(copied.end(), clauses.last_privates.begin(), clauses.last_privates.end());
     for (const auto& [operation, names] : clauses.reductions) {
       copied.insert(copied.end(), names.begin(), names.end());
     }
@@ -153,7 +160,7 @@ Directive write_directive(const Program& program, const Verdict& verdict, Standa
     above.push_back(region.text());
     below.push_back(text.text() + " end data");
   }
-  if (!verdict.takes_loop_directive) {
+  if (verdict.construct == Verdict::Construct::region) {
     below.insert(below.begin(), text.text() + " end kernels");
     text.add("kernels");
   } else if (is_acc) {

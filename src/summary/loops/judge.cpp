@@ -13,11 +13,25 @@ namespace {
 // Each pair of accesses takes a proof, so their number is limited.
 constexpr size_t most_tests = 50'000;
 
+// A proof that fails takes the longest, and after the first, more only look for a surer conflict.
+constexpr size_t most_failed_tests = 50;
+
 }  // namespace
+
+bool is_of_array_statement(const Program& program, const History& history, const LoopRun& loop) {
+  if (loop.index == none) {
+    return loop.parent != none &&
+           is_of_array_statement(program, history, history.loops[loop.parent]);
+  }
+  return program.functions[loop.site.function].body.loops[loop.index].is_array_statement;
+}
 
 Judgement Judge::judge() && {
   gather();
-  judge_counting();
+  // An intrinsic such as `any` or `maxval` is parallel, however the compiler has spelled it out.
+  if (!is_array_statement_) {
+    judge_counting();
+  }
   for (const auto& [id, accesses] : storages_) {
     if (std::ranges::any_of(accesses, is_write)) {
       judge_storage(accesses);
@@ -25,6 +39,11 @@ Judgement Judge::judge() && {
   }
   if (judgement_.parallel() == Parallel::yes) {
     judge_overlaps();
+  }
+  // A clause copies the last iteration's value out, even if there is none.
+  if (contains(judgement_.scopings, Scoping::Role::last_private, &Scoping::role) &&
+      !history_.prover_for(loop_.scope->parent).is_at_most(0, loop_.limit.with(loop_.counter, 0))) {
+    judgement_.assumptions.emplace_back("the loop runs at least once");
   }
   for (const Symbol each : test_.assumed_lengths()) {
     judgement_.assumptions.push_back(speller_.text_of(Polynomial(each)).value_or("") +
@@ -73,6 +92,33 @@ void Judge::note_hindrance(const Event& event) {
   }
 }
 
+// Returns whether each thread has its own anyway, and notes where that is not the one that is
+// meant.
+bool Judge::is_settled_by_name(const Event& access) {
+  const Index variable = access.path->root.variable;
+  if (contains(loop_.inductions, access.path)) {
+    if (variable != none && !reaches_own_copy(access, loop_)) {
+      add_dependence(
+          {.variable = name_in(access),
+           .earlier = loop_.site,
+           .later = access.site,
+           .note = "that line would not see a thread's own index, so pass it as an argument"});
+    }
+    return true;
+  }
+  const bool is_statements_own = is_array_statement_ && variable == none &&
+                                 access.path->root.kind == Root::Kind::temporary &&
+                                 access.path->last_target == nullptr;
+  if (is_statements_own || protection_of(access) == Protection::own_copy) {
+    return true;
+  }
+  if (variable != none && program_.variables[variable].has(Attribute::thread_private)) {
+    doubt(access.site,
+          fmt::format("each thread has its own {}", program_.variables[variable].name));
+  }
+  return false;
+}
+
 // Repeats of an access under the same conditions are left out, unless they differ for a clause.
 void Judge::gather() {
   std::set<std::tuple<const Path*, const Path*, Event::Kind, const Scope*, Op, bool, bool, Index>>
@@ -84,12 +130,13 @@ void Judge::gather() {
       note_hindrance(event);
     }
     if (!event.is_access() || is_local_to(program_, event.path, loop_.start) ||
-        contains(loop_.inductions, event.path) || protection_of(event) == Protection::own_copy) {
+        is_settled_by_name(event)) {
       continue;
     }
     if (seen.emplace(event.path, event.spelled, event.kind, event.scope,
                      event.is_revealed ? Op::unknown : event.reduction,
-                     loop_.has(event.covered_since), event.is_guess, event.directive)
+                     loop_.has(event.covered_since),
+                     event.is_guess || event.held_since < loop_.start, event.directive)
             .second) {
       storages_[event.path->storage->id].push_back(&event);
     }
@@ -136,11 +183,14 @@ bool Judge::is_worth_testing(const Event* earlier, const Event* later, bool are_
   const bool has_own_value = !is_write(later) && loop_.has(later->covered_since);
   return (is_write(earlier) || is_write(later)) && !are_both_exclusive && !is_settled &&
          !has_own_value &&
-         (!are_one_storage || may_share_bytes(earlier->path->object, later->path->object));
+         (!are_one_storage || cast_in(earlier->path) != nullptr ||
+          cast_in(later->path) != nullptr ||
+          may_share_bytes(earlier->path->object, later->path->object));
 }
 
 Conflict Judge::find_conflict(const Accesses& first, const Accesses& second) {
   Conflict worst;
+  size_t failure_count = 0;
   for (const Event* earlier : first) {
     for (const Event* later : second) {
       Conflict conflict{.earlier = earlier, .later = later};
@@ -152,6 +202,9 @@ Conflict Judge::find_conflict(const Accesses& first, const Accesses& second) {
           ++test_count_ <= most_tests ? test_.test(*earlier, *later) : TestResult::perhaps;
       if (conflict.result > worst.result || (conflict.result == TestResult::surely)) {
         worst = conflict;
+      }
+      if (conflict.result == TestResult::perhaps && ++failure_count > most_failed_tests) {
+        return worst;
       }
     }
   }

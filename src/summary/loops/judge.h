@@ -20,6 +20,9 @@ inline bool is_write(const Event* event) {
   return event->kind == Event::Kind::write;
 }
 
+// Returns whether the loop is an array statement, or one that the compiler has made within one.
+bool is_of_array_statement(const Program& program, const History& history, const LoopRun& loop);
+
 // Makes the judgement of one loop.
 class Judge {
  public:
@@ -29,9 +32,7 @@ class Judge {
         history_(context.history),
         loop_(loop),
         is_fortran_(program_.is_fortran(program_.functions[history_.function])),
-        is_array_statement_(
-            loop.index != none &&
-            program_.functions[loop.site.function].body.loops[loop.index].is_array_statement),
+        is_array_statement_(is_of_array_statement(program_, history_, loop)),
         speller_(program_, history_, loop),
         test_(history_, loop, [this](Symbol symbol) { return speller_.can_name(symbol); }) {}
 
@@ -44,6 +45,7 @@ class Judge {
   void doubt(const Site& site, std::string reason);
   void add_dependence(Dependence dependence);
   void note_hindrance(const Event& event);
+  bool is_settled_by_name(const Event& access);
   void gather();
   void judge_counting();
   static Dependence::Kind kind_of(const Conflict& conflict);

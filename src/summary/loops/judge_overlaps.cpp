@@ -50,7 +50,7 @@ Accesses Judge::objects_among(const Accesses& accesses, bool wants_writes) const
     const auto is_behind = [&](const auto& other) {
       return other.second[0]->path->storage->parent == each->path->object;
     };
-    if ((is_write(each) || !wants_writes) && !each->path->step->is_hidden_member() &&
+    if ((is_write(each) || !wants_writes) && !each->path->step->is_bookkeeping() &&
         std::ranges::none_of(storages_, is_behind)) {
       objects.emplace(each->path->object->id, each);
     }

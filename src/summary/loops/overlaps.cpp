@@ -103,36 +103,38 @@ const std::vector<Overlaps::Moment>& Overlaps::moments_of(Index function) {
 }
 
 // A function that is given a structure may set its pointers, whichever variable it is in.
-void Overlaps::add_moments_of_member(std::string_view member, std::vector<const Moment*>& moments) {
-  const std::string word = fmt::format("'{}'", member);
-  for (Index function = 0; function < program_.functions.size(); ++function) {
+const Overlaps::Moments& Overlaps::moments_of_member(std::string_view member) {
+  const auto [found, is_new] = members_moments_.try_emplace(member);
+  const std::string word = is_new ? fmt::format("'{}'", member) : "";
+  const auto sets_it = [&](const Link& link) { return contains(link.from.steps, member); };
+  for (Index function = 0; is_new && function < program_.functions.size(); ++function) {
     if (!program_.functions[function].body.outline.text.contains(word)) {
       continue;
     }
     for (const Moment& moment : moments_of(function)) {
-      const auto sets_it = [&](const Link& link) { return contains(link.from.steps, member); };
       if (std::ranges::any_of(moment.links, sets_it)) {
-        moments.push_back(&moment);
+        found->second.push_back(&moment);
       }
     }
   }
+  return found->second;
 }
 
-const std::vector<const Overlaps::Moment*>& Overlaps::moments_about(const Name& name) {
-  const auto [found, is_new] = moments_about_.try_emplace(name);
-  std::vector<const Moment*>& moments = found->second;
-  if (!is_new || !contains(name.steps, star)) {
+const Overlaps::Moments& Overlaps::moments_of_variable(Index index) {
+  const auto [found, is_new] = variables_moments_.try_emplace(index);
+  Moments& moments = found->second;
+  if (!is_new) {
     return moments;
   }
-  const Variable& variable = program_.variables[name.variable];
-  std::set<Index> functions = writers_[name.variable];
+  const Variable& variable = program_.variables[index];
+  std::set<Index> functions = writers_[index];
   if (variable.host != none) {
     functions.insert(variable.host);
   }
   if (variable.host != none && variable.has(Attribute::dummy)) {
     functions.insert(callers_[variable.host].begin(), callers_[variable.host].end());
   }
-  const auto names_it = [&](const Link& link) { return link.from.variable == name.variable; };
+  const auto names_it = [&](const Link& link) { return link.from.variable == index; };
   for (const Index function : functions) {
     for (const Moment& moment : moments_of(function)) {
       if (std::ranges::any_of(moment.links, names_it)) {
@@ -143,11 +145,19 @@ const std::vector<const Overlaps::Moment*>& Overlaps::moments_about(const Name& 
   if (std::ranges::any_of(initial_values_.links, names_it)) {
     moments.push_back(&initial_values_);
   }
+  return moments;
+}
+
+Overlaps::Moments Overlaps::moments_about(const Name& name) {
+  if (!contains(name.steps, star)) {
+    return {};
+  }
+  Moments moments = moments_of_variable(name.variable);
   const auto last = std::ranges::find(name.steps.rbegin(), name.steps.rend(), star) + 1;
   const auto member = std::find_if(last, name.steps.rend(),
                                    [](std::string_view step) { return !step.starts_with('.'); });
   if (member != name.steps.rend() && *member != star && *last != ".vector") {
-    add_moments_of_member(*member, moments);
+    std::ranges::copy(moments_of_member(*member), std::back_inserter(moments));
   }
   return moments;
 }

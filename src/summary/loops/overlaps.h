@@ -52,6 +52,8 @@ class Overlaps {
     std::vector<Link> links;
   };
 
+  using Moments = std::vector<const Moment*>;
+
   struct Survey {
     std::unique_ptr<History> history;
     std::vector<Moment> moments;
@@ -65,8 +67,9 @@ class Overlaps {
 
   static Name name_of(const Path* path);
   const std::vector<Moment>& moments_of(Index function);
-  const std::vector<const Moment*>& moments_about(const Name& name);
-  void add_moments_of_member(std::string_view member, std::vector<const Moment*>& moments);
+  const Moments& moments_of_member(std::string_view member);
+  const Moments& moments_of_variable(Index index);
+  Moments moments_about(const Name& name);
   const Link* follow(const Moment& moment, Name& name) const;
   std::optional<Pair> before(const Moment& moment, Pair pair) const;
   static bool share_memory(const Name& left, const Name& right);
@@ -79,7 +82,8 @@ class Overlaps {
   std::map<Index, std::set<Index>> writers_;  // By static variable.
   Moment initial_values_;
   std::map<Index, Survey> surveys_;
-  std::map<Name, std::vector<const Moment*>> moments_about_;
+  std::map<std::string_view, Moments> members_moments_;
+  std::map<Index, Moments> variables_moments_;
   std::map<Name, std::vector<Name>> earlier_names_;
   std::map<std::pair<Name, Name>, std::optional<Overlap>> found_;
 };

@@ -38,11 +38,6 @@ bool is_one_reduction(std::span<const Event* const> accesses) {
   });
 }
 
-// A clause's copy is known only by the variable's name, and only in the function's own text.
-bool is_by_own_name(const Event* access) {
-  return access->spelled != nullptr && access->spelled->storage == access->path->storage;
-}
-
 bool is_subscripted_by(const Path* path, Symbol counter) {
   return std::ranges::any_of(path->chain(), [&](const Path* each) {
     return std::ranges::any_of(each->step->subscripts, [&](const Subscript& own) {
@@ -59,6 +54,11 @@ bool has_known_size(const Event* access) {
 }
 
 }  // namespace
+
+bool reaches_own_copy(const Event& access, const LoopRun& loop) {
+  return access.spelled != nullptr && access.spelled->storage == access.path->storage &&
+         access.held_since >= loop.start;
+}
 
 bool has_elements(const Path* path) {
   return std::ranges::any_of(path->chain(),
@@ -120,7 +120,10 @@ ScopingOrReason find_scoping(const Program& program, const History& history, con
       path->root.kind == Root::Kind::temporary && path->last_target == nullptr;
   const bool is_variable =
       is_whole_variable(program, path->last_target != nullptr ? path->last_target : path->start);
-  const bool is_named = is_variable && std::ranges::all_of(accesses, is_by_own_name);
+  const bool is_named = is_variable && Speller(program, history, loop).text_of(path->start) &&
+                        std::ranges::all_of(accesses, [&](const Event* each) {
+                          return reaches_own_copy(*each, loop);
+                        });
   if (is_one_reduction(accesses)) {
     const auto is_scalar = [](const Event* each) {
       return each->path->parent == nullptr || each->path->is(Step::Kind::target);

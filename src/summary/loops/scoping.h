@@ -22,6 +22,10 @@ bool is_live_after(const Program& program, const History& history, const LoopRun
 // Returns the source's variables that the loop steps. Its index is the first.
 std::vector<const Path*> named_inductions(const LoopRun& loop);
 
+// Returns whether the access would be to a clause's copy of its variable. That is known only by the
+// variable's name, and only in the loop's own text.
+bool reaches_own_copy(const Event& access, const LoopRun& loop);
+
 bool has_elements(const Path* path);
 
 // Returns whether the write is sure, and to all of its storage.

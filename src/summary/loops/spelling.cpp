@@ -17,6 +17,9 @@ std::string name_of_root(const Program& program, const Path* path) {
   if (path->root.variable == none) {
     return path->root.kind == Root::Kind::given ? "" : "(a temporary)";
   }
+  if (!path->root.name.empty()) {
+    return std::string(path->root.name);
+  }
   const std::string& name = program.variables[path->root.variable].name;
   return name == "this" && path->parent != nullptr && path->object->parent->parent != nullptr
              ? ""
@@ -50,7 +53,7 @@ std::optional<std::string> spell(const Program& program, const Path* path, bool 
       is_behind_pointer = false;
     }
   }
-  return text.empty() ? "(a hidden argument)" : text;
+  return text.empty() ? std::nullopt : std::optional(text);
 }
 
 bool needs_parentheses(std::string_view text) {
@@ -75,7 +78,8 @@ std::string text_of(const Program& program, const Site& site) {
 
 std::string name_of(const Program& program, const Path* path, bool is_fortran) {
   const auto no_subscripts = [](const Step& /*element*/) { return std::optional<std::string>(""); };
-  return spell(program, path, is_fortran, no_subscripts).value_or("");
+  return spell(program, path, is_fortran, no_subscripts)
+      .value_or(is_fortran ? "the function's result" : "(a hidden argument)");
 }
 
 const Path* named_path_of(const Program& program, const Event& event, Time loop_start) {
@@ -88,7 +92,8 @@ const Path* named_path_of(const Program& program, const Event& event, Time loop_
 
 bool is_whole_variable(const Program& program, const Path* path) {
   if (path->root.variable == none ||
-      program.variables[path->root.variable].has(Attribute::fortran_pointer)) {
+      (program.variables[path->root.variable].has(Attribute::fortran_pointer) &&
+       path->last_target != nullptr)) {
     return false;
   }
   const bool is_fortran = program.is_fortran(program.variables[path->root.variable]);
@@ -219,9 +224,14 @@ std::optional<std::string> Speller::text_of_subscripts(const Step& element) cons
 
 std::optional<std::string> Speller::text_of(const Path* path) const {
   const Root& root = path->root;
-  if (root.is_callees || root.kind == Root::Kind::temporary || root.kind == Root::Kind::heap ||
-      std::ranges::any_of(path->chain(),
-                          [](const Path* each) { return each->step->name == ".vector"; })) {
+  const Variable* variable = root.variable != none ? &program_.variables[root.variable] : nullptr;
+  const bool is_declared_later = variable != nullptr && !is_fortran_ &&
+                                 variable->host == history_.function &&
+                                 variable->line > loop_.site.line;
+  if (root.is_callees || is_declared_later || root.kind == Root::Kind::temporary ||
+      root.kind == Root::Kind::heap || std::ranges::any_of(path->chain(), [](const Path* each) {
+        return each->step->name == ".vector";
+      })) {
     return std::nullopt;
   }
   const auto subscripts = [&](const Step& element) { return text_of_subscripts(element); };

@@ -6,6 +6,7 @@
 
 #include "summary/loops/clauses.h"
 #include "summary/loops/replay/indexing.h"
+#include "summary/loops/replay/regions.h"
 #include "summary/loops/scoping.h"
 #include "summary/loops/spelling.h"
 
@@ -35,6 +36,15 @@ const Step* element_after(const Path* array, const Path* path) {
     }
   }
   return nullptr;
+}
+
+// Returns the start of a Fortran section that takes all of each dimension but the slowest.
+std::string whole_rows_of(const Step* element) {
+  std::string text;
+  for (size_t each = 1; element != nullptr && each < element->subscripts.size(); ++each) {
+    text += ":,";
+  }
+  return text;
 }
 
 bool has_member(const Path* path) {
@@ -111,8 +121,8 @@ class TransferFinder {
         variable != nullptr && (variable->has(Attribute::on_device) ||
                                 (is_fortran_ && variable->has(Attribute::constant)));
     const bool is_this = variable != nullptr && variable->name == "this";
-    if (is_by_callee || is_compilers || is_declared || named->step->is_hidden_member() ||
-        pointers_.contains(named->object)) {
+    if (is_by_callee || is_compilers || is_declared || named->step->is_bookkeeping() ||
+        (event.is_of_pointer && !has_elements(named)) || pointers_.contains(named->object)) {
       return nullptr;
     }
     const Path* storage = storage_path_of(named);
@@ -135,10 +145,10 @@ class TransferFinder {
       return Range();
     }
     const Subscript& slowest = element->subscripts[0];
+    const Prover prover = history_.prover_for(event.scope);
     const bool may_leave_row =
         std::any_of(element->subscripts.begin() + 1, element->subscripts.end(),
-                    [](const Subscript& each) { return each.may_overflow && !each.extent; });
-    const Prover prover = history_.prover_for(event.scope);
+                    [&](const Subscript& each) { return !stays_in_bounds(each, prover); });
     const auto can_name = [&](Symbol symbol) { return speller_.can_name(symbol); };
     const std::optional<Polynomial> first =
         prover.bound(slowest.first, Prover::Side::lower, can_name);
@@ -159,7 +169,7 @@ class TransferFinder {
     std::vector<Range> ranges;
     for (const auto& [event, named] : item.accesses) {
       const std::optional<Range> range = range_of(*event, element_after(item.path, named));
-      if (!range || !named->is_within(item.path)) {
+      if (!range || !named->is_within(item.path) || cast_in(named) != nullptr) {
         return std::nullopt;
       }
       ranges.push_back(*range);
@@ -191,11 +201,7 @@ class TransferFinder {
     if (!first || !second) {
       return std::nullopt;
     }
-    std::string whole_rows;
-    for (size_t each = 1; element != nullptr && each < element->subscripts.size(); ++each) {
-      whole_rows += ":,";
-    }
-    return is_fortran_ ? fmt::format("({}{}:{})", whole_rows, *first, *second)
+    return is_fortran_ ? fmt::format("({}{}:{})", whole_rows_of(element), *first, *second)
                        : fmt::format("[{}:{}]", *first, *second);
   }
 
@@ -227,12 +233,15 @@ class TransferFinder {
   }
 
   bool needs_section(const Item& item) const {
-    const bool is_behind_pointer =
-        item.path->is(Step::Kind::target) && !item.path->step->is_reference && !is_fortran_;
-    return is_behind_pointer || std::ranges::any_of(item.accesses, [&](const auto& access) {
-             const Step* element = element_after(item.path, access.second);
-             return is_fortran_ && element != nullptr && !element->subscripts[0].extent;
-           });
+    const bool is_target = item.path->is(Step::Kind::target);
+    if (!is_fortran_ || !is_target || item.path->parent->step->is_hidden_member()) {
+      return !is_fortran_ && is_target && !item.path->step->is_reference;
+    }
+    // Old programs give an argument of any length the length 1.
+    return std::ranges::any_of(item.accesses, [&](const auto& access) {
+      const Step* element = element_after(item.path, access.second);
+      return element != nullptr && element->subscripts[0].extent.value_or(1) == 1;
+    });
   }
 
   std::vector<std::string> holders_of(const Path* path) const {
@@ -264,14 +273,15 @@ class TransferFinder {
     }
     Transfer transfer{.path = item.accesses[0].first->path, .has_section = needs_section(item)};
     const std::optional<Range> range = transfer.has_section ? range_of(item) : std::nullopt;
+    const Step* element = element_after(item.path, item.accesses[0].second);
     const std::optional<std::string> section =
-        range ? text_of_section(*range, element_after(item.path, item.accesses[0].second))
-              : std::nullopt;
+        range ? text_of_section(*range, element) : std::nullopt;
     if (transfer.has_section && !section) {
       clauses_.needs.push_back(fmt::format(
           "the loop does not show how long {} is; put that in the place of LENGTH", name));
     }
-    const char* placeholder = is_fortran_ ? "(:LENGTH)" : "[0:LENGTH]";
+    const std::string placeholder =
+        is_fortran_ ? "(" + whole_rows_of(element) + ":LENGTH)" : "[0:LENGTH]";
     transfer.text = *text + (transfer.has_section ? section.value_or(placeholder) : "");
     transfer.holders = holders_of(item.path);
     transfer.is_within_holder = item.path->is(Step::Kind::member);

@@ -8,6 +8,7 @@
 #include "base/host/stable_sort.h"
 #include "base/host/text.h"
 #include "summary/loops/scoping.h"
+#include "summary/loops/statements_around.h"
 
 namespace limn::summary::loops {
 namespace {
@@ -17,44 +18,51 @@ void append(std::vector<Element>& elements, std::vector<Element> more) {
   std::ranges::move(more, std::back_inserter(elements));
 }
 
-// A compiler may make several loops of one array statement, or of one `do concurrent`.
-bool is_part_of(const Body& body, Index part, Index loop) {
-  const Loop& one = body.loops[part];
-  const Loop& other = body.loops[loop];
-  return part == loop || (one.is_array_statement && other.is_array_statement &&
-                          one.line == other.line && one.parent == other.parent);
+// gfortran may make several loops of one array statement, or of one `forall`.
+bool is_part_of(const Program& program, Code code, Index part) {
+  const ProgramFunction& function = program.functions[code.function];
+  const Loop& one = function.body.loops[part];
+  const Loop& other = function.body.loops[code.loop];
+  return part == code.loop ||
+         (program.is_fortran(function) && one.is_array_statement == other.is_array_statement &&
+          one.line == other.line && one.parent == other.parent);
 }
 
-bool is_within_array_statement(const History& history, const Body& body, const LoopRun& run,
-                               Index loop) {
+bool is_within_array_statement(const Program& program, const History& history, const LoopRun& run,
+                               Code code) {
   Index outer = run.parent;
   while (outer != none && history.loops[outer].index == none) {
     outer = history.loops[outer].parent;
   }
   return run.index == none && outer != none && history.loops[outer].is_own &&
-         body.loops[loop].is_array_statement && is_part_of(body, history.loops[outer].index, loop);
+         program.functions[code.function].body.loops[code.loop].is_array_statement &&
+         is_part_of(program, code, history.loops[outer].index);
 }
 
-// What one loop of a statement writes and the next reads has to go both ways.
-void add_transfers(Clauses& all, Clauses more) {
-  for (Transfer& each : more.transfers) {
-    const auto same = std::ranges::find(all.transfers, each.text, &Transfer::text);
-    if (same == all.transfers.end()) {
-      all.transfers.push_back(std::move(each));
-    } else if (same->direction != each.direction) {
-      same->direction = Transfer::Direction::both;
-    }
+// The runs are all that the compiler has made of one loop. The judgement is the first one's.
+void add_clauses(const JudgingContext& context, std::span<const LoopRun* const> runs,
+                 const Judgement& judgement, Verdict& verdict) {
+  const LoopRun& first = *runs.front();
+  const bool takes_loop = first.has_plain_test && !named_inductions(first).empty();
+  if (takes_loop || !context.program.is_fortran(context.program.functions[first.site.function])) {
+    verdict.clauses = find_clauses(context, first, judgement, first);
+    verdict.construct = takes_loop ? Verdict::Construct::loop : Verdict::Construct::none;
+    return;
   }
-  append(all.needs, std::move(more.needs));
-  append(all.members, std::move(more.members));
+  const WholeStatement statement = find_statement_around(context.program, context.history, runs);
+  verdict.clauses =
+      find_clauses(context, first, judgement, statement.can_be_region ? statement.run : first);
+  verdict.construct =
+      statement.can_be_region ? Verdict::Construct::region : Verdict::Construct::none;
 }
 
-bool is_listed(const Body& body, Index loop) {
-  const Loop& own = body.loops[loop];
+bool is_listed(const Program& program, Code code) {
+  const Body& body = program.functions[code.function].body;
+  const Loop& own = body.loops[code.loop];
   const bool has_same_line =
       own.parent != none && body.loops[own.parent].line == own.line && own.is_array_statement;
-  for (Index next = loop; next > 0 && body.loops[next - 1].line == own.line; --next) {
-    if (is_part_of(body, next - 1, loop)) {
+  for (Index next = code.loop; next > 0 && body.loops[next - 1].line == own.line; --next) {
+    if (is_part_of(program, code, next - 1)) {
       return false;
     }
   }
@@ -85,32 +93,31 @@ Verdict Verdicts::of(Code loop) {
     return verdict;
   }
   const JudgingContext context{.program = program, .history = *history_, .overlaps = overlaps_};
-  size_t count = 0;
+  std::vector<const LoopRun*> runs;
+  Judgement of_first;
   for (const LoopRun& run : history_->loops) {
-    const bool is_itself =
-        run.is_own && run.index != none && is_part_of(body, run.index, loop.loop);
-    if (!is_itself && !(run.is_own && is_within_array_statement(*history_, body, run, loop.loop))) {
+    const bool is_itself = run.is_own && run.index != none && is_part_of(program, loop, run.index);
+    if (!is_itself && !(run.is_own && is_within_array_statement(program, *history_, run, loop))) {
       continue;
     }
     Judgement own = judge(context, run);
-    if (own.parallel() == Parallel::yes && is_itself && count++ == 0) {
-      verdict.clauses = find_clauses(context, run, own);
-      verdict.takes_loop_directive = run.has_plain_test && !named_inductions(run).empty();
-    } else if (own.parallel() == Parallel::yes && is_itself) {
-      add_transfers(verdict.clauses, find_clauses(context, run, own));
+    if (is_itself) {
+      of_first = runs.empty() ? own : of_first;
+      runs.push_back(&run);
     }
     append(all.dependences, std::move(own.dependences));
     append(all.doubts, std::move(own.doubts));
     append(all.assumptions, std::move(own.assumptions));
   }
-  if (count == 0 && all.parallel() == Parallel::yes) {
+  if (runs.empty() && all.parallel() == Parallel::yes) {
     all.doubts.push_back(
         {.site = site, .reason = "no way through its function is seen to reach it"});
   }
   std::ranges::sort(all.assumptions);
   all.assumptions.erase(std::ranges::unique(all.assumptions).begin(), all.assumptions.end());
-  if (all.parallel() != Parallel::yes) {
-    verdict.clauses = {};
+  if (all.parallel() == Parallel::yes) {
+    add_clauses(context, runs, of_first, verdict);
+  } else {
     all.assumptions.clear();
   }
   if (all.parallel() == Parallel::no) {
@@ -132,7 +139,8 @@ std::vector<Verdict> Verdicts::survey(std::string_view source) {
     for (Index loop = 0; loop < function.body.loops.size() && !function.has(Attribute::system);
          ++loop) {
       const SourceLine line = program.source_line(function, function.body.loops[loop].line);
-      if (is_listed(function.body, loop) && (source.empty() || is_same_file(line.path, source))) {
+      if (is_listed(program, {.function = index, .loop = loop}) &&
+          (source.empty() || is_same_file(line.path, source))) {
         verdicts.push_back(of({.function = index, .loop = loop}));
       }
     }

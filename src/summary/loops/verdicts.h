@@ -7,10 +7,17 @@
 namespace limn::summary::loops {
 
 struct Verdict {
+  // What a directive can take it as.
+  enum class Construct : uint8_t {
+    none,
+    loop,    // It is a `do` or a `for` with one index and a plain limit.
+    region,  // It is another Fortran statement, which OpenACC's `kernels` can enclose.
+  };
+
   Code code;
   SourceLine line;
-  uint32_t depth = 0;                 // How many of its function's loops it is within.
-  bool takes_loop_directive = false;  // It is a `do` or a `for` with one index and a plain limit.
+  uint32_t depth = 0;  // How many of its function's loops it is within.
+  Construct construct = Construct::none;
   Judgement judgement;
   Clauses clauses;  // They are empty unless it is parallel.
 };

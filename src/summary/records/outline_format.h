@@ -15,9 +15,10 @@ constexpr size_t deepest_outline = 400;
 
 enum class Op : char {
   // The outermost node. Its parts are a block with each parameter's `variable`, the body, and a
-  // block of `shared_slot`s.
+  // block of `shared_slot`s and `renamed`s.
   function = 'F',
   shared_slot = 'H',  // A procedure and those that it contains know this temporary by the word.
+  renamed = 'R',      // A Fortran `use` has given this slot's variable the word as its name.
 
   // Places.
   variable = 'v',  // The number is its slot in the outline.
@@ -44,7 +45,9 @@ enum class Op : char {
   varying = '?',  // Nothing is known of it.
   load = 'l',     // Of a place. The number has the bits of `Loaded`.
   address = '&',  // With the number 1, that of a `shaped` array as if it had no gaps.
-  widen = 'w',    // A subscript as the source has it, before the compiler's own arithmetic.
+  // An integer in another type. In Fortran, that tells a subscript from the compiler's arithmetic.
+  widen = 'w',
+  cast = 'k',  // A pointer, as one to objects of another size.
   add = '+',
   subtract = '_',
   multiply = '*',

@@ -160,20 +160,24 @@ std::optional<Polynomial> Prover::lower_bound(const Polynomial& value,
   }
   const Symbol symbol = symbols.back();
   const Polynomial coefficient = value.coefficient_of(symbol);
-  std::optional<Polynomial> best;
+  std::vector<Polynomial> bounds;
   for (const Polynomial& fact : facts_about(symbol, budget)) {
     const std::optional<Polynomial> multiple =
         coefficient.exactly_divided_by(leading_coefficient(fact));
     if (multiple && proves(*multiple, budget)) {
-      std::optional<Polynomial> found = lower_bound(value - (*multiple * fact), is_kept, budget);
-      if (found && (!best || is_at_most(*best, *found))) {
-        best = std::move(found);
+      if (auto found = lower_bound(value - (*multiple * fact), is_kept, budget)) {
+        bounds.push_back(std::move(*found));
       }
     }
   }
-  if (best) {
-    return best;
+  const auto tightest = std::find_if(bounds.rbegin(), bounds.rend(), [&](const Polynomial& one) {
+    return std::ranges::all_of(bounds,
+                               [&](const Polynomial& each) { return is_at_most(each, one); });
+  });
+  if (!bounds.empty()) {
+    return tightest != bounds.rend() ? std::optional(*tightest) : std::nullopt;
   }
+  std::optional<Polynomial> best;
   for (const Polynomial& each : alternatives_of(symbol)) {
     std::optional<Polynomial> found = lower_bound(value.with(symbol, each), is_kept, budget);
     if (found && (!best || is_at_most(*found, *best))) {

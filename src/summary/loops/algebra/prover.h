@@ -34,7 +34,8 @@ class Prover {
 
   enum class Side : int8_t { lower = 1, upper = -1 };
 
-  // Returns the tightest bound that it finds among those whose symbols all are `kept`.
+  // Returns the tightest bound that it finds among those whose symbols all are `kept`. There is
+  // none if it cannot tell which of two is the tighter.
   std::optional<Polynomial> bound(const Polynomial& value, Side side,
                                   FunctionRef<bool(Symbol)> is_kept) const;
 

@@ -11,9 +11,10 @@
 namespace limn::summary::loops {
 namespace {
 
-// What the directives around an access say of data. The first three are of one function's alone.
+// What the directives around an access say of data. All but the last are of one function's alone.
 struct DataClauses {
   bool names_it = false;
+  bool names_holder = false;  // Its structure is said to be present.
   bool has_present_list = false;
   bool has_default_present = false;
   bool has_any = false;
@@ -27,6 +28,9 @@ DataClauses clauses_around(const History& history, const Event& access, Index fu
     for (const Clause& clause : directive.clauses) {
       const bool brings_data = is_data_clause(clause) || clause.name == "firstprivate";
       found.names_it |= is_own && brings_data && names_object(clause, access.path);
+      found.names_holder |= is_own && clause.name == "present" && clause.spelled != nullptr &&
+                            access.spelled != nullptr &&
+                            access.spelled->object->is_within(clause.spelled->object);
       found.has_present_list |= is_own && clause.name == "present";
       found.has_default_present |= is_own && clause.name == "default present";
       found.has_any |= is_data_clause(clause);
@@ -76,7 +80,7 @@ bool DeviceWalk::can_follow(const Event& earlier, const Event& later) const {
 }
 
 void DeviceWalk::access(const Event& event, Index index) {
-  if (event.path->step->is_hidden_member()) {
+  if (event.path->step->is_bookkeeping()) {
     return;
   }
   if (is_declared(event.path) && find(event.path) == nullptr) {
@@ -88,6 +92,7 @@ void DeviceWalk::access(const Event& event, Index index) {
     access_on_device(event);
     return;
   }
+  check_lost_write(event);
   Mapped* data = find(event.path);
   const auto lends_addresses = [](const DirectiveRun& each) {
     return each.name == "acc host data";
@@ -96,6 +101,7 @@ void DeviceWalk::access(const Event& event, Index index) {
     return;
   }
   data->is_used_on_host = true;
+  data->last_update = nullptr;
   if (event.is_guess &&
       (is_moving_by_call_ || find_around(history_, event.directive, lends_addresses) != nullptr)) {
     update(event.path, /*is_to_host=*/true);
@@ -120,6 +126,43 @@ bool DeviceWalk::is_only_guessed(Index read) const {
          events[read].path == events[read + 1].path && events[read].kind != events[read + 1].kind;
 }
 
+// The device finds a member's data by way of its structure.
+void DeviceWalk::note_use_of_holders(const Path* path) {
+  for (const Path* target = path->last_target; target != nullptr;
+       target = target->parent->last_target) {
+    if (const Mapped* holder = find(target->parent); holder != nullptr && holder->use != nullptr) {
+      holder->use->is_read = true;
+    }
+  }
+}
+
+// Unless a clause says otherwise, a region works on its own copy of a scalar.
+void DeviceWalk::note_lost_write(const Event& event) {
+  const Path* path = event.path;
+  const bool copies_scalars =
+      compute_->has_word("kernels") || compute_->find_clause("defaultmap") != nullptr;
+  if (event.kind == Event::Kind::write && !event.is_guess && !copies_scalars &&
+      event.site.function == compute_->site.function && is_whole_variable(program_, path) &&
+      !is_uncertain(path)) {
+    lost_writes_[path] = &event;
+  }
+}
+
+void DeviceWalk::check_lost_write(const Event& event) {
+  const auto found = lost_writes_.find(event.path);
+  if (found == lost_writes_.end()) {
+    return;
+  }
+  if (event.kind == Event::Kind::read && !event.is_of_aggregate && !event.is_guess) {
+    const std::string name = name_in(event);
+    check_.findings_.add(
+        event.site, Finding::Kind::missing_update, name,
+        fmt::format("the host reads {}, but no clause copies back what the device wrote at {}",
+                    name, text_of(program_, found->second->site)));
+  }
+  lost_writes_.erase(found);
+}
+
 void DeviceWalk::access_on_device(const Event& event) {
   if (is_local_to(program_, event.path, compute_->start)) {
     return;
@@ -137,16 +180,24 @@ void DeviceWalk::access_on_device(const Event& event) {
     return;
   }
   check_named(event);
+  note_use_of_holders(event.path);
   if (data == nullptr || data->count == 0) {
+    note_lost_write(event);
     return;
   }
   if (data->use != nullptr) {
+    data->use->is_array |= has_elements(event.path);
     (event.kind == Event::Kind::read ? data->use->is_read : data->use->is_written) = true;
   }
   const std::string name = event.kind == Event::Kind::read ? name_in(event) : "";
   if (event.kind == Event::Kind::write) {
-    *data = {
-        .clause = data->clause, .count = data->count, .device_write = &event, .use = data->use};
+    lost_writes_.erase(event.path);
+    const bool is_fetched = data->last_update != nullptr && copies_out(*data->last_update);
+    *data = {.clause = data->clause,
+             .count = data->count,
+             .device_write = &event,
+             .use = data->use,
+             .last_update = is_fetched ? data->last_update : nullptr};
   } else if (data->host_write != nullptr && can_follow(*data->host_write, event)) {
     check_.findings_.add(
         event.site, Finding::Kind::missing_update, name,
@@ -177,18 +228,18 @@ void DeviceWalk::check_named(const Event& event) {
       is_declared(path) || !checked_.emplace(compute_, path->object).second) {
     return;
   }
-  const auto [is_named, has_own_list, wants_present, is_in_data_region] =
+  const auto [is_named, is_holder_named, has_own_list, wants_present, is_in_data_region] =
       clauses_around(history_, event, compute_->site.function);
   if (is_named) {
     return;
   }
   const bool is_missing = !is_present(path) && !is_uncertain(path);
   std::string_view lack;
-  if (is_missing && (is_behind_pointer || wants_present)) {
+  if (is_missing && (is_behind_pointer || wants_present || is_holder_named)) {
     lack = "nothing has put on the device";
   } else if (is_missing && is_in_data_region) {
     lack = "no data clause names, so that each launch copies it";
-  } else if (has_own_list && !wants_present) {
+  } else if (has_own_list && !wants_present && !is_holder_named) {
     lack = "its `present` clauses leave out";
   } else {
     return;

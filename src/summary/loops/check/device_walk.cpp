@@ -32,9 +32,9 @@ void DeviceWalk::run(Index first, Index end, bool is_repeat) {
 void DeviceWalk::repeat(const LoopRun& loop, bool is_repeat) {
   if (!is_repeat && compute_ == nullptr && last_directive_ != none &&
       last_directive_ >= loop.first) {
-    repeated_start_ = loop.start;
+    repeated_ = &loop;
     run(loop.first, loop.end, /*is_repeat=*/true);
-    repeated_start_.reset();
+    repeated_ = nullptr;
   }
 }
 
@@ -85,8 +85,8 @@ void DeviceWalk::map(const Clause& clause, const DirectiveRun& directive) {
   use.is_acc = is_acc(directive);
   use.is_unknown |= clause.path->root.variable == none;
   use.is_unknown |= !knows_all_ && clause.path->root.birth == 0 && directive.has_word("enter");
-  use.is_repeated |= data.use != nullptr && !data.is_used_on_host && repeated_start_ &&
-                     !is_local_to(program_, clause.path, *repeated_start_);
+  use.is_repeated |= data.use != nullptr && !data.is_used_on_host && repeated_ != nullptr &&
+                     !is_local_to(program_, clause.path, repeated_->start);
   data.use = &use;
   // What a caller that is not seen has put there may be there still.
   data.is_unset &= knows_all_ || is_local_to(program_, clause.path, 0);
@@ -115,6 +115,23 @@ void DeviceWalk::update(const Path* path, bool is_to_host) {
   }
 }
 
+// Only an update that each turn of a loop makes of the same elements is known to be needless.
+void DeviceWalk::check_update(const Clause& clause, const DirectiveRun& directive) {
+  Mapped* data = find(clause.path);
+  if (data == nullptr || std::exchange(data->last_update, &clause) != &clause ||
+      repeated_ == nullptr || clause.path->birth >= repeated_->start ||
+      history_.events[directive.first - 1].scope != repeated_->scope || may_be_alias(clause.path)) {
+    return;
+  }
+  const std::string name =
+      name_at(clause.spelled != nullptr ? clause.spelled : clause.path, directive.site);
+  check_.findings_.add(
+      directive.site, Finding::Kind::needless_copy, name,
+      fmt::format("{} is updated in each turn of the loop at {}, though the host does not use it "
+                  "in between",
+                  name, text_of(program_, repeated_->site)));
+}
+
 void DeviceWalk::enter(const DirectiveRun& directive) {
   last_directive_ = directive.first;
   check_.visited_.insert(directive.site.function);
@@ -123,6 +140,7 @@ void DeviceWalk::enter(const DirectiveRun& directive) {
       continue;
     }
     if (directive.has_word("update")) {
+      check_update(clause, directive);
       update(clause.path, copies_out(clause));
     } else if (directive.has_word("exit")) {
       unmap(clause);
@@ -191,6 +209,7 @@ void DeviceWalk::note_unknown(const Event& event) {
       event.subject == none || program_.functions[event.subject].has_summary();
   for (auto& [root, all] : mapped_) {
     for (Mapped& data : all) {
+      data.last_update = nullptr;
       if (data.count != 0 && data.use != nullptr && (compute_ != nullptr || may_have_directives)) {
         data.use->is_unknown = true;
         check_.unfollowed_.insert(text_of(program_, event.site));

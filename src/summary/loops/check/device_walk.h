@@ -29,6 +29,7 @@ class DeviceWalk {
     bool is_unset = false;                // Nothing has been put in the device's copy.
     CopyUse* use = nullptr;               // That of the clause which put it there.
     bool is_used_on_host = false;         // Since it last left the device.
+    const Clause* last_update = nullptr;  // Nothing has given that a purpose since.
   };
 
   // In device_walk.cpp.
@@ -41,6 +42,7 @@ class DeviceWalk {
   void map(const Clause& clause, const DirectiveRun& directive);
   void unmap(const Clause& clause);
   void update(const Path* path, bool is_to_host);
+  void check_update(const Clause& clause, const DirectiveRun& directive);
   void enter(const DirectiveRun& directive);
   void leave(const DirectiveRun& directive);
   bool is_declared(const Path* path) const;
@@ -55,6 +57,9 @@ class DeviceWalk {
   bool can_follow(const Event& earlier, const Event& later) const;
   void access(const Event& event, Index index);
   bool is_only_guessed(Index read) const;
+  void note_use_of_holders(const Path* path);
+  void note_lost_write(const Event& event);
+  void check_lost_write(const Event& event);
   void access_on_device(const Event& event);
   void check_named(const Event& event);
 
@@ -65,8 +70,9 @@ class DeviceWalk {
   std::map<Index, std::deque<Mapped>> mapped_;  // By the id of its root.
   std::set<std::pair<const DirectiveRun*, const Path*>> checked_;
   const DirectiveRun* compute_ = nullptr;
-  Index last_directive_ = none;         // Its first event.
-  std::optional<Time> repeated_start_;  // That of the loop which is being gone through again.
+  Index last_directive_ = none;                      // Its first event.
+  const LoopRun* repeated_ = nullptr;                // It is being gone through again.
+  std::map<const Path*, const Event*> lost_writes_;  // Those to the regions' copies of scalars.
   bool is_moving_by_call_ = false;
 };
 

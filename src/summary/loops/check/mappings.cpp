@@ -31,7 +31,7 @@ void MappingCheck::finish(std::vector<std::string>& gaps) {
     } else if (comes_back && !use.is_written) {
       message = fmt::format("{} is copied back, but the device never writes it; use {}", name,
                             use.is_acc ? "copyin" : "map(to:)");
-    } else if (use.is_repeated) {
+    } else if (use.is_repeated && use.is_array) {
       message = fmt::format(
           "{} is copied again and again, though the host does not use it in between; keep it on "
           "the device with a data region around the loop",

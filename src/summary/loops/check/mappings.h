@@ -25,6 +25,7 @@ class MappingCheck {
     bool is_acc = false;
     bool is_read = false;
     bool is_written = false;
+    bool is_array = false;
     bool is_unknown = false;
     bool is_repeated = false;  // It comes back to the device with nothing done to it on the host.
   };

@@ -1,6 +1,7 @@
 // The replayer's part for loading and storing.
 
 #include <algorithm>
+#include <ranges>
 
 #include "summary/loops/replay/regions.h"
 #include "summary/loops/replay/replayer.h"
@@ -10,6 +11,7 @@ namespace {
 
 // A function with more of them forgets the oldest, which only makes it know less.
 constexpr size_t most_sure_writes = 512;
+constexpr size_t most_tried_covers = 32;  // For one read.
 
 }  // namespace
 
@@ -25,6 +27,7 @@ Event* Replayer::add_access(Event::Kind kind, const Place& place) {
   if (event != nullptr) {
     event->path = place.path;
     event->spelled = place.spelled;
+    event->held_since = place.held_since;
     event->is_by_static_name = place.is_by_static_name;
   }
   return event;
@@ -33,7 +36,8 @@ Event* Replayer::add_access(Event::Kind kind, const Place& place) {
 Index Replayer::find_cover(const Path* path) const {
   Index since = none;
   std::optional<Prover> prover;
-  for (const SureWrite* write : state_.sure_writes) {
+  size_t proof_count = 0;
+  for (const SureWrite* write : state_.sure_writes | std::views::reverse) {
     if (write->region->storage != path->storage || (since != none && write->since <= since)) {
       continue;
     }
@@ -44,7 +48,8 @@ Index Replayer::find_cover(const Path* path) const {
       const auto holds = [&](const Polynomial& condition) {
         return prover->is_at_most(0, condition);
       };
-      if (!std::ranges::all_of(write->conditions, holds) || !covers(write->region, path, *prover)) {
+      if (++proof_count > most_tried_covers || !std::ranges::all_of(write->conditions, holds) ||
+          !covers(write->region, path, *prover)) {
         continue;
       }
     }
@@ -81,6 +86,8 @@ Value Replayer::load(const Place& place, int64_t kind) {
     value = respelled(std::move(value), place, cell, kind);
   }
   if (Event* event = add_access(Event::Kind::read, place)) {
+    event->is_of_pointer = (kind & loaded::pointer) != 0;
+    event->is_of_aggregate = kind == loaded::aggregate;
     event->covered_since = find_cover(place.path);
     if (!open_loops_.empty()) {
       value.accumulations = {{.read = static_cast<Index>(history_.events.size() - 1)}};
@@ -107,7 +114,14 @@ Value Replayer::respelled(Value pointer, const Place& holder, const Cell* cell, 
                           !holder.path->step->is_hidden_member() &&
                           !program_.is_fortran(program_.functions[frame().function]);
   const Path* target = pointer.place.path;
-  if (target->parent == holder.path && target->is(Step::Kind::target)) {
+  const bool is_own_target = target->parent == holder.path && target->is(Step::Kind::target);
+  if (cell != nullptr && !is_own_target && holder.path->root.kind != Root::Kind::temporary) {
+    pointer.place.held_since = std::min(pointer.place.held_since, cell->time);
+  }
+  if (is_named && !is_own_target && memory_.may_have_new_owner(target)) {
+    return respelled(memory_.unknown_value_at(holder.path, kind), holder, nullptr, kind);
+  }
+  if (is_own_target) {
     pointer.place.spelled =
         holder.spelled != nullptr ? history_.paths.extend(holder.spelled, *target->step) : nullptr;
   } else if (is_named && !is_set_in_loop && !is_capture) {
@@ -125,12 +139,16 @@ Value Replayer::assign(const Node& node, bool is_wanted) {
   site_.line = node.line;
   store(place, value, is_wanted);
   value.accumulations.clear();
-  return value;
+  return place.path->step->offset != shares_bytes ? value : Value();
 }
 
 void Replayer::store(const Place& place, Value value, bool is_wanted) {
   if (state_.is_dead) {
     return;
+  }
+  // A bit-field keeps only some of a number.
+  if (place.path->step->offset == shares_bytes && value.kind == Value::Kind::integer) {
+    value = {};
   }
   if (Event* event = add_access(Event::Kind::write, place)) {
     const auto is_own = [&](const Accumulation& each) {

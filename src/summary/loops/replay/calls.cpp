@@ -23,7 +23,7 @@ Replayer::Frame& Replayer::enter_frame(Index function, const ParsedOutline& outl
   added.start = frames_.size() > 1 ? memory_.tick() : 0;
   added.slots.resize(own.body.outline.variables.size());
   added.result = add_root(none, added.start);
-  for (const Node& slot : outline.shared_slots()) {
+  for (const Node& slot : outline.slot_names()) {
     if (slot.op != Op::shared_slot) {
       continue;
     }

@@ -61,10 +61,14 @@ struct Event {
   const Path* path = nullptr;
   const Path* spelled = nullptr;   // As the replayed function names it; null if a callee names it.
   bool is_by_static_name = false;  // The code that it is in names its static variable.
-  bool is_guess = false;           // Code that is not replayed gets its address.
-  Op reduction = Op::block;        // It is a half of an update with this operation.
-  bool is_revealed = false;        // What it read is used by more than that update.
-  Index covered_since = none;      // For a read: `since` of the latest write that surely covers it.
+  Time held_since =
+      later_mark;  // When a pointer on the way to it was stored in the source's memory.
+  bool is_of_pointer = false;
+  bool is_of_aggregate = false;
+  bool is_guess = false;       // Code that is not replayed gets its address.
+  Op reduction = Op::block;    // It is a half of an update with this operation.
+  bool is_revealed = false;    // What it read is used by more than that update.
+  Index covered_since = none;  // For a read: `since` of the latest write that surely covers it.
 
   bool is_access() const { return kind == Kind::read || kind == Kind::write; }
 };
@@ -85,8 +89,9 @@ struct LoopRun : Span {
   Index directive = none;        // The innermost around it.
   const Scope* scope = nullptr;  // Its body's.
   Symbol counter = Symbol::absent;
-  bool is_counted = false;      // How often it runs is known when it starts.
-  bool has_plain_test = false;  // It compares its index with a limit.
+  bool is_counted = false;             // How often it runs is known when it starts.
+  bool has_plain_test = false;         // It starts its index, and compares that with a limit.
+  std::vector<Index> declared_before;  // Variables, since the start of the loop before it.
   bool is_endless = false;
   bool is_conditional = false;          // It is within a branch of the loop around it.
   Time first_values_birth = 0;          // That of the values with which its inductions start.

@@ -32,6 +32,12 @@ bool has_hidden_state(std::string_view name) {
                           "time", "clock", "gettimeofday", "clock_gettime"});
 }
 
+// Returns whether a container's method is given another container, or a range.
+bool takes_other_elements(const Function& method) {
+  return std::ranges::any_of(Words{"vector<", "iterator", "*"},
+                             [&](std::string_view word) { return method.type.contains(word); });
+}
+
 bool is_array_like(const MethodName& method) {
   return is_one_of(method.type, {"std::vector", "std::array"});
 }
@@ -140,7 +146,7 @@ std::optional<Value> Replayer::call_container(Index callee, std::span<const Valu
   }
   if (!function.calls_back.empty() ||
       is_one_of(method.name, {"swap", "insert", "assign", "operator="}) ||
-      (function.has(Attribute::constructor) && function.type.contains("&&"))) {
+      takes_other_elements(function)) {
     return std::nullopt;
   }
   // All the rest change the container as a whole.

@@ -2,6 +2,7 @@
 // What only its step adds to gets its value from the loop's counter. Then one iteration is run.
 
 #include <algorithm>
+#include <ranges>
 
 #include "summary/loops/replay/regions.h"
 #include "summary/loops/replay/replayer.h"
@@ -13,14 +14,6 @@ bool is_same_value(const Value& left, const Value& right) {
   return left.kind == right.kind && left.number == right.number &&
          (left.kind != Value::Kind::pointer ||
           distance_between(left.place.path, right.place.path) == 0);
-}
-
-// gfortran's test is the opposite of the one to leave.
-bool compares_variable(const Node& test) {
-  if (test.op == Op::negation) {
-    return compares_variable(test.parts[0]);
-  }
-  return test.op == Op::call || test.op == Op::block || contains(test.parts, Op::load, &Node::op);
 }
 
 }  // namespace
@@ -149,8 +142,29 @@ void Replayer::start_inductions(const Node& step, std::vector<Induction> inducti
   }
 }
 
+// Returns whether the test has the index alone on one side. A `do` needs no such test.
+bool Replayer::compares_index(const Node& test, const LoopRun& loop) {
+  const auto is_index = [&](const Node& side) {
+    const Node& bare = side.op == Op::widen ? side.parts[0] : side;
+    return bare.op == Op::load && bare.parts[0].op == Op::variable &&
+           contains(loop.inductions, frame().slots[bare.parts[0].number]);
+  };
+  return program_.is_fortran(program_.functions[frame().function]) ||
+         std::ranges::any_of(test.parts, is_index);
+}
+
+// Returns whether the last thing before the loop is the first part of its `for`.
+bool Replayer::starts_index(const LoopRun& loop) {
+  const auto before = std::span(history_.events).first(loop.first) | std::views::reverse;
+  const auto last = std::ranges::find(before, Event::Kind::write, &Event::kind);
+  return program_.is_fortran(program_.functions[frame().function]) ||
+         (last != before.end() && contains(loop.inductions, last->path) &&
+          last->site.line == loop.site.line);
+}
+
 void Replayer::enter_loop(const Node& condition, LoopRun& loop) {
-  loop_test_ = condition.op == Op::negation ? &condition.parts.front() : &condition;
+  const Node& test_node = condition.op == Op::negation ? condition.parts[0] : condition;
+  loop_test_ = &test_node;
   const Polynomial truth = truth_of(run(condition));
   const Polynomial counter(loop.counter);
   Scope& scope =
@@ -173,7 +187,7 @@ void Replayer::enter_loop(const Node& condition, LoopRun& loop) {
   const Polynomial pace = 0 - loop.limit.coefficient_of(loop.counter);
   loop.is_counted = pace.constant().value_or(1) > 0 && pace.birth() < loop.start &&
                     loop.limit.with(loop.counter, 0).birth() < loop.start;
-  loop.has_plain_test = compares_variable(condition);
+  loop.has_plain_test = compares_index(test_node, loop) && starts_index(loop);
   if (loop.is_counted) {
     // A loop with any other pace would not end.
     scope.facts.push_back(pace - 1);
@@ -247,6 +261,7 @@ void Replayer::run_loop(const Node& node) {
          return each.time >= history_.loops[open_loops_.back()].start &&
                 each.site.line != site.line;
        }));
+  loop.declared_before = std::exchange(declared_, {});
   const size_t outer_branch_depth = std::exchange(branch_depth_, 0);
   loop.is_own = frames_.size() == 1;
   loop.first = history_.events.size();

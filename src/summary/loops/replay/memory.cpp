@@ -112,6 +112,13 @@ std::vector<Symbol> Memory::outdated_numbers() const {
   return outdated;
 }
 
+bool Memory::may_have_new_owner(const Path* path) const {
+  const Path* target = path->last_target;
+  return target != nullptr && target->step->is_restricted &&
+         target->parent->step->is_hidden_member() &&
+         version_of(target->parent->object) > target->step->version;
+}
+
 const Path* Memory::original_of(const State& state, const Path* path) {
   for (const Path* outer = path; !outer->is(Step::Kind::target) && outer->parent != nullptr;) {
     outer = outer->parent;
@@ -161,7 +168,9 @@ void Memory::copy_cells(State& state, const Path* to, const Value& aggregate) {
   for (const Cell* cell : std::vector<const Cell*>(cells.begin(), cells.end())) {
     if (cell->path->is_within(from) && cell->path->storage == from->storage &&
         cell->time <= aggregate.time) {
-      put(state, history_.paths.moved(cell->path, from, to), cell->value);
+      Value value = cell->value;
+      value.place.held_since = std::min(value.place.held_since, cell->time);
+      put(state, history_.paths.moved(cell->path, from, to), std::move(value));
     }
   }
 }

@@ -8,6 +8,7 @@ struct Place {
   const Path* path = nullptr;
   const Path* spelled = nullptr;   // As an event's.
   const Shape* shape = nullptr;    // That of the array which starts here.
+  Time held_since = later_mark;    // As an event's.
   bool is_by_static_name = false;  // The running function has named its static variable itself.
 };
 
@@ -72,6 +73,9 @@ class Memory {
 
   // `kind` has the bits of a `load`.
   Value unknown_value_at(const Path* path, int64_t kind);
+
+  // Returns whether it is in a container or an allocatable array that may since have given it away.
+  bool may_have_new_owner(const Path* path) const;
 
   // Returns where a part of a copy is from, if that has not changed since; or else null.
   const Path* original_of(const State& state, const Path* path);

@@ -14,10 +14,11 @@ struct PartCount {
 std::optional<PartCount> part_count_of(Op op) {
   using enum Op;
   const auto is_among = [&](std::initializer_list<Op> all) { return contains(all, op); };
-  if (is_among({shared_slot, variable, result, integer, varying, declare, jump, label, stop})) {
+  if (is_among(
+          {shared_slot, renamed, variable, result, integer, varying, declare, jump, label, stop})) {
     return PartCount{.most = 0};
   }
-  if (is_among({target, member, described, owned, load, address, widen, negation, file})) {
+  if (is_among({target, member, described, owned, load, address, widen, cast, negation, file})) {
     return PartCount{.least = 1, .most = 1};
   }
   if (is_among({subtract, multiply, divide, remainder, minimum, maximum, bit_and, bit_or, bit_xor,
@@ -126,6 +127,7 @@ class Parser {
       case Op::variable:
       case Op::declare:
       case Op::shared_slot:
+      case Op::renamed:
         return is_below(body_.outline.variables.size());
       case Op::call:
         return is_below(body_.outline.functions.size());

@@ -29,7 +29,7 @@ struct ParsedOutline {
 
   const std::vector<Node>& parameters() const { return function.parts[0].parts; }
   const Node& body() const { return function.parts[1]; }
-  const std::vector<Node>& shared_slots() const { return function.parts[2].parts; }
+  const std::vector<Node>& slot_names() const { return function.parts[2].parts; }
 };
 
 // Parses each function's outline when it is first asked for. The program outlives it.

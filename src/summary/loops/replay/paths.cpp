@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "summary/records/outline_format.h"
-
 namespace limn::summary::loops {
 
 bool Path::is_within(const Path* outer) const {
@@ -63,6 +61,13 @@ const Path* Paths::extend(const Path* parent, Step step) {
 
 const Path* Paths::moved(const Path* path, const Path* from, const Path* onto) {
   return path == from ? onto : extend(moved(path->parent, from, onto), *path->step);
+}
+
+const Path* cast_in(const Path* path) {
+  while (path != nullptr && path != path->last_target && path->step->name != cast_member) {
+    path = path->parent;
+  }
+  return path != nullptr && path->step->name == cast_member ? path : nullptr;
 }
 
 bool may_share_bytes(const Path* left, const Path* right) {

@@ -5,6 +5,7 @@
 
 #include "summary/loops/algebra/polynomial.h"
 #include "summary/program.h"
+#include "summary/records/outline_format.h"
 
 // A *path* names memory: a variable, and the members, elements and pointers that lead on from it.
 // Its *object* is the same without subscripts, and its *storage* is the start of its object, up to
@@ -40,6 +41,10 @@ struct Step {
   Polynomial size;                    // An element's, in bytes; 0 stands for whatever others say.
 
   bool is_hidden_member() const { return kind == Kind::member && name.starts_with('.'); }
+
+  // Returns whether it only says where data is, as a descriptor's members do.
+  bool is_bookkeeping() const { return is_hidden_member() && offset != shares_bytes; }
+
   auto operator<=>(const Step&) const = default;
 };
 
@@ -56,6 +61,7 @@ struct Root {
   Index variable = none;
   Time birth = 0;
   bool is_callees = false;  // It belongs to a function that the replayed one calls.
+  std::string_view name;    // The replayed function's, if that is not the variable's own.
 };
 
 // Equal paths are the same object in memory, so that pointers to them can be compared.
@@ -96,6 +102,12 @@ class Paths {
   std::deque<Path> paths_;
   std::map<std::pair<Index, Step>, const Path*> children_;
 };
+
+// From a member of this name on, memory is seen as another type, which may reach beyond it.
+constexpr std::string_view cast_member = ".cast";
+
+// Returns the last part of the path that is such a member, after its last pointer; or else null.
+const Path* cast_in(const Path* path);
 
 // Returns whether two objects with one storage may share bytes.
 bool may_share_bytes(const Path* left, const Path* right);

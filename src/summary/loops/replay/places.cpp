@@ -72,6 +72,7 @@ Place Replayer::member_of(const Place& place, std::string_view name, int64_t off
   };
   return {.path = extended(place.path),
           .spelled = extended(place.spelled),
+          .held_since = place.held_since,
           .is_by_static_name = place.is_by_static_name};
 }
 
@@ -155,6 +156,7 @@ Place Replayer::element_of(const Place& array, Indexing indexing) {
   indexing.is_lost = indexing.is_lost || indexing.index.is_lost() ||
                      (array.shape != nullptr && array.shape->is_scattered);
   Place element{.path = index_into(history_, array.path, indexing, memory_.now()),
+                .held_since = array.held_since,
                 .is_by_static_name = array.is_by_static_name};
   if (array.spelled != nullptr) {
     element.spelled = array.spelled == array.path

@@ -58,6 +58,8 @@ class Replayer {
                                          Time start);
   std::optional<Value> after_iterations(const Induction& induction, const Polynomial& count);
   void start_inductions(const Node& step, std::vector<Induction> inductions, LoopRun& loop);
+  bool compares_index(const Node& test, const LoopRun& loop);
+  bool starts_index(const LoopRun& loop);
   void enter_loop(const Node& condition, LoopRun& loop);
   void leave_loop(LoopRun& loop, State before);
 
@@ -139,6 +141,7 @@ class Replayer {
   std::vector<Index> open_loops_;
   Index directive_ = none;
   size_t depth_ = 0;
+  std::vector<Index> declared_;  // The variables that have been declared since a loop last started.
   size_t branch_depth_ = 0;      // Within the innermost loop.
   size_t work_ = 0;              // The nodes that have been run since a limit last started.
   Index last_hindrance_ = none;  // The last event that decides the loops around it.

@@ -39,6 +39,13 @@ void Replayer::replay(const ParsedOutline& outline) {
       own.slots[parameter.number] = memory_.add_root({.kind = Root::Kind::given});
     }
   }
+  for (const Node& slot : outline.slot_names()) {
+    const Index variable = slot.op == Op::renamed ? tables().variables[slot.number] : none;
+    if (variable != none) {
+      outer_variables_[variable] =
+          memory_.add_root({.kind = Root::Kind::variable, .variable = variable, .name = slot.word});
+    }
+  }
   run(outline.body(), /*is_wanted=*/false);
   memory_.note_pointers(state_, site_);
 }
@@ -91,6 +98,9 @@ Value Replayer::run_statement(const Node& node, bool is_wanted) {
       return assign(node, is_wanted);
     case Op::declare: {
       const Index variable = tables().variables[node.number];
+      if (variable != none && frames_.size() == 1 && rehearsal_ == nullptr) {
+        declared_.push_back(variable);
+      }
       frame().slots[node.number] = frame().variables[variable] = add_root(variable, memory_.tick());
       break;
     }
@@ -126,7 +136,8 @@ Value Replayer::run_statement(const Node& node, bool is_wanted) {
       break;
     default:
       // To give a temporary's value to no one is not to use it.
-      if (is_wanted || node.op != Op::load || node.parts[0].op != Op::variable) {
+      if (is_wanted || node.op != Op::load || node.parts[0].op != Op::variable ||
+          tables().variables[node.parts[0].number] != none) {
         return evaluate(node);
       }
   }

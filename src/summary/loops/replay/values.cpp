@@ -60,7 +60,14 @@ Value Replayer::evaluate(const Node& node) {
       return Value::pointer_to(place);
     }
     case Op::widen:
-      return run(node.parts[0]);
+      return Value::of(number_of(run(node.parts[0])));
+    case Op::cast: {
+      Value pointer = run(node.parts[0]);
+      if (pointer.kind == Value::Kind::pointer) {
+        pointer.place = member_of(pointer.place, cast_member, shares_bytes);
+      }
+      return pointer;
+    }
     case Op::both:
     case Op::either:
     case Op::negation:
