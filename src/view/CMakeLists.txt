@@ -3,6 +3,8 @@ limn_library(limn_view
   answer_pack.cpp
   editions.cpp
   export.cpp
+  left_out.cpp
+  opening.cpp
   page.cpp
   server.cpp)
 target_link_libraries(limn_view PUBLIC limn_protocol)

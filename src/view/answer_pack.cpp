@@ -37,7 +37,13 @@ std::vector<Link> AnswerPack::ask_and_add(const Request& request) {
       [&](uint64_t /*steps_read*/) { return request.name() != "origin" || !is_out_of_time(); });
   protocol::Answer given = protocol::answer(session_, request, options_);
   const bool was_cancelled = given.error && given.error->code == error_code::cancelled;
-  if (!was_cancelled && keys_.insert(request.key()).second) {
+  if (!was_cancelled && !has(request)) {
+    std::vector<std::string>& extras = extras_[request.key()];
+    for (const Link& link : given.links) {
+      if (link.kind == Link::Kind::extra) {
+        extras.push_back(link.request.key());
+      }
+    }
     batch_requests_.push_back(request);
     append_json_string(batch_, request.key());
     batch_.append("\t").append(given.json).append("\n");
@@ -47,7 +53,7 @@ std::vector<Link> AnswerPack::ask_and_add(const Request& request) {
 
 void AnswerPack::add(const Request& request) {
   for (std::deque<Request> needed = {request}; !needed.empty(); needed.pop_front()) {
-    if (keys_.contains(needed.front().key())) {
+    if (has(needed.front())) {
       continue;
     }
     for (Link& link : ask_and_add(needed.front())) {
@@ -58,7 +64,7 @@ void AnswerPack::add(const Request& request) {
   }
 }
 
-// An answer that the pack has is asked for again, since its links are not kept.
+// An answer that the pack has is asked for again, since its leads are not kept.
 std::vector<Request> AnswerPack::add_fully(const Request& request) {
   std::vector<Request> leads;
   std::deque<Request> wanted = {request};
@@ -80,10 +86,9 @@ bool AnswerPack::close_batch() {
   const std::string line = batch_.empty() ? "" : protocol::as_base64(compressed(batch_)) + '\n';
   const bool fits = text_.size() + line.size() <= room_;
   text_ += fits ? line : "";
-  has_overflowed_ = has_overflowed_ || !fits;
   for (const Request& request : batch_requests_) {
     if (!fits) {
-      keys_.erase(request.key());
+      extras_.erase(request.key());
       continue;
     }
     ++counts_[request.name()];
@@ -94,6 +99,29 @@ bool AnswerPack::close_batch() {
   batch_.clear();
   batch_requests_.clear();
   return fits;
+}
+
+bool AnswerPack::has_fully(const Request& request) const {
+  for (std::deque<std::string> wanted = {request.key()}; !wanted.empty(); wanted.pop_front()) {
+    const auto found = extras_.find(wanted.front());
+    if (found == extras_.end()) {
+      return false;
+    }
+    wanted.insert(wanted.end(), found->second.begin(), found->second.end());
+  }
+  return true;
+}
+
+// A key has its parameters by name, so this holds where `page` is the last, as in `source`.
+bool AnswerPack::has_page_of(const Request& request) const {
+  const std::string start = request.with("page", "").key();
+  const auto found = extras_.lower_bound(start);
+  return found != extras_.end() && found->first.starts_with(start);
+}
+
+size_t AnswerPack::count_of(const std::string& name) const {
+  const auto found = counts_.find(name);
+  return found != counts_.end() ? found->second : 0;
 }
 
 }  // namespace limn::view

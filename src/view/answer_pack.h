@@ -1,7 +1,7 @@
 #pragma once
 
 #include <chrono>
-#include <set>
+#include <map>
 
 #include "protocol/protocol.h"
 
@@ -24,15 +24,21 @@ class AnswerPack {
   // Returns whether the open batch had room.
   bool close_batch();
 
-  // Returns whether a batch has been dropped for lack of room.
-  bool has_overflowed() const { return has_overflowed_; }
-
   // An origin can go through millions of steps, so after some time they are left out.
   bool is_out_of_time() const;
 
-  // These two tell what the closed batches have. The pages of steps are in the order that they
-  // came.
-  size_t count_of(const std::string& name) { return counts_[name]; }
+  // The next ones tell what the pack has, while no batch is open.
+  bool has(const protocol::Request& request) const { return extras_.contains(request.key()); }
+
+  // Returns whether it has the answer with its extras, and theirs.
+  bool has_fully(const protocol::Request& request) const;
+
+  // Returns whether it has any page of a request, which is given without one.
+  bool has_page_of(const protocol::Request& request) const;
+
+  size_t count_of(const std::string& name) const;
+
+  // The pages of steps are in the order that they came.
   const std::vector<protocol::Request>& step_pages() const { return step_pages_; }
 
   const std::string& text() const { return text_; }
@@ -46,12 +52,12 @@ class AnswerPack {
   size_t room_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
   std::string text_;
-  std::set<std::string> keys_;
+  // For the key of each answer that it has, the keys of that answer's extras.
+  std::map<std::string, std::vector<std::string>> extras_;
   std::map<std::string, size_t> counts_;
   std::vector<protocol::Request> step_pages_;
   std::string batch_;
   std::vector<protocol::Request> batch_requests_;
-  bool has_overflowed_ = false;
 };
 
 }  // namespace limn::view

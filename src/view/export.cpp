@@ -4,15 +4,15 @@
 
 #include "view/export.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <ranges>
+#include <set>
 
-#include "base/host/array_text.h"
 #include "protocol/handler.h"
 #include "query/outcome.h"
 #include "view/answer_pack.h"
+#include "view/left_out.h"
+#include "view/opening.h"
 #include "view/page.h"
 
 namespace limn::view {
@@ -42,8 +42,14 @@ class Exporter {
 
   void run() {
     const std::vector<Request> first_tiles = pack_.add_fully(Request("overview"));
+    for (const Request& request : request_opening(session_)) {
+      pack_.add(request);
+    }
+    if (session_.placement().has_grid()) {
+      pack_.add(Request("tile").with("tile", query::first_tile(session_)));
+    }
     if (!pack_.close_batch()) {
-      throw Error(error_code::export_too_large, "the limit leaves no room for the run");
+      throw Error(error_code::export_too_large, "the limit leaves no room for the first view");
     }
     add_grid();
     add_prints();
@@ -57,15 +63,11 @@ class Exporter {
       add_summaries(kernel);
       add_passes(kernel);
     }
+    tallies_.add_shared(session_, pack_);
   }
 
   std::vector<std::string> left_out() {
-    std::vector<std::string> notes;
-    for (const auto& [what, tally] : tallies_) {
-      if (tally.kept < tally.all) {
-        notes.push_back(fmt::format("{} of {} {}", tally.all - tally.kept, tally.all, what));
-      }
-    }
+    std::vector<std::string> notes = tallies_.notes();
     if (session_.find_run() != nullptr) {
       notes.emplace_back("memory before the end of the run");
       notes.emplace_back("the origins of registers, memory and most variables");
@@ -74,20 +76,26 @@ class Exporter {
   }
 
  private:
-  struct Tally {
-    uint64_t all = 0;
-    uint64_t kept = 0;
-  };
+  // Makes one batch with `add`, and returns whether it had room. A kind of answers ends at its
+  // first batch that has none, but that of another kind may be smaller.
+  template <typename Add>
+  bool add_batch(const std::string& kind, Add add) {
+    if (ended_kinds_.contains(kind)) {
+      return false;
+    }
+    add();
+    const bool fits = pack_.close_batch();
+    if (!fits) {
+      ended_kinds_.insert(kind);
+    }
+    on_progress_(pack_.text().size());
+    return fits;
+  }
 
-  // Makes one batch with `add`, if it is allowed and there still is room, and counts its items.
+  // Makes one batch, if it is allowed, and counts its items.
   template <typename Add>
   void add_counted(const std::string& what, uint64_t count, Add add, bool is_allowed = true) {
-    tallies_[what].all += count;
-    if (is_allowed && !pack_.has_overflowed()) {
-      add();
-      tallies_[what].kept += pack_.close_batch() ? count : 0;
-      on_progress_(pack_.text().size());
-    }
+    tallies_.add(what, count, is_allowed && add_batch(what, add) ? count : 0);
   }
 
   void add_grid() {
@@ -117,18 +125,17 @@ class Exporter {
   }
 
   bool has_enough_steps() {
-    return pack_.count_of("state") >= most_steps_ || pack_.has_overflowed() ||
+    return pack_.count_of("state") >= most_steps_ || ended_kinds_.contains("steps") ||
            pack_.is_out_of_time();
   }
 
   // Adds an answer, and then all that it leads to. A forced one goes in even when time is out.
   void follow(const Request& request, bool is_forced = false) {
-    if (pack_.has_overflowed() || (has_enough_steps() && !is_forced)) {
+    std::vector<Request> leads;
+    if ((has_enough_steps() && !is_forced) ||
+        !add_batch("steps", [&] { leads = pack_.add_fully(request); })) {
       return;
     }
-    const std::vector<Request> leads = pack_.add_fully(request);
-    pack_.close_batch();
-    on_progress_(pack_.text().size());
     for (const Request& lead : leads) {
       follow(lead, is_forced);
     }
@@ -157,22 +164,30 @@ class Exporter {
     }
   }
 
-  // The code and its sources take turns, so that a large program's first part has both.
+  // The code and its sources take turns, so that a large program's first part has both. They start
+  // from what the page opens on, and go round.
   void add_kernel(size_t kernel) {
-    const query::CodeIndex& index = session_.kernels()[kernel].index();
-    add_counted("lists of names", 1, [&] {
-      pack_.add_fully(Request("kernel").with("kernel", kernel));
-      pack_.add_fully(Request("functions").with("kernel", kernel).with("page", 0));
-    });
+    query::CodeIndex& index = session_.kernels()[kernel].index();
+    const auto about = [&](const char* name) { return Request(name).with("kernel", kernel); };
+    add_batch("kernels", [&] { pack_.add(about("kernel")); });
     constexpr size_t batch_size = pages_in_a_batch * protocol::code_page_size;
-    const size_t count = index.instruction_count();
-    for (size_t turn = 0; turn * batch_size < count || turn < index.files().size(); ++turn) {
-      const size_t first = std::min(count, turn * batch_size);
-      const size_t end = std::min(count, first + batch_size);
-      add_counted("instructions", end - first, [&] { add_code(kernel, first, end); });
-      if (turn < index.files().size()) {
-        const Request source = Request("source").with("kernel", kernel).with("file", turn);
-        add_counted("source files", 1, [&] { pack_.add_fully(source.with("page", 0)); });
+    const size_t batches = count_pages(index.instruction_count(), batch_size);
+    const size_t files = index.files().size();
+    const size_t first_batch =
+        opening_ && opening_->kernel == kernel ? opening_->instruction / batch_size : 0;
+    for (size_t turn = 0; turn < std::max(batches, files); ++turn) {
+      if (turn < batches) {
+        const size_t first = (first_batch + turn) % batches * batch_size;
+        add_batch("instructions", [&] { add_code(kernel, first, first + batch_size); });
+      }
+      if (turn < files) {
+        const Request source = about("source").with("file", (index.main_file() + turn) % files);
+        add_batch("sources", [&] { pack_.add_fully(source.with("page", 0)); });
+      }
+      // A large program's names would leave no room for any code if they came first.
+      if (turn == 0) {
+        add_batch("names", [&] { pack_.add(about("names")); });
+        add_batch("functions", [&] { pack_.add_fully(about("functions").with("page", 0)); });
       }
     }
   }
@@ -209,8 +224,7 @@ class Exporter {
         tiles.push_back(placement.tile_at(index));
       }
     }
-    tallies_["tiles"].all = placement.tiles.size() - tiles.size();
-    add_counted("tiles", tiles.size(), [&] {
+    add_batch("tiles", [&] {
       for (const query::TileId tile : tiles) {
         pack_.add(Request("tile").with("tile", tile));
       }
@@ -220,7 +234,7 @@ class Exporter {
     }
     // Memory may have half of what is left, since steps come after it.
     const size_t end = (pack_.text().size() + pack_.room()) / 2;
-    tallies_["tiles' memory"].all = placement.tiles.size() - tiles.size();
+    tallies_.add("tiles' memory", placement.tiles.size() - tiles.size(), 0);
     for (const query::TileId tile : tiles) {
       const auto add = [&] { add_memory(tile, tiles[0]); };
       add_counted("tiles' memory", 1, add, pack_.text().size() < end);
@@ -231,9 +245,8 @@ class Exporter {
     const trace::TileTrace* trace = session_.find_trace(tile);
     if (trace != nullptr && page < count_pages(trace->step_count(), protocol::step_page_size) &&
         !has_enough_steps()) {
-      pack_.add(Request("steps").with("tile", tile).with("page", page));
-      pack_.close_batch();
-      on_progress_(pack_.text().size());
+      add_batch("steps",
+                [&] { pack_.add(Request("steps").with("tile", tile).with("page", page)); });
     }
   }
 
@@ -258,22 +271,25 @@ class Exporter {
       all += entry.step_count;
     }
     const char* what = pack_.is_out_of_time() ? "steps, for lack of time" : "steps";
-    tallies_[what] = {.all = all, .kept = pack_.count_of("state")};
+    tallies_.add(what, all, pack_.count_of("state"));
   }
 
   void add_summaries(size_t kernel) {
     const Request ids = Request("function_ids").with("kernel", kernel);
     if (session_.kernels()[kernel].find_summary() == nullptr) {
       // The answer is the reason, which holds for all pages.
-      add_counted("instructions' summaries", 0, [&] { pack_.add(ids); });
+      add_batch("reasons", [&] { pack_.add(ids); });
       return;
     }
     const size_t count = session_.kernels()[kernel].index().instruction_count();
     const size_t before = pack_.count_of("relations");
     for (size_t first = 0; first < count; first += protocol::code_page_size) {
-      const auto add = [&] { pack_.add(ids.with("page", first / protocol::code_page_size)); };
-      add_counted("instructions' summaries", std::min(protocol::code_page_size, count - first), add,
-                  pack_.count_of("relations") - before < most_summaries);
+      const Request page = ids.with("page", first / protocol::code_page_size);
+      if (pack_.count_of("relations") - before < most_summaries) {
+        add_batch("summaries", [&] { pack_.add(page); });
+      }
+      const size_t own = std::min(protocol::code_page_size, count - first);
+      tallies_.add("instructions' summaries", own, pack_.has(page) ? own : 0);
     }
   }
 
@@ -288,34 +304,21 @@ class Exporter {
   AnswerPack& pack_;
   uint64_t most_steps_;
   FunctionRef<void(size_t)> on_progress_;
-  std::map<std::string, Tally> tallies_;
+  std::optional<query::CodePlace> opening_ = find_opening(session_);
+  std::set<std::string> ended_kinds_;
+  Tallies tallies_;
 };
-
-// The notes have only Limn's words and numbers, and the answers are base64, so neither can end its
-// element. The script and the style are Limn's own, and esbuild escapes their closing tags.
-std::string whole_page(std::span<const std::string> left_out, std::string_view answers) {
-  std::string body = R"(<script type="application/json" id="left-out">)";
-  JsonWriter json(body);
-  write_strings(json, left_out);
-  body.append("</script>\n<script type=\"text/plain\" id=\"answers\">\n").append(answers);
-  body.append("</script>\n<script>").append(page_script()).append("</script>\n");
-  return page_html(R"(<meta http-equiv="Content-Security-Policy" content="default-src 'none'; )"
-                   R"(script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:">)"
-                   "\n<style>" +
-                       page_style() + "</style>\n",
-                   body);
-}
 
 }  // namespace
 
 ExportedPage export_page(query::Session& session, protocol::HintFor hint_for, size_t limit,
                          FunctionRef<void(size_t size)> on_progress) {
-  const size_t overhead = whole_page({}, "").size() + room_for_notes;
+  const size_t overhead = export_html({}, "").size() + room_for_notes;
   AnswerPack pack(session, hint_for, limit - std::min(limit, overhead));
   Exporter exporter(session, pack, limit / bytes_for_a_step, on_progress);
   exporter.run();
   ExportedPage page{.left_out = exporter.left_out()};
-  page.html = whole_page(page.left_out, pack.text());
+  page.html = export_html(page.left_out, pack.text());
   return page;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -11,5 +12,8 @@ std::string page_style();
 
 // Around what `head` and `body` add.
 std::string page_html(std::string_view head, std::string_view body);
+
+// Returns the page as one file, with the notes on what is left out and an `AnswerPack`'s text.
+std::string export_html(std::span<const std::string> left_out, std::string_view answers);
 
 }  // namespace limn::view

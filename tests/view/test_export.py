@@ -1,7 +1,9 @@
 """`limn view --export`. The page's own tests open such files in a browser."""
 import json
+import re
 import urllib.parse
 
+import pytest
 import tungsten
 from tiles import EXAMPLES, run
 from traces import QEMU, record
@@ -75,3 +77,64 @@ def test_an_export_does_not_replace_an_input(work):
         before = (work / name).read_bytes()
         assert f"replace {what}" in work.refusal("limn", "view", "app", f"--export={name}")
         assert (work / name).read_bytes() == before
+
+
+def long_program(functions: int) -> str:
+    """`main` comes after all the others, in the file and in the code."""
+    others = "".join(
+        f"int f{n}(int x) {{\n  return x * {n * 7919} + (x >> {n % 31});\n}}\n"
+        for n in range(functions)
+    )
+    return others + "int main(void) {\n  return f1(2);\n}\n"
+
+
+def limit_beside_page(work, room: int) -> str:
+    """The option that leaves about so many bytes for the answers, however large the page is."""
+    work.write({"empty/debuginfo.json": json.dumps(tungsten.kernel())})
+    work.limn("view", "empty", "--export=empty.html")
+    return f"--size-limit={((work / 'empty.html').stat().st_size + room) / 1e6}"
+
+
+def notes_of(status: str) -> dict[str, int]:
+    """How many of each kind the command says that it left out."""
+    return {what: int(count) for count, what in re.findall(r"(\d+) of \d+ ([^;\n]+)", status)}
+
+
+def listed_instructions(answers, layout: str = "plain") -> dict[int, dict]:
+    pages = [answer for key, answer in answers.items() if f"&layout={layout}&" in key]
+    rows = (row for page in pages for row in page["rows"] if row["kind"] == "instruction")
+    return {row["instruction"]: row for row in rows}
+
+
+@pytest.mark.parametrize("room", [20_000, 40_000, 80_000])
+def test_the_notes_do_not_count_what_came_with_the_steps_as_left_out(work, room: int) -> None:
+    record(work, "volatile int n;\nint main(void) {\n  while (n < 1000) ++n;\n  return 0;\n}")
+    done = work.run("limn", "view", "out", "--export=page.html", limit_beside_page(work, room))
+    answers = exported_answers(work / "page.html")
+    notes = notes_of(done.stderr)
+    kernel = answers["kernel?kernel=0"]
+    files = {key.split("&")[0] for key in answers if key.startswith("source?")}
+    assert f"source?file={kernel['main_file']}" in files and notes["steps"] > 0
+    assert notes.get("source files", 0) == len(kernel["files"]) - len(files)
+    missing = kernel["instruction_count"] - len(listed_instructions(answers))
+    assert notes.get("instructions", 0) == missing
+    assert "tiles" not in notes
+
+
+def test_a_large_binary_has_the_code_and_the_source_that_the_page_opens_on(work) -> None:
+    source = long_program(3000)
+    work.write({"a.c": source})
+    work.shell("gcc -g a.c -o app")
+    done = work.run("limn", "view", "app", "--export=page.html", limit_beside_page(work, 60_000))
+    answers = exported_answers(work / "page.html")
+    kernel = answers["kernel?kernel=0"]
+    start = kernel["entries"][0]["instruction"]
+    line = source.splitlines().index("int main(void) {") + 1
+    for layout in ("plain", "interleaved"):
+        listed = listed_instructions(answers, layout)
+        assert listed[start]["frames"][0]["line"] == line and start - 30 in listed
+    page = (line - 1) // answers["overview"]["page_sizes"]["text"]
+    assert "int main(void) {" in answers[f"source?file=0&kernel=0&page={page}"]["lines"]
+    notes = notes_of(done.stderr)
+    assert "source files" not in notes and notes["source files, in part"] == 1
+    assert notes["instructions"] == kernel["instruction_count"] - len(listed_instructions(answers))

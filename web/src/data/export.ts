@@ -10,10 +10,15 @@ import {
   type Route,
 } from "./question";
 
-const LEFT_OUT = { error: "this was left out of the export; `limn view` on the run has it" };
+const REMEDY = "`limn view` without `--export` has it";
+const LEFT_OUT = { error: `this was left out of the export; ${REMEDY}` };
+const PART_LEFT_OUT = { error: `a part of this was left out of the export; ${REMEDY}` };
 
 /** For these, the answer about the whole kernel stands for any narrower one. */
 const WHOLE_KERNEL: Route[] = ["names", "function_ids"];
+
+/** The `page` among a key's parameters. */
+const PAGE = /([?&])page=\d+/;
 
 async function unpack(line: string): Promise<string> {
   const packed = new Blob([fromBase64(line)]).stream();
@@ -22,10 +27,19 @@ async function unpack(line: string): Promise<string> {
 
 /** Has the answers that the server gave when the page was exported; see src/view/answer_pack.h. */
 export class ExportBackend implements Backend {
+  /** The keys, without `page`, of the lists of which it has some page. */
+  private readonly lists = new Set<string>();
+
   private constructor(
     private readonly answers: Map<string, string>,
     readonly leftOut: string[],
-  ) {}
+  ) {
+    for (const key of answers.keys()) {
+      if (PAGE.test(key)) {
+        this.lists.add(key.replace(PAGE, "$1"));
+      }
+    }
+  }
 
   /** Nothing, unless this page is an export. */
   static async open(): Promise<ExportBackend | undefined> {
@@ -55,8 +69,12 @@ export class ExportBackend implements Backend {
     }
     const { kernel } = question as Question<"kernel">;
     const wider = WHOLE_KERNEL.includes(route) ? keyOf(route, { kernel }) : "";
-    const json = this.answers.get(keyOf(route, question)) ?? this.answers.get(wider);
-    return json === undefined ? LEFT_OUT : parseResult(json);
+    const key = keyOf(route, question);
+    const json = this.answers.get(key) ?? this.answers.get(wider);
+    if (json !== undefined) {
+      return parseResult(json);
+    }
+    return this.lists.has(key.replace(PAGE, "$1")) ? PART_LEFT_OUT : LEFT_OUT;
   }
 
   /** The server has listed where lines start in each page of steps, so this only turns the pages. */
