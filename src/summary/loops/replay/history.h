@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "summary/loops/algebra/prover.h"
 #include "summary/loops/replay/nodes.h"
