@@ -52,7 +52,11 @@ def member_line(key: str, rest: str) -> str:
     line = f"    {key}{'_' if keyword.iskeyword(key) else ''}: {rest}"
     if len(line) <= 100:
         return line
-    return line.replace("[", "[\n        ").replace("]", "\n    ]")
+    start, _, words = line.partition("[")
+    words, _, end = words.rpartition("]")
+    if len(words) > 92:
+        words = words.replace(", ", ",\n        ") + ","
+    return f"{start}[\n        {words}\n    ]{end}"
 
 
 class Generator:
