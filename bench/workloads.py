@@ -35,4 +35,5 @@ class Workload:
 
 PYTHON = Workload("python", "bin/python3.11")
 CEPH = Workload("ceph", "lib/*/ceph/libceph-common.so.2")
+RBD = Workload("rbd", "lib/*/librbd.so.1")
 LIBC = Workload("libc", "lib/*-linux-gnu/libc.so.6")

@@ -10,6 +10,7 @@ limn_library(limn_debuginfo
   from_binary/from_binary.cpp
   from_binary/stubs.cpp
   from_binary/tasks.cpp
+  from_binary/unit_survey.cpp
   listing.cpp
   listing_rows.cpp
   model/join_kernels.cpp

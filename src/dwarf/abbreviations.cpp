@@ -1,6 +1,7 @@
 #include "dwarf/abbreviations.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/core/arena_list.h"
 #include "dwarf/limits.h"
@@ -54,11 +55,21 @@ void plan_skip(Abbreviation& abbreviation) {
 
 }  // namespace
 
-Expected<AbbreviationTable> AbbreviationTable::read(Arena& arena, Cursor cursor,
-                                                    Encoding encoding) {
+AttributeLists::List AttributeLists::keep(List list) {
+  uint64_t hash = 0;
+  for (const AttributeSpec& spec : list) {
+    const uint64_t kind = (static_cast<uint64_t>(spec.name) << 48) |
+                          (static_cast<uint64_t>(spec.form) << 32) | (uint64_t{spec.size} << 24);
+    hash = std::rotl((hash ^ kind ^ static_cast<uint64_t>(spec.implicit_value)) * golden_ratio, 29);
+  }
+  const List* known = by_hash_.get(hash, [&] { return arena_->make<List>(arena_->copy(list)); });
+  return known != nullptr && std::ranges::equal(*known, list) ? *known : List(arena_->copy(list));
+}
+
+Expected<AbbreviationTable> AbbreviationTable::read(Arena& arena, Cursor cursor, Encoding encoding,
+                                                    AttributeLists& lists) {
   ScratchList<Abbreviation> items(arena);
   ScratchList<AttributeSpec> specs(arena);
-  ScratchList<size_t> spec_ends(arena);
   while (!cursor.at_end()) {
     Abbreviation item{.code = cursor.uleb()};
     if (item.code == 0) {
@@ -66,24 +77,19 @@ Expected<AbbreviationTable> AbbreviationTable::read(Arena& arena, Cursor cursor,
     }
     item.tag = narrow<Tag>(cursor.uleb());
     item.has_children = cursor.u8() != 0;
+    specs.clear();
     if (const Expected<void> read = read_specs(cursor, encoding, specs); !read) {
       return std::unexpected(read.error());
     }
+    item.attributes = lists.keep(specs.items());
+    plan_skip(item);
     items.push_back(item);
-    spec_ends.push_back(specs.size());
   }
   if (cursor.failed()) {
     return fail("they pass the end of their section");
   }
-  const std::span<const AttributeSpec> kept = specs.keep();
   if (arena.exhausted()) {
     return out_of_memory();
-  }
-  size_t begin = 0;
-  for (size_t i = 0; i < items.size(); ++i) {
-    items[i].attributes = kept.subspan(begin, spec_ends[i] - begin);
-    begin = spec_ends[i];
-    plan_skip(items[i]);
   }
   if (!std::ranges::is_sorted(items, {}, &Abbreviation::code)) {
     std::ranges::sort(items, {}, &Abbreviation::code);

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "base/core/arena.h"
+#include "base/core/arena_map.h"
 #include "base/core/failure.h"
 #include "dwarf/form.h"
 
@@ -15,6 +15,24 @@ struct AttributeSpec {
   Form form = Form::none;
   uint8_t size = variable_size;  // For plain numbers of a fixed size, up to 8 bytes.
   int64_t implicit_value = 0;
+
+  bool operator==(const AttributeSpec&) const = default;
+};
+
+// Keeps each list of attributes once. A program's units have hundreds each, and mostly the same.
+// Any thread may use it.
+class AttributeLists {
+ public:
+  using List = std::span<const AttributeSpec>;
+
+  explicit AttributeLists(Arena& arena) : arena_(&arena), by_hash_(arena) {}
+
+  // Returns an equal list that lives as long as the arena; an empty one if memory runs out.
+  List keep(List list);
+
+ private:
+  Arena* arena_;
+  ArenaMap<const List> by_hash_;
 };
 
 // The shape that many entries share: a tag, and attributes with their forms.
@@ -33,7 +51,8 @@ struct Abbreviation {
 class AbbreviationTable {
  public:
   // The sizes that the table works out hold for units of this `encoding` only.
-  static Expected<AbbreviationTable> read(Arena& arena, Cursor cursor, Encoding encoding);
+  static Expected<AbbreviationTable> read(Arena& arena, Cursor cursor, Encoding encoding,
+                                          AttributeLists& lists);
 
   const Abbreviation* find(uint64_t code) const {
     // Compilers number abbreviations from 1, without gaps.

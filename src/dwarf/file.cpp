@@ -15,7 +15,8 @@ File::File(const object::Environment& environment, const object::ObjectFile& obj
       split_(split),
       units_(*this, SectionId::info, environment.arena),
       old_type_units_(*this, SectionId::types, environment.arena),
-      abbreviations_(environment.arena) {}
+      abbreviations_(environment.arena),
+      attribute_lists_(environment.arena) {}
 
 Expected<const File*> File::open(const object::Environment& environment,
                                  const object::ObjectFile& object) {
@@ -36,7 +37,8 @@ Expected<const AbbreviationTable*> File::abbreviations(uint64_t offset, Encoding
                        encoding.offset_size;
   Failure failure = out_of_memory().error();
   const AbbreviationTable* table = abbreviations_.get(key, [&]() -> const AbbreviationTable* {
-    const auto parsed = AbbreviationTable::read(arena(), read(SectionId::abbrev, offset), encoding);
+    const auto parsed = AbbreviationTable::read(arena(), read(SectionId::abbrev, offset), encoding,
+                                                attribute_lists_);
     if (!parsed) {
       failure = parsed.error();
       return nullptr;

@@ -37,7 +37,10 @@ class File {
   const Unit* skeleton() const { return split_.skeleton; }
 
   // A cursor at `offset` that can read to the section's end.
-  Cursor read(SectionId id, uint64_t offset) const { return {section(id).all(), order(), offset}; }
+  Cursor read(SectionId id, uint64_t offset) const {
+    section(id).restore(offset, section(id).size());
+    return {section(id).all(), order(), offset};
+  }
 
   Expected<const AbbreviationTable*> abbreviations(uint64_t offset, Encoding encoding) const;
 
@@ -62,6 +65,7 @@ class File {
   UnitList units_;
   UnitList old_type_units_;
   mutable ArenaMap<const AbbreviationTable> abbreviations_;
+  mutable AttributeLists attribute_lists_;
   Lazy<const File*> supplement_;
   Lazy<std::span<const UnitList::Slot* const>> type_units_;
 };

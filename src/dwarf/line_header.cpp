@@ -105,7 +105,8 @@ class FileTableReader {
                   ScratchText& path) const {
     if (name.empty() || is_absolute_path(name) ||
         root.size() + folder.size() + name.size() > max_path_size) {
-      return {.path = name, .relative_path = name};
+      const std::string_view kept = file_.section(SectionId::line).keep(name, file_.arena());
+      return {.path = kept, .relative_path = kept};
     }
     path.clear();
     add_folder(root, path);
@@ -147,6 +148,7 @@ void read_parameters(Cursor& cursor, LineHeader& header) {
 Expected<LineHeader> read_line_header(const File& file, const Unit* unit, uint64_t offset) {
   constexpr uint64_t largest_length = 12;
   const Section& section = file.section(SectionId::line);
+  section.restore(offset, offset + largest_length);
   Cursor start(section.through(offset + largest_length), file.order(), offset);
   const InitialLength length = read_initial_length(start);
   if (start.failed() || !fits(start.offset(), length.length, section.size())) {
@@ -154,6 +156,7 @@ Expected<LineHeader> read_line_header(const File& file, const Unit* unit, uint64
   }
   LineHeader header;
   header.end = start.offset() + length.length;
+  section.restore(offset, header.end);
   Cursor cursor =
       Cursor(section.through(header.end), file.order(), start.offset()).take(length.length);
   header.encoding = {.version = cursor.u16(),

@@ -85,14 +85,19 @@ class LocationList {
         encoding_(unit.encoding()),
         section_(encoding_.version >= 5 ? SectionId::loclists : SectionId::loc),
         offset_(unit.list_offset(section_, location)),
-        cursor_(offset_ ? unit.file().read(section_, *offset_) : Cursor()),
+        cursor_(offset_ ? read_window(*offset_, usual_list_size) : Cursor()),
         largest_address_(~Address{0} >> (64 - (8 * encoding_.address_size))),
         base_(unit.base_address()) {}
 
   // Nothing at the list's end.
   std::optional<ListItem> next() {
-    const bool has_steps = encoding_.version >= 5 || &unit_.home() != &unit_;
-    const std::optional<ListItem> item = has_steps ? next_in_steps() : next_in_pairs();
+    const uint64_t start = cursor_.offset();
+    const bool had_failed = cursor_.failed();
+    std::optional<ListItem> item = read_item();
+    if (cursor_.failed() && !had_failed && offset_) {
+      cursor_ = read_window(start, unit_.file().section(section_).size());
+      item = read_item();
+    }
     if (!cursor_.failed()) {
       return item;
     }
@@ -105,6 +110,22 @@ class LocationList {
   bool failed() const { return cursor_.failed(); }
 
  private:
+  // The section is large, so it is decompressed only this far past a list's start, at first.
+  static constexpr uint64_t usual_list_size = uint64_t{64} << 10;
+
+  Cursor read_window(uint64_t offset, uint64_t size) const {
+    const Section& lists = unit_.file().section(section_);
+    const uint64_t end = std::min(offset, lists.size()) + size;
+    const Bytes bytes = lists.through(end);
+    lists.restore(offset, end);
+    return {bytes.first(std::min<uint64_t>(bytes.size(), end)), unit_.file().order(), offset};
+  }
+
+  std::optional<ListItem> read_item() {
+    const bool has_steps = encoding_.version >= 5 || &unit_.home() != &unit_;
+    return has_steps ? next_in_steps() : next_in_pairs();
+  }
+
   Address read_address() { return cursor_.sized(encoding_.address_size); }
   Address read_indexed() {
     return unit_.indexed_address(cursor_.uleb()).value_or(largest_address_);

@@ -57,6 +57,16 @@ class Section {
 
   Bytes all() const { return through(size_); }
 
+  // See `SectionData::restore`.
+  void restore(uint64_t begin, uint64_t end) const {
+    data_->restore(begin_ + std::min(begin, size_), begin_ + std::min(end, size_));
+  }
+
+  // Returns a text of this section as one that lasts as long as `arena`.
+  std::string_view keep(std::string_view text, Arena& arena) const {
+    return data_->is_releasing() ? arena.copy(text) : text;
+  }
+
   // The text at `offset`; nothing if it is outside the section or never ends.
   std::optional<std::string_view> string_at(uint64_t offset) const;
 

@@ -127,6 +127,12 @@ std::optional<uint64_t> Unit::table_item(const File& file, SectionId id, uint64_
   return Cursor(table.through(offset + size), file.order(), offset).sized(size);
 }
 
+// The text may be in the root, which was read long ago, and the caller may keep it.
+std::string_view Unit::own_string(Bytes text) const {
+  restore();
+  return file_->section(header_.section).keep(as_text(text), file_->arena());
+}
+
 std::string_view Unit::string_in(const File* file, SectionId id, uint64_t offset) const {
   if (file == nullptr) {
     return {};
@@ -143,7 +149,7 @@ std::string_view Unit::string_in(const File* file, SectionId id, uint64_t offset
 std::string_view Unit::string(const Value& value) const {
   switch (value.form) {
     case Form::string:
-      return as_text(value.bytes);
+      return own_string(value.bytes);
     case Form::strp:
       return string_in(file_, SectionId::str, value.number);
     case Form::line_strp:
@@ -183,6 +189,7 @@ std::optional<Address> Unit::address(const Value& value) const {
     case Form::gnu_addr_index:
       return indexed_address(value.number);
     case Form::llvm_addrx_offset: {
+      restore();
       const std::optional<Address> base = indexed_address(value.number);
       return base ? std::optional(*base + Cursor(value.bytes, file_->order()).u32()) : base;
     }

@@ -48,8 +48,11 @@ class Unit {
   const UnitHeader& header() const { return header_; }
   Encoding encoding() const { return header_.encoding; }
   const AbbreviationTable& abbreviations() const { return *abbreviations_; }
-  // The section's bytes up to this unit's end.
-  Bytes bytes() const { return bytes_; }
+  // The section's bytes up to this unit's end. Only the unit's own may be read.
+  Bytes bytes() const {
+    restore();
+    return bytes_;
+  }
   EntryRef root() const { return {.unit = this, .offset = header_.first_entry}; }
 
   // The unit in the program itself: a split unit's skeleton, else this one.
@@ -84,8 +87,10 @@ class Unit {
   void warn(SectionId id, uint64_t offset, const Failure& cause) const;
 
  private:
+  void restore() const { file_->section(header_.section).restore(header_.offset, header_.end); }
   Expected<void> read_root();
   void take_root_attribute(Attribute name, const Value& value);
+  std::string_view own_string(Bytes text) const;
   std::string_view string_in(const File* file, SectionId id, uint64_t offset) const;
   std::optional<uint64_t> table_item(const File& file, SectionId id, uint64_t base, uint64_t index,
                                      uint8_t size) const;

@@ -82,10 +82,7 @@ void UnitIndex::list_line_tables(ArenaList<const CodeUnit*>& units) const {
 std::span<const CodeUnit* const> UnitIndex::list_units() const {
   ScratchList<const CodeUnit*> units(file_->arena());
   for (size_t index = 0; const UnitList::Slot* slot = file_->units().at(index); ++index) {
-    const UnitHeader& header = slot->header();
-    const CodeUnit* unit =
-        header.is_type_unit() ? nullptr : code_unit(header.section, header.offset);
-    if (unit != nullptr) {
+    if (const CodeUnit* unit = code_unit_of(slot->header())) {
       units.push_back(unit);
     }
   }

@@ -34,6 +34,11 @@ class UnitIndex {
     return units_.get([&] { return list_units(); });
   }
 
+  // Returns null for a unit of types. Unlike the above, it looks at no other unit.
+  const CodeUnit* code_unit_of(const UnitHeader& header) const {
+    return header.is_type_unit() ? nullptr : code_unit(header.section, header.offset);
+  }
+
  private:
   const CodeUnit* code_unit(SectionId section, uint64_t offset) const;
   void add(Range range, const CodeUnit* unit, ArenaList<Index::Item>& items) const;

@@ -11,6 +11,7 @@ limn_core_library(limn_object
   object_file.cpp
   pe.cpp
   pe_symbols.cpp
+  releasable_blocks.cpp
   relocate.cpp
   relocations.cpp
   section_data.cpp

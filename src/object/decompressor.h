@@ -22,6 +22,10 @@ class Decompressor {
   // If neither count moves, the input is cut short or the output is too small.
   virtual Expected<Progress> advance(uint64_t amount) = 0;
 
+  // Returns one that goes on from here by itself, into the same output, and produces exactly the
+  // amount that it is asked for. It is null if this kind cannot, or memory runs out.
+  virtual Decompressor* copy(Arena& /*arena*/) const { return nullptr; }
+
  protected:
   ~Decompressor() = default;
 };

@@ -31,6 +31,9 @@ class IsalDecompressor final : public Decompressor {
     return progress_;
   }
 
+  // The state has its own copy of the output that later matches can refer to.
+  Decompressor* copy(Arena& arena) const override { return arena.make<IsalDecompressor>(*this); }
+
  private:
   Bytes input_;
   std::span<uint8_t> output_;

@@ -1,6 +1,7 @@
 #include "object/section_data.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/core/arena_list.h"
 #include "base/core/system.h"
@@ -115,6 +116,9 @@ void SectionData::decompress_piece() {
     system::provide_pages(
         contents_.subspan(progress_.produced, std::min(piece_size, size() - progress_.produced)));
   }
+  if (is_releasing_) {
+    blocks_->note_progress(*decompressor_, progress_.produced);
+  }
   if (const Expected<void> moved = advance(*decompressor_, size(), progress_); !moved) {
     fault_ = environment_->arena.copy(Failure::of(name_, ": ", moved.error()).view());
     is_corrupt_.store(true, std::memory_order_release);
@@ -123,7 +127,7 @@ void SectionData::decompress_piece() {
   // The last byte counts as ready only once the checksum has been seen.
   ready_.store(progress_.finished ? size() : std::min(progress_.produced, size() - 1),
                std::memory_order_release);
-  if (file_->is_mapped && progress_.consumed - evicted_ >= memory_step) {
+  if (file_->is_mapped && (progress_.consumed - evicted_ >= memory_step || progress_.finished)) {
     system::evict_file_pages(input_.subspan(evicted_, progress_.consumed - evicted_));
     evicted_ = progress_.consumed;
   }
@@ -133,6 +137,31 @@ bool SectionData::work_ahead() {
   const Locked locked(lock_);
   decompress_piece();
   return !is_corrupt() && pending() != 0;
+}
+
+void SectionData::begin_releasing() {
+  const Locked locked(lock_);
+  if (pending() > ReleasableBlocks::block_size && blocks_ == nullptr) {
+    blocks_ = environment_->arena.make<ReleasableBlocks>(environment_->arena, contents_);
+    is_releasing_ = blocks_ != nullptr;
+  }
+}
+
+void SectionData::release_before(uint64_t end) {
+  const Locked locked(lock_);
+  if (is_releasing_) {
+    blocks_->release_before(std::min(end, size() - pending()));
+  }
+}
+
+void SectionData::end_releasing() {
+  const Locked locked(lock_);
+  if (std::exchange(is_releasing_, false)) {
+    blocks_->release_all_before(size() - pending());
+    if (file_->is_mapped) {
+      system::evict_file_pages(input_);
+    }
+  }
 }
 
 bool SectionData::provide_ahead() {

@@ -6,6 +6,7 @@
 #include "base/core/lock.h"
 #include "object/environment.h"
 #include "object/object_file.h"
+#include "object/releasable_blocks.h"
 
 namespace limn::object {
 
@@ -46,6 +47,23 @@ class SectionData {
   // One thread at most may call it. Returns whether there was anything to do.
   bool provide_ahead();
 
+  // These three are for a caller that goes through the section once. Between the first and the
+  // last, `release_before` gives up the memory of contents that were compressed, and the last gives
+  // up all of it. Nobody may have kept a part of the contents, or be reading them during a call.
+  void begin_releasing();
+  void release_before(uint64_t end);
+  void end_releasing();
+
+  // Returns whether a part of the contents must be copied to be kept.
+  bool is_releasing() const { return is_releasing_; }
+
+  // Brings back what has been released of these bytes. Those who read such a section call it first.
+  void restore(uint64_t begin, uint64_t end) {
+    if (blocks_ != nullptr) {
+      blocks_->restore(begin, end);
+    }
+  }
+
   bool is_corrupt() const { return is_corrupt_.load(std::memory_order_acquire); }
 
  private:
@@ -67,6 +85,8 @@ class SectionData {
   uint64_t evicted_ = 0;
   std::atomic<uint64_t> provided_ = 0;
   std::string_view fault_;
+  ReleasableBlocks* blocks_ = nullptr;
+  bool is_releasing_ = false;
 };
 
 }  // namespace limn::object

@@ -119,8 +119,10 @@ std::string_view FunctionNames::full(const FunctionName& function) const {
 }
 
 std::string_view FunctionNames::qualified(const FunctionName& function) const {
-  const std::string_view text = try_demangle(function);
-  return text.empty() ? scoped(function) : without_signature(text);
+  return function.qualified_.get([&] {
+    const std::string_view text = try_demangle(function);
+    return text.empty() ? scoped(function) : without_signature(text);
+  });
 }
 
 bool FunctionNames::have_same_scopes(const FunctionName& symbol,

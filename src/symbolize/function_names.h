@@ -41,6 +41,7 @@ class FunctionName {
   Lazy<std::string_view> demangled_;
   dwarf::EntryRef entry_;
   Lazy<std::string_view> scoped_;
+  Lazy<std::string_view> qualified_;
 };
 
 // Makes each function's name once, however many units and inlined calls repeat it.

@@ -6,6 +6,7 @@
 
 #include "base/core/arena.h"
 #include "base/core/lock.h"
+#include "base/core/system.h"
 
 namespace limn {
 
@@ -45,6 +46,7 @@ class ArenaMap {
   };
 
   static constexpr unsigned shard_bits = 4;
+  static constexpr size_t least_discarded_size = size_t{64} << 10;
 
   static uint64_t mix(uint64_t key) { return (key ^ (key >> 32)) * golden_ratio; }
 
@@ -81,6 +83,11 @@ class ArenaMap {
       if (slot.value != nullptr) {
         find_slot(slots, slot.key) = slot;
       }
+    }
+    // The shards grow at about the same time, so nobody may want this block for long.
+    if (shard.slots.size_bytes() >= least_discarded_size) {
+      system::discard_pages(
+          Bytes(reinterpret_cast<const uint8_t*>(shard.slots.data()), shard.slots.size_bytes()));
     }
     arena_->give_back(std::as_writable_bytes(shard.slots));
     shard.slots = slots;

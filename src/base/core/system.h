@@ -19,6 +19,9 @@ void release_pages(void* pages, size_t size);
 // Has the system provide reserved pages now, not when they are first written. Their contents stay.
 void provide_pages(Bytes part);
 
+// Gives the memory of reserved pages back, where the system can. Their contents are undefined then.
+void discard_pages(Bytes part);
+
 // Maps a regular file for reading. An empty file gives no bytes.
 Expected<Bytes> map_file(const char* path);
 void unmap_file(Bytes file);

@@ -38,6 +38,10 @@ void provide_pages(Bytes part) {
   advise_whole_pages(part, populate_write);
 }
 
+void discard_pages(Bytes part) {
+  advise_whole_pages(part, MADV_DONTNEED);
+}
+
 void evict_file_pages(Bytes part) {
   advise_whole_pages(part, MADV_DONTNEED);
 }

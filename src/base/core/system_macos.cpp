@@ -10,6 +10,7 @@ namespace limn::system {
 
 // These two are only hints.
 void provide_pages(Bytes /*part*/) {}
+void discard_pages(Bytes /*part*/) {}
 void evict_file_pages(Bytes /*part*/) {}
 
 Path real_path(const char* path) {

@@ -85,6 +85,7 @@ void release_pages(void* pages, size_t /*size*/) {
 
 // These two are only hints.
 void provide_pages(Bytes /*part*/) {}
+void discard_pages(Bytes /*part*/) {}
 void evict_file_pages(Bytes /*part*/) {}
 
 Expected<Bytes> map_file(const char* path) {

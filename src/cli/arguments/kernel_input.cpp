@@ -135,7 +135,7 @@ query::DebugInfoFile KernelInput::read_for_session(const std::string& path) {
                          ? std::optional(system::stamp_of(path.c_str()))
                          : std::nullopt;
   read_file(path);
-  return {.document = document_, .path = path, .stamp = stamp, .modules = modules_};
+  return {.document = std::move(document_), .path = path, .stamp = stamp, .modules = modules_};
 }
 
 debuginfo::Document& KernelInput::read(bool may_replace_input) {
@@ -149,7 +149,6 @@ debuginfo::Document& KernelInput::read(bool may_replace_input) {
 void KernelInput::read_binary(const debuginfo::Selection& selection) {
   check_binary_options(binary_options_);
   binary_ = symbolize::open_binary(path_, binary_options_);
-  binary_->read_ahead(symbolize::ReadAhead::Extent::everything);
   modules_ = choose_modules();
   document_ = debuginfo::kernel_from_binary(modules_, selection);
   binary_->check_sound();

@@ -43,11 +43,13 @@ class BatchMaker {
       if (step.address >= block_end && piece.function != CodeMap::none) {
         instruction.block = block_at(piece.function, step.address, block_end);
       }
-      text_.clear();
-      walk.print(text_);
-      name_target(step, piece.function);
+      if (batch_.wants_assembly) {
+        text_.clear();
+        walk.print(text_);
+        name_target(step, piece.function);
+        instruction.assembly = batch_.keep(text_);
+      }
       instruction.place = {.section = piece.section->name, .address = step.address - shift};
-      instruction.assembly = batch_.keep(text_);
       instruction.size = step.decoded.size;
       instruction.bytes =
           piece.bytes().subspan(step.address - piece.range.begin, step.decoded.size);
@@ -64,15 +66,8 @@ class BatchMaker {
     return batch_.keep(block_name(analysis_.map.functions[function], flow, block));
   }
 
-  std::string_view name_of(const symbolize::FunctionName* name) {
-    if (name == nullptr) {
-      return "";
-    }
-    const auto [found, is_new] = names_.try_emplace(name);
-    if (is_new) {
-      found->second = module_.names().qualified(*name);
-    }
-    return found->second;
+  std::string_view name_of(const symbolize::FunctionName* name) const {
+    return name != nullptr ? module_.names().qualified(*name) : "";
   }
 
   std::string_view path_of(std::string_view path) {
@@ -136,7 +131,6 @@ class BatchMaker {
   ScratchList<FrameView> views_;
   std::vector<Frame> frames_;
   std::string text_;
-  std::unordered_map<const symbolize::FunctionName*, std::string_view> names_;
   std::unordered_map<std::string_view, std::string_view> paths_;
 };
 
@@ -162,6 +156,8 @@ class BinaryInstructions final : public Instructions {
   }
 
   size_t batch_count() const override { return batches_.size(); }
+
+  bool has_a_text_for_each_function() const override { return true; }
 
   void read(size_t index, Batch& batch) const override {
     batch.clear();

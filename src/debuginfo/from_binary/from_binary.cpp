@@ -4,10 +4,12 @@
 
 #include "base/core/path.h"
 #include "base/host/error.h"
+#include "base/host/free_memory.h"
 #include "base/host/parallel.h"
 #include "debuginfo/from_binary/binary_instructions.h"
 #include "debuginfo/from_binary/declarations.h"
 #include "debuginfo/from_binary/stubs.h"
+#include "debuginfo/from_binary/unit_survey.h"
 #include "debuginfo/model/join_kernels.h"
 
 namespace limn::debuginfo {
@@ -26,23 +28,20 @@ void check_has_code(const object::ObjectFile& file) {
   }
 }
 
-// Loading LLVM, sorting the symbols and reading each unit's tables need nothing from each other.
-void prepare(Analysis& analysis) {
+// Loading LLVM and reading the units need nothing from each other. Returns what the survey does.
+EntrySet prepare(Analysis& analysis, DeclarationReader& declarations) {
   const Module& module = *analysis.module;
+  EntrySet mains;
   run_in_parallel(2, [&](size_t index, size_t /*worker*/) {
     if (index == 0) {
       analysis.disassembler = open_disassembler(module.program());
       analysis.stubs = name_stubs(module.program(), *analysis.disassembler);
-    } else {
       module.symbols().table();
-      module.units().units();
+    } else {
+      mains = survey_units(module, analysis.selection, declarations);
     }
   });
-  const std::span<const dwarf::CodeUnit* const> units = module.units().units();
-  run_in_parallel(units.size(), [&](size_t index, size_t /*worker*/) {
-    units[index]->functions();
-    units[index]->lines();
-  });
+  return mains;
 }
 
 std::vector<Function> list_functions(const Module& module, const CodeMap& map) {
@@ -137,16 +136,14 @@ std::set<uint32_t> find_by_symbol(const Analysis& analysis, std::vector<Function
 // Returns the selected functions, and notes which they are.
 std::vector<Function> select_functions(std::vector<Function> all,
                                        const std::set<uint32_t>& by_symbol, Analysis& analysis,
-                                       LocalScope& scope) {
-  scope.is_whole_program = analysis.selection.functions.empty();
+                                       EntrySet& shown) {
   std::vector<Function> selected;
   for (size_t index = 0; index < all.size(); ++index) {
     const bool is_selected = by_symbol.contains(index) ||
                              analysis.selection.wants(all[index].name, all[index].linkage_name);
     analysis.is_selected.push_back(is_selected);
     if (is_selected) {
-      const dwarf::EntryRef entry = analysis.map.functions[index].debug_entry;
-      scope.shown.emplace(entry.unit, entry.offset);
+      shown.insert(analysis.map.functions[index].debug_entry);
       selected.push_back(std::move(all[index]));
     }
   }
@@ -160,7 +157,9 @@ Kernel analyse(const Module& module, const Selection& selection,
   const auto analysis = std::make_shared<Analysis>();
   analysis->module = &module;
   analysis->selection = selection;
-  prepare(*analysis);
+  const ReleasingSections releasing(module);
+  DeclarationReader declarations(module, analysis->pool, selection.functions.empty());
+  const EntrySet mains = prepare(*analysis, declarations);
   if (const std::string shortfall = analysis->disassembler->shortfall(); !shortfall.empty()) {
     module.environment().reporter.report(Severity::warning, module.program().path, shortfall);
   }
@@ -170,20 +169,25 @@ Kernel analyse(const Module& module, const Selection& selection,
                 .ucid = "0",
                 .parameters = Parameters(),
                 .ir_passes = std::vector<IrPass>()};
-  LocalScope scope;
+  EntrySet shown;
   std::vector<Function> all = list_functions(module, analysis->map);
   if (!selection.functions.empty()) {
     candidates.insert(candidates.end(), all.begin(), all.end());
   }
   kernel.functions =
-      select_functions(std::move(all), find_by_symbol(*analysis, candidates), *analysis, scope);
+      select_functions(std::move(all), find_by_symbol(*analysis, candidates), *analysis, shown);
   const CodeReader& reader = analysis->reader.emplace(module.program(), *analysis->disassembler);
-  analysis->flow = trace_control_flow(analysis->map, reader, module.program().machine);
-  analysis->plan = plan_tasks(module, analysis->map, analysis->flow);
+  run_in_parallel(2, [&](size_t index, size_t /*worker*/) {
+    if (index == 0) {
+      kernel.declarations = declarations.finish(shown);
+    } else {
+      analysis->flow = trace_control_flow(analysis->map, reader, module.program().machine);
+    }
+  });
+  analysis->plan = plan_tasks(module, analysis->map, analysis->flow, mains);
   add_starts(*analysis, kernel);
   kernel.arch = analysis->pool.keep(analysis->disassembler->arch());
   kernel.source_file = analysis->pool.keep(selection.paths.apply(find_source_file(*analysis)));
-  kernel.declarations = read_declarations(module, analysis->pool, scope);
   kernel.instructions = make_binary_instructions(analysis);
   return kernel;
 }
@@ -199,6 +203,7 @@ Kernel kernel_from_binary(std::span<const Module* const> modules, const Selectio
     }
     kernels.push_back(analyse(*module, selection, candidates));
   }
+  return_free_memory();
   selection.check_against(candidates, modules.front()->program().path);
   return join_kernels(std::move(kernels));
 }

@@ -5,7 +5,6 @@
 
 #include "base/core/cursor.h"
 #include "debuginfo/from_binary/declared_tasks.h"
-#include "dwarf/entry.h"
 #include "object/elf.h"
 
 namespace limn::debuginfo {
@@ -151,7 +150,8 @@ std::vector<TaskPlan::Start> find_tasks(const Module& module, const CodeMap& map
 
 }  // namespace
 
-TaskPlan plan_tasks(const Module& module, const CodeMap& map, const ControlFlow& flow) {
+TaskPlan plan_tasks(const Module& module, const CodeMap& map, const ControlFlow& flow,
+                    const EntrySet& mains) {
   TaskPlan plan{.tasks = find_tasks(module, map)};
   const bool has_main = plan.tasks.size() == 1 && plan.tasks[0].name == "main";
   Ownership ownership(flow);
@@ -176,8 +176,7 @@ TaskPlan plan_tasks(const Module& module, const CodeMap& map, const ControlFlow&
   for (uint32_t index = 0; index < map.functions.size(); ++index) {
     const CodeMap::Function& function = map.functions[index];
     // Rust's `main` hands the user's own to the runtime, which calls it through a pointer.
-    if (has_main &&
-        dwarf::find_inherited_field(function.debug_entry, dwarf::Attribute::main_subprogram)) {
+    if (has_main && mains.contains(function.debug_entry)) {
       ownership.claim(index, 0);
       plan.users_main = function.entry;
     }

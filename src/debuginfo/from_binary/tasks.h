@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "debuginfo/from_binary/control_flow.h"
+#include "debuginfo/from_binary/entry_set.h"
 #include "debuginfo/model/model.h"
 
 namespace limn::debuginfo {
@@ -23,6 +24,8 @@ struct TaskPlan {
   std::vector<std::optional<int64_t>> owners;
 };
 
-TaskPlan plan_tasks(const symbolize::Module& module, const CodeMap& map, const ControlFlow& flow);
+// `mains` are the entries of the functions that the debug info marks as a program's main one.
+TaskPlan plan_tasks(const symbolize::Module& module, const CodeMap& map, const ControlFlow& flow,
+                    const EntrySet& mains);
 
 }  // namespace limn::debuginfo

@@ -64,6 +64,7 @@ struct Instruction {
 class Batch {
  public:
   std::vector<Instruction> instructions;
+  bool wants_assembly = true;  // If not, the instructions' text may be left empty, to save time.
 
   void clear() {
     instructions.clear();
@@ -88,6 +89,8 @@ class Instructions {
  public:
   virtual ~Instructions() = default;
   virtual size_t batch_count() const = 0;
+  // Returns whether frames share the place of a name's text only if they are of one function.
+  virtual bool has_a_text_for_each_function() const { return false; }
   // Replaces the contents of `batch`. Any number of threads may call it.
   virtual void read(size_t index, Batch& batch) const = 0;
 };
@@ -119,6 +122,7 @@ enum class MemorySection : uint8_t { data, cache, load, void_section };
 struct Declaration {
   std::string_view name;
   std::string_view type;
+  std::string_view source_type;  // A number's, as `float` for `sp`. Only a binary tells it.
   std::optional<Place> place;
   std::vector<Dimension> dimensions;  // The slowest first.
   std::optional<MemorySection> section;

@@ -184,18 +184,30 @@ FunctionFinder::FunctionFinder(const Kernel& kernel) {
 }
 
 const Function* FunctionFinder::find(const Place& place) const {
-  const Function* function = find_exactly(place);
-  return function != nullptr ? function : find_exactly({.address = place.address});
+  Address limit = 0;
+  return find(place, limit);
 }
 
-const Function* FunctionFinder::find_exactly(const Place& place) const {
+const Function* FunctionFinder::find(const Place& place, Address& limit) const {
+  const Function* function = find_exactly(place, limit);
+  return function != nullptr ? function : find_exactly({.address = place.address}, limit);
+}
+
+const Function* FunctionFinder::find_exactly(const Place& place, Address& limit) const {
   const auto after = std::ranges::upper_bound(ranges_, place, {},
                                               [](const auto& each) { return each.first.begin; });
+  if (after != ranges_.end() && after->first.begin.section == place.section) {
+    limit = std::min(limit, after->first.begin.address);
+  }
   if (after == ranges_.begin()) {
     return nullptr;
   }
   const auto& [range, function] = after[-1];
-  return range.begin.section == place.section && place.address < range.end ? function : nullptr;
+  if (range.begin.section != place.section || place.address >= range.end) {
+    return nullptr;
+  }
+  limit = std::min(limit, range.end);
+  return function;
 }
 
 void apply_selection(const Selection& selection, std::string_view path, Document& document) {

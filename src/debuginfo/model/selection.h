@@ -34,11 +34,13 @@ class FunctionFinder {
  public:
   explicit FunctionFinder(const Kernel& kernel);
 
-  // Returns null if the kernel lists none there.
+  // Returns null if the kernel lists none there. The second form lowers `limit` to an address up to
+  // which the answer stays the same.
   const Function* find(const Place& place) const;
+  const Function* find(const Place& place, Address& limit) const;
 
  private:
-  const Function* find_exactly(const Place& place) const;
+  const Function* find_exactly(const Place& place, Address& limit) const;
 
   std::vector<std::pair<CodeRange, const Function*>> ranges_;
 };

@@ -74,6 +74,15 @@ struct Outline {
   size_t clause_begin = nowhere;
 };
 
+// Names are thousands of characters long, and these few are all that the outline depends on.
+constexpr std::array<bool, 256> marks = [] {
+  std::array<bool, 256> is_mark{};
+  for (const unsigned char character : std::string_view("o()<>{}[] ")) {
+    is_mark[character] = true;
+  }
+  return is_mark;
+}();
+
 Outline outline(std::string_view text) {
   Outline found;
   size_t round_depth = 0;
@@ -81,7 +90,10 @@ Outline outline(std::string_view text) {
   bool is_past_operator = false;
   for (size_t i = 0; i < text.size(); ++i) {
     const char character = text[i];
-    if (round_depth == 0 && starts_operator(text, i)) {
+    if (!marks[static_cast<unsigned char>(character)]) {
+      continue;
+    }
+    if (character == operator_word[0] && round_depth == 0 && starts_operator(text, i)) {
       is_past_operator = is_past_operator || other_depth == 0;
       i = std::min(text.find_first_not_of("<>=-", i + operator_word.size()), text.size()) - 1;
     } else if (character == '(' || character == ')') {
@@ -137,7 +149,10 @@ std::string_view without_parameters(std::string_view text) {
 
 std::string_view without_signature(std::string_view demangled) {
   std::string_view text = without_clone_notes(demangled);
-  text = without_qualifiers(text.substr(0, outline(text).clause_begin));
+  if (text.contains(" requires ")) {
+    text = text.substr(0, outline(text).clause_begin);
+  }
+  text = without_qualifiers(text);
   if (!text.ends_with(')') || is_bare_call_operator(text)) {
     return text;
   }
