@@ -3,10 +3,15 @@ limn_library(limn_query
   code/code_index.cpp
   code/counts.cpp
   code/debug_info_file.cpp
+  code/instruction_addresses.cpp
   code/kernel_code.cpp
   code/kernels.cpp
+  code/linked_names.cpp
   code/names.cpp
+  code/outline.cpp
+  code/row_table.cpp
   code/traced_kernel.cpp
+  code/type_names.cpp
   compare/compare_runs.cpp
   compare/diff.cpp
   compare/step_comparison.cpp

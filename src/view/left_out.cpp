@@ -8,17 +8,17 @@ namespace limn::view {
 namespace {
 
 using protocol::Request;
-using Layout = query::CodeIndex::Layout;
+using Layout = query::RowTable::Layout;
 
 // Returns how many instructions have their rows in the pages that the pack has of a listing.
 uint64_t count_listed(query::CodeIndex& index, Layout layout, const Request& listing,
                       const AnswerPack& pack) {
-  const std::vector<query::CodeIndex::Row>& rows = index.rows(layout);
+  const query::RowTable& rows = index.rows();
   const auto first_at = [&](size_t row) {
-    return row < rows.size() ? rows[row].instruction : index.instruction_count();
+    return row < rows.size(layout) ? rows.at(layout, row).instruction : index.instruction_count();
   };
   uint64_t count = 0;
-  for (size_t row = 0; row < rows.size(); row += protocol::code_page_size) {
+  for (size_t row = 0; row < rows.size(layout); row += protocol::code_page_size) {
     if (pack.has(listing.with("page", row / protocol::code_page_size))) {
       count += first_at(row + protocol::code_page_size) - first_at(row);
     }

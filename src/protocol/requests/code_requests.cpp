@@ -15,6 +15,7 @@ namespace {
 
 using query::CodeIndex;
 using query::KernelCode;
+using query::RowTable;
 using RowKind = debuginfo::ListingRow::Kind;
 
 constexpr size_t longest_line = 1000;
@@ -24,8 +25,8 @@ constexpr size_t most_narrowed_names = 2000;
 // open.
 constexpr uint32_t context_lines = 60;
 
-constexpr std::array<std::pair<std::string_view, CodeIndex::Layout>, 2> layouts = {
-    {{"plain", CodeIndex::Layout::plain}, {"interleaved", CodeIndex::Layout::interleaved}}};
+constexpr std::array<std::pair<std::string_view, RowTable::Layout>, 2> layouts = {
+    {{"plain", RowTable::Layout::plain}, {"interleaved", RowTable::Layout::interleaved}}};
 
 KernelCode& code_of(query::Session& session, const Request& request) {
   return session.kernels()[request.kernel(session)];
@@ -63,10 +64,10 @@ void write_entries(JsonWriter& json, KernelCode& code) {
 }
 
 // With each page's first instruction, a client can find any instruction's row.
-void write_layout(JsonWriter& json, const std::vector<CodeIndex::Row>& rows) {
-  json.begin_object().key("rows").number(rows.size()).key("pages").begin_array();
-  for (size_t row = 0; row < rows.size(); row += code_page_size) {
-    json.number(rows[row].instruction);
+void write_layout(JsonWriter& json, const RowTable& rows, RowTable::Layout layout) {
+  json.begin_object().key("rows").number(rows.size(layout)).key("pages").begin_array();
+  for (size_t row = 0; row < rows.size(layout); row += code_page_size) {
+    json.number(rows.at(layout, row).instruction);
   }
   json.end_array().end_object();
 }
@@ -95,7 +96,7 @@ void answer_kernel(query::Session& session, const Request& request, Reply& reply
   json.key("instruction_count").number(index.instruction_count());
   json.key("function_count").number(index.outline().size());
   for (const auto& [name, layout] : layouts) {
-    write_layout(json.key(name), index.rows(layout));
+    write_layout(json.key(name), index.rows(), layout);
   }
   reply.link(Request("symbols", request.parameters()));
   reply.link(Request("functions", request.parameters()).with("page", 0));
@@ -103,29 +104,29 @@ void answer_kernel(query::Session& session, const Request& request, Reply& reply
 }
 
 void write_source_row(JsonWriter& json, KernelCode& code, const debuginfo::Chain& chain,
-                      size_t depth) {
-  const size_t outer_frames = depth - (chain.has_source ? 0 : 1);
-  const debuginfo::Frame& frame = chain.frames[chain.frames.size() - 1 - outer_frames];
+                      size_t index) {
+  const debuginfo::Frame& frame = chain.frames[index];
+  const size_t depth = chain.inline_stack().size() - index;
   symbolize::write_frame_members(json.key("kind").string("source").key("depth").number(depth),
                                  frame);
   const auto text = debuginfo::find_line(code.source(frame.file).lines, frame.line);
   json.key("line_text").string(shown_text(trimmed(text.value_or(""))));
 }
 
-void write_code_row(JsonWriter& json, KernelCode& code, const CodeIndex::Row& row) {
+void write_code_row(JsonWriter& json, KernelCode& code, const RowTable::Row& row) {
   const auto instruction = code.index().instruction(row.instruction);
   json.begin_object().key("instruction").number(row.instruction);
   switch (row.kind) {
     case RowKind::function:
       json.key("kind").string("function");
-      json.key("name").string(code.index().functions()[row.detail].name);
-      json.key("role").string(code.index().functions()[row.detail].role);
+      json.key("name").string(code.index().heading_of(row.instruction).label());
+      json.key("role").string(code.index().heading_of(row.instruction).role);
       break;
     case RowKind::block:
       json.key("kind").string("block").key("name").string(instruction->block.value_or(""));
       break;
     case RowKind::source:
-      write_source_row(json, code, instruction->chain, row.detail);
+      write_source_row(json, code, instruction->chain, row.frame);
       break;
     case RowKind::instruction:
       json.key("kind").string("instruction").key("addr");
@@ -143,12 +144,12 @@ void write_code_row(JsonWriter& json, KernelCode& code, const CodeIndex::Row& ro
 
 void answer_code(query::Session& session, const Request& request, Reply& reply) {
   KernelCode& code = code_of(session, request);
-  const std::vector<CodeIndex::Row>& rows =
-      code.index().rows(request.choice("layout", {layouts[0], layouts[1]}));
-  const Range page = request.page(rows.size(), code_page_size);
+  const RowTable& rows = code.index().rows();
+  const RowTable::Layout layout = request.choice("layout", {layouts[0], layouts[1]});
+  const Range page = request.page(rows.size(layout), code_page_size);
   JsonWriter& json = reply.json().key("rows").begin_array();
-  for (const CodeIndex::Row& row : std::span(rows).subspan(page.begin, page.size())) {
-    write_code_row(json, code, row);
+  for (size_t row = page.begin; row < page.end; ++row) {
+    write_code_row(json, code, rows.at(layout, row));
   }
   json.end_array();
 }
@@ -206,8 +207,8 @@ void answer_functions(query::Session& session, const Request& request, Reply& re
   const std::span functions = code_of(session, request).index().outline();
   const Range page = request.page(functions.size(), function_page_size);
   JsonWriter& json = reply.json().key("rows").begin_array();
-  for (const CodeIndex::Function& function : functions.subspan(page.begin, page.size())) {
-    write_entry(json, function.name, function.role, function.instruction);
+  for (const query::FunctionEntry& function : functions.subspan(page.begin, page.size())) {
+    write_entry(json, function.label(), function.role, function.instruction);
   }
   json.end_array();
   if (page.end < functions.size()) {
@@ -224,7 +225,7 @@ void answer_names(query::Session& session, const Request& request, Reply& reply)
   if (request.has("part") && names.size() > most_narrowed_names) {
     if (!part.empty()) {
       std::ranges::sort(names, {}, [](const query::Name& each) {
-        return std::tuple(each.name.size(), each.name, each.target);
+        return std::tuple(each.name.size(), std::string_view(each.name), each.target);
       });
     }
     names.resize(most_narrowed_names);
@@ -271,14 +272,10 @@ void answer_line_counts(query::Session& session, const Request& request, Reply& 
 std::vector<Request> request_code(query::Session& session, size_t kernel, Range instructions) {
   std::vector<Request> pages;
   for (const auto& [name, layout] : layouts) {
-    const std::vector<CodeIndex::Row>& rows = session.kernels()[kernel].index().rows(layout);
-    const auto row_of = [&](uint64_t instruction) -> size_t {
-      return std::ranges::lower_bound(rows, instruction, {}, &CodeIndex::Row::instruction) -
-             rows.begin();
-    };
-    const size_t end = row_of(instructions.end);
-    for (size_t page = row_of(instructions.begin) / code_page_size; page * code_page_size < end;
-         ++page) {
+    const RowTable& rows = session.kernels()[kernel].index().rows();
+    const size_t end = rows.first_row_of(layout, instructions.end);
+    for (size_t page = rows.first_row_of(layout, instructions.begin) / code_page_size;
+         page * code_page_size < end; ++page) {
       pages.push_back(
           Request("code").with("kernel", kernel).with("layout", name).with("page", page));
     }

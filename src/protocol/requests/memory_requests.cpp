@@ -8,6 +8,7 @@
 #include "protocol/array_reply.h"
 #include "protocol/json/memory_json.h"
 #include "protocol/json/picture_json.h"
+#include "query/code/type_names.h"
 #include "query/memory/heat_map.h"
 #include "query/memory/symbol_list.h"
 #include "rundir/npy_layout.h"
@@ -37,11 +38,13 @@ query::SymbolMatrix::Choice matrix_choice_of(query::Session& session, const Requ
   return choice;
 }
 
-void write_declaration(JsonWriter& json, const debuginfo::Declaration& declaration) {
+void write_declaration(JsonWriter& json, const debuginfo::Kernel& kernel,
+                       const debuginfo::Declaration& declaration) {
   std::vector<uint64_t> shape;
   std::ranges::transform(declaration.dimensions, std::back_inserter(shape),
                          &debuginfo::Dimension::extent);
-  json.begin_object().key("name").string(declaration.name).key("type").string(declaration.type);
+  json.begin_object().key("name").string(declaration.name);
+  json.key("type").string(query::type_name_of(kernel, declaration));
   write_numbers(json.key("shape"), shape);
   json.key("addr").string_or_null(declaration.place ? to_hex(declaration.place->address) : "");
   json.key("is_register").boolean(declaration.is_register);
@@ -59,7 +62,7 @@ void answer_symbols(query::Session& session, const Request& request, Reply& repl
                       session.why_no_memory_map().value_or(Error("this code has no ELF file")));
     json.key("count").number(declarations.size()).key("rows").begin_array();
     for (const auto& declaration : declarations | std::views::take(most_symbols)) {
-      write_declaration(json, declaration);
+      write_declaration(json, session.kernels()[kernel].kernel(), declaration);
     }
     json.end_array();
     return;

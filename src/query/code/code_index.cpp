@@ -1,10 +1,11 @@
 #include "query/code/code_index.h"
 
 #include <algorithm>
-#include <set>
+#include <unordered_map>
+#include <unordered_set>
 
+#include "base/host/free_memory.h"
 #include "base/host/text.h"
-#include "query/steps/frames.h"
 
 namespace limn::query {
 namespace {
@@ -13,23 +14,127 @@ using RowKind = debuginfo::ListingRow::Kind;
 
 constexpr size_t most_runs_of_a_line = 32;
 
+// A kernel's texts stay where they are, and are long, so that is a quick way to know one again.
+using TextId = std::pair<const char*, size_t>;
+
+TextId id_of(std::string_view text) {
+  return {text.data(), text.size()};
+}
+
+struct FunctionLine {
+  TextId function;
+  const CodeIndex::File* file = nullptr;
+  uint32_t line = 0;
+
+  bool operator==(const FunctionLine&) const = default;
+};
+
+struct HashOfIds {
+  size_t operator()(const TextId& id) const { return std::hash<const char*>()(id.first); }
+  size_t operator()(const FunctionLine& key) const {
+    return (*this)(key.function) + (key.line * golden_ratio);
+  }
+};
+
 }  // namespace
 
-CodeIndex::CodeIndex(const debuginfo::Kernel& kernel, debuginfo::SourceFiles& disk)
-    : kernel_(kernel) {
-  std::map<std::string_view, File> files;
-  debuginfo::visit_listing_rows(kernel, disk, [&](const auto& row) { add(row, files); });
-  if (kernel.source_lines) {
-    for (const auto& [path, lines] : *kernel.source_lines) {
-      files.try_emplace(path, File{.path = path});
+// Takes the rows in order. There may be millions, so each costs only a few lookups.
+class CodeIndex::Maker {
+ public:
+  Maker(CodeIndex& index, std::deque<Sighting>& sightings) : index_(index), sightings_(sightings) {}
+
+  void run() {
+    debuginfo::visit_bare_rows(index_.kernel_, [&](const debuginfo::ListingRow& row) { add(row); });
+    std::erase_if(files_, [](const auto& each) { return each.second.lines.empty(); });
+    if (index_.kernel_.source_lines) {
+      for (const auto& [path, lines] : *index_.kernel_.source_lines) {
+        files_.try_emplace(path, File{.path = path});
+      }
+    }
+    for (auto& [path, file] : files_) {
+      index_.files_.push_back(std::move(file));
     }
   }
-  for (auto& [path, file] : files) {
-    files_.push_back(std::move(file));
+
+ private:
+  void add(const debuginfo::ListingRow& row) {
+    if (row.kind == RowKind::source && row.frame == nullptr) {
+      return;
+    }
+    index_.rows_.add(row.kind);
+    if (row.kind == RowKind::instruction) {
+      add_instruction(row);
+    } else if (row.kind == RowKind::function) {
+      add_heading(row);
+    } else if (row.kind == RowKind::source) {
+      add_source(row);
+    }
   }
+
+  InstructionId next_id() const { return index_.addresses_.size(); }
+
+  void add_instruction(const debuginfo::ListingRow& row) {
+    if (last_batch_ != row.batch) {
+      last_batch_ = row.batch;
+      index_.batches_.emplace(next_id(), row.batch);
+    }
+    ++index_.headings_.back().entry.size;
+    index_.addresses_.add(row.instruction->place.address);
+  }
+
+  void add_heading(const debuginfo::ListingRow& row) {
+    Heading heading{
+        .entry = {.name = row.name, .role = std::string(row.role), .instruction = next_id()},
+        .function = row.function,
+        .place = row.instruction->place};
+    if (const debuginfo::Frame* source = row.instruction->chain.source()) {
+      heading.file = source->file;
+      heading.outermost_frame = row.instruction->chain.frames.size() - 1;
+    }
+    index_.headings_.push_back(std::move(heading));
+  }
+
+  void add_source(const debuginfo::ListingRow& row) {
+    const debuginfo::Frame& frame = *row.frame;
+    File*& file = files_by_id_[id_of(frame.file)];
+    if (file == nullptr) {
+      file = &files_.try_emplace(frame.file, File{.path = frame.file}).first->second;
+    }
+    // Overloads whose names are one text still differ by their lines.
+    const uint32_t line = has_a_text_for_each_function_ ? 0 : frame.line;
+    if (seen_.insert({.function = id_of(frame.function), .file = file, .line = line}).second) {
+      const size_t inlined_calls = row.instruction->chain.inline_stack().size();
+      sightings_.push_back({.function = frame.function,
+                            .file = frame.file,
+                            .place = row.instruction->place,
+                            .instruction = next_id(),
+                            .frame = static_cast<uint32_t>(inlined_calls - row.depth)});
+    }
+    if (frame.line != 0 && !frame.file.empty()) {
+      std::vector<InstructionId>& starts = file->lines[frame.line];
+      if (starts.size() < most_runs_of_a_line && (starts.empty() || starts.back() != next_id())) {
+        starts.push_back(next_id());
+      }
+    }
+  }
+
+  CodeIndex& index_;
+  std::deque<Sighting>& sightings_;
+  std::map<std::string_view, File> files_;
+  std::optional<size_t> last_batch_;
+  bool has_a_text_for_each_function_ = index_.kernel_.instructions->has_a_text_for_each_function();
+  std::unordered_map<TextId, File*, HashOfIds> files_by_id_;
+  std::unordered_set<FunctionLine, HashOfIds> seen_;
+};
+
+CodeIndex::CodeIndex(const debuginfo::Kernel& kernel, const symbolize::Module* module)
+    : kernel_(kernel) {
+  std::deque<Sighting> sightings;
+  Maker(*this, sightings).run();
   main_file_ = find_file(kernel.source_file).value_or(0);
-  std::ranges::sort(by_address_);
-  make_outline();
+  addresses_.finish();
+  return_free_memory();
+  outline_ = make_outline(headings_, sightings, kernel.source_file, module);
 }
 
 std::optional<size_t> CodeIndex::find_file(std::string_view path) const {
@@ -44,67 +149,9 @@ std::optional<size_t> CodeIndex::find_file(std::string_view path) const {
   return std::ranges::find_if(files_, fits) - files_.begin();
 }
 
-void CodeIndex::make_outline() {
-  std::set<std::string_view> listed = {""};
-  for (const Function& function : functions_) {
-    if (!function.name.empty()) {
-      outline_.push_back(function);
-      listed.insert(function.name);
-    }
-  }
-  std::set<std::string_view> with_source;
-  std::set<std::string_view> in_main_file;
-  for (const auto& [key, instruction] : names_) {
-    const auto& [name, file] = key;
-    if (file.empty() || is_device_header(file) || is_device_detail(name)) {
-      continue;
-    }
-    with_source.insert(name);
-    if (is_same_file(file, kernel_.source_file)) {
-      in_main_file.insert(name);
-    }
-    if (listed.insert(name).second) {
-      outline_.push_back({.name = name, .role = "inlined", .instruction = instruction});
-    }
-  }
-  // Where a function is in parts, its largest part comes first.
-  std::ranges::sort(outline_, {}, [&](const Function& each) {
-    return std::tuple(!in_main_file.contains(each.name), !with_source.contains(each.name),
-                      each.name, ~each.size, each.instruction);
-  });
-}
-
-void CodeIndex::add(const debuginfo::ListingRow& row, std::map<std::string_view, File>& files) {
-  const auto id = static_cast<InstructionId>(by_address_.size());
-  Row own{.instruction = id, .detail = static_cast<uint32_t>(row.depth), .kind = row.kind};
-  if (row.kind == RowKind::instruction) {
-    by_address_.emplace_back(row.instruction->place.address, id);
-    if (!functions_.empty()) {
-      ++functions_.back().size;
-    }
-    if (batches_.empty() || batches_.rbegin()->second != row.batch) {
-      batches_.emplace(id, row.batch);
-    }
-  } else if (row.kind == RowKind::function) {
-    own.detail = functions_.size();
-    functions_.push_back({.name = row.name, .role = std::string(row.role), .instruction = id});
-  } else if (row.kind == RowKind::source) {
-    if (row.frame == nullptr) {
-      return;
-    }
-    names_.try_emplace({row.frame->function, row.frame->file}, id);
-    if (row.frame->line != 0 && !row.frame->file.empty()) {
-      File& file = files.try_emplace(row.frame->file, File{.path = row.frame->file}).first->second;
-      std::vector<InstructionId>& starts = file.lines[row.frame->line];
-      if (starts.size() < most_runs_of_a_line && (starts.empty() || starts.back() != id)) {
-        starts.push_back(id);
-      }
-    }
-  }
-  rows_[static_cast<size_t>(Layout::interleaved)].push_back(own);
-  if (row.kind != RowKind::source) {
-    rows_[static_cast<size_t>(Layout::plain)].push_back(own);
-  }
+const FunctionEntry& CodeIndex::heading_of(InstructionId id) const {
+  const auto start_of = [](const Heading& heading) { return heading.entry.instruction; };
+  return std::ranges::lower_bound(headings_, id, {}, start_of)->entry;
 }
 
 std::shared_ptr<const debuginfo::Instruction> CodeIndex::instruction(InstructionId id) {
@@ -118,9 +165,7 @@ std::shared_ptr<const debuginfo::Instruction> CodeIndex::instruction(Instruction
 }
 
 std::optional<InstructionId> CodeIndex::find(const debuginfo::Place& place) {
-  const auto there = std::ranges::equal_range(by_address_, place.address, {},
-                                              &std::pair<Address, InstructionId>::first);
-  for (const auto& [address, id] : there) {
+  for (const InstructionId id : addresses_.find(place.address)) {
     if (place.section.empty() || instruction(id)->place.section == place.section) {
       return id;
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/core/path.h"
+#include "base/host/free_memory.h"
 #include "base/host/text.h"
 
 namespace limn::query {
@@ -30,9 +31,19 @@ std::span<const debuginfo::IrPass> KernelCode::ir_passes() const {
   return kernel_.ir_passes ? *kernel_.ir_passes : std::span<const debuginfo::IrPass>();
 }
 
-std::unique_ptr<CodeIndex> KernelCode::make_index() {
-  const std::scoped_lock lock(files_mutex_);
-  return std::make_unique<CodeIndex>(kernel_, disk_);
+// The ELF file only adds to functions' names, so the index does without one that cannot be read.
+std::unique_ptr<CodeIndex> KernelCode::make_index() const {
+  const symbolize::Module* module = nullptr;
+  try {
+    module = setting_.open_module ? setting_.open_module() : nullptr;
+  } catch (const Error& error) {
+    if (error.code == error_code::cancelled) {
+      throw;
+    }
+  }
+  auto index = std::make_unique<CodeIndex>(kernel_, module);
+  return_free_memory();
+  return index;
 }
 
 const SourceText& KernelCode::source(std::string_view path) {
@@ -80,7 +91,11 @@ SourceText KernelCode::ir_text(const debuginfo::IrPass& pass) {
   return {.doubt = Error(fmt::format("{} is not beside the debug info", pass.file))};
 }
 
+// A source counts also if nobody has looked at it yet.
 bool KernelCode::has_read(const fs::path& path) {
+  for (const CodeIndex::File& file : index().files()) {
+    source(file.path);
+  }
   const std::scoped_lock lock(files_mutex_);
   std::error_code error;
   return fs::equivalent(path, setting_.origin, error) || disk_.has_read(path);

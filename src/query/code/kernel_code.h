@@ -45,7 +45,7 @@ class KernelCode {
 
  private:
   SourceText read_source(std::string_view path);
-  std::unique_ptr<CodeIndex> make_index();
+  std::unique_ptr<CodeIndex> make_index() const;
   std::unique_ptr<Summary> read_summary() const;
   std::unique_ptr<FrameMatcher> make_matcher();
 

@@ -64,16 +64,16 @@ bool is_on_same_line(const debuginfo::Instruction& instruction, const trace::Sit
 
 }  // namespace
 
-Kernels::Kernels(const DebugInfoFile& file, bool takes_remaps) {
+Kernels::Kernels(DebugInfoFile& file, bool takes_remaps) {
   KernelCode::Setting setting{.origin = file.path, .takes_remaps = takes_remaps};
   if (file.modules.empty()) {
-    add_document(file.document, setting);
+    add_document(std::move(file.document), setting);
     return;
   }
   setting.name = base_name(file.path);
   setting.elf = file.path;
   setting.open_module = [module = file.modules[0]] { return module; };
-  kernels_.emplace_back(std::get<debuginfo::Kernel>(file.document), std::move(setting));
+  kernels_.emplace_back(std::get<debuginfo::Kernel>(std::move(file.document)), std::move(setting));
 }
 
 Kernels::Kernels(const rundir::Directory& built) {

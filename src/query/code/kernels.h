@@ -32,8 +32,8 @@ struct CodePlace {
 // directory's manifest, in its order. Any thread may use it, and its calls throw `Error`.
 class Kernels {
  public:
-  // The file, the directory or the run outlives this object.
-  Kernels(const DebugInfoFile& file, bool takes_remaps);
+  // The file, the directory or the run outlives this object. The file's document is moved here.
+  Kernels(DebugInfoFile& file, bool takes_remaps);
   explicit Kernels(const rundir::Directory& built);
   explicit Kernels(const Run& imported);
 

@@ -2,6 +2,7 @@
 
 #include "base/core/path.h"
 #include "base/host/text.h"
+#include "query/code/type_names.h"
 
 namespace limn::query {
 namespace {
@@ -14,8 +15,11 @@ void add_variables(Session& session, size_t kernel, std::vector<Name>& names) {
     }
     return;
   }
-  for (const debuginfo::Declaration& each : session.kernels()[kernel].kernel().declarations) {
-    names.push_back({.kind = "variable", .name = each.name, .detail = std::string(each.type)});
+  const debuginfo::Kernel& own = session.kernels()[kernel].kernel();
+  for (const debuginfo::Declaration& each : own.declarations) {
+    names.push_back({.kind = "variable",
+                     .name = std::string(each.name),
+                     .detail = std::string(type_name_of(own, each))});
   }
 }
 
@@ -24,15 +28,15 @@ void add_variables(Session& session, size_t kernel, std::vector<Name>& names) {
 std::vector<Name> list_names(Session& session, size_t kernel, std::string_view part) {
   const CodeIndex& index = session.kernels()[kernel].index();
   std::vector<Name> names;
-  for (const CodeIndex::Function& function : index.outline()) {
+  for (const FunctionEntry& function : index.outline()) {
     const std::string detail =
         function.role.empty() ? counted(function.size, "instruction") : function.role;
-    names.push_back({"function", function.name, detail, function.instruction});
+    names.push_back({"function", function.label(), detail, function.instruction});
   }
   add_variables(session, kernel, names);
   for (size_t file = 0; file < index.files().size(); ++file) {
     const std::string_view path = index.files()[file].path;
-    names.push_back({"file", base_name(path), std::string(folder_of(path)), file});
+    names.push_back({"file", std::string(base_name(path)), std::string(folder_of(path)), file});
   }
   const std::string wanted = lower_case(part);
   std::erase_if(names, [&](const Name& each) {

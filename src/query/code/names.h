@@ -7,7 +7,7 @@ namespace limn::query {
 // Something of a kernel that a user can look for.
 struct Name {
   std::string_view kind;  // `function`, `variable` or `file`.
-  std::string_view name;
+  std::string name;
   std::string detail;
   uint64_t target = 0;  // A function's first instruction, or a file's index.
 };
