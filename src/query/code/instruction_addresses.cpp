@@ -1,7 +1,6 @@
 #include "query/code/instruction_addresses.h"
 
 #include <algorithm>
-#include <numeric>
 #include <ranges>
 
 namespace limn::query {
@@ -18,8 +17,9 @@ void InstructionAddresses::add(Address address) {
 
 void InstructionAddresses::finish() {
   if (!is_in_order_) {
-    by_address_.resize(size());
-    std::iota(by_address_.begin(), by_address_.end(), 0);
+    const auto ids = std::views::iota(InstructionId{0}, static_cast<InstructionId>(size()));
+    by_address_.reserve(size());
+    std::ranges::copy(ids, std::back_inserter(by_address_));
     std::ranges::sort(by_address_, {},
                       [&](InstructionId id) { return std::pair(address_of(id), id); });
   }

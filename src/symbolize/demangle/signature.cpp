@@ -83,16 +83,20 @@ constexpr std::array<bool, 256> marks = [] {
   return is_mark;
 }();
 
+size_t next_mark(std::string_view text, size_t at) {
+  while (at < text.size() && !marks[static_cast<unsigned char>(text[at])]) {
+    ++at;
+  }
+  return at;
+}
+
 Outline outline(std::string_view text) {
   Outline found;
   size_t round_depth = 0;
   size_t other_depth = 0;
   bool is_past_operator = false;
-  for (size_t i = 0; i < text.size(); ++i) {
+  for (size_t i = next_mark(text, 0); i < text.size(); i = next_mark(text, i + 1)) {
     const char character = text[i];
-    if (!marks[static_cast<unsigned char>(character)]) {
-      continue;
-    }
     if (character == operator_word[0] && round_depth == 0 && starts_operator(text, i)) {
       is_past_operator = is_past_operator || other_depth == 0;
       i = std::min(text.find_first_not_of("<>=-", i + operator_word.size()), text.size()) - 1;
