@@ -64,6 +64,7 @@ std::vector<std::vector<std::string>> directive_rows(const summary::Program& pro
                                                      const loops::Verdict& verdict,
                                                      const loops::Directive& directive) {
   std::vector<std::vector<std::string>> rows;
+  rows.reserve(directive.needs.size());
   for (const std::string& each : directive.needs) {
     rows.push_back({"note", each});
   }

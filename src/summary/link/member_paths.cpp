@@ -108,8 +108,8 @@ Index MemberPaths::add_arithmetic(Index path, uint8_t depth) {
   return widen_to_object(path, depth);
 }
 
-bool MemberPaths::are_nested(Index one, Index other) {
-  return structures_.contains(one, other) || structures_.contains(other, one);
+bool MemberPaths::are_nested(Index first, Index second) {
+  return structures_.contains(first, second) || structures_.contains(second, first);
 }
 
 // An array of bytes may hold any structure, and so may one of the library's classes.

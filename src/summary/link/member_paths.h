@@ -68,7 +68,7 @@ class MemberPaths {
   Index add_member(Index path, uint8_t depth, Index member);
   Index add_arithmetic(Index path, uint8_t depth);
   Index widen_to_object(Index path, uint8_t depth);
-  bool are_nested(Index one, Index other);
+  bool are_nested(Index first, Index second);
   bool may_hold(Index outer_member, Index structure);
   bool may_lead_to(Index path, uint8_t depth, Index structure);
   bool is_link(Index member) const;

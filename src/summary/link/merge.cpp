@@ -28,6 +28,20 @@ void forget_hidden_owners(const Program& program, std::vector<Allocation>& alloc
   }
 }
 
+void remove_hidden_arguments(const Program& program, Call& call) {
+  const bool is_named = call.kind == Call::Kind::direct || call.candidates.empty();
+  const Index callee = is_named ? call.callee : call.candidates[0];
+  if (callee == none) {
+    return;
+  }
+  const std::vector<Index>& parameters = program.functions[callee].body.parameters;
+  for (size_t index = std::min(parameters.size(), call.arguments.size()); index-- > 0;) {
+    if (program.variables[parameters[index]].has(Attribute::hidden)) {
+      call.arguments.erase(call.arguments.begin() + index);
+    }
+  }
+}
+
 }  // namespace
 
 // The plugins add some for results and temporaries. gfortran passes the lengths of strings, and the
@@ -44,16 +58,7 @@ void remove_hidden_variables(Program& program) {
   };
   for (ProgramFunction& function : program.functions) {
     for (Call& call : function.body.calls) {
-      const Index callee = call.kind == Call::Kind::direct || call.candidates.empty()
-                               ? call.callee
-                               : call.candidates[0];
-      const auto parameters = callee != none ? std::span(program.functions[callee].body.parameters)
-                                             : std::span<Index>();
-      for (size_t index = std::min(parameters.size(), call.arguments.size()); index-- > 0;) {
-        if (is_hidden(parameters[index])) {
-          call.arguments.erase(call.arguments.begin() + index);
-        }
-      }
+      remove_hidden_arguments(program, call);
       clean(call.pointer);
       for (Argument& argument : call.arguments) {
         clean(argument.value);

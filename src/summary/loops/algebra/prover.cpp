@@ -170,10 +170,11 @@ std::optional<Polynomial> Prover::lower_bound(const Polynomial& value,
       }
     }
   }
-  const auto tightest = std::find_if(bounds.rbegin(), bounds.rend(), [&](const Polynomial& one) {
-    return std::ranges::all_of(bounds,
-                               [&](const Polynomial& each) { return is_at_most(each, one); });
-  });
+  const auto tightest =
+      std::ranges::find_if(bounds.rbegin(), bounds.rend(), [&](const Polynomial& one) {
+        return std::ranges::all_of(bounds,
+                                   [&](const Polynomial& each) { return is_at_most(each, one); });
+      });
   if (!bounds.empty()) {
     return tightest != bounds.rend() ? std::optional(*tightest) : std::nullopt;
   }
