@@ -7,7 +7,7 @@ from typing import Any, Literal
 from limn._records import Hex, Record
 
 # `limn serve` greets with the digest of the schema that it was built with.
-_PROTOCOL = "ba35f6ac660823c8e802448cb65831846f9a51427801a0eeaf272d37eea81ad5"
+_PROTOCOL = "a1503ca495e8302bfa5aa73f926c692a5ea5065885aa9fec6499a862081a2db8"
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
@@ -235,6 +235,10 @@ class Local(Record):
     has_origin: bool = False
     register: str | None = None
     addr: Hex | None = None
+    #: It has parts, or points to something.
+    opens: bool = False
+    #: The characters that it has or points to, in quotes.
+    string: str | None = None
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
@@ -321,6 +325,24 @@ class ValueNode(Record):
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
+class AskedPlace(Record):
+    """Where a value is in memory, as a source expression at a tile's step."""
+
+    tile: tuple[int, int]
+    step: int
+    expression: str
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
+class AskedValue(Record):
+    """The value whose origin it is."""
+
+    name: str | None
+    text: str | None
+    place: AskedPlace | None = None
+
+
+@dataclass(kw_only=True, slots=True, repr=False)
 class Origin(Record):
     """The way of a value, from its latest hop back to its earliest."""
 
@@ -331,6 +353,7 @@ class Origin(Record):
     #: The latest hops of a very long way, which are left out.
     skipped: int
     tree: ValueNode | None = None
+    asked: AskedValue | None = None
 
 
 @dataclass(kw_only=True, slots=True, repr=False)

@@ -11,6 +11,7 @@ limn_library(limn_protocol
   json/value_json.cpp
   protocol.cpp
   request.cpp
+  requests/activity_requests.cpp
   requests/address_requests.cpp
   requests/code_requests.cpp
   requests/memory_requests.cpp

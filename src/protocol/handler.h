@@ -12,6 +12,9 @@ constexpr size_t text_page_size = 256;
 constexpr size_t step_page_size = 32;
 constexpr size_t print_page_size = 100;
 constexpr size_t function_page_size = 256;
+constexpr size_t part_page_size = 50;
+constexpr size_t activity_page_size = 16;
+constexpr size_t hottest_row_count = 20;  // The page asks for so many rows of a profile.
 constexpr size_t table_page_rows = 32;
 constexpr size_t table_page_columns = 16;
 
@@ -62,6 +65,7 @@ std::vector<Handler> step_handlers();
 std::vector<Handler> origin_handlers();
 std::vector<Handler> timeline_handlers();
 std::vector<Handler> value_handlers();
+std::vector<Handler> activity_handlers();
 std::vector<Handler> table_handlers();
 std::vector<Handler> print_handlers();
 std::vector<Handler> record_handlers();
@@ -71,5 +75,8 @@ std::vector<Handler> summary_handlers();
 
 // Returns the requests for the pages of both layouts that show some instructions of a kernel.
 std::vector<Request> request_code(query::Session& session, size_t kernel, Range instructions);
+
+// Returns the level at which one window of the `activity` request holds the whole run.
+uint64_t top_activity_level(const query::Run& run);
 
 }  // namespace limn::protocol

@@ -23,9 +23,10 @@ void answer_requests(query::Session& /*session*/, const Request& /*request*/, Re
 const std::map<std::string_view, Handler>& handlers() {
   static const auto all = [] {
     std::map<std::string_view, Handler> by_name = {{"requests", {"requests", {}, answer_requests}}};
-    for (const auto list : {run_handlers, code_handlers, step_handlers, timeline_handlers,
-                            origin_handlers, value_handlers, table_handlers, print_handlers,
-                            record_handlers, memory_handlers, address_handlers, summary_handlers}) {
+    for (const auto list :
+         {run_handlers, code_handlers, step_handlers, timeline_handlers, origin_handlers,
+          value_handlers, activity_handlers, table_handlers, print_handlers, record_handlers,
+          memory_handlers, address_handlers, summary_handlers}) {
       for (const Handler& handler : list()) {
         by_name.emplace(handler.name, handler);
       }

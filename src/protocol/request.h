@@ -33,6 +33,9 @@ class Request {
   std::string text_or_empty(std::string_view name) const { return has(name) ? text(name) : ""; }
   uint64_t number(std::string_view name) const;
   uint64_t number_or(std::string_view name, uint64_t usual) const;
+  std::optional<uint64_t> number_if_given(std::string_view name) const {
+    return has(name) ? std::optional(number(name)) : std::nullopt;
+  }
   std::vector<uint64_t> numbers(std::string_view name) const;
   size_t index(std::string_view name, size_t count) const;
   bool flag(std::string_view name) const;

@@ -29,6 +29,7 @@ limn_library(limn_query
   memory/symbol_matrix.cpp
   memory/system_stores.cpp
   memory/updates.cpp
+  memory/variable_parts.cpp
   memory/writes.cpp
   outcome.cpp
   picture.cpp
@@ -37,6 +38,7 @@ limn_library(limn_query
   prints/print_search.cpp
   prints/print_steps.cpp
   session.cpp
+  steps/call_tree.cpp
   steps/ending.cpp
   steps/frame_moment.cpp
   steps/frames.cpp
@@ -77,6 +79,7 @@ limn_library(limn_query
   values/tracer.cpp
   values/tree.cpp
   values/value.cpp
+  waits/activity.cpp
   waits/critical_path.cpp
   waits/waits.cpp)
 target_link_libraries(limn_query PUBLIC limn_loops limn_symbolize_process limn_trace)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "query/outcome.h"
+#include "rundir/wait_causes.h"
 
 namespace limn::query {
 namespace {
@@ -95,6 +96,16 @@ std::vector<uint8_t> list_wait_arrows(Session& session) {
     arrows[wait.tile] = arrow_between(placement.tile_at(wait.tile), placement.tile_at(wait.other));
   }
   return arrows;
+}
+
+std::vector<uint32_t> list_tiles_in_cycles(Session& session) {
+  std::vector<uint32_t> tiles;
+  for (const rundir::WaitCause& cause : rundir::find_causes(session.report().waits)) {
+    if (cause.waits.size() > 1) {
+      std::ranges::transform(cause.waits, std::back_inserter(tiles), &rundir::Wait::tile);
+    }
+  }
+  return tiles;
 }
 
 }  // namespace limn::query

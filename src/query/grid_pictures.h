@@ -16,4 +16,7 @@ enum WaitArrow : uint8_t { no_wait, to_north, to_east, to_south, to_west };
 // Returns for each tile the `WaitArrow` to the neighbour that it waits for.
 std::vector<uint8_t> list_wait_arrows(Session& session);
 
+// Returns the indexes of the tiles that wait for each other in a cycle.
+std::vector<uint32_t> list_tiles_in_cycles(Session& session);
+
 }  // namespace limn::query

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/host/text.h"
 #include "query/timeline/stepping.h"
 #include "rundir/wait_causes.h"
 
@@ -85,9 +86,41 @@ TileId first_tile(Session& session) {
   return placement.tile_at(found != placement.tiles.end() ? found - placement.tiles.begin() : 0);
 }
 
-uint64_t first_step(Session& session, TileId tile) {
-  return group_of(session, tile) != nullptr ? session.run().last_step_of(tile)
-                                            : first_step_with_line(session.run(), tile);
+uint64_t final_step(Session& session, TileId tile) {
+  return group_of(session, tile) != nullptr
+             ? session.run().last_step_of(tile)
+             : first_step_with_line(session.run(), tile, Direction::backward);
+}
+
+uint64_t print_at_failure(Session& session) {
+  const rundir::Report* report = session.find_report();
+  const print::Decoded* prints = session.find_prints();
+  if (report == nullptr || report->groups.empty() || prints == nullptr) {
+    return 0;
+  }
+  const uint32_t core = session.placement().index_of(first_tile(session));
+  const auto after = std::ranges::upper_bound(prints->records, core, {}, &PrintRecord::core);
+  return std::max<uint64_t>(after - prints->records.begin(), 1) - 1;
+}
+
+const rundir::ReportFrame* find_own_frame(const rundir::TileGroup& group) {
+  const auto found = std::ranges::find_if(group.frames, [](const rundir::ReportFrame& frame) {
+    return frame.line != 0 && !is_device_header(frame.file);
+  });
+  return found != group.frames.end() ? &*found : nullptr;
+}
+
+std::string_view quote_line(Session& session, TileId tile, const SourceLocation& frame) {
+  constexpr size_t longest_quote = 200;
+  for (const size_t kernel : session.placement().kernels_on(tile)) {
+    KernelCode& code = session.kernels()[kernel];
+    if (const std::optional<size_t> file = code.index().find_file(frame.file)) {
+      const SourceText& text = code.source(code.index().files()[*file].path);
+      return trimmed(debuginfo::find_line(text.lines, frame.line).value_or(""))
+          .substr(0, longest_quote);
+    }
+  }
+  return "";
 }
 
 std::string describe_doubt(Session& session) {

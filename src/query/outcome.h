@@ -23,8 +23,19 @@ std::optional<uint64_t> count_executed(Session& session, TileId tile);
 // Returns the tile that failed, or else the first that has something to show. There must be a grid.
 TileId first_tile(Session& session);
 
-// Returns the last step of a tile that did not finish, and else its first step that has a line.
-uint64_t first_step(Session& session, TileId tile);
+// Returns the step that stands for a tile's end: its last if it did not finish, and else its last
+// that has a line.
+uint64_t final_step(Session& session, TileId tile);
+
+// Returns the index of the print that is nearest to a failure: the last of the tile that failed, or
+// else of the last tile before it that has any. It is 0 if the run did not fail.
+uint64_t print_at_failure(Session& session);
+
+// Returns the innermost frame of a stopped tile that is not in Limn's own headers, or null.
+const rundir::ReportFrame* find_own_frame(const rundir::TileGroup& group);
+
+// Returns the text of a frame's line in the tile's kernel; empty if it is not known.
+std::string_view quote_line(Session& session, TileId tile, const SourceLocation& frame);
 
 // Says that the trace is cut, or that the results are not the latest run's; empty otherwise.
 std::string describe_doubt(Session& session);

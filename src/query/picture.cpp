@@ -49,7 +49,14 @@ Picture shade(size_t width, std::span<const Mean> cells) {
     picture.cells.push_back(cell.code() + std::lround(part * (shade_count - 1)));
   }
   if (lowest <= highest) {
+    const auto first_with = [&](double number) -> size_t {
+      const auto has_it = [&](const Mean& cell) {
+        return cell.code() == first_shade && cell.value() == number;
+      };
+      return std::ranges::find_if(cells, has_it) - cells.begin();
+    };
     picture.range = {lowest, highest};
+    picture.extremes = {first_with(lowest), first_with(highest)};
   }
   if (cells.size() <= most_numbered_cells) {
     std::ranges::transform(cells, std::back_inserter(picture.numbers), &Mean::value);

@@ -33,7 +33,8 @@ struct Picture {
   std::vector<uint8_t> cells;       // Each is a `CellCode`, or a later shade.
   std::vector<std::string> legend;  // The names of the shades, if they are categories.
   std::optional<std::pair<double, double>> range;  // The numbers of the first and the last shade.
-  std::vector<double> numbers;                     // Each cell's, if the picture is small.
+  std::optional<std::pair<size_t, size_t>> extremes;  // The first cells that have those.
+  std::vector<double> numbers;                        // Each cell's, if the picture is small.
 };
 
 // Spreads the shades evenly from the lowest number to the highest.

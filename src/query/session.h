@@ -4,6 +4,7 @@
 #include "query/code/address_lookup.h"
 #include "query/code/kernels.h"
 #include "query/steps/run.h"
+#include "query/waits/critical_path.h"
 #include "rundir/image.h"
 #include "rundir/memory_map.h"
 #include "rundir/report.h"
@@ -40,6 +41,9 @@ class Session {
   Run& run() { return run_.get(); }
   Run* find_run() { return run_.find(); }
   std::optional<Error> why_no_run() { return run_.error(); }
+
+  // Finding it may read the whole trace.
+  const CriticalPath& critical_path() { return critical_path_.get(); }
 
   const rundir::Report& report() { return report_.get(); }
   const rundir::Report* find_report() { return report_.find(); }
@@ -82,6 +86,8 @@ class Session {
   std::optional<AddressLookup> addresses_;
   OnDemand<rundir::Directory> directory_{[this] { return read_directory(); }};
   OnDemand<Run> run_{[this] { return std::make_unique<Run>(directory()); }};
+  OnDemand<CriticalPath> critical_path_{
+      [this] { return std::make_unique<CriticalPath>(find_critical_path(run())); }};
   OnDemand<rundir::Report> report_{[this] { return read_report(); }};
   OnDemand<std::shared_ptr<const print::Decoded>> prints_{[this] { return read_prints(); }};
   OnDemand<rundir::MemoryMap> memory_map_{

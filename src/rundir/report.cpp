@@ -38,12 +38,6 @@ void write_group(JsonWriter& json, const TileGroup& group, uint32_t grid_width) 
   json.end_object();
 }
 
-void write_wait_members(JsonWriter& json, const Wait& wait, uint32_t grid_width) {
-  write_tile(json.key("tile"), wait.tile, grid_width);
-  json.key("to").string(wait.is_sending ? "send" : "receive");
-  write_tile(json.key("for"), wait.other, grid_width);
-}
-
 void write_start(JsonWriter& json, const std::optional<Race::Start>& start) {
   if (!start) {
     json.null();
@@ -101,9 +95,28 @@ void write_frames(JsonWriter& json, std::span<const ReportFrame> frames) {
   json.end_array();
 }
 
+void write_wait_members(JsonWriter& json, const Wait& wait, uint32_t grid_width) {
+  write_tile(json.key("tile"), wait.tile, grid_width);
+  json.key("to").string(wait.is_sending ? "send" : "receive");
+  write_tile(json.key("for"), wait.other, grid_width);
+}
+
 void write_wait(JsonWriter& json, const Wait& wait, uint32_t grid_width) {
   write_wait_members(json.begin_object(), wait, grid_width);
   json.end_object();
+}
+
+void write_finding_members(JsonWriter& json, const Report& report) {
+  json.key("unmatched").begin_array();
+  for (const Unmatched& each : report.unmatched) {
+    write_wait_members(json.begin_object(), each.wait, report.grid_width);
+    write_frames(json.key("time").number(each.time).key("frames"), each.frames);
+    json.end_object();
+  }
+  json.end_array();
+  if (report.race) {
+    write_race(json.key("race"), *report.race, report.grid_width);
+  }
 }
 
 void write_report_members(JsonWriter& json, const Report& report) {
@@ -116,18 +129,10 @@ void write_report_members(JsonWriter& json, const Report& report) {
   for (const Wait& wait : report.waits) {
     write_wait(json, wait, report.grid_width);
   }
-  json.end_array().key("unmatched").begin_array();
-  for (const Unmatched& each : report.unmatched) {
-    write_wait_members(json.begin_object(), each.wait, report.grid_width);
-    write_frames(json.key("time").number(each.time).key("frames"), each.frames);
-    json.end_object();
-  }
-  write_strings(json.end_array().key("warnings"), report.warnings);
+  write_finding_members(json.end_array(), report);
+  write_strings(json.key("warnings"), report.warnings);
   if (report.jitter) {
     json.key("jitter").number(*report.jitter);
-  }
-  if (report.race) {
-    write_race(json.key("race"), *report.race, report.grid_width);
   }
   json.key("instructions");
   json.number(std::reduce(report.instructions.begin(), report.instructions.end()));

@@ -107,6 +107,8 @@ std::string_view name_of(TileState state);
 // These write parts of the report's JSON.
 void write_frames(JsonWriter& json, std::span<const ReportFrame> frames);
 void write_wait(JsonWriter& json, const Wait& wait, uint32_t grid_width);
+void write_wait_members(JsonWriter& json, const Wait& wait, uint32_t grid_width);
+void write_finding_members(JsonWriter& json, const Report& report);  // `unmatched` and `race`.
 void write_report_members(JsonWriter& json, const Report& report);
 
 // Returns all of it, on one line.

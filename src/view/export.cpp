@@ -10,6 +10,7 @@
 
 #include "protocol/handler.h"
 #include "query/outcome.h"
+#include "query/waits/activity.h"
 #include "view/answer_pack.h"
 #include "view/left_out.h"
 #include "view/opening.h"
@@ -28,6 +29,8 @@ constexpr size_t most_prints_with_steps = 16;
 constexpr size_t most_exported_symbols = 64;
 constexpr uint64_t most_grid_bytes = uint64_t{64} << 20;
 constexpr size_t most_summaries = 500;
+constexpr uint64_t most_profiled_steps = 20'000'000;
+constexpr size_t most_timeline_sheets = 128;
 constexpr size_t pages_in_a_batch = 16;
 
 size_t count_pages(size_t count, size_t page_size) {
@@ -57,6 +60,7 @@ class Exporter {
     for (size_t kernel = 0; kernel < session_.kernels().size(); ++kernel) {
       add_kernel(kernel);
     }
+    add_profiles();
     add_tiles();
     add_other_steps();
     for (size_t kernel = 0; kernel < session_.kernels().size(); ++kernel) {
@@ -71,6 +75,7 @@ class Exporter {
     if (session_.find_run() != nullptr) {
       notes.emplace_back("memory before the end of the run");
       notes.emplace_back("the origins of registers, memory and most variables");
+      notes.emplace_back("watches, and the parts of most variables");
     }
     return notes;
   }
@@ -189,6 +194,54 @@ class Exporter {
         add_batch("names", [&] { pack_.add(about("names")); });
         add_batch("functions", [&] { pack_.add_fully(about("functions").with("page", 0)); });
       }
+    }
+  }
+
+  // Reading a long trace would use up the time for steps, so its timeline is left out.
+  void add_profiles() {
+    const query::Run* run = session_.find_run();
+    if (run == nullptr) {
+      return;
+    }
+    uint64_t steps = 0;
+    for (const auto& [tile, entry] : run->store().tiles()) {
+      steps += entry.step_count;
+    }
+    const auto add = [&] {
+      pack_.add(Request("call_tree"));
+      pack_.add(Request("profile").with("top", protocol::hottest_row_count));
+      pack_.add(Request("traced_tiles"));
+      pack_.add(Request("critical_path").with("brief", "true"));
+    };
+    add_counted("profiles", 1, add, steps <= most_profiled_steps);
+    if (steps != 0 && pack_.has(Request("traced_tiles"))) {
+      add_timeline(*run);
+    }
+  }
+
+  // The levels go in from the whole run down, and may have a quarter of the room that is left.
+  void add_timeline(const query::Run& run) {
+    const size_t end = pack_.text().size() + ((pack_.room() - pack_.text().size()) / 4);
+    const size_t pages = count_pages(run.choose_tiles().size(), protocol::activity_page_size);
+    const uint64_t top = protocol::top_activity_level(run);
+    size_t sheets = 0;
+    for (uint64_t level = top + 1; level-- > 0;) {
+      const size_t windows = count_pages(run.end_time(), query::TimeWindow::column_count << level);
+      bool is_whole = true;
+      for (size_t sheet = 0; sheet < windows * pages && is_whole; ++sheet) {
+        const Request request = Request("activity")
+                                    .with("level", level)
+                                    .with("page", sheet / windows)
+                                    .with("window", sheet % windows);
+        is_whole = ++sheets <= most_timeline_sheets && pack_.text().size() < end &&
+                   add_batch(
+                       "timeline",
+                       [&] {
+                         pack_.add(request);
+                         pack_.add(Request("path_marks", request.parameters()));
+                       });
+      }
+      tallies_.add("levels of the timeline's zoom", 1, is_whole ? 1 : 0);
     }
   }
 

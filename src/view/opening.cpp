@@ -28,7 +28,7 @@ query::CodePlace start_of_kernel(query::Session& session, size_t kernel) {
 std::optional<query::CodePlace> find_running_code(query::Session& session, query::TileId tile) {
   const std::optional<query::TileEnding> ending = query::find_ending(session, tile);
   if (session.find_trace(tile) != nullptr && (!ending || ending->is_last_step)) {
-    query::StepStream steps(session.run(), tile, query::first_step(session, tile));
+    query::StepStream steps(session.run(), tile, query::final_step(session, tile));
     if (const query::Step* step = steps.next()) {
       return session.kernels().find_code(tile, *step->site);
     }

@@ -15,18 +15,22 @@ import { OriginPane } from "./panes/origin";
 import { Outcome } from "./panes/outcome";
 import { Outdated } from "./panes/outdated";
 import { PrintsPane } from "./panes/prints";
+import { ProfilePane } from "./panes/profile";
 import { Search } from "./panes/search";
 import { StatePane } from "./panes/state";
 import { SummaryPane } from "./panes/summary";
+import { TimelinePane } from "./panes/timeline";
 import { Toolbar } from "./panes/toolbar";
 import { TracePane } from "./panes/trace";
-import { Remark } from "./parts/notice";
+import { WatchPane } from "./panes/watch";
+import { List } from "./parts/list";
+import { Remark, Veiled } from "./parts/notice";
 import { Split } from "./parts/split";
 import { Toast } from "./parts/toast";
-import { useCommands, type Overlay } from "./state/commands";
+import { tabsOf, useCommands, type Overlay } from "./state/commands";
 import { FocusContext, useDerivedFocus, useFocus } from "./state/focus";
 import { useKeys } from "./state/keys";
-import { select, TABS, type Tab } from "./state/selection";
+import { select, type Tab } from "./state/selection";
 import { capitalised } from "./text";
 
 const PANES: Record<Tab, () => JSX.Element> = {
@@ -35,20 +39,26 @@ const PANES: Record<Tab, () => JSX.Element> = {
   prints: PrintsPane,
   memory: MemoryPane,
   summary: SummaryPane,
+  watch: WatchPane,
+  timeline: TimelinePane,
+  profile: ProfilePane,
 };
 
+/** These take the room of the State pane too. */
+const WIDE_TABS: Tab[] = ["timeline", "profile"];
+
 function Tabs(): JSX.Element {
-  const { tab } = useFocus();
+  const { overview, tab } = useFocus();
   const Shown = PANES[tab];
   return (
     <section class="pane">
-      <header class="bar tabs" role="tablist">
-        {TABS.map((each) => (
+      <List class="bar tabs" role="tablist">
+        {tabsOf(overview).map((each) => (
           <button role="tab" aria-selected={each === tab} onClick={() => select({ tab: each })}>
             {capitalised(each)}
           </button>
         ))}
-      </header>
+      </List>
       <div class="pane" role="tabpanel" aria-label={capitalised(tab)}>
         <Shown />
       </div>
@@ -59,15 +69,10 @@ function Tabs(): JSX.Element {
 function Sidebar(): JSX.Element {
   const { grid, report } = useFocus().overview;
   if (grid === null) {
-    return (
-      <div class="pane">
-        <p class="bar faint">No grid: this is one kernel.</p>
-        <KernelPane />
-      </div>
-    );
+    return <KernelPane />;
   }
   return (
-    <Split way="down" share={0.42}>
+    <Split name="grid" way="down" share={0.42}>
       <GridPane grid={grid} />
       <div class="pane">
         {report && <Outcome report={report} />}
@@ -78,7 +83,7 @@ function Sidebar(): JSX.Element {
 }
 
 function Viewer(): JSX.Element {
-  const { overview, isBusy } = useFocus();
+  const { overview, tab, isBusy } = useFocus();
   const { leftOut = [] } = useContext(BackendContext);
   const [overlay, open] = useState<Overlay>();
   const close = (): void => open(undefined);
@@ -87,20 +92,22 @@ function Viewer(): JSX.Element {
   useEffect(() => {
     document.title = `${overview.title} · Limn`;
   }, [overview]);
-  const hasTrace = overview.why_no_trace === null;
+  const hasTrace = overview.trace !== null;
   return (
     <main aria-busy={isBusy}>
       <Header open={open} />
       <Outdated />
       <Remark text={overview.warning} />
-      <Split way="across" share={0.205}>
+      <Split name="sidebar" way="across" share={0.205}>
         <Sidebar />
         <div class="pane">
           <Toolbar />
-          <Split way="down" share={hasTrace ? 0.56 : overview.report ? 0.62 : 0.75}>
-            <Code />
-            {hasTrace ? (
-              <Split way="across" share={0.63}>
+          <Split name="code" way="down" share={hasTrace ? 0.56 : overview.report ? 0.62 : 0.75}>
+            <Veiled isStale={isBusy}>
+              <Code />
+            </Veiled>
+            {hasTrace && !WIDE_TABS.includes(tab) ? (
+              <Split name="state" way="across" share={0.63}>
                 <Tabs />
                 <StatePane />
               </Split>

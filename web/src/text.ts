@@ -60,14 +60,46 @@ export function compact(count: number): string {
   return count < 100_000 ? String(count) : COMPACT.format(count);
 }
 
-export function rounded(quantity: Quantity): string {
+const USUAL_DIGITS = 4;
+
+export function rounded(quantity: Quantity, digits = USUAL_DIGITS): string {
   if (typeof quantity === "string" || (Number.isInteger(quantity) && Math.abs(quantity) < 1e12)) {
     return String(quantity);
   }
   const size = Math.abs(quantity);
-  return size < 1e-3 || size >= 1e7
-    ? quantity.toExponential(2)
-    : String(Number(quantity.toPrecision(4)));
+  const near = Number(quantity.toPrecision(digits));
+  return size < 1e-3 || size >= 1e7 ? near.toExponential() : String(near);
+}
+
+/** Returns how many digits tell apart the numbers within a range. */
+export function digitsFor([lowest = 0, highest = 0]: number[] = []): number {
+  const size = Math.max(Math.abs(lowest), Math.abs(highest));
+  const shared = lowest < highest ? Math.log10(size / (highest - lowest)) : 0;
+  return clamp(Math.ceil(shared) + 2, USUAL_DIGITS, 17);
+}
+
+export function percent(count: number, total: number): string {
+  const share = (100 * count) / total;
+  return share > 0 && share < 0.1 ? "<0.1%" : `${share.toFixed(share < 10 ? 1 : 0)}%`;
+}
+
+const LONGEST_NAME = 48;
+
+/** Folds a long name's template arguments, the innermost first, until it is short. */
+export function shortName(name: string): string {
+  let short = name;
+  for (let kept = 3; kept >= 0 && short.length > LONGEST_NAME; --kept) {
+    let depth = 0;
+    short = name.replace(/operator\s*(?:<=>|[<>]{1,2}=?|->)|./gs, (piece) => {
+      const outer = piece === ">" ? --depth : depth;
+      depth += piece === "<" ? 1 : 0;
+      if (outer > kept) {
+        return "";
+      }
+      return piece === "<" && outer === kept ? "<…" : piece;
+    });
+  }
+  return short;
 }
 
 export function isNonFinite(text: string): boolean {

@@ -134,7 +134,7 @@ class TraceStateCommand final : public Command {
     JsonWriter json(text);
     protocol::StepWriter writer(json.begin_object(), run.catalog());
     writer.write_step(state.step.tile(), state.step.step());
-    writer.write_stack(state.step.tile(), frames_);
+    writer.write_stack(state.step.moment(), frames_);
     writer.write_registers(state.core);
     if (!range_.empty()) {
       protocol::write_bytes(json, bytes_);

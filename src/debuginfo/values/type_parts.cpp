@@ -29,6 +29,14 @@ void append_fortran_indexes(std::string& path, const ValueType& type, uint64_t e
 
 }  // namespace
 
+void append_subscripts(std::string& path, const ValueType& type, uint64_t element) {
+  if (type.is_fortran_array()) {
+    append_fortran_indexes(path, type, element);
+  } else {
+    append_indexes(path, type.shape, element);
+  }
+}
+
 TypePart part_at(const ValueType& type, uint64_t offset, std::string* path) {
   using enum ValueType::Kind;
   const uint64_t inner = offset % std::max<uint64_t>(type.size, 1);
@@ -38,10 +46,8 @@ TypePart part_at(const ValueType& type, uint64_t offset, std::string* path) {
       *path += text;
     }
   };
-  if (path != nullptr && type.is_fortran_array()) {
-    append_fortran_indexes(*path, type, offset / std::max<uint64_t>(type.size, 1));
-  } else if (path != nullptr) {
-    append_indexes(*path, type.shape, offset / std::max<uint64_t>(type.size, 1));
+  if (path != nullptr) {
+    append_subscripts(*path, type, offset / std::max<uint64_t>(type.size, 1));
   }
   if (type.kind == number || type.kind == enumeration) {
     return {.offset = start, .type = type.element};

@@ -16,4 +16,7 @@ struct TypePart {
 // it gets what follows the variable's name in the source, as `[1][2].heat`.
 TypePart part_at(const ValueType& type, uint64_t offset, std::string* path = nullptr);
 
+// Appends the subscripts of an array's element, as `[1][2]` or Fortran's `(3,2)`.
+void append_subscripts(std::string& path, const ValueType& type, uint64_t element);
+
 }  // namespace limn::debuginfo

@@ -176,4 +176,10 @@ void write_whole_value(JsonWriter& json, const ValueType& type, Bytes bytes, Byt
   write_items(json, type, {bytes, is_known});
 }
 
+void append_member(std::string& out, const Member& member, Bytes bytes, Bytes is_known) {
+  BitField storage;
+  append_items(out, member.type, member.type.shape,
+               bytes_of_member(member, {bytes, is_known}, storage), /*is_full=*/false);
+}
+
 }  // namespace limn::debuginfo

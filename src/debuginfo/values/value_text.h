@@ -17,4 +17,7 @@ void write_value(JsonWriter& json, const ValueType& type, Bytes bytes);
 void append_whole_value(std::string& out, const ValueType& type, Bytes bytes, Bytes is_known);
 void write_whole_value(JsonWriter& json, const ValueType& type, Bytes bytes, Bytes is_known);
 
+// Gives one member as `append_whole_value` would. The bytes are those of its structure.
+void append_member(std::string& out, const Member& member, Bytes bytes, Bytes is_known);
+
 }  // namespace limn::debuginfo

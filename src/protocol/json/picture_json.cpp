@@ -29,6 +29,10 @@ void write_picture_members(JsonWriter& json, const query::Picture& picture) {
   if (picture.range) {
     write_doubles(json.key("range"), std::array{picture.range->first, picture.range->second});
   }
+  if (picture.extremes) {
+    write_numbers(json.key("extremes"),
+                  std::array{picture.extremes->first, picture.extremes->second});
+  }
   if (!picture.numbers.empty()) {
     write_doubles(json.key("numbers"), picture.numbers);
   }

@@ -84,6 +84,13 @@ void write_stop(JsonWriter& json, const std::optional<query::Stop>& stop) {
   }
 }
 
+void write_glance_members(JsonWriter& json, const query::VariablePart& part) {
+  json.key("opens").boolean(part.opens);
+  if (part.string) {
+    json.key("string").string(*part.string);
+  }
+}
+
 void write_step_with_stack(JsonWriter& json, const query::Run& run,
                            const std::optional<query::KeptStep>& step,
                            std::span<const query::StackFrame> stack) {
@@ -93,7 +100,7 @@ void write_step_with_stack(JsonWriter& json, const query::Run& run,
   }
   StepWriter writer(json.begin_object(), run.catalog());
   writer.write_step(step->tile(), step->step());
-  writer.write_stack(step->tile(), stack);
+  writer.write_stack(step->moment(), stack);
   json.end_object();
 }
 
@@ -127,13 +134,13 @@ void StepWriter::write_step(TileId tile, const Step& step) {
   if (step.trap_address) {
     json_.key("trap_address").hex(*step.trap_address);
   }
-  if (kernels_ != nullptr) {
+  if (session_ != nullptr) {
     write_step_texts(tile, step);
   }
 }
 
 void StepWriter::write_step_texts(TileId tile, const Step& step) {
-  json_.key("task_name").string(step.task ? kernels_->name_task(tile, *step.task) : "");
+  json_.key("task_name").string(step.task ? session_->kernels().name_task(tile, *step.task) : "");
   json_.key("follows_gap").boolean(step.follows_gap);
   json_.key("line_text").string(step.site->place->line_text).key("operands").begin_array();
   for_each_operand(catalog_, step, [&](const trace::WholeValue& operand) {
@@ -146,14 +153,15 @@ void StepWriter::write_step_texts(TileId tile, const Step& step) {
   json_.end_array();
 }
 
-void StepWriter::write_local(const debuginfo::Local& local) {
+void StepWriter::write_local(const query::Moment& moment, const debuginfo::Local& local) {
   using State = debuginfo::Local::State;
   json_.begin_object().key("name").string(local.name).key("type").string(local.type.describe());
   const char* absence = local.state == State::unknown ? "unknown" : "optimised_away";
   json_.key("state").string(local.state == State::known ? "known" : absence);
-  if (kernels_ != nullptr) {
+  if (session_ != nullptr) {
     json_.key("text").string(query::describe_local(local));
     json_.key("has_origin").boolean(query::has_origin(local));
+    write_glance_members(json_, query::glance_at_local(session_->run(), moment, local));
   }
   if (has_values_ && local.state == State::known) {
     write_whole_value(json_.key("value"), local.type, local.bytes, local.is_known);
@@ -169,7 +177,8 @@ void StepWriter::write_local(const debuginfo::Local& local) {
   json_.end_object();
 }
 
-void StepWriter::write_stack(TileId tile, std::span<const query::StackFrame> frames) {
+void StepWriter::write_stack(const query::Moment& moment,
+                             std::span<const query::StackFrame> frames) {
   json_.key("stack").begin_array();
   for (const query::StackFrame& frame : frames) {
     symbolize::write_frame_members(json_.begin_object(), frame);
@@ -178,14 +187,15 @@ void StepWriter::write_stack(TileId tile, std::span<const query::StackFrame> fra
     if (frame.was_interrupted) {
       json_.key("interrupted").boolean(true);
     }
-    const auto place = kernels_ != nullptr ? kernels_->find_code(tile, *frame.site) : std::nullopt;
+    const auto place = session_ != nullptr ? session_->kernels().find_code(moment.tile, *frame.site)
+                                           : std::nullopt;
     if (place) {
       json_.key("kernel").number(place->kernel).key("instruction").number(place->instruction);
     }
     if (!frame.locals.empty()) {
       json_.key("locals").begin_array();
       for (const debuginfo::Local& local : frame.locals) {
-        write_local(local);
+        write_local(moment, local);
       }
       json_.end_array();
     }
@@ -196,14 +206,19 @@ void StepWriter::write_stack(TileId tile, std::span<const query::StackFrame> fra
 
 void StepWriter::write_registers(const trace::CoreState& core) {
   write_state_registers(json_, catalog_, core, "registers");
-  if (kernels_ == nullptr) {
+  if (session_ == nullptr) {
     return;
   }
   json_.key("register_texts").begin_object();
-  for_each_register(catalog_, core, [&](const trace::WholeValue& value) {
-    json_.key(query::describe_operand(catalog_, value.use()));
-    json_.string(query::describe_value(value));
-  });
+  for (const bool wants_general : {true, false}) {
+    for_each_register(catalog_, core, [&](const trace::WholeValue& value) {
+      const trace::Register& own = catalog_.registers().register_of(value.use().slot->name);
+      if (own.is(arch::Register::Kind::general) == wants_general) {
+        json_.key(query::describe_operand(catalog_, value.use()));
+        json_.string(query::describe_value(value));
+      }
+    });
+  }
   json_.end_object();
 }
 
@@ -215,7 +230,7 @@ void StepWriter::write_origin(std::span<const query::Hop> hops, std::string_view
     write_step(hop.step.tile(), step);
     write_number_members(json_, hop.value.number());
     json_.key("text").string(query::describe_held_value(catalog_, step, hop.use, hop.value));
-    if (kernels_ != nullptr && hop.use) {
+    if (session_ != nullptr && hop.use) {
       json_.key("operand").number(*hop.use);
     }
     if (!hop.call.empty()) {

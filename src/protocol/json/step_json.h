@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/json/writer.h"
+#include "query/memory/variable_parts.h"
 #include "query/session.h"
 #include "query/timeline/stepping.h"
 #include "query/values/origin.h"
@@ -19,6 +20,9 @@ void write_ending(JsonWriter& json, const query::Run& run);
 
 // Writes the member `stop`.
 void write_stop(JsonWriter& json, const std::optional<query::Stop>& stop);
+
+// Writes the members `opens` and `string`.
+void write_glance_members(JsonWriter& json, const query::VariablePart& part);
 
 // Writes the member `frames`.
 template <typename Frames>
@@ -43,27 +47,24 @@ class StepWriter {
 
   // Also writes what the page shows: values as text, and the instructions' places in the listing.
   StepWriter(JsonWriter& json, query::Session& session)
-      : json_(json),
-        catalog_(session.run().catalog()),
-        kernels_(&session.kernels()),
-        has_values_(false) {}
+      : json_(json), catalog_(session.run().catalog()), session_(&session), has_values_(false) {}
 
   // Has the second kind of writer give locals' values too, which a page does not need.
   void keep_values() { has_values_ = true; }
 
   // These write members into an open object.
   void write_step(query::TileId tile, const query::Step& step);
-  void write_stack(query::TileId tile, std::span<const query::StackFrame> frames);
+  void write_stack(const query::Moment& moment, std::span<const query::StackFrame> frames);
   void write_registers(const trace::CoreState& core);
   void write_origin(std::span<const query::Hop> hops, std::string_view reason);
 
  private:
   void write_step_texts(query::TileId tile, const query::Step& step);
-  void write_local(const debuginfo::Local& local);
+  void write_local(const query::Moment& moment, const debuginfo::Local& local);
 
   JsonWriter& json_;
   const trace::Catalog& catalog_;
-  query::Kernels* kernels_ = nullptr;
+  query::Session* session_ = nullptr;
   bool has_values_ = true;
 };
 

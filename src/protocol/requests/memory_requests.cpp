@@ -213,8 +213,8 @@ std::vector<Handler> memory_handlers() {
       {"memory", {"symbol", "tiles", "order", "step", "time", "initial"}, answer_memory},
       {"array", {"symbol", "tiles", "order", "step", "time", "initial", "masked"}, answer_array},
       {"bytes", {"tile", "step", "time", "address", "size"}, answer_bytes},
-      {"table", {"symbol", "tile", "scope", "step", "down", "across"}, answer_table},
-      {"heat", {"symbol", "tile", "scope", "step"}, answer_heat}};
+      {"table", {"symbol", "tile", "scope", "step", "time", "down", "across"}, answer_table},
+      {"heat", {"symbol", "tile", "scope", "step", "time"}, answer_heat}};
 }
 
 }  // namespace limn::protocol

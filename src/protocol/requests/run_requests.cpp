@@ -29,7 +29,30 @@ void write_group(JsonWriter& json, const rundir::TileGroup& group, uint32_t grid
   json.end_object();
 }
 
-void write_report(JsonWriter& json, const rundir::Report& report) {
+// Each wait has the line at which its tile stands, and the state of the tile that it is for.
+void write_cause(JsonWriter& json, query::Session& session, const rundir::WaitCause& cause) {
+  json.begin_object().key("length").number(cause.waits.size());
+  json.key("behind").number(cause.behind.size()).key("waits").begin_array();
+  const auto ending_of = [&](uint32_t tile) {
+    return query::find_ending(session, session.placement().tile_at(tile));
+  };
+  for (const rundir::Wait& wait : cause.waits | std::views::take(most_waits_of_a_cause)) {
+    rundir::write_wait_members(json.begin_object(), wait, session.report().grid_width);
+    const std::optional<query::TileEnding> own = ending_of(wait.tile);
+    if (const rundir::ReportFrame* frame = own ? query::find_own_frame(*own->group) : nullptr) {
+      symbolize::write_frame_members(json.key("frame").begin_object(), *frame);
+      json.end_object().key("line_text");
+      json.string(query::quote_line(session, session.placement().tile_at(wait.tile), *frame));
+    }
+    const std::optional<query::TileEnding> other = ending_of(wait.other);
+    json.key("other_state");
+    json.string(name_of(other ? other->group->state : rundir::TileState::finished)).end_object();
+  }
+  json.end_array().end_object();
+}
+
+void write_report(JsonWriter& json, query::Session& session) {
+  const rundir::Report& report = session.report();
   json.begin_object().key("ending").string(name_of(report.ending));
   json.key("summary").string(report.summary);
   write_strings(json.key("warnings"), report.warnings);
@@ -40,14 +63,10 @@ void write_report(JsonWriter& json, const rundir::Report& report) {
   const std::vector<rundir::WaitCause> causes = rundir::find_causes(report.waits);
   json.end_array().key("cause_count").number(causes.size()).key("causes").begin_array();
   for (const rundir::WaitCause& cause : causes | std::views::take(most_causes)) {
-    json.begin_object().key("length").number(cause.waits.size());
-    json.key("behind").number(cause.behind.size()).key("waits").begin_array();
-    for (const rundir::Wait& wait : cause.waits | std::views::take(most_waits_of_a_cause)) {
-      rundir::write_wait(json, wait, report.grid_width);
-    }
-    json.end_array().end_object();
+    write_cause(json, session, cause);
   }
-  json.end_array().end_object();
+  rundir::write_finding_members(json.end_array(), report);
+  json.end_object();
 }
 
 void write_page_sizes(JsonWriter& json) {
@@ -55,6 +74,8 @@ void write_page_sizes(JsonWriter& json) {
   json.key("code").number(code_page_size).key("text").number(text_page_size);
   json.key("steps").number(step_page_size).key("prints").number(print_page_size);
   json.key("functions").number(function_page_size);
+  json.key("parts").number(part_page_size).key("activity").number(activity_page_size);
+  json.key("hottest").number(hottest_row_count);
   json.key("table_rows").number(table_page_rows).key("table_columns").number(table_page_columns);
   json.end_object();
 }
@@ -73,11 +94,24 @@ void write_grid(query::Session& session, Reply& reply) {
   reply.link(Request("tile").with("tile", start), Link::Kind::lead);
 }
 
+void write_trace_extent(JsonWriter& json, const query::Run* run) {
+  json.key("trace");
+  if (run == nullptr) {
+    json.null();
+    return;
+  }
+  json.begin_object().key("is_imported").boolean(run->directory().manifest().is_imported);
+  json.key("end_time").number(run->end_time()).key("top_level").number(top_activity_level(*run));
+  json.end_object();
+}
+
 void answer_overview(query::Session& session, const Request& /*request*/, Reply& reply) {
   JsonWriter& json = reply.json();
   std::error_code error;
   json.key("title").string(
       std::filesystem::weakly_canonical(session.path(), error).filename().native());
+  json.key("is_binary")
+      .boolean(!session.placement().has_grid() && !session.kernels()[0].setting().elf.empty());
   write_page_sizes(json);
   json.key("kernels").begin_array();
   for (size_t kernel = 0; kernel < session.kernels().size(); ++kernel) {
@@ -91,13 +125,17 @@ void answer_overview(query::Session& session, const Request& /*request*/, Reply&
   json.key("warning").string_or_null(query::describe_doubt(session));
   const print::Decoded* prints = session.find_prints();
   json.key("has_prints").boolean(prints != nullptr && !prints->records.empty());
+  const uint64_t first_print = query::print_at_failure(session);
+  json.key("first_print").number(first_print);
+  reply.link(Request("prints").with("page", first_print / print_page_size));
+  write_trace_extent(json, run);
   write_grid(session, reply);
   const rundir::Report* report = session.find_report();
   if (report == nullptr) {
     json.key("report").null();
     return;
   }
-  write_report(json.key("report"), *report);
+  write_report(json.key("report"), session);
   for (const rundir::TileGroup& group : report->groups | std::views::take(most_groups)) {
     const query::TileId first = session.placement().tile_at(group.tiles[0]);
     reply.link(Request("tile").with("tile", first), Link::Kind::lead);
@@ -118,12 +156,16 @@ void write_tile_trace(query::Session& session, query::TileId tile, Reply& reply)
     json.null();
     return;
   }
-  const uint64_t start = query::first_step(session, tile);
+  const uint64_t start = query::final_step(session, tile);
   json.begin_object().key("rows").number(trace->step_count());
   json.key("first").number(query::StepStream(session.run(), tile).next()->number);
   json.key("last").number(session.run().last_step_of(tile));
-  json.key("start").number(start).end_object();
-  reply.link(Request("state").with("tile", tile).with("step", start), Link::Kind::lead);
+  const uint64_t first_line = query::first_step_with_line(session.run(), tile);
+  json.key("first_line").number(first_line).key("start").number(start);
+  json.key("last_time").number(session.run().store().tiles().at(tile).last_time).end_object();
+  for (const uint64_t step : {start, first_line}) {
+    reply.link(Request("state").with("tile", tile).with("step", step), Link::Kind::lead);
+  }
 }
 
 void write_tile_ending(JsonWriter& json, const rundir::Report& report,
@@ -173,6 +215,7 @@ void answer_grid(query::Session& session, const Request& request, Reply& reply) 
 
 void answer_waits(query::Session& session, const Request& /*request*/, Reply& reply) {
   reply.json().key("directions").string(as_base64(query::list_wait_arrows(session)));
+  write_numbers(reply.json().key("cycles"), query::list_tiles_in_cycles(session));
 }
 
 }  // namespace

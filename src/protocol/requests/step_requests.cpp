@@ -113,6 +113,11 @@ void link_state(query::Session& session, const query::KeptStep& kept,
   });
   for (size_t local = 0; local < frames[own].locals.size(); ++local) {
     reply.link(about("origin").with("frame", own).with("local", local), Link::Kind::extra);
+    const debuginfo::Local& each = frames[own].locals[local];
+    if (query::glance_at_local(session.run(), kept.moment(), each).opens) {
+      const Request parts = about("parts").with("frame", own).with("place", each.name);
+      reply.link(parts.with("page", 0), Link::Kind::extra);
+    }
   }
 }
 
@@ -134,7 +139,7 @@ void answer_state(query::Session& session, const Request& request, Reply& reply)
     writer.keep_values();
   }
   writer.write_step(tile, state.step.step());
-  writer.write_stack(tile, shown);
+  writer.write_stack(state.step.moment(), shown);
   writer.write_registers(state.core);
   write_ending(json, run);
   json.key("row").number(query::row_of_step(run, tile, state.step.step().number));

@@ -13,6 +13,7 @@ namespace limn::protocol {
 namespace {
 
 constexpr size_t most_relations = 500;
+constexpr size_t most_linked_variables = 16;
 
 query::Summary& summary_of(query::Session& session, const Request& request) {
   return request.has("kernel") ? session.kernels()[request.kernel(session)].summary()
@@ -22,6 +23,12 @@ query::Summary& summary_of(query::Session& session, const Request& request) {
 std::vector<summary::Index> functions_of(query::Summary& known, const Request& request) {
   return request.has("id") ? std::vector{known.function_with_id(request.text("id"))}
                            : summary::find_functions(known.program(), request.text("name"));
+}
+
+std::vector<summary::NamedData> data_of(query::Summary& known, const Request& request) {
+  return request.has("id") ? std::vector{summary::NamedData{
+                                 .variable = known.variable_with_id(request.text("id"))}}
+                           : summary::find_data(known.program(), request.text("name"));
 }
 
 // A name may mean several things, and each gets an answer.
@@ -51,13 +58,11 @@ void answer_calls(query::Session& session, const Request& request, Reply& reply)
 void answer_uses(query::Session& session, const Request& request, Reply& reply) {
   using enum summary::Access::Kind;
   query::Summary& known = summary_of(session, request);
-  const std::vector<summary::NamedData> all =
-      request.has("id")
-          ? std::vector{summary::NamedData{.variable = known.variable_with_id(request.text("id"))}}
-          : summary::find_data(known.program(), request.text("name"));
-  write_answers(known, all, reply, [&](SummaryWriter& writer, const summary::NamedData& data) {
-    writer.write_uses(data, std::array{write, read, mention}, uses_of(known.program(), data));
-  });
+  write_answers(known, data_of(known, request), reply,
+                [&](SummaryWriter& writer, const summary::NamedData& data) {
+                  writer.write_uses(data, std::array{write, read, mention},
+                                    uses_of(known.program(), data));
+                });
 }
 
 void answer_offload(query::Session& session, const Request& request, Reply& reply) {
@@ -73,11 +78,13 @@ void answer_offload(query::Session& session, const Request& request, Reply& repl
 }
 
 void answer_loops(query::Session& session, const Request& request, Reply& reply) {
-  const summary::Program& program = summary_of(session, request).program();
-  const std::string source = request.has("source") ? request.text("source") : "";
+  query::Summary& known = summary_of(session, request);
+  summary::loops::Verdicts verdicts(known.program());
   JsonWriter& json = reply.json().key("loops").begin_array();
-  for (const summary::loops::Verdict& each : summary::loops::Verdicts(program).survey(source)) {
-    write_surveyed_loop(json.begin_object(), program, each);
+  for (const summary::loops::Verdict& each :
+       request.has("id") ? verdicts.of_function(known.function_with_id(request.text("id")))
+                         : verdicts.survey(request.text_or_empty("source"))) {
+    write_surveyed_loop(json.begin_object(), known.program(), each);
     json.end_object();
   }
   json.end_array();
@@ -176,6 +183,37 @@ void answer_relations(query::Session& session, const Request& request, Reply& re
   write_relations(json.key("reads"), code, Related::variables, relations.reads);
   write_relations(json.key("writes"), code, Related::variables, relations.writes);
   writer.write_gaps(relations.gaps);
+  const size_t loop_count = program.functions[function].body.loops.size();
+  json.key("has_loops").boolean(loop_count != 0);
+  if (loop_count != 0) {
+    reply.link(Request("loops", request.parameters()));
+  }
+  for (const auto* list : {&relations.reads, &relations.writes}) {
+    for (const query::Relation& each : *list | std::views::take(most_linked_variables)) {
+      reply.link(Request("users", request.parameters())
+                     .with("id", code.summary().variable_id(each.other)));
+    }
+  }
+}
+
+// Memory knows a variable only by its name, which may mean several in the summary.
+void answer_users(query::Session& session, const Request& request, Reply& reply) {
+  query::KernelCode& code = session.kernels()[request.kernel(session)];
+  query::Summary& known = code.summary();
+  const auto write = [&](SummaryWriter& writer, const summary::NamedData& data) {
+    const summary::Index variable = data.variable;
+    if (variable == summary::none) {
+      throw Error(error_code::wrong_usage, "that is a type's member, and not a variable");
+    }
+    const query::VariableUsers users = query::users_of(known.program(), variable);
+    JsonWriter& json = reply.json();
+    writer.write_variable(variable);
+    json.key("full_name").string(known.program().full_name_of(known.program().variables[variable]));
+    write_relations(json.key("readers"), code, Related::functions, users.readers);
+    write_relations(json.key("writers"), code, Related::functions, users.writers);
+    writer.write_gaps(users.gaps);
+  };
+  write_answers(known, data_of(known, request), reply, write);
 }
 
 }  // namespace
@@ -185,12 +223,13 @@ std::vector<Handler> summary_handlers() {
           {"callees", {"kernel", "id", "name", "transitive"}, answer_calls},
           {"uses", {"kernel", "id", "name"}, answer_uses},
           {"offload", {"kernel", "name", "directive"}, answer_offload},
-          {"loops", {"kernel", "source"}, answer_loops},
+          {"loops", {"kernel", "source", "id"}, answer_loops},
           {"port_check", {"kernel"}, answer_port_check},
           {"unused", {"kernel", "transitive"}, answer_unused},
           {"graph", {"kernel", "id", "name", "libraries"}, answer_graph},
           {"function_ids", {"kernel", "page"}, answer_function_ids},
-          {"relations", {"kernel", "id"}, answer_relations}};
+          {"relations", {"kernel", "id"}, answer_relations},
+          {"users", {"kernel", "id", "name"}, answer_users}};
 }
 
 }  // namespace limn::protocol

@@ -44,7 +44,41 @@ void answer_execution(query::Session& session, const Request& request, Reply& re
                                    direction_of(request)));
 }
 
-// A place that has no type is 4 bytes.
+void add_lines(query::Session& session, const Request& request, query::Triggers& triggers) {
+  for (const query::SourceLines& named : request.parsed_list<query::SourceLines>("line")) {
+    const auto lines = query::find_lines(session.run().catalog(), named);
+    if (lines.empty() && !request.flag("any_lines")) {
+      throw Error(session.path(), "the trace has no code for a line that was named" +
+                                      (named.file.empty() ? "" : " in " + named.file));
+    }
+    triggers.lines.insert(triggers.lines.end(), lines.begin(), lines.end());
+  }
+}
+
+void add_watches(query::Session& session, const query::TileState& here, const Request& request,
+                 query::Triggers& triggers) {
+  query::Run& run = session.run();
+  const query::TileId tile = request.has("of") ? request.tile(session, "of") : here.step.tile();
+  const std::optional<uint64_t> step = request.number_if_given("watch_step");
+  const std::optional<query::TileState> then =
+      step ? std::optional(run.state_at(tile, *step)) : std::nullopt;
+  const query::TileState& state = then ? *then : here;
+  const std::optional<size_t> frame = request.number_if_given("watch_frame");
+  using enum query::Watch::Kind;
+  for (const auto& [name, kind] : {std::pair{"watch", write}, {"read_watch", read}}) {
+    for (const query::NamedAddress& named : request.addresses(name)) {
+      const Address start = query::find_address(session, state, named, frame);
+      const query::Place place = query::find_place(session, state, named, frame);
+      const uint64_t size = place.type.whole_size();
+      triggers.watches.push_back(
+          {.range = query::range_at(start, size != 0 ? size : query::type_of_bare_address().size),
+           .kind = kind,
+           .tile = tile,
+           .steps = then ? query::lifetime_of(run, state, place) : query::Watch().steps});
+    }
+  }
+}
+
 query::Triggers triggers_of(query::Session& session, const query::TileState& state,
                             const Request& request) {
   query::Triggers triggers;
@@ -52,25 +86,8 @@ query::Triggers triggers_of(query::Session& session, const query::TileState& sta
     triggers.addresses.push_back(query::find_address(session, state, place));
   }
   std::ranges::sort(triggers.addresses);
-  for (const query::SourceLines& named : request.parsed_list<query::SourceLines>("line")) {
-    const auto lines = query::find_lines(session.run().catalog(), named);
-    if (lines.empty()) {
-      throw Error(session.path(), "the trace has no code for a line that was named" +
-                                      (named.file.empty() ? "" : " in " + named.file));
-    }
-    triggers.lines.insert(triggers.lines.end(), lines.begin(), lines.end());
-  }
-  using enum query::Watch::Kind;
-  for (const auto& [name, kind] : {std::pair{"watch", write}, {"read_watch", read}}) {
-    for (const query::NamedAddress& place : request.addresses(name)) {
-      const Address start = query::find_address(session, state, place);
-      const uint64_t size = query::find_place(session, state, place).type.whole_size();
-      triggers.watches.push_back(
-          {.range = query::range_at(start, size != 0 ? size : 4),
-           .kind = kind,
-           .tile = request.has("of") ? request.tile(session, "of") : state.step.tile()});
-    }
-  }
+  add_lines(session, request, triggers);
+  add_watches(session, state, request, triggers);
   return triggers;
 }
 
@@ -110,7 +127,8 @@ std::vector<Handler> timeline_handlers() {
   return {{"move", {"tile", "step", "frame", "by", "direction"}, answer_move},
           {"execution", {"tile", "step", "file", "line", "direction"}, answer_execution},
           {"resume",
-           {"tile", "step", "direction", "tiles", "break", "line", "watch", "read_watch", "of"},
+           {"tile", "step", "direction", "tiles", "break", "line", "any_lines", "watch",
+            "read_watch", "of", "watch_step", "watch_frame"},
            answer_resume}};
 }
 

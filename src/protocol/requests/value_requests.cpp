@@ -1,8 +1,10 @@
-// The questions that lead to a wrong value, beside its origin, and those about waiting.
+// The questions that lead to a wrong value, beside its origin.
 
+#include <ranges>
+
+#include "base/host/array_text.h"
 #include "protocol/handler.h"
 #include "protocol/json/step_json.h"
-#include "protocol/json/trace_json.h"
 #include "protocol/json/value_json.h"
 
 namespace limn::protocol {
@@ -16,17 +18,22 @@ Tolerance tolerance_of(const Request& request) {
 void answer_writes(query::Session& session, const Request& request, Reply& reply) {
   const query::WritesQuestion question{.place = request.address("place"),
                                        .tiles = request.parsed_list<TileRect>("tiles"),
-                                       .when = request.when()};
-  const uint64_t most = request.number_or("top", UINT64_MAX);
+                                       .when = request.when(),
+                                       .frame = request.number_if_given("frame")};
+  const uint64_t first = request.number_or("skip", 0);
+  const uint64_t most = first + std::min(request.number_or("top", UINT64_MAX), UINT64_MAX - first);
   uint64_t count = 0;
   JsonWriter& json = reply.json().key("rows").begin_array();
-  reply.warn(query::for_each_write(session, question, [&](const query::PlaceWrite& write) {
-    if (count++ < most) {
-      write_place_write(json, session.run(), write);
-    }
-    return count <= most;
-  }));
+  const std::vector<std::string> doubts =
+      query::for_each_write(session, question, [&](const query::PlaceWrite& write) {
+        if (Range{first, most}.contains(count++)) {
+          write_place_write(json, session.run(), write);
+        }
+        return count <= most;
+      });
   json.end_array().key("has_more").boolean(count > most);
+  write_strings(json.key("doubts"), doubts);
+  reply.warn(doubts);
   reply.warn(session.run().doubts());
 }
 
@@ -56,37 +63,51 @@ void answer_value_diff(query::Session& session, const Request& request, Reply& r
   reply.warn(other.run().doubts());
 }
 
-void answer_wait_profile(query::Session& session, const Request& request, Reply& reply) {
-  const query::Run& run = session.run();
-  const query::WaitProfile profile =
-      query::profile_waits(run, run.choose_tiles(request.parsed_list<TileRect>("tiles")));
-  JsonWriter& json = reply.json().key("total").number(profile.total).key("rows").begin_array();
-  const size_t count =
-      std::min<uint64_t>(profile.rows.size(), request.number_or("top", UINT64_MAX));
-  for (const query::WaitRow& row : std::span(profile.rows).first(count)) {
-    write_wait_row(json, row);
-  }
-  write_ending(json.end_array(), run);
-  reply.warn(run.doubts());
+void write_part(JsonWriter& json, const query::VariablePart& part) {
+  json.begin_object().key("name").string(part.name).key("type").string(part.type.describe());
+  json.key("expression").string_or_null(part.expression).key("text").string(part.text);
+  write_glance_members(json, part);
+  json.end_object();
 }
 
-void answer_critical_path(query::Session& session, const Request& /*request*/, Reply& reply) {
-  write_critical_path(reply.json(), query::find_critical_path(session.run()));
-  write_ending(reply.json(), session.run());
-  reply.warn(session.run().doubts());
+// A path is the indexes of parts, with dots between them.
+std::vector<uint64_t> path_of(const Request& request) {
+  std::vector<uint64_t> path;
+  const std::string text = request.text_or_empty("path");
+  for (const auto index : std::views::split(text, '.')) {
+    path.push_back(request.with("path", std::string_view(index)).number("path"));
+  }
+  return path;
+}
+
+void answer_parts(query::Session& session, const Request& request, Reply& reply) {
+  const query::TileState state =
+      session.run().state_at(request.traced_tile(session), request.when());
+  const query::OpenedPart opened =
+      query::open_part(session, state,
+                       {.place = request.address("place"),
+                        .frame = request.number("frame"),
+                        .path = path_of(request),
+                        .wanted = request.page(UINT32_MAX, part_page_size)});
+  JsonWriter& json = reply.json();
+  write_part(json.key("whole"), opened.whole);
+  json.key("count").number(opened.count).key("rows").begin_array();
+  for (const query::VariablePart& part : opened.parts) {
+    write_part(json, part);
+  }
+  json.end_array();
 }
 
 }  // namespace
 
 std::vector<Handler> value_handlers() {
-  return {{"writes", {"place", "tiles", "step", "time", "top"}, answer_writes},
+  return {{"writes", {"place", "tiles", "step", "time", "frame", "skip", "top"}, answer_writes},
           {"check",
            {"symbol", "file", "tiles", "order", "step", "time", "initial", "tolerance",
             "relative_tolerance", "top"},
            answer_check},
           {"value_diff", {"tiles", "tolerance", "relative_tolerance"}, answer_value_diff},
-          {"wait_profile", {"tiles", "top"}, answer_wait_profile},
-          {"critical_path", {}, answer_critical_path}};
+          {"parts", {"tile", "step", "frame", "place", "path", "page"}, answer_parts}};
 }
 
 }  // namespace limn::protocol

@@ -12,8 +12,6 @@ namespace {
 
 using RowKind = debuginfo::ListingRow::Kind;
 
-constexpr size_t most_runs_of_a_line = 32;
-
 // A kernel's texts stay where they are, and are long, so that is a quick way to know one again.
 using TextId = std::pair<const char*, size_t>;
 
@@ -112,7 +110,7 @@ class CodeIndex::Maker {
     }
     if (frame.line != 0 && !frame.file.empty()) {
       std::vector<InstructionId>& starts = file->lines[frame.line];
-      if (starts.size() < most_runs_of_a_line && (starts.empty() || starts.back() != next_id())) {
+      if (starts.empty() || starts.back() != next_id()) {
         starts.push_back(next_id());
       }
     }

@@ -15,7 +15,7 @@ class CodeIndex {
  public:
   struct File {
     std::string_view path;
-    // For each line with code, where its first few runs of instructions start.
+    // For each line with code, where its runs of instructions start.
     std::map<uint32_t, std::vector<InstructionId>> lines;
   };
 

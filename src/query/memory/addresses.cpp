@@ -47,11 +47,15 @@ std::optional<Address> find_symbol(Run& run, TileId tile, std::string_view name)
 }
 
 // The ELF file also has functions, and variables without debug info.
-Place find_place(Session& session, const TileState& state, const NamedAddress& named) {
+Place find_place(Session& session, const TileState& state, const NamedAddress& named,
+                 std::optional<size_t> frame) {
   if (const Address* address = std::get_if<Address>(&named)) {
     return {.address = *address};
   }
   const std::string_view text = trimmed(std::get<std::string>(named));
+  if (frame) {
+    return evaluate_place(session, state, text, frame);
+  }
   const TileId tile = state.step.tile();
   const auto [name, offset] = symbolize::split_name(text);
   const bool has_offset = name != text;
@@ -66,8 +70,9 @@ Place find_place(Session& session, const TileState& state, const NamedAddress& n
   return {.address = find_address(session, state, std::string(name)) + offset};
 }
 
-Address find_address(Session& session, const TileState& state, const NamedAddress& named) {
-  const std::optional<Address> address = find_place(session, state, named).address;
+Address find_address(Session& session, const TileState& state, const NamedAddress& named,
+                     std::optional<size_t> frame) {
+  const std::optional<Address> address = find_place(session, state, named, frame).address;
   if (!address) {
     throw Error(session.path(),
                 fmt::format("{} is not in memory at this step, so it has no address",
@@ -76,8 +81,9 @@ Address find_address(Session& session, const TileState& state, const NamedAddres
   return *address;
 }
 
-AskedValue value_at_place(Session& session, const TileState& state, const NamedAddress& named) {
-  const Place place = find_place(session, state, named);
+AskedValue value_at_place(Session& session, const TileState& state, const NamedAddress& named,
+                          std::optional<size_t> frame) {
+  const Place place = find_place(session, state, named, frame);
   if (place.local && (!place.address || has_origin(*place.local))) {
     return value_of_local(session.run(), state.step, *place.frame, *place.local);
   }

@@ -36,8 +36,14 @@ bool has_pointers(const ValueType& type) {
 // Reads the expression by recursive descent, and works out each part as it goes.
 class PlaceReader {
  public:
-  PlaceReader(Session& session, const TileState& state, std::string_view text)
-      : session_(session), run_(session.run()), state_(state), text_(text), rest_(text) {}
+  PlaceReader(Session& session, const TileState& state, std::string_view text,
+              std::optional<size_t> frame)
+      : session_(session),
+        run_(session.run()),
+        state_(state),
+        frame_(frame),
+        text_(text),
+        rest_(text) {}
 
   Place read_all() {
     if (text_.size() > longest_expression) {
@@ -296,6 +302,9 @@ class PlaceReader {
                   fmt::format("tile {} has no ELF file, and so no symbol called '{}'",
                               tile.rect().describe(), printable(name)));
     }
+    if (std::optional<Place> local = frame_ ? local_of_frame(*frame_, name) : std::nullopt) {
+      return *local;
+    }
     const rundir::MemoryMap& map = session_.memory_map();
     const rundir::Grid& grid = session_.directory().grid();
     const rundir::KernelMap& own = map[grid.kernel_on(grid.index_of(tile.x, tile.y))];
@@ -322,21 +331,34 @@ class PlaceReader {
     return place;
   }
 
-  std::optional<Place> local_called(std::string_view name) {
+  const std::vector<StackFrame>& frames() {
     if (frames_.empty()) {
       frames_ = stack_with_locals(run_, state_).frames;
     }
-    for (size_t index = first_own_frame(frames_); index < frames_.size(); ++index) {
-      const StackFrame& frame = frames_[index];
-      const auto local = std::ranges::find(frame.locals, name, &debuginfo::Local::name);
-      if (local == frame.locals.end()) {
-        continue;
+    return frames_;
+  }
+
+  std::optional<Place> local_of_frame(size_t index, std::string_view name) {
+    if (index >= frames().size()) {
+      return std::nullopt;
+    }
+    const StackFrame& frame = frames()[index];
+    const auto local = std::ranges::find(frame.locals, name, &debuginfo::Local::name);
+    if (local == frame.locals.end()) {
+      return std::nullopt;
+    }
+    Place place{.type = local->type, .frame = frame, .frame_index = index, .local = *local};
+    if (local->address) {
+      place.address = loaded_address(run_, state_.step.tile(), *local->address);
+    }
+    return place;
+  }
+
+  std::optional<Place> local_called(std::string_view name) {
+    for (size_t index = first_own_frame(frames()); index < frames().size(); ++index) {
+      if (std::optional<Place> place = local_of_frame(index, name)) {
+        return place;
       }
-      Place place{.type = local->type, .frame = frame, .frame_index = index, .local = *local};
-      if (local->address) {
-        place.address = loaded_address(run_, state_.step.tile(), *local->address);
-      }
-      return place;
     }
     return std::nullopt;
   }
@@ -344,6 +366,7 @@ class PlaceReader {
   Session& session_;
   Run& run_;
   const TileState& state_;
+  std::optional<size_t> frame_;
   std::string_view text_;
   std::string_view rest_;
   std::vector<StackFrame> frames_;  // They are read when a name needs them.
@@ -351,8 +374,19 @@ class PlaceReader {
 
 }  // namespace
 
-Place evaluate_place(Session& session, const TileState& state, std::string_view expression) {
-  return PlaceReader(session, state, expression).read_all();
+Place evaluate_place(Session& session, const TileState& state, std::string_view expression,
+                     std::optional<size_t> frame) {
+  return PlaceReader(session, state, expression, frame).read_all();
+}
+
+Range lifetime_of(Run& run, const TileState& state, const Place& place) {
+  if (!place.frame) {
+    return {0, UINT64_MAX};
+  }
+  const Stop now{.step = state.step.step().number, .frame = place.frame_index};
+  const auto call = move_by(run, state.step.tile(), now, Stride::out, Direction::backward);
+  const auto end = move_by(run, state.step.tile(), now, Stride::out, Direction::forward);
+  return {call ? call->step : 0, end ? end->step : UINT64_MAX};
 }
 
 }  // namespace limn::query

@@ -16,8 +16,13 @@ struct Place {
   std::optional<debuginfo::Local> local;  // It is set only for the whole variable.
 };
 
-// A name is that of a global variable, or else of a local one of the innermost frame that has it.
-// Pointers and indexes have the values that they have in `state`. Throws `Error`.
-Place evaluate_place(Session& session, const TileState& state, std::string_view expression);
+// A name is that of a local variable of `frame`, if that is given, or of a global one, or else of a
+// local one of the innermost frame that has it. Pointers and indexes have the values that they have
+// in `state`. Throws `Error`.
+Place evaluate_place(Session& session, const TileState& state, std::string_view expression,
+                     std::optional<size_t> frame = std::nullopt);
+
+// Returns the steps for which the place is there: those of its call for a local variable.
+Range lifetime_of(Run& run, const TileState& state, const Place& place);
 
 }  // namespace limn::query

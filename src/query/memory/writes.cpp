@@ -7,7 +7,6 @@
 #include "base/host/stable_sort.h"
 #include "base/host/text.h"
 #include "debuginfo/values/type_parts.h"
-#include "query/timeline/stepping.h"
 
 namespace limn::query {
 namespace {
@@ -83,7 +82,7 @@ class WritesLister {
 
   void aim(TileId tile) {
     const TileState state = run_.state_at(tile, question_.when);
-    place_ = find_place(session_, state, question_.place);
+    place_ = find_place(session_, state, question_.place, question_.frame);
     const std::string* text = std::get_if<std::string>(&question_.place);
     name_ = text != nullptr ? std::string(trimmed(*text)) : to_hex(place_.address.value_or(0));
     if (!place_.address) {
@@ -94,16 +93,9 @@ class WritesLister {
               name_));
     }
     if (place_.type.whole_size() == 0) {
-      place_.type = {
-          .kind = debuginfo::ValueType::Kind::number, .size = 4, .element = ElementType::u32};
+      place_.type = type_of_bare_address();
     }
-    steps_ = {0, UINT64_MAX};
-    if (place_.frame) {
-      const Stop now{.step = state.step.step().number, .frame = place_.frame_index};
-      const auto call = move_by(run_, tile, now, Stride::out, Direction::backward);
-      const auto end = move_by(run_, tile, now, Stride::out, Direction::forward);
-      steps_ = {call ? call->step : 0, end ? end->step : UINT64_MAX};
-    }
+    steps_ = lifetime_of(run_, state, place_);
   }
 
   void scan(TileId tile, Range steps, FunctionRef<bool(const PlaceWrite&)> visit) {

@@ -16,6 +16,7 @@ struct WritesQuestion {
   NamedAddress place;
   std::vector<TileRect> tiles;  // All if empty.
   When when;                    // The moment at which the place's expression is worked out.
+  std::optional<size_t> frame;  // See `evaluate_place`.
 };
 
 // Visits each write to the place, for as long as `visit` returns true: tile by tile, or in the

@@ -33,32 +33,6 @@ std::vector<SiteSum> sum_counts(const Run& run, std::span<const trace::Chunk* co
   return sums[0];
 }
 
-// Returns each site's frames, by its id. A name that stands for several functions gets their
-// parameters.
-std::vector<std::vector<SourceLocation>> tell_overloads_apart(Run& run,
-                                                              std::span<const SiteSum> sums) {
-  std::vector<std::vector<SourceLocation>> frames(sums.size());
-  std::vector<std::vector<std::string_view>> signatures(sums.size());
-  std::map<std::string_view, std::set<std::string_view>> by_name;
-  for (const trace::Site& site : run.catalog().sites()) {
-    if (sums[site.id].count == 0) {
-      continue;
-    }
-    frames[site.id] = site.place->frames;
-    signatures[site.id] = signatures_of(run, sums[site.id].tile, site);
-    for (size_t depth = 0; depth < frames[site.id].size(); ++depth) {
-      by_name[frames[site.id][depth].function].insert(signatures[site.id][depth]);
-    }
-  }
-  for (size_t id = 0; id < frames.size(); ++id) {
-    for (size_t depth = 0; depth < frames[id].size(); ++depth) {
-      std::string_view& name = frames[id][depth].function;
-      name = by_name[name].size() > 1 ? signatures[id][depth] : name;
-    }
-  }
-  return frames;
-}
-
 // Adds up rows. An instruction counts once for a row, even if recursion was inlined into it.
 class Table {
  public:
@@ -123,7 +97,11 @@ Profile profile_of(Run& run, std::span<const TileId> tiles) {
   Table lines;
   Table calls;
   const std::vector<SiteSum> sums = sum_counts(run, chunks);
-  const auto all_frames = tell_overloads_apart(run, sums);
+  std::vector<std::optional<TileId>> runners;
+  std::ranges::transform(sums, std::back_inserter(runners), [](const SiteSum& sum) {
+    return sum.count != 0 ? std::optional(sum.tile) : std::nullopt;
+  });
+  const auto all_frames = tell_overloads_apart(run, runners);
   const std::vector<SourceLocation> unknown(1);
   for (const trace::Site& site : run.catalog().sites()) {
     for (Table* table : {&functions, &lines, &calls}) {

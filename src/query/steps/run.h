@@ -76,6 +76,10 @@ class Run {
   const trace::Store& store() const { return store_; }
   const trace::Catalog& catalog() const { return store_.catalog(); }
   const RunEnding& ending() const { return ending_; }
+
+  // Returns the time just after the last step of any tile.
+  uint64_t end_time() const { return last_time_ + 1; }
+
   SiteIndex& site_index() { return site_index_; }
   const UserCode& user_code() { return user_code_.get(); }
 

@@ -9,4 +9,10 @@ namespace limn::query {
 // long as the run.
 std::vector<std::string_view> signatures_of(Run& run, TileId tile, const trace::Site& site);
 
+// Returns each site's frames, by its id, where a name that stands for several functions has their
+// parameters. `runners` has for each site a tile that has run it. A site without one gets no
+// frames.
+std::vector<std::vector<SourceLocation>> tell_overloads_apart(
+    Run& run, std::span<const std::optional<TileId>> runners);
+
 }  // namespace limn::query

@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "query/steps/frames.h"
+#include "summary/questions/uses.h"
 
 namespace limn::query {
 namespace {
@@ -52,6 +53,28 @@ std::vector<Relation> relate_globals(const summary::Program& program, summary::I
   return {relations.begin(), relations.end()};
 }
 
+std::string_view note_on(const summary::Use& use) {
+  if (!use.is_certain) {
+    return "perhaps";
+  }
+  return use.is_indirect ? "what it points to" : "";
+}
+
+// A function gets a row for each kind of note, so that no note is false of a line.
+std::vector<Relation> relate_users(const summary::Program& program,
+                                   std::span<const summary::Use> uses, summary::Access::Kind kind) {
+  std::map<std::pair<summary::Index, std::string_view>, Relation> by_function;
+  for (const summary::Use& use : uses) {
+    if (use.access->kind == kind) {
+      const Relation first{.other = use.function, .user = use.function, .note = note_on(use)};
+      add_line(program, use.access->line,
+               by_function.try_emplace({use.function, first.note}, first).first->second);
+    }
+  }
+  const auto relations = std::views::values(by_function);
+  return {relations.begin(), relations.end()};
+}
+
 }  // namespace
 
 Relations relations_of(const summary::Program& program, summary::Index function) {
@@ -65,6 +88,13 @@ Relations relations_of(const summary::Program& program, summary::Index function)
           .reads = relate_globals(program, function, summary::Access::Kind::read),
           .writes = relate_globals(program, function, summary::Access::Kind::write),
           .gaps = {gaps.begin(), gaps.end()}};
+}
+
+VariableUsers users_of(const summary::Program& program, summary::Index variable) {
+  const summary::UsesAnswer answer = uses_of(program, {.variable = variable});
+  return {.readers = relate_users(program, answer.uses, summary::Access::Kind::read),
+          .writers = relate_users(program, answer.uses, summary::Access::Kind::write),
+          .gaps = answer.gaps};
 }
 
 }  // namespace limn::query

@@ -25,4 +25,13 @@ struct Relations {
 
 Relations relations_of(const summary::Program& program, summary::Index function);
 
+// The functions that use one variable.
+struct VariableUsers {
+  std::vector<Relation> readers;
+  std::vector<Relation> writers;
+  summary::Gaps gaps;
+};
+
+VariableUsers users_of(const summary::Program& program, summary::Index variable);
+
 }  // namespace limn::query

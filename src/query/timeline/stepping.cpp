@@ -251,11 +251,17 @@ std::optional<Stop> move_by(Run& run, TileId tile, Stop from, Stride stride, Dir
   return Stop{.step = *step, .frame = frame_after(before, after, level)};
 }
 
-uint64_t first_step_with_line(Run& run, TileId tile) {
-  const bool has_any = std::ranges::any_of(run.catalog().sites(), has_line);
-  const auto test = [&](const Site& site, size_t /*depth*/) { return !has_any || has_line(site); };
-  const auto found = Searcher(run, tile).find(std::nullopt, Direction::forward, test);
-  return found ? found->step : StepStream(run, tile).next()->number;
+uint64_t first_step_with_line(Run& run, TileId tile, Direction direction) {
+  const auto is_own = [&](const Site& site) {
+    return has_line(site) && !run.user_code().is_library(site);
+  };
+  const bool has_any = std::ranges::any_of(run.catalog().sites(), is_own);
+  const auto test = [&](const Site& site, size_t /*depth*/) { return !has_any || is_own(site); };
+  if (const auto found = Searcher(run, tile).find(std::nullopt, direction, test)) {
+    return found->step;
+  }
+  return direction == Direction::forward ? StepStream(run, tile).next()->number
+                                         : run.last_step_of(tile);
 }
 
 }  // namespace limn::query

@@ -27,7 +27,8 @@ size_t first_own_frame(std::span<const StackFrame> stack);
 // ends at the next that the trace has.
 std::optional<Stop> move_by(Run& run, TileId tile, Stop from, Stride stride, Direction direction);
 
-// Returns the tile's first step that has a line, or else its first. The tile must have steps.
-uint64_t first_step_with_line(Run& run, TileId tile);
+// Returns the first step that has a line in that direction, from the tile's start or from its end;
+// or else the first step of all that way. The tile must have steps.
+uint64_t first_step_with_line(Run& run, TileId tile, Direction direction = Direction::forward);
 
 }  // namespace limn::query

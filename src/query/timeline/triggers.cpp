@@ -62,7 +62,7 @@ class EventSearch {
     std::vector<SystemStore> stores;
     for (const SystemStore& store :
          watches_.empty() ? std::span<const SystemStore>() : run_.system_stores_in(chunk)) {
-      if (store.range.end != UINT64_MAX && find_watch(store.range, /*is_store=*/true)) {
+      if (store.range.end != UINT64_MAX && find_watch(store.step, store.range, /*is_store=*/true)) {
         stores.push_back(store);
       }
     }
@@ -87,9 +87,10 @@ class EventSearch {
                           std::ranges::any_of(run_.site_index().of(chunk), is_stop)));
   }
 
-  std::optional<Event> find_watch(Range touched, bool is_store) const {
+  std::optional<Event> find_watch(uint64_t step, Range touched, bool is_store) const {
     for (const Watch* watch : watches_) {
-      if (watch->kind != (is_store ? Watch::Kind::read : Watch::Kind::write) &&
+      const bool is_there = watch->tile != stretch_.tile || watch->steps.contains(step);
+      if (is_there && watch->kind != (is_store ? Watch::Kind::read : Watch::Kind::write) &&
           touched.begin < watch->range.end && watch->range.begin < touched.end) {
         return Event{.kind = Event::Kind::watch,
                      .watch = static_cast<size_t>(watch - triggers_.watches.data()),
@@ -103,13 +104,14 @@ class EventSearch {
     for (const trace::Use& use : step.uses) {
       const bool is_store = use.kind() == trace::Operand::Kind::store;
       if (const auto event = use.slot->is_memory() && use.has_address
-                                 ? find_watch(use.range(), is_store)
+                                 ? find_watch(step.number, use.range(), is_store)
                                  : std::nullopt) {
         return event;
       }
     }
     const auto store = std::ranges::find(stores, step.number, &SystemStore::step);
-    return store != stores.end() ? find_watch(store->range, /*is_store=*/true) : std::nullopt;
+    return store != stores.end() ? find_watch(step.number, store->range, /*is_store=*/true)
+                                 : std::nullopt;
   }
 
   std::optional<Event> find_in(const trace::Chunk& chunk) const {

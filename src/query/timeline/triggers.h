@@ -12,7 +12,8 @@ struct Watch {
 
   Range range;
   Kind kind = Kind::write;
-  std::optional<TileId> tile;  // It counts only if each tile has its own memory.
+  std::optional<TileId> tile;     // It counts only if each tile has its own memory.
+  Range steps = {0, UINT64_MAX};  // A local variable is there only for some of its tile's steps.
 };
 
 // Returns so many bytes, or as many as there are up to the last address.

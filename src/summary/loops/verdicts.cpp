@@ -126,6 +126,16 @@ Verdict Verdicts::of(Code loop) {
   return verdict;
 }
 
+std::vector<Verdict> Verdicts::of_function(Index function) {
+  std::vector<Verdict> verdicts;
+  for (Index loop = 0; loop < program().functions[function].body.loops.size(); ++loop) {
+    if (is_listed(program(), {.function = function, .loop = loop})) {
+      verdicts.push_back(of({.function = function, .loop = loop}));
+    }
+  }
+  return verdicts;
+}
+
 std::vector<Verdict> Verdicts::survey(std::string_view source) {
   const Program& program = outlines_.program();
   if (!source.empty() && std::ranges::none_of(program.paths, [&](const std::string& path) {

@@ -36,6 +36,9 @@ class Verdicts {
   // such source.
   std::vector<Verdict> survey(std::string_view source);
 
+  // Returns those of one function's loops, in the order of its statements.
+  std::vector<Verdict> of_function(Index function);
+
  private:
   Outlines outlines_;
   Overlaps overlaps_;

@@ -11,7 +11,7 @@ struct NamedData {
   std::string member_text;        // `%field%density`, `->x`, or a type's `State::heat`.
 };
 
-// Finds what `find_variables` does, or else members: `s%dst`, `state.heat` and `p->x` of variables,
+// Finds variables, or else members: `s%dst`, `state.heat` and `p->x` of variables,
 // and `State::heat` and `field_type%density` of types. Subscripts are ignored. Throws `Error` if
 // there is none.
 std::vector<NamedData> find_data(const Program& program, std::string_view name);

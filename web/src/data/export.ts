@@ -1,4 +1,4 @@
-import type { LineStart } from "../protocol";
+import type { Direction, LineStart, Move } from "../protocol";
 import {
   fromBase64,
   keyOf,
@@ -9,9 +9,10 @@ import {
   type Result,
   type Route,
 } from "./question";
+import { parseTile } from "../text";
 
 const REMEDY = "`limn view` without `--export` has it";
-const LEFT_OUT = { error: `this was left out of the export; ${REMEDY}` };
+const LEFT_OUT: Result<never> = { error: `this was left out of the export; ${REMEDY}` };
 const PART_LEFT_OUT = { error: `a part of this was left out of the export; ${REMEDY}` };
 
 /** For these, the answer about the whole kernel stands for any narrower one. */
@@ -67,6 +68,12 @@ export class ExportBackend implements Backend {
     if (route === "execution") {
       return this.lookUpExecution(question) as Result<Answers[R]>;
     }
+    if (route === "resume") {
+      return this.lookUpBreakpoint(question) as Result<Answers[R]>;
+    }
+    if (route === "state" && (question as Question<"state">).time !== undefined) {
+      return this.lookUpTime(question) as Result<Answers[R]>;
+    }
     const { kernel } = question as Question<"kernel">;
     const wider = WHOLE_KERNEL.includes(route) ? keyOf(route, { kernel }) : "";
     const key = keyOf(route, question);
@@ -77,9 +84,44 @@ export class ExportBackend implements Backend {
     return this.lists.has(key.replace(PAGE, "$1")) ? PART_LEFT_OUT : LEFT_OUT;
   }
 
+  /** The state at a time is that of the first step from then on, which takes the one before to tell. */
+  private lookUpTime({ tile, time = 0 }: Question<"state">): Result<Answers["state"]> {
+    const steps = [...this.answers.keys()]
+      .filter((key) => key.startsWith("state?step=") && key.endsWith(`&tile=${tile}`))
+      .map((key) => parseInt(key.slice("state?step=".length)))
+      .sort((left, right) => left - right);
+    const stateAt = (step?: number): Result<Answers["state"]> => this.peek("state", { tile, step });
+    const index = steps.findIndex((step) => (stateAt(step).value?.time ?? -1) >= time);
+    const found = stateAt(steps[index]);
+    const rowBefore = stateAt(steps[index - 1]).value?.row ?? -1;
+    return found.value?.time === time || found.value?.row === rowBefore + 1 ? found : LEFT_OUT;
+  }
+
+  private lookUpExecution(question: Question<"execution">): Result<Move> {
+    return this.findLineStart(
+      question,
+      ({ file, line }) => file === question.file && line === question.line,
+    );
+  }
+
+  private lookUpBreakpoint(question: Question<"resume">): Result<Answers["resume"]> {
+    const lines = question.line?.split("\0") ?? [];
+    const isWanted = ({ file, line }: LineStart): boolean =>
+      lines.some((each) => `/${file}:${line}`.endsWith(`/${each}`));
+    const found = question.watch === undefined ? this.findLineStart(question, isWanted) : LEFT_OUT;
+    if (found.error !== undefined) {
+      return found;
+    }
+    const { x, y } = parseTile(question.tile ?? "");
+    const { stop } = found.value;
+    return { value: { tile: [x, y], step: stop?.step ?? 0, reason: stop ? "breakpoint" : "end" } };
+  }
+
   /** The server has listed where lines start in each page of steps, so this only turns the pages. */
-  private lookUpExecution(question: Question<"execution">): Result<Answers["execution"]> {
-    const { tile, step = 0, file, line, direction } = question;
+  private findLineStart(
+    { tile, step = 0, direction }: { tile?: string; step?: number; direction?: Direction },
+    isOfLine: (start: LineStart) => boolean,
+  ): Result<Move> {
     const row = this.peek("state", { tile, step }).value?.row;
     const size = this.peek("overview", {}).value?.page_sizes.steps;
     const trace = this.peek("tile", { tile }).value?.trace;
@@ -90,7 +132,7 @@ export class ExportBackend implements Backend {
     const gap = rows !== trace.last + 1;
     const way = direction === "forward" ? 1 : -1;
     const isWanted = (start: LineStart): boolean =>
-      start.file === file && start.line === line && ((start.stop?.step ?? step) - step) * way > 0;
+      isOfLine(start) && ((start.stop?.step ?? step) - step) * way > 0;
     for (let page = Math.floor(row / size); page >= 0 && page * size < rows; page += way) {
       const starts = this.peek("line_starts", { tile, page });
       if (starts.value === undefined) {

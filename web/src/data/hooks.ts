@@ -19,7 +19,7 @@ type Results<R extends Route> = (Result<Answers[R]> | undefined)[];
  * Asks for those that are not at hand. While it waits it asks nothing more, so that dragging a slider
  * leaves no queue of stale questions behind.
  */
-function useResults<R extends Route>(
+export function useResults<R extends Route>(
   route: R,
   questions: Question<R>[],
   onArrival?: (result: Result<Answers[R]>) => void,

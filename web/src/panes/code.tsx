@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useRef, useState } from "preact/hooks";
 
-import { Loading, Notice } from "../parts/notice";
+import { Missing } from "../parts/notice";
 import { Split } from "../parts/split";
 import { useFocus } from "../state/focus";
 import { InstructionsPane } from "./instructions";
@@ -9,13 +9,12 @@ import { SourcePane } from "./source";
 
 /** The source and the instructions, which are linked. */
 export function Code(): JSX.Element {
-  const { selection, tile, kernel, chosen, tileName } = useFocus();
+  const { selection, kernel, chosen, whyNoKernel } = useFocus();
   const [hovered, hover] = useState<number>();
   // An instruction without a source leaves the last file in view.
   const file = useRef({ kernel: -1, index: 0 });
   if (kernel.value === undefined) {
-    const why = kernel.error ?? tile.error ?? `tile (${tileName}) has no kernel`;
-    return kernel.isStale ? <Loading /> : <Notice title="No code" why={why} />;
+    return <Missing what="the code" answer={{ ...kernel, error: whyNoKernel }} />;
   }
   const { id, main_file } = kernel.value;
   const last = file.current.kernel === id ? file.current.index : main_file;
@@ -25,7 +24,7 @@ export function Code(): JSX.Element {
   return selection.layout === "interleaved" && selection.pass === undefined ? (
     instructions
   ) : (
-    <Split way="across" share={0.55}>
+    <Split name="source" way="across" share={0.55}>
       <SourcePane kernel={kernel.value} link={link} />
       {instructions}
     </Split>

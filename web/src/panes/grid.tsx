@@ -5,12 +5,14 @@ import type { Overview } from "../protocol";
 import { useAnswer } from "../data/hooks";
 import { fromBase64 } from "../data/question";
 import { Menu, Pane } from "../parts/controls";
-import { Loading, Notice } from "../parts/notice";
+import { Missing, Veiled } from "../parts/notice";
 import { PictureView } from "../picture/picture_view";
+import { useStepper } from "../state/commands";
 import { useFocus } from "../state/focus";
 import { useMemoryChoice } from "../state/memory";
-import { atStep, jump, select } from "../state/selection";
-import { parseOrigin } from "../state/stepper";
+import { describeEnd } from "../state/moment";
+import { parseOrigin } from "../state/origin";
+import { atSymbol, select } from "../state/selection";
 import { parseTile, tileName } from "../text";
 
 /** The one that has the most to tell. */
@@ -25,6 +27,7 @@ function usualColouring({ report, kernels, why_no_trace }: Overview): "state" | 
 
 export function GridPane({ grid }: { grid: NonNullable<Overview["grid"]> }): JSX.Element {
   const { overview, selection, tab } = useFocus();
+  const stepper = useStepper();
   const memory = useMemoryChoice();
   const colour = selection.colour ?? usualColouring(overview);
   const bySymbol = useAnswer("heat", colour === "symbol" ? memory.ask("tiles") : null);
@@ -35,10 +38,8 @@ export function GridPane({ grid }: { grid: NonNullable<Overview["grid"]> }): JSX
     colour === "state" && overview.report?.cause_count ? {} : null,
   ).value;
   const arrows = useMemo(() => waits && fromBase64(waits.directions), [waits]);
-  const origin = useAnswer(
-    "origin",
-    tab === "origin" ? parseOrigin(selection.origin).question : null,
-  );
+  const origin = useAnswer("origin", tab === "origin" ? parseOrigin(selection.origin) : null);
+  const end = describeEnd(overview);
   const hasValues = memory.symbols.value?.why_no_values === null;
   const names = new Set(
     memory.symbols.value?.rows.filter((each) => each.is_number).map(({ name }) => name),
@@ -46,6 +47,8 @@ export function GridPane({ grid }: { grid: NonNullable<Overview["grid"]> }): JSX
   if (colour === "symbol" && memory.name !== undefined) {
     names.add(memory.name);
   }
+
+  const when = { symbol: memory.when, kernel: undefined, state: end, count: end }[colour];
 
   const menu = (
     <Menu
@@ -55,7 +58,7 @@ export function GridPane({ grid }: { grid: NonNullable<Overview["grid"]> }): JSX
         const isSymbol = value.startsWith("=");
         select(
           isSymbol
-            ? { colour: "symbol", symbol: value.slice(1) }
+            ? { colour: "symbol", ...atSymbol(value.slice(1)) }
             : { colour: value as typeof colour },
         );
       }}
@@ -85,21 +88,23 @@ export function GridPane({ grid }: { grid: NonNullable<Overview["grid"]> }): JSX
       }
     >
       {shown.value ? (
-        <PictureView
-          label="The grid of tiles"
-          picture={shown.value}
-          marks={{
-            chosen: { ...parseTile(selection.tile ?? tileName(grid.start)), width: 1, height: 1 },
-            arrows,
-            path: origin.value?.hops.map(({ tile: [x, y] }) => ({ x, y })),
-          }}
-          nameOf={({ x, y }) => `(${x},${y})`}
-          onPick={({ x, y }) => jump(atStep(`${x},${y}`))}
-        />
-      ) : shown.error === undefined ? (
-        <Loading />
+        <Veiled isStale={shown.isStale}>
+          <PictureView
+            when={when}
+            label="The grid of tiles"
+            picture={shown.value}
+            marks={{
+              chosen: { ...parseTile(selection.tile ?? tileName(grid.start)), width: 1, height: 1 },
+              arrows,
+              rings: waits?.cycles,
+              path: origin.isStale ? [] : origin.value?.hops.map(({ tile: [x, y] }) => ({ x, y })),
+            }}
+            nameOf={({ x, y }) => `(${x},${y})`}
+            onPick={({ x, y }) => stepper.changeTile(() => `${x},${y}`)}
+          />
+        </Veiled>
       ) : (
-        <Notice title="No colours" why={shown.error} />
+        <Missing what="the grid" answer={shown} />
       )}
     </Pane>
   );

@@ -7,10 +7,11 @@ import type { Overlay } from "../state/commands";
 import { useFocus } from "../state/focus";
 import { atStep, jump } from "../state/selection";
 import { toggleTheme } from "../state/theme";
-import { classes, tileName } from "../text";
+import { capitalised, classes, tileName } from "../text";
 
 export function Header({ open }: { open: (overlay: Overlay) => void }): JSX.Element {
-  const { title, report, grid } = useFocus().overview;
+  const { overview, when } = useFocus();
+  const { title, report, grid, trace } = overview;
   const { leftOut } = useContext(BackendContext);
   return (
     <header class="masthead">
@@ -27,6 +28,11 @@ export function Header({ open }: { open: (overlay: Overlay) => void }): JSX.Elem
         </button>
       )}
       <span class="grow" />
+      {trace && (
+        <span class="moment" aria-label="Moment">
+          {capitalised(when)}
+        </span>
+      )}
       {leftOut && (
         <button class="action" onClick={() => open("export")}>
           {leftOut.length === 0 ? "Export" : "Export: some is left out"}

@@ -3,6 +3,7 @@ import type { JSX } from "preact";
 import { Dialog, IconButton } from "../parts/controls";
 import { Sentence } from "../parts/notice";
 import type { Command } from "../state/commands";
+import { useFocus } from "../state/focus";
 
 const ARROWS: Record<string, string> = {
   ArrowLeft: "←",
@@ -10,6 +11,18 @@ const ARROWS: Record<string, string> = {
   ArrowUp: "↑",
   ArrowDown: "↓",
 };
+
+const MOUSE_IN_TRACE = [
+  ["Click a value", "Where it came from"],
+  ["Click a line's number", "Set or clear a breakpoint"],
+  ["Double-click a line", "Its next execution"],
+  ["Drag, wheel", "Pan and zoom a grid or the timeline"],
+];
+
+const MOUSE = [
+  ["Click a line again", "Its next instructions"],
+  ["Tab, arrows, Enter", "To a list; within it; choose"],
+];
 
 function keyText(key: string): string {
   const shifted = /^[A-Z]$/.test(key) ? `⇧${key}` : key.length === 1 ? key.toUpperCase() : key;
@@ -32,6 +45,7 @@ export function Help({
   commands: Command[];
   onClose: () => void;
 }): JSX.Element {
+  const { trace } = useFocus().overview;
   const groups = [...new Set(commands.map(({ group }) => group))];
   return (
     <Dialog name="Help" onClose={onClose}>
@@ -55,19 +69,13 @@ export function Help({
           </section>
         ))}
         <section>
-          <h3>Mouse</h3>
-          <p>
-            <span>Click a value</span>Where it came from
-          </p>
-          <p>
-            <span>Click a line again</span>Its next instructions
-          </p>
-          <p>
-            <span>Double-click a line</span>Its next execution
-          </p>
-          <p>
-            <span>Drag, wheel</span>Pan and zoom a grid
-          </p>
+          <h3>Mouse and lists</h3>
+          {[...(trace ? MOUSE_IN_TRACE : []), ...MOUSE].map(([what, effect]) => (
+            <p>
+              <span>{what}</span>
+              {effect}
+            </p>
+          ))}
         </section>
       </div>
     </Dialog>

@@ -5,13 +5,14 @@ import type { JSX } from "preact";
 import type { CodeRow, Counts, Frame, InstructionRow, Kernel, Layout } from "../protocol";
 import { usePages } from "../data/hooks";
 import { Pane, Switch } from "../parts/controls";
+import { List } from "../parts/list";
 import { Notice, Remark } from "../parts/notice";
 import { Scroller, useScrolling } from "../parts/scroller";
 import { Assembly, tokenise, Tokens } from "../parts/syntax";
 import { Count, FrameText, Operands } from "../parts/values";
 import { useFocus, useInstruction } from "../state/focus";
 import { atInstruction, atLine, select } from "../state/selection";
-import { classes, placeText, range } from "../text";
+import { classes, placeText, range, shortName } from "../text";
 import { bandOf, type Link } from "./link";
 
 const INDENT = 2;
@@ -36,7 +37,7 @@ function Instruction(props: {
     <div
       data-address={row.addr}
       class={classes(
-        "row instruction",
+        "row fitted instruction",
         line !== undefined && bandOf(line),
         chosen.place?.file === link.file && lines.includes(chosen.place.line) && "linked",
         chosen.instruction === row.instruction && "chosen",
@@ -55,18 +56,28 @@ function Instruction(props: {
         <Operands step={step} />
       ) : (
         props.layout === "plain" &&
-        callers.length > 0 && <span class="inlined">{innermost?.function}</span>
+        callers.length > 0 && (
+          <span class="inlined cut" title={innermost?.function ?? undefined}>
+            {shortName(innermost?.function ?? "")}
+          </span>
+        )
       )}
     </div>
   );
 }
 
 function Heading({ row }: { row: Exclude<CodeRow, InstructionRow> }): JSX.Element {
+  const { is_binary } = useFocus().overview;
   if (row.kind === "function") {
     return (
-      <div class="row function" onClick={() => select(atInstruction(row.instruction))}>
-        <span class="name">{row.name === "" ? "(no function)" : row.name}</span>
-        {row.role !== "" && <span class="tag">{row.role}</span>}
+      <div
+        class="row fitted function"
+        onClick={() => select(atInstruction(row.instruction, row.name))}
+      >
+        <span class="name cut" title={row.name}>
+          {row.name === "" ? "(no function)" : shortName(row.name)}
+        </span>
+        {row.role !== "" && !is_binary && <span class="tag">{row.role}</span>}
       </div>
     );
   }
@@ -75,14 +86,14 @@ function Heading({ row }: { row: Exclude<CodeRow, InstructionRow> }): JSX.Elemen
   }
   return (
     <div
-      class="row quoted"
+      class="row fitted quoted"
       onClick={() => select({ ...atLine(row.file, row.line), instruction: row.instruction })}
     >
       <span class="place" style={{ paddingLeft: `${row.depth * INDENT}ch` }}>
-        {row.depth > 0 && `${row.function ?? "??"} `}
+        {row.depth > 0 && `${shortName(row.function ?? "??")} `}
         {row.line === 0 ? "(no line)" : placeText(row)}
       </span>
-      <span class="text">
+      <span class="text" title={row.line_text}>
         <Tokens tokens={tokenise([row.line_text], row.file ?? "")[0]} />
       </span>
     </div>
@@ -91,14 +102,13 @@ function Heading({ row }: { row: Exclude<CodeRow, InstructionRow> }): JSX.Elemen
 
 /** The real function first, then what is inlined into it. */
 function InlineStack({ row }: { row?: InstructionRow }): JSX.Element {
-  const { chosen } = useFocus();
+  const { overview, chosen } = useFocus();
   const isChosen = (frame: Frame): boolean =>
     frame.line === chosen.function?.frame.line && frame.file === chosen.function.frame.file;
-  const notes = [row?.task_id === undefined ? "" : `task ${row.task_id}`, row?.block].filter(
-    Boolean,
-  );
+  const task = overview.is_binary ? undefined : row?.task_id;
+  const notes = [task === undefined ? "" : `task ${task}`, row?.block].filter(Boolean);
   return (
-    <footer class="inline-stack" aria-label="Inline stack">
+    <List class="inline-stack" role="group" label="Inline stack">
       {row?.frames.toReversed().map((frame, depth) => (
         <>
           {depth > 0 && <span class="faint">›</span>}
@@ -114,7 +124,7 @@ function InlineStack({ row }: { row?: InstructionRow }): JSX.Element {
       ))}
       {row?.frames.length === 0 && <span class="faint">This instruction has no source.</span>}
       <span class="faint end">{notes.join(" · ")}</span>
-    </footer>
+    </List>
   );
 }
 

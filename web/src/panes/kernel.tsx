@@ -5,15 +5,15 @@ import type { JSX } from "preact";
 import type { Entry } from "../protocol";
 import { usePages } from "../data/hooks";
 import { Menu, Pane } from "../parts/controls";
-import { Notice } from "../parts/notice";
+import { Remark, Veiled } from "../parts/notice";
 import { Scroller, useScrolling } from "../parts/scroller";
 import { useFocus } from "../state/focus";
 import { atInstruction, FOLLOW_STEP, jump } from "../state/selection";
-import { classes, range } from "../text";
+import { classes, range, shortName } from "../text";
 
 export function KernelPane(): JSX.Element {
-  const { overview, tile, kernel, chosen } = useFocus();
-  const entries = kernel.value?.entries ?? [];
+  const { overview, selection, tile, kernel, chosen, whyNoKernel } = useFocus();
+  const entries = overview.is_binary ? [] : (kernel.value?.entries ?? []);
   const count = entries.length + (kernel.value?.function_count ?? 0);
   const scrolling = useScrolling(count);
   const size = overview.page_sizes.functions;
@@ -26,7 +26,7 @@ export function KernelPane(): JSX.Element {
   const entryAt = (row: number): Entry | undefined =>
     entries[row] ?? pages.at(row - entries.length)?.rows[(row - entries.length) % size];
   const kernels = tile.value?.kernels ?? [0];
-  const current = chosen.function?.frame.function;
+  const current = selection.function ?? chosen.function?.frame.function;
 
   const name =
     kernels.length > 1 ? (
@@ -44,7 +44,7 @@ export function KernelPane(): JSX.Element {
     );
   return (
     <Pane
-      name="Kernel"
+      name={overview.is_binary ? "Functions" : "Kernel"}
       bar={
         <>
           {name}
@@ -52,35 +52,37 @@ export function KernelPane(): JSX.Element {
         </>
       }
     >
-      {!!kernel.value?.parameters.length && (
-        <p class="parameters">{kernel.value.parameters.join("  ")}</p>
-      )}
-      {!kernel.value && !kernel.isStale && <Notice title="No kernel on this tile" />}
-      <Scroller scrolling={scrolling}>
-        {range(scrolling.first, scrolling.end).map((row) => {
-          const entry = entryAt(row);
-          const id = entry?.instruction;
-          const isEntry = row < entries.length;
-          return (
-            <button
-              key={row}
-              class={classes(
-                "row fitted",
-                row === entries.length - 1 && "ruled",
-                !isEntry && entry?.name === current && "linked",
-              )}
-              title={entry?.name}
-              disabled={id === undefined}
-              onClick={() => jump(atInstruction(id ?? 0))}
-            >
-              <span class="name cut">{entry?.name}</span>
-              {(isEntry || entry?.role === "inlined") && (
-                <span class="faint end">{entry?.role}</span>
-              )}
-            </button>
-          );
-        })}
-      </Scroller>
+      <Veiled isStale={kernel.isStale}>
+        {!!kernel.value?.parameters.length && (
+          <p class="parameters">{kernel.value.parameters.join("  ")}</p>
+        )}
+        <Remark text={kernel.value || kernel.isStale ? pages.error : whyNoKernel} />
+        <Scroller scrolling={scrolling}>
+          {range(scrolling.first, scrolling.end).map((row) => {
+            const entry = entryAt(row);
+            const id = entry?.instruction;
+            const isEntry = row < entries.length;
+            return (
+              <button
+                key={row}
+                class={classes(
+                  "row fitted",
+                  row === entries.length - 1 && "ruled",
+                  !isEntry && entry?.name === current && "linked",
+                )}
+                title={entry?.name}
+                disabled={id === undefined}
+                onClick={() => jump(atInstruction(id ?? 0, entry?.name))}
+              >
+                <span class="name cut">{shortName(entry?.name ?? "")}</span>
+                {(isEntry || entry?.role === "inlined") && (
+                  <span class="faint end">{entry?.role}</span>
+                )}
+              </button>
+            );
+          })}
+        </Scroller>
+      </Veiled>
     </Pane>
   );
 }

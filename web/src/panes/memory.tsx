@@ -3,12 +3,17 @@ import type { JSX } from "preact";
 import type { Variable } from "../protocol";
 import { describeError } from "../data/question";
 import { Menu, Switch } from "../parts/controls";
-import { Loading, Notice, Remark } from "../parts/notice";
+import { List } from "../parts/list";
+import { Missing, Notice, Remark } from "../parts/notice";
 import { useFocus } from "../state/focus";
 import { useMemoryChoice } from "../state/memory";
-import { select } from "../state/selection";
+import { atSymbol, jump, select } from "../state/selection";
 import { classes, typeText } from "../text";
 import { HeatMap, MemoryTable } from "./memory_values";
+
+function showUsers(name: string): void {
+  jump({ tab: "summary", users: name, variable: undefined });
+}
 
 function Declarations({
   variables,
@@ -18,7 +23,7 @@ function Declarations({
   chosen?: string;
 }): JSX.Element {
   return (
-    <div class="scroller">
+    <List class="scroller">
       <table class="declarations">
         {variables.map((each) => (
           <tr
@@ -29,32 +34,37 @@ function Declarations({
               }
             }}
           >
-            <td class="name">{each.name}</td>
+            <td>
+              <button
+                class="link"
+                title="Who reads and writes it?"
+                onClick={() => showUsers(each.name)}
+              >
+                {each.name}
+              </button>
+            </td>
             <td>{typeText(each)}</td>
             <td class="faint">{each.addr ?? (each.is_register && "register")}</td>
           </tr>
         ))}
       </table>
-    </div>
+    </List>
   );
 }
 
 export function MemoryPane(): JSX.Element {
-  const { overview, selection, kernel } = useFocus();
+  const { overview, selection, kernel, whyNoKernel } = useFocus();
   const memory = useMemoryChoice();
   const { symbols, name, variable } = memory;
   if (symbols.value === undefined) {
-    const why = symbols.error ?? "this tile has no kernel";
-    return symbols.isStale || kernel.isStale ? <Loading /> : <Notice title="No memory" why={why} />;
+    const isStale = symbols.isStale || kernel.isStale;
+    return <Missing what="the memory" answer={{ isStale, error: symbols.error ?? whyNoKernel }} />;
   }
   const { rows, count, why_no_values: lack } = symbols.value;
   const whyNoValues = lack && describeError(lack);
   if (name === undefined) {
     return (
-      <Notice
-        title="No variables"
-        why={whyNoValues ?? "this kernel has no global or static variable"}
-      />
+      <Notice title="No variables" why={whyNoValues ?? "there is no global or static variable"} />
     );
   }
   if (whyNoValues !== null) {
@@ -73,7 +83,7 @@ export function MemoryPane(): JSX.Element {
   return (
     <>
       <div class="options">
-        <Menu label="Variable" value={name} onChange={(symbol) => select({ symbol })}>
+        <Menu label="Variable" value={name} onChange={(symbol) => select(atSymbol(symbol))}>
           {variable === undefined && <option value={name}>{name}</option>}
           {rows.map((each) => (
             <option value={each.name}>
@@ -88,7 +98,7 @@ export function MemoryPane(): JSX.Element {
             { value: "tile", title: "This tile" },
             { value: "grid", title: "Whole grid" },
           ]}
-          onChange={(value) => select({ scope: value })}
+          onChange={(value) => select({ ...atSymbol(name), scope: value })}
         />
         <Switch
           label="Shown as"
@@ -101,21 +111,25 @@ export function MemoryPane(): JSX.Element {
         />
         <Switch
           label="When"
-          value={memory.step === undefined ? "end" : "step"}
+          value={memory.isAtEnd ? "end" : "step"}
           choices={[
             { value: "step", title: "At this step", whyNot: memory.whyNoStep },
             { value: "end", title: end },
           ]}
           onChange={(moment) => select({ moment })}
         />
+        <button class="link" onClick={() => showUsers(name)}>
+          Readers and writers
+        </button>
       </div>
       {show === "table" ? (
         <MemoryTable
           key={`${name} ${scope} ${variable && typeText(variable)}`}
           question={memory.ask(scope)}
+          when={memory.when}
         />
       ) : (
-        <HeatMap question={memory.ask(scope)} />
+        <HeatMap question={memory.ask(scope)} when={memory.when} />
       )}
     </>
   );

@@ -1,18 +1,19 @@
 // A variable's values, as a table or as a heat map.
 
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 
 import type { Matrix } from "../protocol";
 import { useAnswer } from "../data/hooks";
 import type { Question } from "../data/question";
 import { Pager } from "../parts/controls";
-import { Loading, Notice, Remark } from "../parts/notice";
+import { List } from "../parts/list";
+import { Missing, Remark, Veiled } from "../parts/notice";
 import { ValueButton } from "../parts/values";
 import { PictureView } from "../picture/picture_view";
+import { useStepper } from "../state/commands";
 import { useFocus } from "../state/focus";
-import { atStep, jump } from "../state/selection";
-import { showOrigin } from "../state/stepper";
+import { showOrigin } from "../state/origin";
+import { select } from "../state/selection";
 import { classes, parseTile } from "../text";
 
 const OTHER_TYPES = "tiles on which it has another type or shape are left empty";
@@ -68,24 +69,39 @@ function rowHeading(matrix: Matrix, row: number, isOfGrid: boolean): string {
   return parts.filter(Boolean).join(" ");
 }
 
-function columnHeading(matrix: Matrix, column: number, isOfGrid: boolean): string {
+function columnHeading(matrix: Matrix, column: number): string {
   const own = column % matrix.tile_columns;
-  const index = matrix.shape.length === 1 && matrix.tile_rows > 1 ? `+${own}` : `[${own}]`;
-  const isOneColumn = matrix.tile_columns === 1 && matrix.shape.length < 2;
-  const parts = [
-    isOfGrid && own === 0 && `x=${column / matrix.tile_columns}`,
-    !isOneColumn && index,
-  ];
-  return parts.filter(Boolean).join(" ");
+  return matrix.shape.length === 1 && matrix.tile_rows > 1 ? `+${own}` : `[${own}]`;
 }
 
-export function MemoryTable({ question }: { question?: Question<"heat"> }): JSX.Element {
-  const { overview } = useFocus();
-  const [{ down, across }, setPart] = useState({ down: 0, across: 0 });
+/** Each tile's heading spans its columns, and stays in sight while any of them is. */
+function TileHeadings({ matrix, columns }: { matrix: Matrix; columns: number[] }): JSX.Element {
+  const tiles = columns.map((column) => Math.floor(column / matrix.tile_columns));
+  return (
+    <tr class="tiles">
+      <th />
+      {[...new Set(tiles)].map((x) => (
+        <th colSpan={tiles.filter((each) => each === x).length}>
+          <span>x={x}</span>
+        </th>
+      ))}
+    </tr>
+  );
+}
+
+interface ValuesProps {
+  question?: Question<"heat">;
+  /** The moment, in words. */
+  when: string;
+}
+
+export function MemoryTable({ question, when }: ValuesProps): JSX.Element {
+  const { overview, selection } = useFocus();
+  const { down = 0, across = 0 } = selection;
   const table = useAnswer("table", question && { ...question, down, across });
   const matrix = table.value;
   if (matrix === undefined) {
-    return table.isStale ? <Loading /> : <Notice title="No values" why={table.error} />;
+    return <Missing what="the values" answer={table} />;
   }
   const { table_rows: height, table_columns: width } = overview.page_sizes;
   const isOfGrid = question?.scope === "grid";
@@ -96,25 +112,29 @@ export function MemoryTable({ question }: { question?: Question<"heat"> }): JSX.
     return (
       <td class={classes(isEdge(column, matrix.tile_columns) && "edge")}>
         <ValueButton
-          label={element?.name ?? ""}
           text={text}
           origin={overview.why_no_trace === null ? element?.origin : undefined}
         />
       </td>
     );
   };
+  const columns = matrix.cells[0]?.map((_, offset) => across * width + offset) ?? [];
+  const isOneColumn = matrix.tile_columns === 1 && matrix.shape.length < 2;
   return (
-    <>
+    <Veiled isStale={table.isStale}>
       {matrix.has_other_types && <Remark text={OTHER_TYPES} />}
-      <div class="scroller">
+      <List class="scroller">
         <table class="values">
           <thead>
-            <tr>
-              <th />
-              {matrix.cells[0]?.map((_, offset) => (
-                <th>{columnHeading(matrix, across * width + offset, isOfGrid)}</th>
-              ))}
-            </tr>
+            {isOfGrid && <TileHeadings matrix={matrix} columns={columns} />}
+            {!isOneColumn && (
+              <tr>
+                <th />
+                {columns.map((column) => (
+                  <th>{columnHeading(matrix, column)}</th>
+                ))}
+              </tr>
+            )}
           </thead>
           <tbody>
             {matrix.cells.map((cells, offset) => {
@@ -128,33 +148,35 @@ export function MemoryTable({ question }: { question?: Question<"heat"> }): JSX.
             })}
           </tbody>
         </table>
-      </div>
+      </List>
       <div class="options">
+        <span class="when">{when}</span>
         <Pager
           noun="rows"
           page={down}
           size={height}
           count={matrix.rows}
-          onChange={(page) => setPart({ down: page, across })}
+          onChange={(page) => select({ down: page })}
         />
         <Pager
           noun="columns"
           page={across}
           size={width}
           count={matrix.columns}
-          onChange={(page) => setPart({ down, across: page })}
+          onChange={(page) => select({ across: page })}
         />
       </div>
-    </>
+    </Veiled>
   );
 }
 
-export function HeatMap({ question }: { question?: Question<"heat"> }): JSX.Element {
+export function HeatMap({ question, when }: ValuesProps): JSX.Element {
+  const stepper = useStepper();
   const { overview, tileName } = useFocus();
   const heat = useAnswer("heat", question);
   const picture = heat.value;
   if (picture === undefined) {
-    return heat.isStale ? <Loading /> : <Notice title="No heat map" why={heat.error} />;
+    return <Missing what="the heat map" answer={heat} />;
   }
   const isOfGrid = question?.scope === "grid";
   const isBlock = picture.block_rows * picture.block_columns > 1;
@@ -166,10 +188,11 @@ export function HeatMap({ question }: { question?: Question<"heat"> }): JSX.Elem
   const elementOf = ({ x, y }: { x: number; y: number }): Element =>
     elementAt(question ?? {}, picture, y * picture.block_rows, x * picture.block_columns);
   return (
-    <>
+    <Veiled isStale={heat.isStale}>
       {picture.has_other_types && <Remark text={OTHER_TYPES} />}
       <PictureView
         label="The heat map"
+        when={when}
         picture={picture}
         marks={
           isOfGrid
@@ -183,12 +206,12 @@ export function HeatMap({ question }: { question?: Question<"heat"> }): JSX.Elem
         onPick={(cell) => {
           const element = elementOf(cell);
           if (overview.why_no_trace === null && !isBlock) {
-            showOrigin(element.name, element.origin);
+            showOrigin(element.origin);
           } else {
-            jump(atStep(element.tile));
+            stepper.changeTile(() => element.tile);
           }
         }}
       />
-    </>
+    </Veiled>
   );
 }

@@ -1,19 +1,22 @@
 // The way of a value, from where it was seen back to the instruction that made it.
 
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useContext, useState } from "preact/hooks";
 
-import type { Hop, TileId } from "../protocol";
-import { useAnswer, useProgress } from "../data/hooks";
+import type { AskedValue, Hop, TileId } from "../protocol";
+import { BackendContext, useAnswer, useProgress } from "../data/hooks";
 import { describeError } from "../data/question";
-import { Loading, Notice, Remark, Sentence } from "../parts/notice";
+import { List } from "../parts/list";
+import { Missing, Notice, Remark, Sentence } from "../parts/notice";
 import { useRevealed } from "../parts/revealed";
 import { Assembly } from "../parts/syntax";
 import { Operands } from "../parts/values";
 import { useFocus } from "../state/focus";
+import { goToFirstNan, parseOrigin } from "../state/origin";
 import { atStep, jump } from "../state/selection";
-import { parseOrigin, showFirstNan } from "../state/stepper";
+import { showWatch } from "../state/stops";
 import { classes, counted, ownFrame, placeText, tileName } from "../text";
+import { Formula } from "./formula";
 
 function placeOf(hop: Hop): string {
   const frame = ownFrame(hop.frames);
@@ -58,10 +61,14 @@ function HopRow({ hop, isNewTile }: { hop: Hop; isNewTile: boolean }): JSX.Eleme
     <>
       <div
         ref={row}
-        class={classes("row step hop", isCurrent && "running chosen", isNewTile && "new-line")}
+        class={classes(
+          "row fitted step hop",
+          isCurrent && "running chosen",
+          isNewTile && "new-line",
+        )}
         onClick={() => jump(atStep(tileName(hop.tile), hop.step))}
       >
-        <span class="tile">({tileName(hop.tile)})</span>
+        <span class="tile">{isNewTile && `(${tileName(hop.tile)})`}</span>
         <span class="number">{hop.step}</span>
         <span class="place cut" title={hop.line_text}>
           {placeOf(hop)}
@@ -100,9 +107,15 @@ function HopRun({ hops, isNewTile }: { hops: Hop[]; isNewTile: boolean }): JSX.E
   );
 }
 
+function describeAsked(asked?: AskedValue): string {
+  const name = asked?.name ?? "the value";
+  return asked?.text ? `${name} = ${asked.text}` : name;
+}
+
 export function OriginPane(): JSX.Element {
+  const backend = useContext(BackendContext);
   const { overview, selection } = useFocus();
-  const { label, question } = parseOrigin(selection.origin);
+  const question = parseOrigin(selection.origin);
   const origin = useAnswer("origin", question);
   const stepsRead = useProgress("origin", question, origin.isStale);
   if (overview.why_no_trace !== null) {
@@ -116,26 +129,24 @@ export function OriginPane(): JSX.Element {
         title="Where did a value come from?"
         why="click an operand, a variable, a register, a printed value or a cell of memory"
       >
-        <button class="action" onClick={showFirstNan}>
+        <button class="action" onClick={() => goToFirstNan(backend)}>
           Follow the first NaN
         </button>
       </Notice>
     );
   }
   if (origin.isStale || origin.value === undefined) {
-    return origin.isStale ? (
-      <Loading progress={stepsRead ? `${counted(stepsRead, "step")} read` : undefined} />
-    ) : (
-      <Notice title={`Cannot follow ${label}`} why={origin.error} />
-    );
+    return <Missing what="the origin" answer={origin} stepsRead={stepsRead} />;
   }
-  const { hops, reason, skipped } = origin.value;
+  const { hops, reason, skipped, asked } = origin.value;
+  const place = asked?.place;
+  const frame = Number(question.frame ?? 0);
   const last = hops.at(-1);
   const runs = byLine(hops);
   return (
     <>
       <p class="verdict">
-        <code>{label}</code>
+        <code>{question.nan ? "the first NaN" : describeAsked(asked)}</code>
         {last ? (
           <>
             {" goes back to "}
@@ -147,9 +158,25 @@ export function OriginPane(): JSX.Element {
         ) : (
           ": "
         )}
-        <Sentence text={reason} />
+        <Sentence text={reason} />{" "}
+        {place && (
+          <button
+            class="link"
+            onClick={() =>
+              showWatch({
+                place: place.expression,
+                tile: tileName(place.tile),
+                step: place.step,
+                frame,
+              })
+            }
+          >
+            Watch it
+          </button>
+        )}
       </p>
-      <div class="scroller" key={selection.origin}>
+      <List class="scroller" key={selection.origin}>
+        {asked && <Formula question={question} asked={asked} />}
         <div class="rows">
           {skipped > 0 && <div class="row omitted">⋮ {counted(skipped, "later hop")}</div>}
           {runs.map((run, index) => (
@@ -159,7 +186,7 @@ export function OriginPane(): JSX.Element {
             />
           ))}
         </div>
-      </div>
+      </List>
     </>
   );
 }

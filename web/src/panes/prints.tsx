@@ -1,59 +1,61 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
 
 import type { Print } from "../protocol";
 import { useAnswer } from "../data/hooks";
 import type { Question } from "../data/question";
 import { Pager, Switch } from "../parts/controls";
-import { Loading, Notice, Remark } from "../parts/notice";
+import { List } from "../parts/list";
+import { Missing, Notice, Remark, Veiled } from "../parts/notice";
+import { useRevealed } from "../parts/revealed";
 import { ValueButton } from "../parts/values";
 import { useStepper } from "../state/commands";
 import { useFocus } from "../state/focus";
+import { select } from "../state/selection";
 import { classes, placeText, tileName } from "../text";
 
-function PrintRow({ print }: { print: Print }): JSX.Element {
+function PrintRow({ print, isChosen }: { print: Print; isChosen: boolean }): JSX.Element {
   const { overview, tileName: own } = useFocus();
   const stepper = useStepper();
   const prefix = print.label.trim();
-  const label = prefix === "" ? "the printed value" : prefix.replace(/\s*[:=]$/, "");
+  const row = useRevealed<HTMLDivElement>(isChosen);
   const originOf = (value: number): Question<"origin"> | undefined =>
     overview.why_no_trace === null ? { print: print.print, value } : undefined;
   return (
     <div
+      ref={row}
       class={classes(
         "row print",
         print.kind === "assert" && "bad",
         tileName(print.tile) === own && "linked",
+        isChosen && "chosen",
       )}
       onClick={() => stepper.goToPrint(print)}
     >
       <span class="tile">({tileName(print.tile)})</span>
-      <button class="place link">{placeText(print)}</button>
+      <span class="place link">{placeText(print)}</span>
       <span class="printed">
         {prefix !== "" && `${prefix} `}
         {print.parts.map(({ text, value }) =>
-          value === undefined ? (
-            text
-          ) : (
-            <ValueButton label={label} text={text} origin={originOf(value)} />
-          ),
+          value === undefined ? text : <ValueButton text={text} origin={originOf(value)} />,
         )}
       </span>
     </div>
   );
 }
 
+/** The prints of a failed run open at the failure. */
 export function PrintsPane(): JSX.Element {
-  const { overview, tileName: chosen } = useFocus();
-  const [scope, setScope] = useState<"all" | "own">("all");
-  const own = scope === "own" ? chosen : undefined;
-  const [turned, setTurned] = useState({ own, page: 0 });
-  const page = turned.own === own ? turned.page : 0;
+  const { overview, selection, tile, tileName: chosenTile } = useFocus();
+  const size = overview.page_sizes.prints;
+  const scope = selection.prints ?? "all";
+  const own = scope === "own" ? chosenTile : undefined;
+  const hasFailed = !!overview.report?.groups.length;
+  const chosen = selection.print ?? (hasFailed ? overview.first_print : undefined);
+  const page = selection.print_page ?? (own ? 0 : Math.floor(overview.first_print / size));
   const prints = useAnswer("prints", { tile: own, page });
-  if (prints.value === undefined && scope === "all" && page === 0) {
-    return prints.isStale ? <Loading /> : <Notice title="No prints" why={prints.error} />;
-  }
   const { count = 0, rows = [], warnings = [] } = prints.value ?? {};
+  const isPastEnd = count > 0 && rows.length === 0;
+  const nobody = own === undefined ? "no tile has" : "this tile has not";
   return (
     <>
       <div class="options">
@@ -64,38 +66,44 @@ export function PrintsPane(): JSX.Element {
             { value: "all", title: "All tiles" },
             { value: "own", title: "This tile" },
           ]}
-          onChange={(value) => {
-            setScope(value);
-            setTurned({ own: undefined, page: 0 });
-          }}
+          onChange={(value) => select({ prints: value, print_page: undefined })}
         />
         <Pager
           noun="prints"
           page={page}
-          size={overview.page_sizes.prints}
+          size={size}
           count={count}
-          onChange={(next) => setTurned({ own, page: next })}
+          onChange={(next) => select({ print_page: next })}
         />
       </div>
       {warnings.map((warning) => (
         <Remark text={warning} />
       ))}
-      {rows.length === 0 ? (
-        <Notice
-          title="No prints"
-          why={
-            prints.error ??
-            `${own === undefined ? "no tile" : "this tile has not"} printed anything; a kernel prints with \`LIMN_PRINT\``
-          }
-        />
+      {prints.value === undefined ? (
+        <Missing what="the prints" answer={prints} />
       ) : (
-        <div class="scroller" key={page}>
-          <div class="rows">
-            {rows.map((print) => (
-              <PrintRow key={print.print} print={print} />
-            ))}
-          </div>
-        </div>
+        <Veiled isStale={prints.isStale || (own !== undefined && tile.isStale)}>
+          {count === 0 && (
+            <Notice
+              title="No prints"
+              why={`${nobody} printed anything; a kernel prints with \`LIMN_PRINT\``}
+            />
+          )}
+          {isPastEnd && (
+            <Notice title="The prints end before this page">
+              <button class="action" onClick={() => select({ print_page: 0 })}>
+                Go to the first
+              </button>
+            </Notice>
+          )}
+          <List class="scroller" key={rows[0]?.print}>
+            <div class="rows">
+              {rows.map((print) => (
+                <PrintRow key={print.print} print={print} isChosen={print.print === chosen} />
+              ))}
+            </div>
+          </List>
+        </Veiled>
       )}
     </>
   );

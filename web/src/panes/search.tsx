@@ -6,8 +6,8 @@ import { useAnswer } from "../data/hooks";
 import { Dialog, Icon } from "../parts/controls";
 import { Remark } from "../parts/notice";
 import { useFocus } from "../state/focus";
-import { atInstruction, atLine, jump } from "../state/selection";
-import { clamp, classes, grouped } from "../text";
+import { atInstruction, atLine, atSymbol, jump } from "../state/selection";
+import { clamp, classes, grouped, shortName } from "../text";
 
 const KEY_STEPS: Partial<Record<string, number>> = { ArrowUp: -1, ArrowDown: 1 };
 
@@ -26,7 +26,7 @@ function rank(names: Name[], wanted: string): Name[] {
 }
 
 export function Search({ onClose }: { onClose: () => void }): JSX.Element {
-  const { overview, kernel } = useFocus();
+  const { overview, kernel, whyNoKernel } = useFocus();
   const [text, setText] = useState("");
   const [marked, setMarked] = useState(0);
   // Enter may come before the answer to what was typed.
@@ -40,9 +40,13 @@ export function Search({ onClose }: { onClose: () => void }): JSX.Element {
   const go = ({ kind, name, target }: Name): void => {
     onClose();
     if (kind === "variable") {
-      jump({ tab: "memory", symbol: name });
+      jump({ tab: "memory", ...atSymbol(name) });
     } else {
-      jump(kind === "file" ? atLine(kernel.value?.files[target] ?? "", 0) : atInstruction(target));
+      jump(
+        kind === "file"
+          ? atLine(kernel.value?.files[target] ?? "", 0)
+          : atInstruction(target, name),
+      );
     }
   };
   useLayoutEffect(() => {
@@ -91,12 +95,14 @@ export function Search({ onClose }: { onClose: () => void }): JSX.Element {
             onClick={() => go(name)}
           >
             <span class="tag">{name.kind}</span>
-            <span class="name cut">{name.name}</span>
+            <span class="name cut" title={name.name}>
+              {shortName(name.name)}
+            </span>
             <span class="faint cut end">{name.detail}</span>
           </div>
         ))}
       </div>
-      <Remark text={kernel.value ? found.error : "choose a tile that has a kernel"} />
+      <Remark text={kernel.value ? found.error : whyNoKernel} />
       {found.value && count !== names.length && (
         <p class="faint hint">
           The best {names.length} of {grouped(count)}

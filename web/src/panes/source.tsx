@@ -14,6 +14,7 @@ import { Count } from "../parts/values";
 import { useStepper } from "../state/commands";
 import { useFocus } from "../state/focus";
 import { atLine, jump, select } from "../state/selection";
+import { breakpointsOf, isAt, toggleBreakpoint } from "../state/stops";
 import { baseName, classes, range, tileName } from "../text";
 import { bandOf, type Link } from "./link";
 
@@ -86,6 +87,40 @@ function FileMenu({
   );
 }
 
+/** With `path`, a click sets or clears a breakpoint. */
+function LineNumber(props: {
+  line: number;
+  digits: number;
+  path?: string;
+  hasBreakpoint: boolean;
+}): JSX.Element {
+  const { line, digits, path, hasBreakpoint } = props;
+  const style = { minWidth: `${digits + 2}ch` };
+  if (path === undefined) {
+    return (
+      <span class="number" style={style}>
+        {line}
+      </span>
+    );
+  }
+  return (
+    <button
+      class="number"
+      style={style}
+      aria-label={`Breakpoint at line ${line}`}
+      aria-pressed={hasBreakpoint}
+      title={hasBreakpoint ? "Clear the breakpoint (B)" : "Set a breakpoint (B)"}
+      onClick={(event) => {
+        event.stopPropagation();
+        toggleBreakpoint(path, line);
+      }}
+      onDblClick={(event) => event.stopPropagation()}
+    >
+      {line}
+    </button>
+  );
+}
+
 export function SourcePane({ kernel, link }: { kernel: Kernel; link: Link }): JSX.Element {
   const { overview, selection, tile, chosen, running, whyNoSteps } = useFocus();
   const stepper = useStepper();
@@ -124,6 +159,8 @@ export function SourcePane({ kernel, link }: { kernel: Kernel; link: Link }): JS
     size,
   );
 
+  const breakpoints = breakpointsOf(selection);
+
   // Each further click goes to the line's next run of instructions.
   const choose = (line: number, starts: number[]): void => {
     const next =
@@ -149,14 +186,19 @@ export function SourcePane({ kernel, link }: { kernel: Kernel; link: Link }): JS
         )}
         onMouseEnter={() => link.hover(starts && line)}
         onClick={() => !isIr && choose(line, starts ?? [])}
-        onDblClick={() => starts && hasCounts && stepper.findExecution("forward", { file, line })}
+        onDblClick={() =>
+          starts && hasCounts && stepper.findExecution("forward", { file: path, line })
+        }
       >
         {hasCounts && (
           <Count counts={counts.at(index)} index={line} noun="instructions ran for this line" />
         )}
-        <span class="number" style={{ minWidth: `${String(count).length + 2}ch` }}>
-          {line}
-        </span>
+        <LineNumber
+          line={line}
+          digits={String(count).length}
+          path={starts && hasCounts ? path : undefined}
+          hasBreakpoint={!isIr && breakpoints.some((each) => isAt(each, path, line))}
+        />
         <span class="text">
           {page?.lines[place] === null ? (
             <span class="faint">⋯</span>
@@ -176,7 +218,9 @@ export function SourcePane({ kernel, link }: { kernel: Kernel; link: Link }): JS
         hasFiles && (
           <>
             <FileMenu kernel={kernel} file={file} pass={pass} />
-            <span class="faint cut path">{path}</span>
+            <span class="faint cut path" title={path}>
+              {path}
+            </span>
           </>
         )
       }

@@ -4,12 +4,15 @@ import type { JSX } from "preact";
 
 import type { State } from "../protocol";
 import { Pane } from "../parts/controls";
-import { Loading, Notice, Remark } from "../parts/notice";
+import { List } from "../parts/list";
+import { Missing, Remark, Veiled } from "../parts/notice";
 import { Assembly } from "../parts/syntax";
 import { FrameText, Operands, ValueButton } from "../parts/values";
 import { useFocus } from "../state/focus";
+import { hasEnded } from "../state/moment";
 import { FOLLOW_STEP, select } from "../state/selection";
 import { classes, counted, tileName } from "../text";
+import { Locals } from "./locals";
 
 function Stack({ state, chosen }: { state: State; chosen: number }): JSX.Element {
   return (
@@ -35,34 +38,6 @@ function Stack({ state, chosen }: { state: State; chosen: number }): JSX.Element
   );
 }
 
-function Locals({ state, frame }: { state: State; frame: number }): JSX.Element {
-  const locals = state.stack[frame]?.locals ?? [];
-  const here = { tile: tileName(state.tile), step: state.step, frame };
-  return (
-    <section aria-label="Local variables">
-      <h3>Local variables</h3>
-      {!state.has_locals && (
-        <Remark text="they need the program's ELF file, which this run does not have" />
-      )}
-      {state.has_locals && locals.length === 0 && <p class="faint">None here</p>}
-      {locals.map(({ name, type, state: knowledge, text = "", has_origin }, local) => (
-        <p class="local" title={type}>
-          <span class="cut">{name}</span>
-          {knowledge === "known" ? (
-            <ValueButton
-              label={name}
-              text={text}
-              origin={has_origin ? { ...here, local } : undefined}
-            />
-          ) : (
-            <span class="faint">{text}</span>
-          )}
-        </p>
-      ))}
-    </section>
-  );
-}
-
 function Registers({ state }: { state: State }): JSX.Element {
   const used = new Set(state.operands.map(({ name }) => name));
   const registers = Object.entries(state.register_texts);
@@ -72,10 +47,9 @@ function Registers({ state }: { state: State }): JSX.Element {
       {registers.length === 0 && <p class="faint">The trace gives none here</p>}
       <div class="registers">
         {registers.map(([name, value]) => (
-          <p key={name} class={classes(used.has(name) && "linked")}>
+          <p key={name} class={classes("item", used.has(name) && "linked")}>
             <span class="faint">{name}</span>
             <ValueButton
-              label={name}
               text={value}
               bits={state.registers[name]}
               origin={{ tile: tileName(state.tile), step: state.step, register: name }}
@@ -88,36 +62,50 @@ function Registers({ state }: { state: State }): JSX.Element {
 }
 
 export function StatePane(): JSX.Element {
-  const { overview, state, frame, ending, whyNoSteps } = useFocus();
+  const { overview, selection, tile, state, frame, ending, whyNoSteps } = useFocus();
   const shown = state.value;
+  const time = shown?.time ?? null;
   const notes = shown
-    ? [`before step ${shown.step}`, overview.has_time && `time ${shown.time}`, shown.task_name]
+    ? [
+        `(${tileName(shown.tile)}) before step ${shown.step}`,
+        time !== null && `time ${time}`,
+        shown.task_name,
+      ]
     : [];
+  const isLater =
+    overview.has_time && selection.time !== undefined && time !== null && time > selection.time;
+  const hasEndedEarlier = selection.time !== undefined && hasEnded(selection, tile.value?.trace);
   return (
     <Pane name="State" bar={<span class="faint cut">{notes.filter(Boolean).join(" · ")}</span>}>
-      {shown && ending && (
-        <Remark
-          text={
-            ending.wait
-              ? "this is the last step that was traced; the tile waits after it"
-              : "this is the last step that was traced; the tile stopped later"
-          }
-        />
-      )}
-      {shown ? (
-        <div class="scroller state">
-          <p class="wide current" aria-label="Operands">
-            <Assembly text={shown.asm ?? shown.addr} /> <Operands step={shown} />
-          </p>
-          <Stack state={shown} chosen={frame} />
-          <Locals state={shown} frame={frame} />
-          <Registers state={shown} />
-        </div>
-      ) : state.isStale ? (
-        <Loading />
-      ) : (
-        <Notice title="No state" why={whyNoSteps ?? state.error} />
-      )}
+      <Veiled isStale={shown !== undefined && state.isStale}>
+        {isLater && !state.isStale && (
+          <Remark text={`this is the tile's next step after time ${selection.time}`} />
+        )}
+        {shown && hasEndedEarlier && !ending && (
+          <Remark text={`the tile's steps end before time ${selection.time}`} />
+        )}
+        {shown && ending && (
+          <Remark
+            text={
+              ending.wait
+                ? "this is the last step that was traced; the tile waits after it"
+                : "this is the last step that was traced; the tile stopped later"
+            }
+          />
+        )}
+        {shown ? (
+          <List class="scroller state">
+            <p class="item wide current" aria-label="Operands">
+              <Assembly text={shown.asm ?? shown.addr} /> <Operands step={shown} />
+            </p>
+            <Stack state={shown} chosen={frame} />
+            <Locals state={shown} frame={frame} />
+            <Registers state={shown} />
+          </List>
+        ) : (
+          <Missing what="the state" answer={{ ...state, error: whyNoSteps ?? state.error }} />
+        )}
+      </Veiled>
     </Pane>
   );
 }

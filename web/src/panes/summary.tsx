@@ -1,73 +1,70 @@
-// The chosen function's callers, callees and globals.
+// The chosen function's callers, callees, globals and loops, or a variable's readers and writers.
 
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 
-import type { Relation, Relations } from "../protocol";
+import type { Gaps, Relation } from "../protocol";
 import { useAnswer, type Latest } from "../data/hooks";
 import { Menu } from "../parts/controls";
-import { Loading, Notice, Remark } from "../parts/notice";
-import { say } from "../parts/toast";
+import { List } from "../parts/list";
+import { Loading, Missing, Notice, Remark, Veiled } from "../parts/notice";
 import { useFocus } from "../state/focus";
-import { atLine, jump } from "../state/selection";
-import { placeText } from "../text";
+import { atSymbol, jump } from "../state/selection";
+import { placeText, shortName } from "../text";
+import { Loops } from "./loops";
+import { Column, goToFunction, NO_VARIABLE } from "./relations";
 
-const MOST_LINES = 6;
-
-function goToLine({ source_file: file }: Relation, line: number): void {
-  if (file === null) {
-    say("no instruction is from that file");
-  } else {
-    jump(atLine(file, line));
-  }
+function goToVariable({ id }: Relation): void {
+  jump({ variable: id, users: undefined });
 }
 
-function Column(props: {
-  title: string;
-  relations: Relations;
-  onName: (row: Relation) => void;
-}): JSX.Element {
-  const { rows, count } = props.relations;
+function Doubts({ gaps }: { gaps: Gaps }): JSX.Element {
   return (
-    <section aria-label={props.title}>
-      <h3>
-        {props.title} <span class="faint">{count}</span>
-      </h3>
-      {rows.map((row) => (
-        <p>
-          <button class="link name" onClick={() => props.onName(row)}>
-            {row.full_name}
-          </button>
-          {row.home && rows.some((other) => other !== row && other.full_name === row.full_name) && (
-            <span class="faint">(of line {row.home.line})</span>
-          )}
-          {row.lines.slice(0, MOST_LINES).map((line) => (
-            <button
-              class="link faint"
-              title={placeText({ file: row.source_file, line })}
-              onClick={() => goToLine(row, line)}
-            >
-              :{line}
-            </button>
-          ))}
-          {row.note !== "" && <span class="tag">{row.note}</span>}
-        </p>
+    <>
+      {gaps.incomplete.map((gap) => (
+        <Remark text={`this may be incomplete: ${gap}`} />
       ))}
-      {count > rows.length && <p class="faint">and {count - rows.length} more</p>}
-    </section>
+    </>
   );
 }
 
-function goToFunction({ full_name: name, home }: Relation): void {
-  if (home) {
-    jump(atLine(home.file, home.line));
-  } else {
-    say(`this kernel has no instructions of ${name}`);
-  }
-}
-
-function goToVariable({ full_name: name }: Relation): void {
-  jump({ tab: "memory", symbol: name });
+function VariableSummary(): JSX.Element {
+  const { selection, kernel } = useFocus();
+  const named =
+    selection.variable === undefined ? { name: selection.users } : { id: selection.variable };
+  const users = useAnswer("users", kernel.value && { kernel: kernel.value.id, ...named });
+  const answers = users.isStale ? undefined : users.value?.answers;
+  return (
+    <>
+      <div class="options">
+        <button class="link" onClick={() => jump(NO_VARIABLE)}>
+          ‹ The chosen function
+        </button>
+      </div>
+      {answers === undefined && <Missing what="its readers and writers" answer={users} />}
+      <List class="scroller summary">
+        {answers?.map((own) => (
+          <>
+            <p class="item verdict">
+              <code class="name">{own.full_name}</code>{" "}
+              <span class="place">{placeText({ file: own.file, line: own.line ?? 0 })}</span>{" "}
+              <button
+                class="link"
+                onClick={() => jump({ tab: "memory", ...atSymbol(own.full_name) })}
+              >
+                Show it in Memory
+              </button>
+            </p>
+            <div class="columns two">
+              <Column title="Writers" relations={own.writers} onName={goToFunction} />
+              <Column title="Readers" relations={own.readers} onName={goToFunction} />
+            </div>
+            <Doubts gaps={own} />
+          </>
+        ))}
+      </List>
+    </>
+  );
 }
 
 /** Returns the summary's ids for the chosen function: several if the debug info does not tell which. */
@@ -84,7 +81,7 @@ function useFunctionIds(): Latest<string[]> {
   return { value: positions.flatMap((position) => value.ids[position] ?? []), isStale };
 }
 
-export function SummaryPane(): JSX.Element {
+function FunctionSummary(): JSX.Element {
   const { kernel, chosen, isBusy } = useFocus();
   const frame = chosen.function?.frame;
   const ids = useFunctionIds();
@@ -110,18 +107,11 @@ export function SummaryPane(): JSX.Element {
   const own = summary.value;
   if (own === undefined) {
     const lack = `the summary does not have \`${frame.function ?? "this function"}\`; it may be from a system header, or compiled without the plugin`;
-    return summary.isStale ? (
-      <Loading />
-    ) : (
-      <Notice title="No summary" why={summary.error ?? ids.error ?? lack} />
-    );
+    const error = summary.error ?? ids.error ?? lack;
+    return <Missing what="a summary" answer={{ ...summary, error }} />;
   }
   return (
-    <div class="scroller summary">
-      <p class="verdict">
-        <code class="name">{own.full_name}</code>{" "}
-        <span class="place">{placeText({ file: own.file, line: own.line ?? 0 })}</span>
-      </p>
+    <Veiled isStale={summary.isStale || isBusy}>
       {candidates.length > 1 && (
         <div class="options">
           <Remark
@@ -134,15 +124,31 @@ export function SummaryPane(): JSX.Element {
           </Menu>
         </div>
       )}
-      <div class="columns">
-        <Column title="Callers" relations={own.callers} onName={goToFunction} />
-        <Column title="Callees" relations={own.callees} onName={goToFunction} />
-        <Column title="Reads" relations={own.reads} onName={goToVariable} />
-        <Column title="Writes" relations={own.writes} onName={goToVariable} />
-      </div>
-      {own.incomplete.map((gap) => (
-        <Remark text={`this may be incomplete: ${gap}`} />
-      ))}
-    </div>
+      <List class="scroller summary">
+        <p class="verdict">
+          <code class="name" title={own.full_name}>
+            {shortName(own.full_name)}
+          </code>{" "}
+          <span class="place">{placeText({ file: own.file, line: own.line ?? 0 })}</span>
+        </p>
+        <div class="columns">
+          <Column title="Callers" relations={own.callers} onName={goToFunction} />
+          <Column title="Callees" relations={own.callees} onName={goToFunction} />
+          <Column title="Reads" relations={own.reads} onName={goToVariable} />
+          <Column title="Writes" relations={own.writes} onName={goToVariable} />
+        </div>
+        {own.has_loops && <Loops id={own.id} />}
+        <Doubts gaps={own} />
+      </List>
+    </Veiled>
   );
+}
+
+export function SummaryPane(): JSX.Element {
+  const { selection, kernel, whyNoKernel } = useFocus();
+  if (kernel.value === undefined) {
+    return <Missing what="a summary" answer={{ ...kernel, error: whyNoKernel }} />;
+  }
+  const isOfVariable = selection.variable !== undefined || selection.users !== undefined;
+  return isOfVariable ? <VariableSummary /> : <FunctionSummary />;
 }

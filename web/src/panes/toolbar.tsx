@@ -1,16 +1,17 @@
 // The chosen tile, and the controls that move through its steps.
 
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useRef } from "preact/hooks";
 
 import type { Direction } from "../protocol";
-import { IconButton } from "../parts/controls";
+import { Field, IconButton } from "../parts/controls";
+import { List } from "../parts/list";
 import { Sentence } from "../parts/notice";
 import { say } from "../parts/toast";
 import { STRIDES, useStepper } from "../state/commands";
 import { useFocus } from "../state/focus";
 import { atStep, jump, select } from "../state/selection";
-import { counted, grouped, tileName } from "../text";
+import { classes, counted, grouped, tileName } from "../text";
 import { TileLink } from "./outcome";
 
 function Pair(props: {
@@ -37,42 +38,11 @@ function Pair(props: {
   );
 }
 
-/** It shows the value until the user types, and takes what was typed at Enter. */
-function Field(props: {
-  id: string;
-  label: string;
-  value: string;
-  onEnter: (text: string) => void;
-}): JSX.Element {
-  const [typed, setTyped] = useState<string>();
-  const text = typed ?? props.value;
-  return (
-    <label class="field">
-      {props.label}
-      <input
-        id={props.id}
-        autocomplete="off"
-        value={text}
-        style={{ width: `${Math.max(text.length, 3) + 2}ch` }}
-        onFocus={({ currentTarget }) => currentTarget.select()}
-        onInput={({ currentTarget }) => setTyped(currentTarget.value)}
-        onBlur={() => setTyped(undefined)}
-        onKeyDown={({ key, currentTarget }) => {
-          if (key === "Enter") {
-            props.onEnter(currentTarget.value);
-          }
-          if (key === "Enter" || key === "Escape") {
-            currentTarget.blur();
-          }
-        }}
-      />
-    </label>
-  );
-}
-
 function Stepping(): JSX.Element | null {
   const { tile, step } = useFocus();
   const stepper = useStepper();
+  // Back undoes a whole drag of the slider.
+  const isDragging = useRef(false);
   const trace = tile.value?.trace;
   if (!tile.value || !trace || step === undefined) {
     return null;
@@ -88,27 +58,40 @@ function Stepping(): JSX.Element | null {
   };
   return (
     <>
-      {STRIDES.map(({ by, key, label, title }) => (
+      <List class="strides">
+        {STRIDES.map(({ by, key, label, title }) => (
+          <Pair
+            label={label}
+            title={title}
+            hotkey={key}
+            go={(direction) => stepper.move(by, direction)}
+          />
+        ))}
         <Pair
-          label={label}
-          title={title}
-          hotkey={key}
-          go={(direction) => stepper.move(by, direction)}
+          label="This line"
+          title="To an execution of the chosen line"
+          hotkey="e"
+          go={(direction) => stepper.findExecution(direction)}
         />
-      ))}
-      <Pair
-        label="This line"
-        title="To an execution of the chosen line"
-        hotkey="e"
-        go={(direction) => stepper.findExecution(direction)}
-      />
+        <Pair
+          label="Run"
+          title="To a breakpoint or the watch"
+          hotkey="c"
+          go={(direction) => stepper.run(direction)}
+        />
+      </List>
       <input
         type="range"
         aria-label="Place in the trace"
         min={trace.first}
         max={trace.last}
         value={step}
-        onInput={({ currentTarget }) => select(atStep(name, currentTarget.valueAsNumber))}
+        onInput={({ currentTarget }) => {
+          const go = isDragging.current ? select : jump;
+          isDragging.current = true;
+          go(atStep(name, currentTarget.valueAsNumber));
+        }}
+        onChange={() => (isDragging.current = false)}
       />
       <span>
         <Field id="step" label="Step" value={String(step)} onEnter={goTo} />{" "}
@@ -120,6 +103,7 @@ function Stepping(): JSX.Element | null {
 
 export function Toolbar(): JSX.Element | null {
   const { overview, selection, tile, whyNoSteps } = useFocus();
+  const stepper = useStepper();
   const { grid } = overview;
   if (grid === null) {
     return null;
@@ -127,17 +111,21 @@ export function Toolbar(): JSX.Element | null {
   const goTo = (text: string): void => {
     const [, x, y] = (/^\D*(\d+)\D+(\d+)\D*$/.exec(text) ?? []).map(Number);
     if (x !== undefined && y !== undefined && x < grid.width && y < grid.height) {
-      jump(atStep(`${x},${y}`));
+      stepper.changeTile(() => `${x},${y}`);
     } else {
       say(`the tiles are 0,0 to ${grid.width - 1},${grid.height - 1}`);
     }
   };
   const wait = tile.value?.ending?.wait;
   return (
-    <div class="toolbar" role="toolbar" aria-label="Stepping">
+    <div
+      class={classes("toolbar", tile.isStale && "outdated")}
+      role="toolbar"
+      aria-label="Stepping"
+    >
       <Field id="tile" label="Tile" value={selection.tile ?? tileName(grid.start)} onEnter={goTo} />
       {tile.value?.state && (
-        <span class={`tag ${tile.value.state}`}>
+        <span class={`tag ${tile.value.state}`} title="Its state at the end of the run">
           {tile.value.state}
           {wait && (
             <>
@@ -154,7 +142,7 @@ export function Toolbar(): JSX.Element | null {
           {tile.value?.instructions !== undefined && (
             <span>{counted(tile.value.instructions, "instruction")}</span>
           )}
-          <span class="faint cut end">
+          <span class="faint cut end" title={whyNoSteps}>
             <Sentence text={whyNoSteps} />
           </span>
         </>

@@ -2,7 +2,7 @@ import type { JSX } from "preact";
 
 import type { Step, Tile } from "../protocol";
 import { usePages } from "../data/hooks";
-import { Loading, Notice, Remark } from "../parts/notice";
+import { Loading, Notice, Remark, Veiled } from "../parts/notice";
 import { Scroller, useScrolling } from "../parts/scroller";
 import { Assembly } from "../parts/syntax";
 import { Operands } from "../parts/values";
@@ -32,6 +32,7 @@ function Steps({ tile, trace }: { tile: string; trace: NonNullable<Tile["trace"]
     }
     const before = stepAt(row - 1);
     const isNewTask = before !== undefined && before.task_name !== step.task_name;
+    const isNewLine = placeOf(before) !== placeOf(step);
     const notes = [
       step.follows_gap && "after a gap",
       step.trap && "trap",
@@ -42,17 +43,21 @@ function Steps({ tile, trace }: { tile: string; trace: NonNullable<Tile["trace"]
         key={row}
         data-step={step.step}
         class={classes(
-          "row step",
+          "row fitted step",
           step.step === current?.step && "running chosen",
-          placeOf(before) !== placeOf(step) && "new-line",
+          isNewLine && "new-line",
         )}
         onClick={() => select(atStep(tile, step.step))}
       >
         <span class="number" style={{ minWidth: `${String(trace.last).length + 3}ch` }}>
           {step.step}
         </span>
-        <span class="place cut" title={step.line_text}>
-          {placeOf(step)}
+        {overview.trace?.is_imported && step.asm !== null && (
+          <span class="address">{step.addr}</span>
+        )}
+        <span class="place cut" title={`${placeOf(step)} ${step.line_text}`}>
+          {(isNewLine || step.step === current?.step || row === Math.ceil(scrolling.top)) &&
+            placeOf(step)}
         </span>
         <Assembly text={step.asm ?? step.addr} />
         <Operands step={step} />
@@ -76,10 +81,12 @@ function Steps({ tile, trace }: { tile: string; trace: NonNullable<Tile["trace"]
 export function TracePane(): JSX.Element {
   const { tile, whyNoSteps } = useFocus();
   if (whyNoSteps !== undefined) {
-    return <Notice title="No trace" why={whyNoSteps} />;
+    return <Notice title="Cannot show the steps" why={whyNoSteps} />;
   }
   return tile.value?.trace ? (
-    <Steps tile={tileName(tile.value.tile)} trace={tile.value.trace} />
+    <Veiled isStale={tile.isStale}>
+      <Steps tile={tileName(tile.value.tile)} trace={tile.value.trace} />
+    </Veiled>
   ) : (
     <Loading />
   );

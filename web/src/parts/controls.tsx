@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 const ICONS = {
   left: "M10 3 5 8l5 5",
@@ -11,6 +11,8 @@ const ICONS = {
   minus: "M3 8h10",
   fit: "M2.5 6V2.5H6m4 0h3.5V6m0 4v3.5H10m-4 0H2.5V10",
   enlarge: "M9.5 2.5h4v4m0-4L9 7M6.5 13.5h-4v-4m0 4L7 9",
+  watch: "M1.5 8s2.5-4.5 6.5-4.5S14.5 8 14.5 8 12 12.5 8 12.5 1.5 8 1.5 8M8 7v2",
+  down: "m3 6 5 5 5-5",
   close: "m4 4 8 8m0-8-8 8",
 };
 
@@ -91,6 +93,42 @@ export function Menu(props: {
   );
 }
 
+/** It shows the value until the user types, and takes what was typed at Enter. */
+export function Field(props: {
+  id: string;
+  label: string;
+  value: string;
+  placeholder?: string;
+  onEnter: (text: string) => void;
+}): JSX.Element {
+  const [typed, setTyped] = useState<string>();
+  const text = typed ?? props.value;
+  return (
+    <label class="field">
+      {props.label}
+      <input
+        id={props.id}
+        autocomplete="off"
+        spellcheck={false}
+        placeholder={props.placeholder}
+        value={text}
+        style={{ width: `${Math.max(text.length, props.placeholder?.length ?? 3) + 2}ch` }}
+        onFocus={({ currentTarget }) => currentTarget.select()}
+        onInput={({ currentTarget }) => setTyped(currentTarget.value)}
+        onBlur={() => setTyped(undefined)}
+        onKeyDown={({ key, currentTarget }) => {
+          if (key === "Enter") {
+            props.onEnter(currentTarget.value);
+          }
+          if (key === "Enter" || key === "Escape") {
+            currentTarget.blur();
+          }
+        }}
+      />
+    </label>
+  );
+}
+
 /** Between two arrows: which part of a long list is shown. */
 export function Pager(props: {
   noun: string;
@@ -101,7 +139,7 @@ export function Pager(props: {
 }): JSX.Element | null {
   const { noun, page, size, count, onChange } = props;
   const end = Math.min(count, (page + 1) * size);
-  return count <= size ? null : (
+  return count <= size || page * size >= count ? null : (
     <span class="pager">
       <IconButton
         icon="left"

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from "preact";
 
-import { capitalised } from "../text";
+import type { Latest } from "../data/hooks";
+import { capitalised, classes, counted } from "../text";
 
 /** A message of the commands' kind, with its `code` set apart. One that starts with a name keeps its case. */
 export function Sentence({ text }: { text: string }): JSX.Element {
@@ -38,6 +39,32 @@ export function Remark({ text }: { text?: string | null }): JSX.Element | null {
 }
 
 /** It appears only if the wait is long enough to notice. */
-export function Loading({ progress }: { progress?: string }): JSX.Element {
-  return <div class="notice loading">Loading… {progress}</div>;
+export function Loading({ stepsRead }: { stepsRead?: number }): JSX.Element {
+  return (
+    <div class="notice loading">
+      Loading… {stepsRead ? `${counted(stepsRead, "step")} read` : ""}
+    </div>
+  );
+}
+
+/** Stands in for an answer that has not come, or that was refused. */
+export function Missing(props: {
+  what: string;
+  answer: Latest<unknown>;
+  stepsRead?: number;
+}): JSX.Element {
+  return props.answer.isStale ? (
+    <Loading stepsRead={props.stepsRead} />
+  ) : (
+    <Notice title={`Cannot show ${props.what}`} why={props.answer.error} />
+  );
+}
+
+/** Veils what was the answer to an earlier question, if the wait for the next is long enough to notice. */
+export function Veiled(props: { isStale: boolean; children: ComponentChildren }): JSX.Element {
+  return (
+    <div class={classes("pane veiled", props.isStale && "stale")} aria-busy={props.isStale}>
+      {props.children}
+    </div>
+  );
 }

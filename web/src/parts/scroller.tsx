@@ -4,18 +4,24 @@ import type { ComponentChildren, JSX, RefObject } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { clamp } from "../text";
+import { List } from "./list";
 import { useSize } from "./size";
 
 /** As `--row` in the style. */
-const ROW_HEIGHT = 20;
+export const ROW_HEIGHT = 20;
 
 /** Browsers limit an element's height, so the scroll bar spans this many rows and moves on at its ends. */
 const SPAN = 200_000;
 const MARGIN = 1_000;
 const SPARE_ROWS = 6;
 
+/** For so long after a click the rows stay, so that a second click lands on the same one. */
+const STILL_MILLISECONDS = 800;
+
 export interface Scrolling {
   element: RefObject<HTMLDivElement>;
+  /** The row at the top edge, with its fraction. */
+  top: number;
   /** The rows to make. */
   first: number;
   end: number;
@@ -23,6 +29,7 @@ export interface Scrolling {
   base: number;
   span: number;
   onScroll: () => void;
+  onPointerDown: () => void;
 }
 
 /** Whenever `wanted` or `list` changes, that row is brought into view. */
@@ -31,6 +38,7 @@ export function useScrolling(count: number, wanted?: number, list = ""): Scrolli
   const visible = useSize(element).height / ROW_HEIGHT;
   const place = useRef({ base: 0, top: 0, isApplied: true });
   const revealed = useRef("");
+  const pressedAt = useRef(-Infinity);
   const [, setScrolls] = useState(0);
 
   const moveTo = (row: number): void => {
@@ -48,7 +56,10 @@ export function useScrolling(count: number, wanted?: number, list = ""): Scrolli
     const edge = Math.min(2, Math.floor(visible / 4));
     const nearest = clamp(top, wanted + 1 + edge - visible, wanted - edge);
     const isNear = Math.abs(nearest - top) <= 2;
-    moveTo(isNear ? nearest : wanted - Math.floor(visible / 2));
+    const isInSight = wanted > top - 1 && wanted < top + visible;
+    if (!isInSight || performance.now() - pressedAt.current > STILL_MILLISECONDS) {
+      moveTo(isNear ? nearest : wanted - Math.floor(visible / 2));
+    }
   } else if (place.current.top > 0 && place.current.top >= count) {
     moveTo(0);
   }
@@ -72,11 +83,13 @@ export function useScrolling(count: number, wanted?: number, list = ""): Scrolli
   const { top, base } = place.current;
   return {
     element,
+    top,
     first: Math.max(0, Math.floor(top) - SPARE_ROWS),
     end: Math.min(count, Math.ceil(top + visible) + SPARE_ROWS),
     base,
     span: Math.min(count, SPAN),
     onScroll,
+    onPointerDown: () => (pressedAt.current = performance.now()),
   };
 }
 
@@ -85,15 +98,21 @@ export function Scroller(props: {
   onLeave?: () => void;
   children: ComponentChildren;
 }): JSX.Element {
-  const { element, first, base, span, onScroll } = props.scrolling;
+  const { element, first, base, span, onScroll, onPointerDown } = props.scrolling;
   return (
-    <div class="scroller" ref={element} onScroll={onScroll} onMouseLeave={props.onLeave}>
+    <List
+      class="scroller"
+      element={element}
+      onScroll={onScroll}
+      onPointerDown={onPointerDown}
+      onMouseLeave={props.onLeave}
+    >
       <div
         class="rows"
         style={{ height: span * ROW_HEIGHT, paddingTop: (first - base) * ROW_HEIGHT }}
       >
         {props.children}
       </div>
-    </div>
+    </List>
   );
 }

@@ -68,7 +68,7 @@ export function Assembly({ text }: { text: string }): JSX.Element {
     return { text: part, kind: index % 2 === 1 ? kind : undefined };
   });
   return (
-    <span class="asm" title={text.length > 30 ? text : undefined}>
+    <span class="asm" title={text}>
       <Tokens tokens={[{ text: operation, kind: "operation" }, ...operands]} />
     </span>
   );

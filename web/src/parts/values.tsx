@@ -2,18 +2,17 @@ import type { JSX } from "preact";
 
 import type { Counts, Frame, Step } from "../protocol";
 import type { Question } from "../data/question";
-import { showOrigin } from "../state/stepper";
-import { classes, compact, grouped, isNonFinite, placeText, tileName } from "../text";
+import { showOrigin } from "../state/origin";
+import { classes, compact, grouped, isNonFinite, placeText, shortName, tileName } from "../text";
 
 /** A click shows where it came from, if there is a question to ask. */
 export function ValueButton(props: {
-  label: string;
   text: string;
   bits?: string | null;
   origin?: Question<"origin">;
   isMarked?: boolean;
 }): JSX.Element {
-  const { label, text, bits, origin } = props;
+  const { text, bits, origin } = props;
   const style = classes("value", isNonFinite(text) && "bad", props.isMarked && "marked");
   if (origin === undefined) {
     return <span class={style}>{text}</span>;
@@ -24,7 +23,7 @@ export function ValueButton(props: {
       title={`${bits ? `${bits}. ` : ""}Where did this come from?`}
       onClick={(event) => {
         event.stopPropagation();
-        showOrigin(`${label} = ${text}`, origin);
+        showOrigin(origin);
       }}
     >
       {text}
@@ -41,7 +40,6 @@ export function Operands({ step, marked }: { step: Step; marked?: number }): JSX
         <span class="operand" key={index}>
           <span class="faint">{name}=</span>
           <ValueButton
-            label={name}
             text={text}
             bits={value}
             isMarked={index === marked}
@@ -50,9 +48,15 @@ export function Operands({ step, marked }: { step: Step; marked?: number }): JSX
         </span>
       ));
   const results = step.fault ? [<span class="tag faulted">fault</span>] : side(true);
+  const [reads, writes] = [false, true].map((isResult) =>
+    step.operands
+      .filter((operand) => operand.is_result === isResult)
+      .map(({ name, text }) => `${name}=${text}`)
+      .join(" "),
+  );
   return (
-    <span class="operands">
-      {side(false)}
+    <span class="operands" title={writes ? `${reads} → ${writes}` : reads}>
+      <span class="reads">{side(false)}</span>
       {results.length > 0 && (
         <span class="results">
           <span class="faint">→ </span>
@@ -73,7 +77,7 @@ export function FrameText({
 }): JSX.Element {
   return (
     <span class="frame" title={frame && [frame.function, frame.file].join(" ")}>
-      <span class="name">{frame?.function ?? fallback}</span>{" "}
+      <span class="name">{shortName(frame?.function ?? fallback)}</span>{" "}
       <span class="place">{frame && placeText(frame)}</span>
     </span>
   );

@@ -1,7 +1,7 @@
-// The colours of a picture's cells. src/view/picture.h has the codes.
+// The colours of a picture's cells. src/query/picture.h has the codes.
 
 import type { Picture } from "../protocol";
-import { rounded } from "../text";
+import { digitsFor, rounded } from "../text";
 
 export const ABSENT = 0;
 export const UNKNOWN = 1;
@@ -77,14 +77,15 @@ export function describeCell(picture: Picture, index: number, code: number): str
   if (code === ABSENT || code === UNKNOWN) {
     return code === ABSENT ? "none" : "not known";
   }
+  const digits = digitsFor(picture.range);
   const number = picture.numbers?.[index];
   if (picture.legend || number !== undefined) {
-    return picture.legend?.[code - FIRST_SHADE] ?? rounded(number ?? 0);
+    return picture.legend?.[code - FIRST_SHADE] ?? rounded(number ?? 0, digits);
   }
   const [lowest, highest] = picture.range ?? [0, 0];
   const part = (code - FIRST_SHADE) / (LAST_SHADE - FIRST_SHADE);
   const about = lowest === highest ? "" : "about ";
   return code === NON_FINITE
     ? "NaN or infinite"
-    : about + rounded(lowest * (1 - part) + highest * part);
+    : about + rounded(lowest * (1 - part) + highest * part, digits);
 }

@@ -2,7 +2,7 @@
 
 import type { Picture } from "../protocol";
 import { fromBase64 } from "../data/question";
-import { range, rounded } from "../text";
+import { digitsFor, range, rounded } from "../text";
 import { ALARM_COLOUR, alarmCode, NON_FINITE, paletteOf } from "./colours";
 
 const MOST_ALARMS = 2000;
@@ -29,6 +29,8 @@ export interface Marks {
   chosen?: Point & { width: number; height: number };
   /** For each cell 0, or 1 to 4 for an arrow to the north, east, south or west. */
   arrows?: Uint8Array;
+  /** The indexes of cells to ring, however small they are. */
+  rings?: number[];
   /** Cells to join, in order. */
   path?: Point[];
   /** Lines go between blocks of this many cells. */
@@ -124,7 +126,12 @@ class Painter {
       const number = picture.numbers?.[index];
       if (number !== undefined && code >= NON_FINITE) {
         this.context.fillStyle = (palette[4 * code + 1] ?? 0) > 150 ? "#000" : "#fff";
-        this.context.fillText(rounded(number), x, y, this.camera.scale - 4);
+        this.context.fillText(
+          rounded(number, digitsFor(picture.range)),
+          x,
+          y,
+          this.camera.scale - 4,
+        );
       }
     });
   }
@@ -154,6 +161,17 @@ class Painter {
       context.restore();
     });
     this.stroke("#20242b", 1.5);
+  }
+
+  rings(indexes: number[]): void {
+    const { width } = this.cells.picture;
+    const side = Math.max(this.camera.scale - 4, 12);
+    this.context.beginPath();
+    for (const index of indexes) {
+      const { x, y } = this.centreOf({ x: index % width, y: Math.floor(index / width) });
+      this.context.roundRect(x - side / 2, y - side / 2, side, side, 4);
+    }
+    this.stroke(ALARM_COLOUR, 2.5);
   }
 
   blocks(block: Point, colour: string): void {
@@ -234,12 +252,17 @@ class Painter {
   }
 }
 
+/** Gives the canvas a pixel for each of the screen's. Returns nothing if it has no room. */
+export function clearedContext(canvas: HTMLCanvasElement): CanvasRenderingContext2D | null {
+  canvas.width = Math.round(canvas.clientWidth * devicePixelRatio);
+  canvas.height = Math.round(canvas.clientHeight * devicePixelRatio);
+  return canvas.width === 0 || canvas.height === 0 ? null : canvas.getContext("2d");
+}
+
 export function draw(canvas: HTMLCanvasElement, cells: Cells, camera: Camera, marks: Marks): void {
   const ratio = devicePixelRatio;
-  canvas.width = Math.round(canvas.clientWidth * ratio);
-  canvas.height = Math.round(canvas.clientHeight * ratio);
-  const context = canvas.getContext("2d");
-  if (context === null || canvas.width === 0 || canvas.height === 0) {
+  const context = clearedContext(canvas);
+  if (context === null) {
     return;
   }
   fillCells(context, cells, camera, ratio);
@@ -257,5 +280,6 @@ export function draw(canvas: HTMLCanvasElement, cells: Cells, camera: Camera, ma
   if (marks.chosen) {
     painter.chosen(marks.chosen, style.color, style.backgroundColor);
   }
+  painter.rings(marks.rings ?? []);
   painter.path(marks.path ?? []);
 }

@@ -5,25 +5,18 @@ import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/ho
 
 import type { Picture } from "../protocol";
 import { IconButton } from "../parts/controls";
+import { useEnlarged } from "../parts/enlarged";
+import { List } from "../parts/list";
 import { useSize, type Size } from "../parts/size";
-import { clamp, classes, rounded } from "../text";
-import {
-  ALARM_COLOUR,
-  categoryColour,
-  describeCell,
-  FIRST_SHADE,
-  NON_FINITE,
-  SCALE,
-  UNKNOWN,
-  UNKNOWN_COLOUR,
-} from "./colours";
-import { decode, draw, type Camera, type Cells, type Marks, type Point } from "./draw";
+import { clamp, classes } from "../text";
+import { describeCell } from "./colours";
+import { decode, draw, type Camera, type Marks, type Point } from "./draw";
+import { Legend } from "./legend";
+import { CLICK_SLACK, zoomOf } from "./pointer";
 
 const PADDING = 8;
 const LARGEST_FITTED_CELL = 56;
 const LARGEST_CELL = 120;
-/** A press that moves further is a drag. */
-const CLICK_SLACK = 4;
 
 function fitted(picture: Picture, size: Size): Camera {
   const room = (side: number): number => Math.max(1, side - 2 * PADDING);
@@ -48,47 +41,10 @@ function kept({ x, y, scale }: Camera, picture: Picture, size: Size): Camera {
   };
 }
 
-function Swatch({ colour, name }: { colour: string; name: string }): JSX.Element {
-  return (
-    <span>
-      <i style={{ background: colour }} />
-      {name}
-    </span>
-  );
-}
-
-function Legend({ cells: { picture, codes } }: { cells: Cells }): JSX.Element {
-  const present = useMemo(() => {
-    const seen = new Array<boolean>(256).fill(false);
-    codes.forEach((code) => (seen[code] = true));
-    return seen;
-  }, [codes]);
-  return (
-    <div class="legend">
-      {picture.legend?.map(
-        (name, index) =>
-          present[FIRST_SHADE + index] && (
-            <Swatch colour={categoryColour(name, index)} name={name} />
-          ),
-      )}
-      {picture.range && picture.range[0] === picture.range[1] && (
-        <Swatch colour={SCALE[0] ?? ""} name={rounded(picture.range[0])} />
-      )}
-      {picture.range && picture.range[0] < picture.range[1] && (
-        <span>
-          {rounded(picture.range[0])}
-          <i class="scale" style={{ background: `linear-gradient(to right, ${SCALE.join()})` }} />
-          {rounded(picture.range[1])}
-        </span>
-      )}
-      {present[NON_FINITE] && <Swatch colour={ALARM_COLOUR} name="NaN, ∞" />}
-      {present[UNKNOWN] && <Swatch colour={UNKNOWN_COLOUR} name="not known" />}
-    </div>
-  );
-}
-
 export function PictureView(props: {
   label: string;
+  /** The moment that it is of, in words. */
+  when?: string;
   picture: Picture;
   marks: Marks;
   nameOf: (cell: Point) => string;
@@ -100,10 +56,10 @@ export function PictureView(props: {
   const cells = useMemo(() => decode(picture), [picture]);
   // Until the user moves it, it fits the pane.
   const [moved, setMoved] = useState<Camera & { shape: string }>();
-  const [isLarge, setLarge] = useState(false);
+  const { isLarge, leave, button } = useEnlarged();
   const [hovered, setHovered] = useState<Point>();
   const press = useRef<{ at: Point; camera: Camera; isDrag: boolean }>();
-  const shape = `${picture.width} ${picture.height}`;
+  const shape = `${picture.width} ${picture.height} ${String(isLarge)}`;
   const whole = fitted(picture, size);
   const camera = moved?.shape === shape ? moved : whole;
   const moveTo = (next: Camera): void => setMoved({ ...kept(next, picture, size), shape });
@@ -130,8 +86,8 @@ export function PictureView(props: {
         draw(canvas.current, cells, camera, marks);
       }
     };
-    const { arrows, ...shapes } = marks;
-    const scene = [cells, arrows, JSON.stringify([camera, size, shapes])];
+    const { arrows, rings, ...shapes } = marks;
+    const scene = [cells, arrows, rings, JSON.stringify([camera, size, shapes])];
     if (scene.some((part, index) => part !== painted.current[index])) {
       painted.current = scene;
       paint();
@@ -168,11 +124,14 @@ export function PictureView(props: {
       });
     }
   };
+  const pick = (cell: Point): void => {
+    leave();
+    props.onPick(cell);
+  };
   const onPointerUp = (event: PointerEvent): void => {
     const cell = cellAt(pointOf(event));
     if (press.current?.isDrag === false && cell) {
-      setLarge(false);
-      props.onPick(cell);
+      pick(cell);
     }
     press.current = undefined;
   };
@@ -190,8 +149,7 @@ export function PictureView(props: {
           aria-label={props.label}
           onWheel={(event) => {
             event.preventDefault();
-            const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
-            zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.003)), pointOf(event));
+            zoom(zoomOf(event), pointOf(event));
           }}
           onPointerDown={(event) => {
             if (event.button === 0) {
@@ -206,20 +164,19 @@ export function PictureView(props: {
         />
         {hovered && <output>{describe(hovered)}</output>}
       </div>
-      <footer>
-        <Legend cells={cells} />
+      <List class="picture-footer">
+        <Legend
+          cells={cells}
+          hasRings={!!marks.rings?.length}
+          nameOf={props.nameOf}
+          onPick={pick}
+        />
+        <span class="when grow">{props.when}</span>
         <IconButton icon="minus" title="Zoom out" onClick={() => zoom(1 / 2)} />
         <IconButton icon="plus" title="Zoom in" onClick={() => zoom(2)} />
         <IconButton icon="fit" title="Show all" onClick={() => setMoved(undefined)} />
-        <IconButton
-          icon={isLarge ? "close" : "enlarge"}
-          title={isLarge ? "Back to the pane" : "Fill the window"}
-          onClick={() => {
-            setLarge(!isLarge);
-            setMoved(undefined);
-          }}
-        />
-      </footer>
+        {button}
+      </List>
     </div>
   );
 }

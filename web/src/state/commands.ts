@@ -2,12 +2,16 @@
 
 import { useContext } from "preact/hooks";
 
-import type { Direction, Stride } from "../protocol";
+import type { Direction, Overview, Stride } from "../protocol";
 import { BackendContext } from "../data/hooks";
-import { capitalised, parseTile, tileName } from "../text";
+import type { Backend } from "../data/question";
+import { say } from "../parts/toast";
+import { capitalised, clamp, parseTile } from "../text";
 import { useFocus, type Focus } from "./focus";
-import { atInstruction, atStep, currentSelection, FOLLOW_STEP, select, TABS } from "./selection";
-import { showFirstNan, Stepper } from "./stepper";
+import { goToFirstNan } from "./origin";
+import { atInstruction, currentSelection, FOLLOW_STEP, select, TABS, type Tab } from "./selection";
+import { Stepper } from "./stepper";
+import { toggleBreakpoint } from "./stops";
 import { toggleTheme } from "./theme";
 
 export type Overlay = "search" | "help" | "export";
@@ -33,8 +37,27 @@ export const STRIDES: { by: Stride; key: string; label: string; title: string }[
   { by: "out", key: "o", label: "Out", title: "Out of the call" },
 ];
 
-function stepping(focus: Focus, stepper: Stepper): Omit<Command, "group">[] {
-  const tile = focus.tile.value;
+/** Returns the tabs that can have something to show, or a reason worth reading. */
+export function tabsOf({ grid, trace }: Overview): readonly Tab[] {
+  if (grid === null) {
+    return ["memory", "summary"];
+  }
+  return trace ? TABS : TABS.slice(0, TABS.indexOf("watch"));
+}
+
+type Commands = Omit<Command, "group">[];
+
+const signOf = (key: number): number => (key % 2 === 0 ? -1 : 1);
+
+function stepping({ chosen, kernel }: Focus, stepper: Stepper, backend: Backend): Commands {
+  const toggleChosenLine = (): void => {
+    const file = kernel.value?.files[chosen.place?.file ?? -1];
+    if (file !== undefined && chosen.place?.line && chosen.instruction !== undefined) {
+      toggleBreakpoint(file, chosen.place.line);
+    } else {
+      say("choose a line that has instructions first");
+    }
+  };
   return [
     ...STRIDES.map(({ by, key, title }) => ({
       keys: [key, key.toUpperCase(), ...(by === "instruction" ? ["ArrowRight", "ArrowLeft"] : [])],
@@ -47,35 +70,26 @@ function stepping(focus: Focus, stepper: Stepper): Omit<Command, "group">[] {
       run: (index) => stepper.findExecution(directionOf(index)),
     },
     {
+      keys: ["c", "C"],
+      title: "Run to a breakpoint or the watch; back",
+      run: (index) => stepper.run(directionOf(index)),
+    },
+    { keys: ["b"], title: "Set or clear a breakpoint on the line", run: toggleChosenLine },
+    {
       keys: ["Home", "End"],
-      title: "The first step; the last",
-      run: (index) => {
-        if (tile?.trace) {
-          select(atStep(tileName(tile.tile), index === 0 ? tile.trace.first : tile.trace.last));
-        }
-      },
+      title: "The first line that runs; the end of the run",
+      run: (index) => stepper.goToEdge(index === 0 ? "start" : "end"),
     },
     {
       keys: ["g"],
       title: "Type a step's number",
       run: () => document.getElementById("step")?.focus(),
     },
-    { keys: ["f"], title: "Where the first NaN came from", run: showFirstNan },
+    { keys: ["f"], title: "Where the first NaN came from", run: () => goToFirstNan(backend) },
   ];
 }
 
-function moveTile({ overview: { grid } }: Focus, across: number, down: number): void {
-  if (grid === null) {
-    return;
-  }
-  const { x, y } = parseTile(currentSelection().tile ?? tileName(grid.start));
-  if (x + across >= 0 && x + across < grid.width && y + down >= 0 && y + down < grid.height) {
-    select(atStep(`${x + across},${y + down}`));
-  }
-}
-
-function movingAround(focus: Focus, open: (overlay: Overlay) => void): Omit<Command, "group">[] {
-  const signOf = (key: number): number => (key % 2 === 0 ? -1 : 1);
+function movingInCode(focus: Focus, open: (overlay: Overlay) => void): Commands {
   return [
     { keys: ["/"], title: "Search functions, variables and files", run: () => open("search") },
     {
@@ -89,11 +103,24 @@ function movingAround(focus: Focus, open: (overlay: Overlay) => void): Omit<Comm
         }
       },
     },
+  ];
+}
+
+function movingInRun(focus: Focus, stepper: Stepper): Commands {
+  const { width = 1, height = 1 } = focus.overview.grid ?? {};
+  const moveTile = (across: number, down: number): void => {
+    const neighbourOf = (tile: string): string => {
+      const { x, y } = parseTile(tile);
+      return `${clamp(x + across, 0, width - 1)},${clamp(y + down, 0, height - 1)}`;
+    };
+    stepper.changeTile(neighbourOf, {}, select);
+  };
+  return [
     {
       keys: ["d", "u"],
       title: "Down the call stack; up to the caller",
       run: (index) => {
-        const frame = focus.frame + signOf(index);
+        const frame = (currentSelection().frame ?? focus.frame) + signOf(index);
         if (focus.state.value?.stack[frame]) {
           select({ ...FOLLOW_STEP, frame });
         }
@@ -102,29 +129,30 @@ function movingAround(focus: Focus, open: (overlay: Overlay) => void): Omit<Comm
     {
       keys: ["Shift+ArrowLeft", "Shift+ArrowRight"],
       title: "The tile to the west; to the east",
-      run: (index) => moveTile(focus, signOf(index), 0),
+      run: (index) => moveTile(signOf(index), 0),
     },
     {
       keys: ["Shift+ArrowUp", "Shift+ArrowDown"],
       title: "The tile to the north; to the south",
-      run: (index) => moveTile(focus, 0, signOf(index)),
+      run: (index) => moveTile(0, signOf(index)),
     },
     { keys: ["."], title: "Back to where the tile is", run: () => select(FOLLOW_STEP) },
   ];
 }
 
-function views(focus: Focus, open: (overlay: Overlay) => void): Omit<Command, "group">[] {
-  const isInterleaved = focus.selection.layout === "interleaved";
+function views(focus: Focus, open: (overlay: Overlay) => void): Commands {
+  const tabs = tabsOf(focus.overview);
   return [
     {
-      keys: TABS.map((_, index) => String(index + 1)),
-      title: TABS.map(capitalised).join("; "),
-      run: (index) => select({ tab: TABS[index] }),
+      keys: tabs.map((tab) => String(TABS.indexOf(tab) + 1)),
+      title: tabs.map(capitalised).join("; "),
+      run: (index) => select({ tab: tabs[index] }),
     },
     {
       keys: ["v"],
       title: "Side by side, or interleaved",
-      run: () => select({ layout: isInterleaved ? undefined : "interleaved" }),
+      run: () =>
+        select({ layout: currentSelection().layout === "interleaved" ? undefined : "interleaved" }),
     },
     { keys: ["t"], title: "Light or dark", run: toggleTheme },
     { keys: ["?"], title: "This help", run: () => open("help") },
@@ -134,9 +162,14 @@ function views(focus: Focus, open: (overlay: Overlay) => void): Omit<Command, "g
 export function useCommands(open: (overlay: Overlay) => void): Command[] {
   const focus = useFocus();
   const stepper = useStepper();
+  const backend = useContext(BackendContext);
+  const hasTiles = focus.overview.grid !== null;
+  const group = (name: Command["group"], commands: Commands): Command[] =>
+    commands.map((each) => ({ ...each, group: name }));
   return [
-    ...stepping(focus, stepper).map((each): Command => ({ ...each, group: "Stepping" })),
-    ...movingAround(focus, open).map((each): Command => ({ ...each, group: "Moving around" })),
-    ...views(focus, open).map((each): Command => ({ ...each, group: "Views" })),
+    ...group("Stepping", hasTiles ? stepping(focus, stepper, backend) : []),
+    ...group("Moving around", movingInCode(focus, open)),
+    ...group("Moving around", hasTiles ? movingInRun(focus, stepper) : []),
+    ...group("Views", views(focus, open)),
   ];
 }

@@ -18,6 +18,7 @@ import type {
 import { useAnswer, usePages, type Latest } from "../data/hooks";
 import { describeError } from "../data/question";
 import { findFile, ownFrame, tileName } from "../text";
+import { askState, describeMoment, hasEnded } from "./moment";
 import { useSelection, type Selection, type Tab } from "./selection";
 
 export interface Place {
@@ -42,12 +43,16 @@ export interface Focus {
   tileName?: TileName;
   /** Why this tile has no steps, if it has none. */
   whyNoSteps?: string;
+  /** The moment, in words. */
+  when: string;
   step?: number;
   state: Latest<State>;
   frame: number;
   /** Only while it is shown in the place of the step. */
   ending?: Ending;
   kernel: Latest<Kernel>;
+  /** Why there is no kernel to show, if there is none. */
+  whyNoKernel: string;
   /** Where the tile is at the step, or where it stopped. */
   running: { instruction?: number; place?: Place };
   /** What the user has chosen; until then, the same. */
@@ -124,18 +129,17 @@ type Moment = Pick<Focus, "tile" | "tileName" | "step" | "state" | "frame" | "en
 function useMoment({ grid }: Overview, selection: Selection): Moment {
   const tile = useAnswer("tile", grid && { tile: selection.tile ?? tileName(grid.start) });
   const trace = tile.value?.trace;
-  const step = trace ? Math.min(selection.step ?? trace.start, trace.last) : undefined;
   const name = tile.value && tileName(tile.value.tile);
-  const question = trace ? { tile: name, step } : null;
+  const question = trace && name !== undefined ? askState(selection, name, trace) : null;
   const state = useAnswer("state", tile.isStale ? undefined : question);
   const depth = state.value?.stack.length ?? 0;
   const ending = tile.value?.ending;
-  const isUnmoved = selection.step === undefined && selection.frame === undefined;
+  const isUnmoved = hasEnded(selection, trace) && selection.frame === undefined;
   const showsEnding = depth === 0 || (isUnmoved && !ending?.is_last_step);
   return {
     tile,
     tileName: name,
-    step: state.isStale ? step : (state.value?.step ?? step),
+    step: (state.isStale ? question?.step : undefined) ?? state.value?.step ?? question?.step,
     state,
     frame: Math.min(selection.frame ?? state.value?.own_frame ?? 0, depth - 1),
     ending: showsEnding ? ending : undefined,
@@ -178,6 +182,19 @@ function functionInStack(
   return { frame, instruction: frame.instruction, depth: index - start };
 }
 
+/** A name in the list of functions may go on with parameters, or with a note in brackets. */
+export function isNameOf(name: string, { function: own }: Frame): boolean {
+  return (
+    own !== null && (name === own || name.startsWith(`${own}(`) || name.startsWith(`${own} [`))
+  );
+}
+
+function chosenFrame(frames: Frame[], name?: string): Frame | undefined {
+  return name === undefined
+    ? ownFrame(frames)
+    : (frames.findLast((frame) => isNameOf(name, frame)) ?? frames.at(-1));
+}
+
 function useChosen(
   overview: Overview,
   selection: Selection,
@@ -191,7 +208,8 @@ function useChosen(
   const instruction = selection.instruction ?? (line && !isRunningLine ? startOfLine : running);
   const { row } = useInstruction(overview, kernel, "plain", instruction);
   const ofPoint = selection.instruction === undefined ? placeOf(kernel, point) : undefined;
-  const place = line ?? ofPoint ?? placeOf(kernel, ownFrame(row?.frames ?? []));
+  const place =
+    line ?? ofPoint ?? placeOf(kernel, chosenFrame(row?.frames ?? [], selection.function));
   const isAtPlace = (each: Frame): boolean =>
     each.line === place?.line && each.file === kernel?.files[place.file];
   const depth = row?.frames.findIndex(isAtPlace) ?? -1;
@@ -217,7 +235,9 @@ export function useDerivedFocus(overview: Overview): Focus {
     selection,
     tab: selection.tab ?? usualTab(overview),
     whyNoSteps: explainNoSteps(overview, tile),
+    when: describeMoment(overview, selection, state.isStale ? undefined : state.value),
     kernel,
+    whyNoKernel: kernel.error ?? tile.error ?? `tile (${moment.tileName}) has no kernel`,
     running: { instruction: shown.point?.instruction, place: placeOf(kernel.value, shown.point) },
     chosen: useChosen(overview, selection, kernel.value, shown),
     isBusy: tile.isStale || state.isStale || kernel.isStale,

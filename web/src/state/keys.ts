@@ -15,6 +15,14 @@ function isTaken(event: KeyboardEvent): boolean {
   );
 }
 
+/** Shift alone decides a letter's case, so that Caps Lock changes nothing. */
+function nameOf({ key, shiftKey }: KeyboardEvent): string {
+  if (/^[a-z]$/i.test(key)) {
+    return shiftKey ? key.toUpperCase() : key.toLowerCase();
+  }
+  return shiftKey && key.startsWith("Arrow") ? `Shift+${key}` : key;
+}
+
 export function useKeys(commands: Command[]): void {
   useLayoutEffect(() => {
     const listener = (event: KeyboardEvent): void => {
@@ -22,8 +30,7 @@ export function useKeys(commands: Command[]): void {
       if (event.metaKey || ((event.ctrlKey || event.altKey) && !hasAltGraph) || isTaken(event)) {
         return;
       }
-      const key =
-        event.shiftKey && event.key.startsWith("Arrow") ? `Shift+${event.key}` : event.key;
+      const key = nameOf(event);
       const command = commands.find(({ keys }) => keys.includes(key));
       if (command === undefined) {
         return;

@@ -2,10 +2,36 @@
 
 import { useLayoutEffect, useState } from "preact/hooks";
 
-const NUMBERS = ["step", "frame", "kernel", "instruction", "line", "pass"] as const;
-const TEXTS = ["tile", "file", "symbol", "origin"] as const;
+const NUMBERS = [
+  "step",
+  "time",
+  "frame",
+  "kernel",
+  "instruction",
+  "line",
+  "pass",
+  "depth",
+  "print",
+  "print_page",
+  "down",
+  "across",
+  "write_page",
+] as const;
+const TEXTS = [
+  "tile",
+  "file",
+  "function",
+  "symbol",
+  "variable",
+  "users",
+  "origin",
+  "watch",
+  "breaks",
+] as const;
 const CHOICES = {
-  tab: ["trace", "origin", "prints", "memory", "summary"],
+  tab: ["trace", "origin", "prints", "memory", "summary", "watch", "timeline", "profile"],
+  prints: ["all", "own"],
+  profile: ["all", "own"],
   layout: ["plain", "interleaved"],
   colour: ["kernel", "state", "count", "symbol"],
   scope: ["tile", "grid"],
@@ -58,16 +84,25 @@ function announce(selection: Selection): void {
   });
 }
 
+/** Marks the history's entries that the page has made, as against an address that was typed. */
+const OWN_ENTRY = "limn";
+
 function writeAddress(): void {
   clearTimeout(timer);
   timer = undefined;
-  history.replaceState(null, "", format(current));
+  history.replaceState(OWN_ENTRY, "", format(current));
 }
 
-addEventListener("popstate", () => {
-  clearTimeout(timer);
-  timer = undefined;
-  announce(parse(location.hash));
+// Back undoes moves, and leaves the breakpoints and the watch as they are.
+addEventListener("popstate", ({ state }) => {
+  const { breaks, watch } = current;
+  announce({ ...parse(location.hash), ...(state === OWN_ENTRY && { breaks, watch }) });
+  if (state === OWN_ENTRY) {
+    writeAddress();
+  } else {
+    clearTimeout(timer);
+    timer = undefined;
+  }
 });
 
 export function currentSelection(): Selection {
@@ -85,7 +120,7 @@ export function select(change: Selection): void {
 export function jump(change: Selection): void {
   writeAddress();
   announce({ ...current, ...change });
-  history.pushState(null, "", format(current));
+  history.pushState(OWN_ENTRY, "", format(current));
 }
 
 export function useSelection(): Selection {
@@ -97,33 +132,43 @@ export function useSelection(): Selection {
   return selection;
 }
 
-/** Lets the source and the instructions follow the step again. */
-export const FOLLOW_STEP: Selection = {
-  frame: undefined,
-  kernel: undefined,
+const NO_PLACE: Selection = {
   instruction: undefined,
+  function: undefined,
   file: undefined,
   line: undefined,
   pass: undefined,
 };
 
-export const atInstruction = (instruction: number): Selection => ({
+/** Lets the source and the instructions follow the step again. */
+export const FOLLOW_STEP: Selection = { ...NO_PLACE, frame: undefined, kernel: undefined };
+
+/** With `name`, that function's line is shown, and not that of what is inlined there. */
+export const atInstruction = (instruction: number, name?: string): Selection => ({
+  ...NO_PLACE,
   instruction,
-  file: undefined,
-  line: undefined,
-  pass: undefined,
+  function: name,
 });
 
 export const atLine = (file: string | null, line: number): Selection => ({
-  instruction: undefined,
+  ...NO_PLACE,
   file: file ?? "",
   line,
-  pass: undefined,
 });
 
+/** Without a step, the moment is the end of the run. */
 export const atStep = (tile: string, step?: number, frame?: number): Selection => ({
   ...FOLLOW_STEP,
   tile,
   step,
+  time: undefined,
   frame,
+});
+
+export const atTime = (tile: string, time?: number): Selection => ({ ...atStep(tile), time });
+
+export const atSymbol = (symbol: string): Selection => ({
+  symbol,
+  down: undefined,
+  across: undefined,
 });
