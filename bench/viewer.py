@@ -1,4 +1,4 @@
-"""Measures the viewer in Chromium, on a long trace and on a wide grid.
+"""Measures the viewer in Chromium, on a long trace and on large grids.
 
 The exit code is 1 if a target is missed.
 """
@@ -20,6 +20,7 @@ from table import Row, duration, print_table
 from traces import LONG_COUNT, TraceBench
 
 WEB = Path(__file__).resolve().parents[1] / "web"
+FRAME_KEYS = ("frames", "timelineFrames")
 
 
 def row(work: str, milliseconds: float, target: float) -> Row:
@@ -33,14 +34,19 @@ def in_browser(build: Path, folder: Path, rounds: int) -> Iterator[Row]:
         command = ["npm", "run", "--silent", "bench"]
         subprocess.run(command, cwd=WEB, env=environment, stdout=sys.stderr, check=True)
         timings = json.loads((folder / "timings.json").read_text())
-        slow_frame = statistics.quantiles(timings["frames"], n=20)[-1]
         jumps = timings["jumps"]
-        results.append((timings["first"][0], statistics.median(jumps), max(jumps), slow_frame))
-    first, usual_jump, slow_jump, frame = (statistics.median(column) for column in zip(*results))
+        frames = [statistics.quantiles(timings[key], n=20)[-1] for key in FRAME_KEYS]
+        times = [timings["first"][0], statistics.median(jumps), max(jumps), timings["timeline"][0]]
+        results.append(times + frames)
+    first, usual_jump, slow_jump, timeline, grid_frame, timeline_frame = (
+        statistics.median(column) for column in zip(*results)
+    )
     yield row("From the command to the first whole view of 100 million steps", first, 2000)
     yield row("The median of 20 jumps among them", usual_jump, 200)
     yield row("The slowest of those", slow_jump, 200)
-    yield row("The 95th percentile of frames while zooming 768×1168 tiles", frame, 34)
+    yield row("Their timeline's first picture", timeline, 1000)
+    yield row("The 95th percentile of frames while zooming 768×1168 tiles", grid_frame, 34)
+    yield row("The same for the timeline of 128×128 tiles", timeline_frame, 34)
 
 
 def on_server(limn: str, directory: Path) -> Iterator[Row]:
@@ -92,6 +98,8 @@ def main() -> int:
         bench = TraceBench(build, Path(folder), arguments.rounds)
         directory = bench.long_trace()
         bench.build("wide", bench.plate(768, 1168))
+        large = bench.build("large", bench.plate(128, 128))
+        subprocess.run(bench.run(large, "--trace"), capture_output=True, check=True)
         parts = (in_browser(build, bench.folder, bench.rounds), on_server(bench.limn, directory))
         is_fast = print_table(["Work", "Time", "Target"], (each for part in parts for each in part))
     return 0 if is_fast else 1

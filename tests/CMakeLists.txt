@@ -69,7 +69,7 @@ add_test(NAME commands COMMAND ${LIMN_PYTHON} -B -m pytest -q -n auto ${selectio
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 set_tests_properties(commands PROPERTIES ENVIRONMENT LIMN_BUILD_DIR=${PROJECT_BINARY_DIR})
 
-# Playwright drives the viewer's page in Chromium. The server's answers are among the commands' tests.
+# Playwright drives the viewer's page in browsers. The server's answers are among the commands' tests.
 if(LIMN_BUILD_VIEWER AND NOT LIMN_SANITIZERS)
   add_test(NAME page COMMAND npm run --silent test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/web)
   set_tests_properties(page PROPERTIES ENVIRONMENT LIMN_BUILD_DIR=${PROJECT_BINARY_DIR})

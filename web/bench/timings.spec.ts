@@ -65,11 +65,28 @@ async function timeTrace(page: Page): Promise<Record<string, number[]>> {
   });
 }
 
-/** Each frame zooms in or out, so the whole picture is drawn again. */
-function timeFrames(page: Page): Promise<number[]> {
-  return withViewer("wide", async (address) => {
+/** From a click on its tab, in a page that is new. */
+function timeTimeline(page: Page): Promise<number[]> {
+  return withViewer("long", async (address) => {
     await page.goto(address);
-    return page.locator("canvas").evaluate(async (canvas) => {
+    await timeUntil(page, WHOLE_VIEW);
+    return [
+      await timeUntil(page, ['.timeline[aria-busy="false"] .when:not(:empty)'], "tab=timeline"),
+    ];
+  });
+}
+
+/** Each frame zooms in or out, so the whole picture is drawn again. */
+function timeFrames(
+  page: Page,
+  run: string,
+  picture: "The grid of tiles" | "The timeline",
+): Promise<number[]> {
+  return withViewer(run, async (address) => {
+    await page.goto(picture === "The timeline" ? `${address}#tab=timeline&tile=64,64` : address);
+    await page.getByRole("img", { name: picture }).waitFor();
+    await page.waitForLoadState("networkidle");
+    return page.getByRole("img", { name: picture }).evaluate(async (canvas) => {
       const box = canvas.getBoundingClientRect();
       const times = [];
       let last = await new Promise(requestAnimationFrame);
@@ -88,6 +105,11 @@ function timeFrames(page: Page): Promise<number[]> {
 test.use({ viewport: { width: 1440, height: 900 } });
 
 test("timings", async ({ page }) => {
-  const timings = { ...(await timeTrace(page)), frames: await timeFrames(page) };
+  const timings = {
+    ...(await timeTrace(page)),
+    timeline: await timeTimeline(page),
+    frames: await timeFrames(page, "wide", "The grid of tiles"),
+    timelineFrames: await timeFrames(page, "large", "The timeline"),
+  };
   writeFileSync(`${folder}/timings.json`, JSON.stringify(timings));
 });

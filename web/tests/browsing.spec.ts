@@ -43,8 +43,9 @@ for (const kind of ["the server", "an export"]) {
     await page.keyboard.press("v");
     await expect(view.region("Source")).toHaveCount(0);
     await expect(page.locator(".quoted", { hasText: "return n * 37;" })).toBeVisible();
-    await view.tab("Trace").click();
-    await expect(view.panel).toContainText("This is a binary, not a run");
+    await page.keyboard.press("?");
+    await expect(page.getByRole("dialog")).toContainText("Search functions");
+    await expect(page.locator("main")).not.toContainText(/\b(tile|task|kernel)s?\b/i);
   });
 
   test(`on ${kind}, users' text stays text`, async ({ page, view, work }) => {

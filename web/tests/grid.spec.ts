@@ -52,7 +52,7 @@ test("the tiles take their colours from a variable", async ({ page, view, work }
   });
   await page.goto(await work.serve());
   await page.getByLabel("Colour the tiles by").selectOption({ label: "by v" });
-  await expect(view.region("Grid").locator(".legend")).toHaveText("525");
+  await expect(view.region("Grid").locator(".legend")).toHaveText("525 at (2,0)");
   await view.grid.hover();
   await expect(page.locator("output")).toHaveText("(1,0): 15");
   await view.tab("Trace").click();
@@ -68,6 +68,11 @@ test("a deadlock opens on who waits for whom", async ({ page, view, work }) => {
   const outcome = view.region("Outcome");
   await expect(outcome).toContainText("(0,0) waits to receive from (1,0)");
   await expect(outcome).toContainText("(1,0) waits to receive from (0,0)");
+  await expect(outcome.locator("article").first()).toContainText(
+    /main k.c:2return limn_receive_i32/,
+  );
+  await expect(outcome).toContainText("The oldest unmatched receive");
+  await expect(view.region("Grid")).toContainText("in a cycle");
   await expect(view.runningLine).toContainText("limn_receive_i32");
   await expect(view.region("State")).toContainText("the tile waits after it");
   await page.keyboard.press("Shift+ArrowRight");

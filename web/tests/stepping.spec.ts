@@ -16,6 +16,8 @@ for (const kind of ["the server", "an export"]) {
   test(`on ${kind}, the keys step both ways`, async ({ page, view, work }) => {
     work.run(SOURCE, { options: "--trace --flag=-O0" });
     await page.goto(kind === "an export" ? work.export() : await work.serve());
+    await expect(view.runningLine).toContainText("return sum");
+    await page.keyboard.press("Home");
     await expect(view.runningLine).toContainText("int main");
     const press = async (keys: string, line: string) => {
       for (const key of keys) {
@@ -57,7 +59,7 @@ test("a long trace has only the rows on screen, anywhere in it", async ({ page, 
   await expect(current).toBeInViewport();
   expect(await page.locator(".step").count()).toBeLessThan(50);
   await page.keyboard.press("End");
-  await expect(current).toContainText("ecall");
+  await expect(current).toContainText("ret");
   await expect(current).toBeInViewport();
 });
 

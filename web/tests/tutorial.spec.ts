@@ -2,22 +2,16 @@
 
 import { readFileSync } from "node:fs";
 
-import { EXAMPLES, expect, lineOf, test, Workspace } from "./workspace";
+import { EXAMPLES, expect, lineOf, test, useExample, Workspace } from "./workspace";
 
 const CAMERA = readFileSync(`${EXAMPLES}/camera.c`, "utf8");
-let work: Workspace;
-let address: string;
-
-test.beforeAll(async () => {
-  work = new Workspace();
-  work.shell(`limn run ${EXAMPLES}/camera.toml --trace -o out || true`);
-  address = await work.serve();
-});
-test.afterAll(() => work.close());
+const camera = useExample("camera");
 
 for (const kind of ["the server", "an export"]) {
   test(`on ${kind}, a printed NaN leads to its cause`, async ({ page, view }) => {
-    await page.goto(kind === "an export" ? work.export("out", "--size-limit=2") : address);
+    await page.goto(
+      kind === "an export" ? camera.work.export("out", "--size-limit=2") : camera.address,
+    );
     await expect(view.tile).toHaveValue("7,2");
     await expect(view.runningLine).toContainText("LIMN_DEVICE_ASSERT");
     await expect(view.region("Outcome")).toContainText("not a brightness");
@@ -44,12 +38,13 @@ for (const kind of ["the server", "an export"]) {
 }
 
 test("memory is as the step found it", async ({ page, view }) => {
-  await page.goto(address);
+  await page.goto(camera.address);
   await expect(view.runningLine).toBeVisible();
   await page.keyboard.press("f");
-  await view.panel.getByRole("button", { name: "on tile (3,2)" }).click();
+  await expect(view.tile).toHaveValue("3,2");
+  await expect(view.runningLine).toContainText("gain = 1 /");
   await view.tab("Memory").click();
-  const cells = page.locator("table.values td");
+  const cells = view.cells;
   await expect(cells).toHaveText(Array(64).fill("1"));
   await view.button("At the end").click();
   await expect(cells).toHaveText(Array(64).fill("nan"));
@@ -63,7 +58,7 @@ test("memory is as the step found it", async ({ page, view }) => {
 });
 
 test("a print jumps to its tile, line and step", async ({ page, view }) => {
-  await page.goto(address);
+  await page.goto(camera.address);
   await page.locator(".print", { hasText: "(7,4)" }).getByText("camera.c").click();
   await expect(view.tile).toHaveValue("7,4");
   await expect(view.runningLine).toContainText("LIMN_PRINT");
@@ -72,7 +67,7 @@ test("a print jumps to its tile, line and step", async ({ page, view }) => {
 });
 
 test("the address holds the selection, and Back returns", async ({ page, view }) => {
-  await page.goto(`${address}#tile=1,1&step=100&tab=trace`);
+  await page.goto(`${camera.address}#tile=1,1&step=100&tab=trace`);
   await expect(page.locator(".step.running")).toHaveAttribute("data-step", "100");
   await page.keyboard.press("ArrowRight");
   await expect(page).toHaveURL(/step=101/);
@@ -87,7 +82,7 @@ test("the address holds the selection, and Back returns", async ({ page, view })
 });
 
 test("a wrong address, and a wrong entry, say what is wrong", async ({ page, view }) => {
-  await page.goto(`${address}#tile=99,0&step=x&tab=nothing`);
+  await page.goto(`${camera.address}#tile=99,0&step=x&tab=nothing`);
   await expect(page.getByText("There is no tile '99,0'").first()).toBeVisible();
   await view.tile.fill("8,0");
   await view.tile.press("Enter");
@@ -106,4 +101,18 @@ test("a check's finding opens at its line, with its stack", async ({ page, view 
   } finally {
     await mixer.close();
   }
+});
+
+test("a race opens with the two schedules", async ({ page, view, work }) => {
+  const mended = readFileSync(`${EXAMPLES}/mixer.c`, "utf8")
+    .replace("i <= count", "i < count")
+    .replace("float sum;", "float sum = 0;");
+  work.write({ "mixer.c": mended, "mixer.toml": readFileSync(`${EXAMPLES}/mixer.toml`, "utf8") });
+  work.shell("limn run mixer.toml --races 8 -o out || true");
+  await page.goto(await work.serve());
+  await expect(view.region("Outcome")).toContainText(
+    /A race.*In this run.*With seed \d+.*differs in/,
+  );
+  await view.region("Outcome").getByRole("button", { name: "on_sample" }).click();
+  await expect(view.chosenLine).toContainText("on_sample");
 });

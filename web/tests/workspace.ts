@@ -62,6 +62,45 @@ export function lineOf(source: string, mark: string) {
   return source.split("\n").findIndex((line) => line.includes(mark)) + 1;
 }
 
+/** Holds the answers to some requests, until the returned function is called. */
+export async function holdAnswers(page: Page, requests: RegExp) {
+  let release = () => {};
+  const released = new Promise<void>((resolve) => (release = resolve));
+  await page.route(requests, (route) => released.then(() => route.continue()).catch(() => {}));
+  return release;
+}
+
+/** Makes every answer late. */
+export function slowAnswers(page: Page, milliseconds = 120) {
+  return page.route("**/api/**", (route) => {
+    setTimeout(() => route.continue().catch(() => {}), milliseconds);
+  });
+}
+
+/** Runs an example once for all tests of a file, and serves it. */
+export function useExample(name: string) {
+  const example = {} as { work: Workspace; address: string };
+  base.beforeAll(async () => {
+    example.work = new Workspace();
+    example.work.shell(
+      `limn run ${EXAMPLES}/${name}.toml --trace -o out || test -f out/report.json`,
+    );
+    example.address = await example.work.serve();
+  });
+  base.afterAll(() => example.work.close());
+  return example;
+}
+
+/** Clicks a tile of a grid that is shown whole. */
+export async function clickTile(page: Page, x: number, y: number, width: number, height: number) {
+  const box = (await partsOf(page).grid.boundingBox())!;
+  const scale = Math.min((box.width - 16) / width, (box.height - 16) / height, 56);
+  await page.mouse.click(
+    box.x + box.width / 2 + (x + 0.5 - width / 2) * scale,
+    box.y + box.height / 2 + (y + 0.5 - height / 2) * scale,
+  );
+}
+
 export function partsOf(page: Page) {
   const region = (name: string) => page.getByRole("region", { name, exact: true });
   return {
@@ -71,6 +110,8 @@ export function partsOf(page: Page) {
     panel: page.getByRole("tabpanel"),
     tile: page.getByRole("textbox", { name: "Tile" }),
     step: page.getByRole("textbox", { name: "Step" }),
+    moment: page.getByLabel("Moment"),
+    cells: page.locator("table.values td"),
     toast: page.locator(".toast"),
     grid: page.getByRole("img", { name: "The grid of tiles" }),
     line: (number: number) => page.locator(`[data-line="${number}"]`),

@@ -7,7 +7,7 @@ import type { Local, State, VariablePart } from "../protocol";
 import { useAnswer } from "../data/hooks";
 import type { Question } from "../data/question";
 import { Icon, IconButton, Pager } from "../parts/controls";
-import { Remark } from "../parts/notice";
+import { Remark, Sentence } from "../parts/notice";
 import { ValueButton } from "../parts/values";
 import { useFocus } from "../state/focus";
 import { showWatch, type Watch } from "../state/stops";
@@ -115,9 +115,11 @@ function OptimisedNote(): JSX.Element {
     ? "compile with `-O0`"
     : "run again with `--flag=-O0`";
   return (
-    <Remark
-      text={`this code looks optimised, so values may be missing or ahead of the line; to see them all, ${remedy}`}
-    />
+    <div class="wide note">
+      <Sentence
+        text={`this code looks optimised, so values may be missing or ahead of the line; to see them all, ${remedy}`}
+      />
+    </div>
   );
 }
 

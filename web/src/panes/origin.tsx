@@ -140,7 +140,7 @@ export function OriginPane(): JSX.Element {
   }
   const { hops, reason, skipped, asked } = origin.value;
   const place = asked?.place;
-  const frame = Number(question.frame ?? 0);
+  const frame = question.frame ?? 0;
   const last = hops.at(-1);
   const runs = byLine(hops);
   return (

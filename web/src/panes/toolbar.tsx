@@ -10,9 +10,18 @@ import { Sentence } from "../parts/notice";
 import { say } from "../parts/toast";
 import { STRIDES, useStepper } from "../state/commands";
 import { useFocus } from "../state/focus";
+import { hasEnded } from "../state/moment";
 import { atStep, jump, select } from "../state/selection";
 import { classes, counted, grouped, tileName } from "../text";
 import { TileLink } from "./outcome";
+
+/** A tile's state at the end of the run, as seen from before it. */
+const FATES = {
+  finished: "will finish",
+  faulted: "will fault",
+  waiting: "will wait",
+  running: "running",
+};
 
 function Pair(props: {
   label: string;
@@ -116,6 +125,8 @@ export function Toolbar(): JSX.Element | null {
       say(`the tiles are 0,0 to ${grid.width - 1},${grid.height - 1}`);
     }
   };
+  const trace = tile.value?.trace;
+  const isOver = hasEnded(selection, trace) || (selection.step ?? 0) >= (trace?.start ?? 0);
   const wait = tile.value?.ending?.wait;
   return (
     <div
@@ -125,8 +136,8 @@ export function Toolbar(): JSX.Element | null {
     >
       <Field id="tile" label="Tile" value={selection.tile ?? tileName(grid.start)} onEnter={goTo} />
       {tile.value?.state && (
-        <span class={`tag ${tile.value.state}`} title="Its state at the end of the run">
-          {tile.value.state}
+        <span class={`tag ${tile.value.state}`}>
+          {isOver ? tile.value.state : FATES[tile.value.state]}
           {wait && (
             <>
               {" "}

@@ -1,6 +1,6 @@
 // A list is one stop for Tab. Within it the arrow keys go between its rows, and along a row.
 
-import type { ComponentChildren, JSX, RefObject } from "preact";
+import type { AriaRole, ComponentChildren, JSX, RefObject } from "preact";
 import { useRef } from "preact/hooks";
 
 import { clamp } from "../text";
@@ -64,7 +64,7 @@ function move(list: HTMLElement, from: HTMLElement, down: number, across: number
 export function List(props: {
   class: string;
   label?: string;
-  role?: JSX.AriaRole;
+  role?: AriaRole;
   element?: RefObject<HTMLDivElement>;
   onScroll?: () => void;
   onPointerDown?: () => void;

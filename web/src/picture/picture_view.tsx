@@ -171,11 +171,13 @@ export function PictureView(props: {
           nameOf={props.nameOf}
           onPick={pick}
         />
-        <span class="when grow">{props.when}</span>
-        <IconButton icon="minus" title="Zoom out" onClick={() => zoom(1 / 2)} />
-        <IconButton icon="plus" title="Zoom in" onClick={() => zoom(2)} />
-        <IconButton icon="fit" title="Show all" onClick={() => setMoved(undefined)} />
-        {button}
+        <span class="tools">
+          <span class="when grow">{props.when}</span>
+          <IconButton icon="minus" title="Zoom out" onClick={() => zoom(1 / 2)} />
+          <IconButton icon="plus" title="Zoom in" onClick={() => zoom(2)} />
+          <IconButton icon="fit" title="Show all" onClick={() => setMoved(undefined)} />
+          {button}
+        </span>
       </List>
     </div>
   );

@@ -15,9 +15,10 @@ function isTaken(event: KeyboardEvent): boolean {
   );
 }
 
-/** Shift alone decides a letter's case, so that Caps Lock changes nothing. */
-function nameOf({ key, shiftKey }: KeyboardEvent): string {
-  if (/^[a-z]$/i.test(key)) {
+/** Under Caps Lock, Shift alone decides a letter's case. */
+function nameOf(event: KeyboardEvent): string {
+  const { key, shiftKey } = event;
+  if (key.length === 1 && event.getModifierState("CapsLock")) {
     return shiftKey ? key.toUpperCase() : key.toLowerCase();
   }
   return shiftKey && key.startsWith("Arrow") ? `Shift+${key}` : key;

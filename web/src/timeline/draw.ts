@@ -42,6 +42,8 @@ class Painter {
   private readonly height: number;
   /** In pixels for a unit of time. */
   private readonly scale: number;
+  /** By the rows' places. A task is named again only after another. */
+  private readonly lastLabels = new Map<number, string>();
 
   constructor(
     private readonly context: CanvasRenderingContext2D,
@@ -120,7 +122,9 @@ class Painter {
     context.fillStyle = taskColour(task);
     context.fillRect(x, y + SHARE_STEPS - work, width, work);
     const hasRoom = work === SHARE_STEPS && width > NARROWEST_LABEL && this.scale < NARROWEST_STEP;
-    if (task && hasRoom && context.measureText(task).width < width - 6) {
+    const isNew = task !== this.lastLabels.get(y);
+    if (task && isNew && hasRoom && context.measureText(task).width < width - 6) {
+      this.lastLabels.set(y, task);
       context.fillStyle = "#000";
       context.fillText(task, x + 3, y + SHARE_STEPS / 2 + 1);
     }
