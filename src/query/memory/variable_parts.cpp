@@ -39,7 +39,7 @@ bool is_of_characters(const debuginfo::ValueType& type) {
 }
 
 // Debug info may call any byte a character, so only what reads as text counts as a string.
-std::optional<std::string> string_in(const KnownBytes& known) {
+std::optional<std::string> string_in(const KnownBytes& known, bool is_array) {
   const std::string_view all = as_text(known.bytes);
   const std::string_view text = all.substr(0, std::min(all.find('\0'), longest_shown_string));
   const auto is_control = [](unsigned char byte) {
@@ -50,7 +50,7 @@ std::optional<std::string> string_in(const KnownBytes& known) {
       std::ranges::any_of(text, is_control)) {
     return std::nullopt;
   }
-  const bool goes_on = has_end && all[text.size()] != '\0';
+  const bool goes_on = has_end ? all[text.size()] != '\0' : !is_array;
   return fmt::format("{:?}{}", text, goes_on ? "…" : "");
 }
 
@@ -93,12 +93,12 @@ class PartOpener {
 
   std::optional<std::string> string_of(const HeldPart& part) {
     if (part.type.shape.size() == 1 && is_of_characters(part.type)) {
-      return string_in(part.known);
+      return string_in(part.known, /*is_array=*/true);
     }
     const std::optional<HeldPart> target = find_target(part);
     if (target && target->type.shape.empty() && is_of_characters(target->type) &&
         dwarf::tag_of(part.type.pointer_entry) == dwarf::Tag::pointer_type) {
-      return string_in(read(target->address.value_or(0), longest_shown_string + 1));
+      return string_in(read_characters(target->address.value_or(0)), /*is_array=*/false);
     }
     return std::nullopt;
   }
@@ -117,6 +117,27 @@ class PartOpener {
   }
 
  private:
+  // Nothing is known of a range that goes past the end of a segment, where a string may well end.
+  // So this bisects for the longest that is known.
+  KnownBytes read_characters(Address address) {
+    KnownBytes known;
+    uint64_t too_long = longest_shown_string + 2;
+    for (uint64_t size = too_long - 1; size > known.bytes.size();
+         size = (known.bytes.size() + too_long) / 2) {
+      KnownBytes tried = read(address, size);
+      const size_t end = as_text(tried.bytes).find('\0');
+      if (end != std::string_view::npos && tried.knows(0, end + 1)) {
+        return tried;
+      }
+      if (tried.is_whole()) {
+        known = std::move(tried);
+      } else {
+        too_long = size;
+      }
+    }
+    return known;
+  }
+
   // Returns what a pointer points to, without its bytes.
   std::optional<HeldPart> find_target(const HeldPart& pointer) {
     const debuginfo::ValueType& type = pointer.type;

@@ -5,6 +5,7 @@
 
 #include "base/host/contains.h"
 #include "query/inquiry.h"
+#include "query/outcome.h"
 
 namespace limn::query {
 namespace {
@@ -233,7 +234,8 @@ class ActivityFinder {
   }
 
   bool ends_in_wait(TileId tile) const {
-    return run_.ending().was_waiting(session_.placement().index_of(tile)) &&
+    const std::optional<TileEnding> ending = find_ending(session_, tile);
+    return ending && ending->wait != nullptr && run_.store().is_complete() &&
            has_all_steps(run_.trace_of(tile)->chunks.back().summary);
   }
 
