@@ -10,6 +10,7 @@ limn_library(limn_cli
   terminal/console.cpp
   terminal/hints.cpp
   terminal/line_input.cpp
+  terminal/log_filter.cpp
   terminal/pasted.cpp
   terminal/progress_line.cpp
   terminal/responder.cpp)

@@ -64,10 +64,28 @@ def test_a_missing_file_is_refused(work):
     assert "no such file" in work.refusal("limn", "symbolize", "--trace", "nothing")
 
 
-def test_a_sanitizers_unresolved_report_is_resolved(work):
-    work.write({"main.c": "int main(void) {\n  return *(volatile int*)8;\n}\n"})
-    work.shell("clang-19 -g -fsanitize=address main.c -o app")
-    report = work.run("./app", env={"ASAN_OPTIONS": "symbolize=0"}).stderr
-    assert re.search(
-        r"#0 0x\w+ main at main.c:2:10\n", work.limn("symbolize", "--trace", "-s", stdin=report)
-    )
+@pytest.mark.parametrize(
+    "compiler, options",
+    [
+        ("gcc", "symbolize=0"),
+        ("clang-19", "symbolize=0"),
+        ("clang-19", "enable_symbolizer_markup=1"),
+    ],
+)
+def test_a_sanitizers_unresolved_report_is_resolved(work, compiler, options):
+    source = "#include <stdlib.h>\nint main(void) {\n  int* p = malloc(1);\n  return p[1];\n}\n"
+    work.write({"main.c": source})
+    work.shell(f"{compiler} -g -fsanitize=address main.c -o app")
+    report = work.run("./app", env={"ASAN_OPTIONS": options}).stderr
+    output = work.limn("symbolize", "--trace", "-s", stdin=report)
+    assert re.findall(r"#(\d) (?:0x\w+ )?main at main.c:(\d):\d+\n", output)[:2] == [
+        ("0", "4"),
+        ("1", "3"),
+    ]
+
+
+def test_thread_sanitizers_frames_are_resolved_unless_they_have_a_line(work, frame):
+    done = f"    #1 main /src/main.c:4:2 {frame[0]}\n"
+    log = f"    #0 <null> <null> {frame[0]}\n{done}"
+    output = work.limn("symbolize", "--trace", "app.debug", stdin=log)
+    assert re.fullmatch(resolved("    #0 ") + re.escape(done), output)

@@ -75,6 +75,8 @@ NAMES = [
 ]
 QUERIES = [
     "  3: ?? (/srv/app+0x1139) (BuildId: 3f2a)\n #0 0x55 in f (a+0x1)\n",
+    "./a(main+0x9) [0x55d01139]\n ? f+0x4/0x10 [m 3f2a]\n#00 pc 1139  /a.apk!b.so (f+9)\n",
+    "{{{module:0:a:elf:3f2a}}}\n{{{mmap:0x1000:16:load:0:rx:0}}}\n{{{bt:1:0x1004:ra}}}\n",
     "0x1139\r\n<main+16>:\n1a, 2B;[<3c>]\n",
     '-e \'a b\' "c\\"" @file\n',
     "1000-2000 r-xp 00001000 fe:00 12  /a\\012b (deleted)\nRss: 4 kB\n3000-4000 rw-p 0 0:0 0\n",

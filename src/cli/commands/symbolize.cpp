@@ -10,9 +10,9 @@
 #include "cli/terminal/answer_format.h"
 #include "cli/terminal/console.h"
 #include "cli/terminal/hints.h"
+#include "cli/terminal/log_filter.h"
 #include "cli/terminal/pasted.h"
 #include "cli/terminal/responder.h"
-#include "symbolize/process/backtrace_files.h"
 #include "symbolize/process/loaded_binary.h"
 #include "symbolize/process/process.h"
 
@@ -74,7 +74,7 @@ class SymbolizeCommand final : public Command, Responder {
     check_binary_options(binary_options_);
     binaries_.emplace(binary_options_);
     if (is_trace_) {
-      open_backtrace_files();
+      open_log();
     } else if (maps_path_.empty()) {
       open_binary();
     } else {
@@ -107,7 +107,7 @@ class SymbolizeCommand final : public Command, Responder {
     process_.emplace(maps_path_, root_, *binaries_);
   }
 
-  void open_backtrace_files() {
+  void open_log() {
     if (!maps_path_.empty() || !load_address_text_.empty()) {
       throw usage_error("--trace goes with neither --maps nor --load-address");
     }
@@ -116,25 +116,24 @@ class SymbolizeCommand final : public Command, Responder {
       paths.insert(paths.begin(), path_);
     }
     format_.has_parameters = false;
-    backtrace_files_.emplace(paths, root_, *binaries_);
+    log_.emplace(format_, paths, root_, *binaries_);
   }
 
   // A log is no list of queries, so --trace may be left out if the first lines show that it is one.
   void preview(std::span<const std::string_view> lines) override {
-    const auto is_frame = [](std::string_view line) {
-      return symbolize::parse_backtrace_line(line).has_value();
-    };
-    if (binary_ != nullptr && load_address_text_.empty() && std::ranges::any_of(lines, is_frame)) {
-      open_backtrace_files();
+    if (binary_ != nullptr && load_address_text_.empty() &&
+        std::ranges::any_of(lines, LogFilter::shows_a_log)) {
+      open_log();
     }
   }
 
+  bool is_sequential() const override { return log_.has_value(); }
   symbolize::Session* only_binary() override { return binary_; }
   const symbolize::BinaryCache& binaries() const override { return *binaries_; }
 
   void answer(const Query& query, Reply& reply) override {
-    if (backtrace_files_) {
-      answer_log_line(query.text, reply);
+    if (log_) {
+      log_->filter(query.text, reply);
       return;
     }
     thread_local std::vector<std::string_view> words;
@@ -155,29 +154,6 @@ class SymbolizeCommand final : public Command, Responder {
     }
   }
 
-  // A frame that stays unknown is copied as it is, like every other line.
-  void answer_log_line(std::string_view text, Reply& reply) {
-    ScratchList<symbolize::FrameView> frames(arena_);
-    if (const auto line = symbolize::parse_backtrace_line(text)) {
-      const symbolize::Target target = backtrace_files_->find(*line);
-      const std::string reason = resolve(target, {}, frames, reply);
-      if (format_.is_json) {
-        format_.write(target, frames, reason, reply.text);
-      } else {
-        format_.write_backtrace_line(*line, target, frames, reply.text);
-      }
-    }
-    if (text.contains(R"("addresses": [{"address")")) {
-      reply.notes.push_back({.subject = "standard input",
-                             .message = "a crash report in JSON is not resolved; give its "
-                                        "module_offset values to `limn symbolize FILE`"});
-    }
-    if (frames.empty() && !format_.is_json) {
-      append_printable_lines(reply.text, text);
-      reply.text += '\n';
-    }
-  }
-
   std::expected<void, Error> answer_in_process(std::string_view word, Reply& reply) {
     const std::optional<Address> address = parse_hex(word);
     if (!address) {
@@ -190,10 +166,7 @@ class SymbolizeCommand final : public Command, Responder {
 
   // Returns the name by which a note refers to the target's file.
   std::string_view file_of(const symbolize::Target& target) const {
-    if (target.binary != nullptr && target.binary != binary_) {
-      return target.binary->path();
-    }
-    return backtrace_files_ && target.binary == nullptr ? target.mapped_file : path_;
+    return target.binary != nullptr && target.binary != binary_ ? target.binary->path() : path_;
   }
 
   // Fills `frames`. Returns why they have no source line, and leaves a note of that.
@@ -230,7 +203,7 @@ class SymbolizeCommand final : public Command, Responder {
   // The last of these three that is open finds the targets.
   std::optional<symbolize::LoadedBinary> loaded_binary_;
   std::optional<symbolize::Process> process_;
-  std::optional<symbolize::BacktraceFiles> backtrace_files_;
+  std::optional<LogFilter> log_;
 };
 
 }  // namespace

@@ -93,7 +93,7 @@ void AnswerFormat::write_json(const Target& target, const Frames& frames, std::s
   write_if_known("section", target.shown_section);
   write_if_known("gpu_arch", target.place.gpu_arch);
   write_if_known("module", target.mapped_file);
-  if (!target.mapped_file.empty() && target.binary != nullptr) {
+  if (!target.mapped_file.empty() && target.binary != nullptr && target.shown_section.empty()) {
     json.key("module_offset").hex(target.place.address);
   }
   write_frames(target, frames, json.key("frames"));

@@ -29,17 +29,18 @@ struct AnswerFormat {
   // A program that waits for a line of JSON for each query gets one for a bad query too.
   void write_refusal(std::string_view query, std::string_view error, std::string& out) const;
 
+  void append_frame(const symbolize::Target& target, const symbolize::FrameView& frame,
+                    std::string& out) const;
+  std::string_view function_of(const symbolize::Module& module,
+                               const symbolize::FrameView& frame) const;
+
  private:
   void write_text(const symbolize::Target& target, const symbolize::Frames& frames,
                   std::string& out) const;
   void write_json(const symbolize::Target& target, const symbolize::Frames& frames,
                   std::string_view reason, std::string& out) const;
-  void append_frame(const symbolize::Target& target, const symbolize::FrameView& frame,
-                    std::string& out) const;
   void write_frames(const symbolize::Target& target, const symbolize::Frames& frames,
                     JsonWriter& json) const;
-  std::string_view function_of(const symbolize::Module& module,
-                               const symbolize::FrameView& frame) const;
   std::string_view file_of(const symbolize::FrameView& frame) const;
 };
 

@@ -42,7 +42,14 @@ class Conversation {
       }
     };
     const size_t count = (queries.size() + queries_per_reply - 1) / queries_per_reply;
-    run_in_order(count, produce, [&](size_t slot) { send(replies_[slot]); });
+    if (responder_.is_sequential()) {
+      for (size_t index = 0; index < count; ++index) {
+        produce(index, 0);
+        send(replies_[0]);
+      }
+    } else {
+      run_in_order(count, produce, [&](size_t slot) { send(replies_[slot]); });
+    }
     lines_before_ += queries.size();
     if (count > 1) {
       responder_.binaries().check_none_overwritten();

@@ -35,6 +35,9 @@ class Responder {
   // Gets the lines of standard input that arrive first, before any is answered.
   virtual void preview(std::span<const std::string_view> /*lines*/) {}
 
+  // Returns whether an answer may depend on the lines before it, so that one thread must give all.
+  virtual bool is_sequential() const { return false; }
+
   // Appends the answer to `reply`. Any thread may call it.
   virtual void answer(const Query& query, Reply& reply) = 0;
 

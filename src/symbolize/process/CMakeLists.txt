@@ -3,11 +3,16 @@
 limn_library(limn_symbolize_process
   backtrace_files.cpp
   backtrace_line.cpp
+  backtrace_targets.cpp
   binary.cpp
   binary_cache.cpp
+  build_id_search.cpp
+  kernel_files.cpp
   loaded_binary.cpp
+  markup.cpp
   process.cpp
   process_maps.cpp
+  return_sites.cpp
   target.cpp)
 target_link_libraries(limn_symbolize_process PUBLIC limn_symbolize_llvm limn_base_commands)
 if(LIMN_HAVE_ISAL)

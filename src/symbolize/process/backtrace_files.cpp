@@ -3,20 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
+#include <set>
 
 #include "base/core/path.h"
 #include "base/host/error.h"
 #include "base/host/text.h"
+#include "symbolize/process/build_id_search.h"
+#include "symbolize/process/kernel_files.h"
 
 namespace limn::symbolize {
-namespace {
-
-std::string build_id_of(const Session& binary) {
-  return Failure::of(HexBytes{binary.module().program().build_id}).c_str();
-}
-
-}  // namespace
 
 BacktraceFiles::BacktraceFiles(std::span<const std::string> names, std::string root,
                                BinaryCache& binaries)
@@ -26,91 +21,109 @@ BacktraceFiles::BacktraceFiles(std::span<const std::string> names, std::string r
   }
 }
 
-const Session* BacktraceFiles::open_if_same_build(const std::string& name,
-                                                  const std::string& build_id) {
-  const auto binary = binaries_.try_open(name);
-  return binary && (build_id.empty() || build_id_of(**binary) == build_id) ? *binary : nullptr;
+// `app.debug` may be the module `app`, but `apple` is not.
+bool BacktraceFiles::Wanted::has_the_name_of(std::string_view path) const {
+  if (is_kernel) {
+    return kernel_module_name(path) == module;
+  }
+  const std::string own = std::string(base_name(module)) + '.';
+  return !module.empty() && (std::string(base_name(path)) + '.').starts_with(own);
 }
 
-// Returns null if no server has the build, or none is to be asked.
-const Session* BacktraceFiles::fetch(const std::string& build_id) {
-  std::vector<uint8_t> bytes(build_id.size() / 2);
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    std::from_chars(&build_id[2 * i], &build_id[(2 * i) + 2], bytes[i], 16);
-  }
-  object::Fetcher* fetcher = fetcher_for(binaries_.options());
-  if (fetcher == nullptr || bytes.empty()) {
-    return nullptr;
-  }
-  const Expected<system::Path> path = fetcher->fetch_debug_file(bytes);
-  return path ? open_if_same_build(path->c_str(), build_id) : nullptr;
-}
-
-std::vector<std::string> BacktraceFiles::debug_file_paths(const std::string& build_id) const {
-  std::vector<std::string> paths = binaries_.options().session.debug_folders;
-  paths.emplace_back(object::system_debug_folder);
-  for (std::string& path : paths) {
-    path += fmt::format("/.build-id/{}/{}.debug", build_id.substr(0, 2), build_id.substr(2));
-  }
+std::vector<std::string> BacktraceFiles::named_paths(const Wanted& wanted) const {
+  std::vector<std::string> paths;
+  std::ranges::copy_if(names_, std::back_inserter(paths), [&](const std::string& name) {
+    return !wanted.build_id.empty() || wanted.has_the_name_of(name);
+  });
   return paths;
 }
 
-// A stripped file is the last choice, since it may be the very one that wrote the backtrace.
-BacktraceFiles::Found BacktraceFiles::search(const std::string& module,
-                                             const std::string& build_id) {
+std::vector<std::string> BacktraceFiles::kernel_paths(const std::string& module) {
+  if (!kernel_files_) {
+    kernel_files_ = list_kernel_files(binaries_.options().session.debug_folders);
+  }
   std::vector<std::string> paths;
-  std::string mismatch;
-  for (const std::string& name : names_) {
-    const bool has_the_name = base_name(name).starts_with(base_name(module));
-    if (build_id.empty() ? has_the_name : build_id_of(binaries_.open(name)) == build_id) {
-      paths.push_back(name);
-    } else if (has_the_name) {
-      mismatch = fmt::format(" ({} is another build)", name);
-    }
+  for (auto [file, end] = kernel_files_->equal_range(module); file != end; ++file) {
+    paths.push_back(file->second);
   }
-  paths.push_back(root_ + module);
-  if (build_id.size() > 2) {
-    std::ranges::move(debug_file_paths(build_id), std::back_inserter(paths));
-  }
-  const Session* stripped = nullptr;
-  for (const std::string& path : paths) {
-    const Session* binary = open_if_same_build(path, build_id);
-    if (binary != nullptr && binary->module().files().debug != nullptr) {
-      return binary;
-    }
-    stripped = stripped != nullptr ? stripped : binary;
-  }
-  if (const Session* binary = stripped != nullptr ? stripped : fetch(build_id)) {
-    return binary;
-  }
-  const std::string wanted = build_id.empty() ? "that name" : "the build id " + build_id;
-  return std::unexpected(Error(
-      error_code::no_such_build,
-      fmt::format("no file of {} was found with {}{}; name its unstripped build or its debug file",
-                  base_name(module), wanted, mismatch)));
+  std::ranges::sort(paths);
+  return paths;
 }
 
-Target BacktraceFiles::find(const BacktraceLine& line) {
-  const std::pair<std::string, std::string> key(line.module, lower_case(line.build_id));
-  const std::scoped_lock lock(mutex_);
-  auto known = found_.find(key);
+// Returns the named file that a frame with no module can mean, if only one can be meant. Neither a
+// kernel nor a static program starts at address 0.
+std::vector<std::string> BacktraceFiles::only_program() const {
+  std::vector<std::string> paths;
+  std::ranges::copy_if(names_, std::back_inserter(paths), [&](const std::string& name) {
+    const object::ObjectFile& file = binaries_.open(name).module().program();
+    return !file.is_relocatable && file.image_base() != 0;
+  });
+  paths.resize(paths.size() == 1 ? 1 : 0);
+  return paths;
+}
+
+bool BacktraceFiles::are_one_build(std::span<const std::string> paths) const {
+  std::set<std::string> build_ids;
+  for (const std::string& path : paths) {
+    if (const auto binary = binaries_.try_open(path)) {
+      build_ids.insert(build_id_of(**binary));
+    }
+  }
+  return build_ids.size() <= 1;
+}
+
+Error BacktraceFiles::explain_absence(const Wanted& wanted) const {
+  if (wanted.module.empty() && wanted.build_id.empty()) {
+    return Error("the frame has no module; if it is of a static program, name that program alone");
+  }
+  const auto other = std::ranges::find_if(
+      names_, [&](const std::string& name) { return wanted.has_the_name_of(name); });
+  return {
+      error_code::no_such_build,
+      fmt::format("no file of {} was found with {}{}; name its unstripped build or its debug file",
+                  base_name(wanted.module),
+                  wanted.build_id.empty() ? "that name" : "the build id " + wanted.build_id,
+                  other != names_.end() ? fmt::format(" ({} is another build)", *other) : "")};
+}
+
+BacktraceFiles::Found BacktraceFiles::search(const Wanted& wanted) {
+  std::vector<std::string> paths = named_paths(wanted);
+  if (wanted.is_kernel && (paths.empty() || !wanted.build_id.empty())) {
+    std::ranges::move(kernel_paths(wanted.module), std::back_inserter(paths));
+  }
+  if (paths.empty() && wanted.module == (wanted.is_kernel ? kernel_image_name : "")) {
+    paths = only_program();
+  }
+  if (wanted.build_id.empty() && !are_one_build(paths)) {
+    return std::unexpected(
+        Error(fmt::format("{} are different builds, and the log has no build id; name only one",
+                          joined(paths, " and "))));
+  }
+  if (!wanted.is_kernel && !wanted.module.empty()) {
+    paths.push_back(root_ + (root_.empty() || wanted.module.starts_with('/') ? "" : "/") +
+                    wanted.module);
+  }
+  if (const Session* binary = find_build(binaries_, wanted.build_id, std::move(paths))) {
+    return binary;
+  }
+  return std::unexpected(explain_absence(wanted));
+}
+
+bool BacktraceFiles::is_chosen(const Session& binary) const {
+  return !root_.empty() || std::ranges::any_of(names_, [&](const std::string& name) {
+    return &binaries_.open(name) == &binary;
+  });
+}
+
+const BacktraceFiles::Found& BacktraceFiles::find(const BacktraceLine& line) {
+  const Wanted wanted{.module = std::string(line.module),
+                      .build_id = lower_case(line.build_id),
+                      .is_kernel = line.format == BacktraceLine::Format::kernel};
+  auto known = found_.find(wanted);
   if (known == found_.end()) {
-    known = found_.emplace(key, search(key.first, key.second)).first;
+    known = found_.emplace(wanted, search(wanted)).first;
   }
-  const Found& found = known->second;
-  Target target{.shown_address = line.offset, .mapped_file = line.module};
-  if (found) {
-    target.binary = *found;
-    // Only the file knows a PE's preferred base. A backtrace's offsets lack that base if the file
-    // had been moved when the backtrace was written.
-    const object::ObjectFile& file = (*found)->module().program();
-    const bool lacks_base = file.format == object::Format::pe && line.offset < file.image_base();
-    target.place = {.module = &(*found)->module(),
-                    .address = line.offset + (lacks_base ? file.image_base() : 0)};
-  } else {
-    target.problem = found.error();
-  }
-  return target;
+  return known->second;
 }
 
 }  // namespace limn::symbolize

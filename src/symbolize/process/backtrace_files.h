@@ -1,38 +1,51 @@
 #pragma once
 
 #include <map>
-#include <mutex>
+#include <optional>
 #include <span>
 
 #include "symbolize/process/backtrace_line.h"
 #include "symbolize/process/binary_cache.h"
-#include "symbolize/process/target.h"
 
 namespace limn::symbolize {
 
-// This class finds the targets of the frames in a saved backtrace. A file counts only if it has the
-// build id that the frame gives. Any thread may ask.
+// This class finds the files of the frames in a saved backtrace. A file counts only if it has the
+// build id that the frame gives.
 class BacktraceFiles {
  public:
+  using Found = std::expected<const Session*, Error>;
+
   // The binaries in `names` are tried first. A frame's own path is looked for under `root`.
   // Throws `Error` if one of `names` cannot be opened.
   BacktraceFiles(std::span<const std::string> names, std::string root, BinaryCache& binaries);
 
-  Target find(const BacktraceLine& line);
+  const Found& find(const BacktraceLine& line);
+
+  // Returns whether the user chose the file, by its name or by giving a root.
+  bool is_chosen(const Session& binary) const;
 
  private:
-  using Found = std::expected<const Session*, Error>;
+  struct Wanted {
+    std::string module;
+    std::string build_id;
+    bool is_kernel = false;
 
-  Found search(const std::string& module, const std::string& build_id);
-  std::vector<std::string> debug_file_paths(const std::string& build_id) const;
-  const Session* open_if_same_build(const std::string& name, const std::string& build_id);
-  const Session* fetch(const std::string& build_id);
+    auto operator<=>(const Wanted&) const = default;
+    bool has_the_name_of(std::string_view path) const;
+  };
+
+  Found search(const Wanted& wanted);
+  std::vector<std::string> named_paths(const Wanted& wanted) const;
+  std::vector<std::string> kernel_paths(const std::string& module);
+  std::vector<std::string> only_program() const;
+  bool are_one_build(std::span<const std::string> paths) const;
+  Error explain_absence(const Wanted& wanted) const;
 
   std::vector<std::string> names_;
   std::string root_;
   BinaryCache& binaries_;
-  std::mutex mutex_;
-  std::map<std::pair<std::string, std::string>, Found> found_;  // By module and build id.
+  std::optional<std::multimap<std::string, std::string>> kernel_files_;
+  std::map<Wanted, Found> found_;
 };
 
 }  // namespace limn::symbolize
