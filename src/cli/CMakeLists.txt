@@ -2,9 +2,13 @@ limn_library(limn_cli
   arguments/binary_options.cpp
   arguments/option_values.cpp
   overwritten_files.cpp
+  stand_ins/frame_locals.cpp
   stand_ins/llvm_format.cpp
   stand_ins/llvm_options.cpp
+  stand_ins/markup_filter.cpp
+  stand_ins/nearest_line.cpp
   stand_ins/options.cpp
+  stand_ins/source_context.cpp
   terminal/answer_format.cpp
   terminal/client.cpp
   terminal/console.cpp

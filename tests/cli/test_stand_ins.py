@@ -93,6 +93,8 @@ def test_addr2line_reads_a_dot_out_by_default(work):
         "--functions=short -p",
         "--relativenames",
         "--verbose",
+        "--print-source-context-lines=4",
+        "--print-source-context-lines=10 --output-style=JSON",
         "--output-style=GNU -a",
         "--output-style=JSON",
         "--output-style=JSON -p",
@@ -141,6 +143,94 @@ def test_symbolizer_takes_the_file_from_each_query(work):
     compare(work, "limn-symbolizer", "llvm-symbolizer-22", "", queries)
 
 
+@pytest.mark.parametrize(
+    "flags", ["", "-p", "--verbose", "--output-style=GNU", "--output-style=JSON"]
+)
+def test_symbolizer_skips_line_zero_as_llvm_does(work, flags):
+    source = "void a(int), b(int);\nvoid f(int x) {\nif (x)\na(1);\nelse\na(2);\nb(0);\n}\n"
+    work.write({"merged.c": source})
+    work.shell("clang-19 -g -O2 -shared -fPIC merged.c -o app")
+    queries = [hex(address) for address, _ in work.instructions("app", "f")]
+    flags = f"--obj=app --skip-line-zero {flags}"
+    assert "pproximate" in work.shell(f"limn-symbolizer {flags} {' '.join(queries)}")
+    compare(work, "limn-symbolizer", "llvm-symbolizer-22", flags, queries)
+
+
+def test_symbolizer_finds_a_file_by_its_build_id(work):
+    address = build(work, clang("-Wl,--build-id=0xabcdef12"))
+    work.shell("install -D app store/.build-id/ab/cdef12.debug")
+    for flags, queries in (
+        ("--build-id=ABcdef12", [hex(address)]),
+        ("--build-id=abcdef12 --output-style=JSON", [hex(address)]),
+        ("--build-id=0123", [hex(address)]),
+        ("", [f"BUILDID:{name} {address:#x}" for name in ("abcdef12", "0123", "xyz")]),
+    ):
+        flags += " --debug-file-directory=store"
+        compare(work, "limn-symbolizer", "llvm-symbolizer-22", flags, queries)
+
+
+LOCALS = """\
+struct Pair { int a; char b; int get(); };
+typedef const Pair Alias;
+void use(const void *);
+static inline __attribute__((always_inline)) void inner(int n) { char text[3][5]; use(text + n); }
+extern "C" void outer(int n, Pair &pair) {
+  Alias copy = pair;
+  int (Pair::*method)() = &Pair::get;
+  { long block[2]; use(block); }
+  use(&copy), use(&method), inner(n);
+}
+"""
+
+
+@pytest.mark.parametrize(
+    "compiler",
+    ["g++ -O2", "clang++-19 -O0", "clang++-19 -O0 --target=aarch64-linux -fsanitize=hwaddress"],
+)
+def test_symbolizer_lists_the_locals_of_a_frame(work, compiler):
+    work.write({"locals.cpp": LOCALS})
+    work.shell(f"{compiler} -g -fPIC -c locals.cpp && ld.lld-19 -shared locals.o -o app")
+    queries = [f"FRAME {work.symbols('app')['outer'][0] + 4:#x}", "FRAME 0x1"]
+    for style in ("LLVM", "JSON"):
+        flags = f"--obj=app --output-style={style}"
+        compare(work, "limn-symbolizer", "llvm-symbolizer-22", flags, queries)
+
+
+def test_symbolizer_gives_no_size_for_an_array_of_varying_length(work):
+    work.write({"main.c": "int main(int n, char **v) { int varying[n]; return varying[0]; }\n"})
+    work.shell("gcc -g main.c -o app")
+    output = work.shell(f"limn-symbolizer --obj=app 'FRAME {work.symbols('app')['main'][0]:#x}'")
+    assert output.split("\nvarying\n")[1].splitlines()[1].endswith(" ?? ??")
+
+
+def test_symbolizer_filters_markup_as_llvm_does(work):
+    queries = build_cxx(work, "clang++-19 -O1 -Wl,--build-id=0xabcdef12")
+    work.shell("install -D app store/.build-id/ab/cdef12.debug")
+    base = 0x7F0000000000
+    log = [
+        "{{{reset}}}",
+        "before {{{module:0:grid:elf:abcdef12}}} after",
+        "{{{mmap:%#x:0x10000:load:0:RX:0x1000}}}" % (base + 0x1000),
+        "{{{mmap:%#x:4096:load:0:r:0}}}" % base,
+        "\x1b[31mcolour\x1b[0m {{{symbol:_ZN1a1bEv}}} {{{other:1}}} {{{pc:0x5}}} {{{ open",
+        "{{{mmap:0x2000:16:load:0:r:0}}}",
+        "{{{mmap:0x2008:16:load:0:r:0}}}",
+        "{{{module:1:missing:elf:0123}}}",
+        "{{{mmap:0x3000:16:load:1:rx:0}}}",
+        "{{{bt:0:0x3004}}} {{{data:%#x}}}" % (base + work.symbols("app")["table"][0] + 9),
+    ]
+    for number, query in enumerate(queries):
+        at = hex(base + int(query, 16) + 1)
+        log.append("> {{{bt:%d:%s}}} {{{pc:%s:ra}}} {{{bt:0:%s:pc}}}" % (number, at, at, at))
+    log += ["{{{reset}}}", log[-2], log[1], ""]
+    flags = "--filter-markup --debug-file-directory=store"
+    ours, theirs = (
+        work.shell(f"{tool} {flags}", stdin="\n".join(log))
+        for tool in ("limn-symbolizer", "llvm-symbolizer-22")
+    )
+    assert "shapes::Grid::fill(int)" in ours and ours == theirs
+
+
 def test_symbolizer_takes_hex_without_its_prefix_where_that_is_not_decimal(work):
     build(work, gcc("-no-pie"))
     address = next(
@@ -156,7 +246,9 @@ def test_symbolizer_takes_hex_without_its_prefix_where_that_is_not_decimal(work)
     [
         "limn-addr2line -Z",
         "limn-addr2line -e",
-        "limn-symbolizer --filter-markup",
+        "limn-symbolizer --dia",
+        "limn-symbolizer --build-id=xyz",
+        "limn-symbolizer --print-source-context-lines=-1",
         "limn-symbolizer --output-style=XML",
     ],
 )

@@ -4,6 +4,7 @@
 
 #include "base/core/path.h"
 #include "base/host/text.h"
+#include "cli/stand_ins/source_context.h"
 #include "dwarf/entry.h"
 #include "symbolize/query.h"
 
@@ -44,6 +45,33 @@ void write_detail(std::string& out, std::string_view label, std::string_view val
   out.append("  ").append(label).append(": ");
   append_printable(out, value);
   out += '\n';
+}
+
+template <typename Number>
+std::string or_unknown(std::optional<Number> number) {
+  return number ? fmt::to_string(*number) : "??";
+}
+
+void write_text_local(const FrameLocal& local, std::string& out) {
+  out += fmt::format("{}\n{}\n{}:{}\n{} {} {}\n", printable(or_unknown(local.function)),
+                     printable(or_unknown(local.name)),
+                     printable(or_unknown(local.definition.file.path)), local.definition.line,
+                     or_unknown(local.frame_offset), or_unknown(local.size),
+                     or_unknown(local.tag_offset));
+}
+
+void write_json_local(const FrameLocal& local, JsonWriter& json) {
+  json.begin_object();
+  json.key("DeclFile").string(local.definition.file.path);
+  json.key("DeclLine").number(local.definition.line);
+  if (local.frame_offset) {
+    json.key("FrameOffset").raw(fmt::to_string(*local.frame_offset));
+  }
+  json.key("FunctionName").string(local.function);
+  json.key("Name").string(local.name);
+  json.key("Size").string(local.size ? to_hex(*local.size) : "");
+  json.key("TagOffset").string(local.tag_offset ? to_hex(*local.tag_offset) : "");
+  json.end_object();
 }
 
 }  // namespace
@@ -107,7 +135,7 @@ void LlvmFormat::write_details(const Module* module, const FrameView& frame,
 }
 
 void LlvmFormat::write_frame(const Module* module, const FrameView& frame, bool is_caller,
-                             std::string& out) const {
+                             bool is_approximate, std::string& out) const {
   if (functions != Functions::none) {
     if (is_pretty && is_caller) {
       out += " (inlined by) ";
@@ -117,6 +145,7 @@ void LlvmFormat::write_frame(const Module* module, const FrameView& frame, bool 
   }
   if (is_verbose) {
     write_details(module, frame, out);
+    out += is_approximate ? "  Approximate: true\n" : "";
     return;
   }
   append_printable(out, or_unknown(path_of(frame.file)));
@@ -125,23 +154,33 @@ void LlvmFormat::write_frame(const Module* module, const FrameView& frame, bool 
   if (style == Style::llvm) {
     out += ':';
     append_decimal(out, frame.column);
-  } else if (frame.discriminator != 0) {
+  }
+  out += is_approximate ? " (approximate)" : "";
+  if (style == Style::gnu && frame.discriminator != 0) {
     out += fmt::format(" (discriminator {})", frame.discriminator);
   }
   out += '\n';
+  out += source_context(frame.file.path, frame.line, context_lines);
 }
 
 void LlvmFormat::write_json_frames(const Module* module, std::span<const FrameView> frames,
-                                   JsonWriter& json) const {
+                                   bool is_approximate, JsonWriter& json) const {
   json.begin_array();
   for (const FrameView& frame : frames) {
     const FunctionStart start = start_of(module, frame);
     json.begin_object();
+    if (is_approximate && &frame == frames.data()) {
+      json.key("Approximate").boolean(true);
+    }
     json.key("Column").number(frame.column);
     json.key("Discriminator").number(frame.discriminator);
     json.key("FileName").string(path_of(frame.file));
     json.key("FunctionName").string(function_of(module, frame));
     json.key("Line").number(frame.line);
+    const std::string source = source_context(frame.file.path, frame.line, context_lines);
+    if (!source.empty()) {
+      json.key("Source").string(source);
+    }
     json.key("StartAddress").string(start.address ? to_hex(*start.address) : "");
     json.key("StartFileName").string(path_of(start.definition.file));
     json.key("StartLine").number(start.definition.line);
@@ -151,13 +190,16 @@ void LlvmFormat::write_json_frames(const Module* module, std::span<const FrameVi
 }
 
 void LlvmFormat::write_code(const Request& request, const Module* module,
-                            std::span<const FrameView> frames, std::string& out) const {
+                            std::span<const FrameView> frames, std::string& out,
+                            bool is_approximate) const {
   const FrameView unknown;
   const std::span<const FrameView> shown = frames.empty() ? std::span(&unknown, 1) : frames;
   if (style != Style::json) {
     write_header(request, out);
     for (const FrameView& frame : shown) {
-      write_frame(module, frame, request.symbol.empty() && &frame != shown.data(), out);
+      const bool is_first = &frame == shown.data();
+      write_frame(module, frame, request.symbol.empty() && !is_first, is_approximate && is_first,
+                  out);
     }
     write_footer(out);
     return;
@@ -165,9 +207,9 @@ void LlvmFormat::write_code(const Request& request, const Module* module,
   JsonWriter json = begin_json(request, out);
   if (request.symbol.empty()) {
     json.key("ModuleName").string(request.module_name);
-    write_json_frames(module, shown, json.key("Symbol"));
+    write_json_frames(module, shown, is_approximate, json.key("Symbol"));
   } else {
-    write_json_frames(module, frames, json.key("Loc"));
+    write_json_frames(module, frames, is_approximate, json.key("Loc"));
     json.key("ModuleName").string(request.module_name);
     json.key("SymName").string(request.symbol);
   }
@@ -192,14 +234,22 @@ void LlvmFormat::write_data(const Request& request, const Data& data, std::strin
   write_footer(out);
 }
 
-void LlvmFormat::write_no_locals(const Request& request, std::string& out) const {
+void LlvmFormat::write_locals(const Request& request, std::span<const FrameLocal> locals,
+                              std::string& out) const {
   if (style == Style::json) {
     JsonWriter json = begin_json(request, out);
-    json.key("Frame").begin_array().end_array();
+    json.key("Frame").begin_array();
+    for (const FrameLocal& local : locals) {
+      write_json_local(local, json);
+    }
+    json.end_array();
     json.key("ModuleName").string(request.module_name).end_object();
   } else {
     write_header(request, out);
-    out += "??\n";
+    out += locals.empty() ? "??\n" : "";
+    for (const FrameLocal& local : locals) {
+      write_text_local(local, out);
+    }
   }
   write_footer(out);
 }

@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <limits>
 
 #include "base/core/numbers.h"
 #include "cli/stand_ins/options.h"
 #include "cli/terminal/console.h"
+#include "symbolize/process/build_id_search.h"
 #include "symbolize/query.h"
 
 namespace limn::cli {
@@ -14,10 +16,13 @@ namespace {
 
 constexpr std::string_view help = R"(Usage: limn-symbolizer [OPTION...] [QUERY...]
 Shows the source at each address, in the formats of llvm-symbolizer.
-A query is [CODE|DATA] [FILE] ADDRESS. With none, each line of standard input is one.
+A query is [CODE|DATA|FRAME] [FILE|BUILDID:ID] ADDRESS.
+With none, each line of standard input is one.
 An address is in hex after 0x, in decimal, or SYMBOL+OFFSET.
 
   -e, --obj=FILE, --exe=FILE    The program or library; else each query names one
+  --build-id=ID                 The program or library that has this build id
+  --filter-markup               Copy a log from standard input, and resolve its markup
   --output-style=LLVM|GNU|JSON  The format
   --no-inlines                  Show only the innermost frame
   --no-demangle                 Show names as the linker knows them
@@ -25,6 +30,8 @@ An address is in hex after 0x, in decimal, or SYMBOL+OFFSET.
   -a, --addresses               Show each address before its answer
   -p, --pretty-print            Put each frame on one line
   --verbose                     Show each detail on a line of its own
+  --print-source-context-lines=N  Show N lines of source around each frame
+  --skip-line-zero              For code at line 0, show the line of the code before it
   -s, --basenames               Leave the folders out of file names
   --relativenames               Leave the compiler's working folder out of them
   --adjust-vma=OFFSET           The file was moved by this much
@@ -96,6 +103,13 @@ void add_format_options(LlvmFormat& format, std::vector<Option>& table) {
         choose<Style>("--output-style", value,
                       {{"LLVM", Style::llvm}, {"GNU", Style::gnu}, {"JSON", Style::json}});
   };
+  const auto set_context = [&format](const std::string& value) {
+    const std::optional<uint64_t> count = parse_llvm_number(value);
+    if (!count || *count > std::numeric_limits<uint32_t>::max()) {
+      throw usage_error(fmt::format("--print-source-context-lines: '{}' is not a count", value));
+    }
+    format.context_lines = *count;
+  };
   table.insert(table.end(),
                {
                    {'a', "addresses", none, set(format.shows_addresses, true)},
@@ -107,6 +121,7 @@ void add_format_options(LlvmFormat& format, std::vector<Option>& table) {
                    {'f', "functions", optional, set_functions},
                    {'\0', "output-style", required, set_style},
                    {'p', "pretty-print", none, set(format.is_pretty, true)},
+                   {'\0', "print-source-context-lines", required, set_context},
                    {'\0', "verbose", none, set(format.is_verbose, true)},
                });
 }
@@ -124,9 +139,18 @@ std::vector<Option> option_table(LlvmOptions& options) {
     }
     options.adjustment = *number;
   };
+  const auto set_build_id = [&options](const std::string& value) {
+    if (!symbolize::is_build_id(value)) {
+      throw usage_error(fmt::format("--build-id: '{}' is not a row of bytes in hex", value));
+    }
+    options.build_id = value;
+  };
   std::vector<Option> table = {
       {'e', "obj", required, store(options.path)},
       {'\0', "exe", required, store(options.path)},
+      {'\0', "build-id", required, set_build_id},
+      {'\0', "filter-markup", none, set(options.filters_markup, true)},
+      {'\0', "skip-line-zero", none, set(options.skips_line_zero, true)},
       {'i', "inlines", none, set(options.shows_inlines, true)},
       {'\0', "inlining", optional, switch_of(options.shows_inlines)},
       {'\0', "no-inlines", none, set(options.shows_inlines, false)},
@@ -168,6 +192,9 @@ LlvmOptions parse_llvm_options(const std::vector<std::string>& words) {
   LlvmOptions options;
   options.binary.ignores_needless_arch = true;
   options.queries = parse_options(std::move(all), option_table(options));
+  if (!options.build_id.empty() && !options.path.empty()) {
+    throw usage_error("--build-id and --obj exclude each other");
+  }
   return options;
 }
 

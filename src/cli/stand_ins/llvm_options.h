@@ -10,13 +10,16 @@ namespace limn::cli {
 
 // llvm-symbolizer's command line.
 struct LlvmOptions {
-  std::string path;  // Empty if each query names its file.
+  std::string path;      // Empty if each query names its file.
+  std::string build_id;  // If this is not empty, it stands for `path`.
   std::vector<std::string> queries;
   std::string_view information;  // Help or the version, printed in place of any answers.
   LlvmFormat format;
   symbolize::BinaryOptions binary = console_binary_options();
   bool shows_inlines = true;
   bool is_relative = false;
+  bool skips_line_zero = false;
+  bool filters_markup = false;
   Address adjustment = 0;  // Subtracted from each address.
 };
 

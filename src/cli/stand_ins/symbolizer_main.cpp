@@ -1,10 +1,16 @@
 #include <algorithm>
+#include <cctype>
+#include <map>
+#include <mutex>
 #include <optional>
 
 #include "base/core/numbers.h"
 #include "base/host/error.h"
 #include "base/host/text.h"
+#include "cli/stand_ins/frame_locals.h"
 #include "cli/stand_ins/llvm_options.h"
+#include "cli/stand_ins/markup_filter.h"
+#include "cli/stand_ins/nearest_line.h"
 #include "cli/terminal/console.h"
 #include "cli/terminal/hints.h"
 #include "cli/terminal/line_input.h"
@@ -12,6 +18,7 @@
 #include "cli/terminal/responder.h"
 #include "object/elf.h"
 #include "symbolize/explain.h"
+#include "symbolize/process/build_id_search.h"
 #include "symbolize/query.h"
 
 // Stands in for llvm-symbolizer. A sanitizer keeps it running and asks about many files, so a file
@@ -28,6 +35,7 @@ enum class Kind : uint8_t { code, data, frame };
 struct Question {
   Kind kind = Kind::code;
   LlvmFormat::Request request;
+  bool has_build_id = false;  // If set, the request's module is a build id and not a path.
 };
 
 bool take_prefix(std::string_view& text, std::string_view prefix) {
@@ -45,8 +53,17 @@ std::string_view take_word(std::string_view& text) {
   return word;
 }
 
-Question read_question(std::string_view text, std::string_view path) {
-  Question question;
+// LLVM repeats a build id in capitals.
+std::string in_capitals(std::string_view text) {
+  std::string capitals(text);
+  std::ranges::transform(capitals, capitals.begin(),
+                         [](unsigned char each) { return static_cast<char>(std::toupper(each)); });
+  return capitals;
+}
+
+Question read_question(std::string_view text, const LlvmOptions& options) {
+  Question question{.has_build_id = !options.build_id.empty()};
+  std::string_view path = question.has_build_id ? options.build_id : options.path;
   text = trimmed(text);
   if (take_prefix(text, "DATA ")) {
     question.kind = Kind::data;
@@ -57,7 +74,7 @@ Question read_question(std::string_view text, std::string_view path) {
   }
   if (path.empty()) {
     text = trimmed(text);
-    take_prefix(text, "FILE:");
+    question.has_build_id = !take_prefix(text, "FILE:") && take_prefix(text, "BUILDID:");
     path = take_word(text);
   }
   const std::string_view word = unwrapped(take_word(text));
@@ -100,6 +117,10 @@ class Symbolizer final : public Responder {
       output.write(options_.information);
       return;
     }
+    if (options_.filters_markup) {
+      filter_llvm_markup(format(), binaries_, output);
+      return;
+    }
     if (!options_.path.empty()) {
       open_only_binary(output);
     }
@@ -114,6 +135,11 @@ class Symbolizer final : public Responder {
   }
 
  private:
+  struct Outcome {
+    std::string problem;  // This says why there is no source line.
+    bool is_approximate = false;
+  };
+
   const LlvmFormat& format() const { return options_.format; }
 
   Address adjusted(const Module& module, Address number) const {
@@ -134,17 +160,45 @@ class Symbolizer final : public Responder {
     }
   }
 
+  std::expected<const Session*, Error> open_build(std::string_view text) {
+    if (!symbolize::is_build_id(text)) {
+      return std::unexpected(Error("'" + std::string(text) + "' is not a build id"));
+    }
+    const std::scoped_lock lock(builds_mutex_);
+    const auto [build, is_new] = builds_.try_emplace(lower_case(text));
+    if (is_new) {
+      build->second = symbolize::find_build(binaries_, build->first);
+    }
+    if (build->second == nullptr) {
+      return std::unexpected(Error("no file was found with the build id " + build->first +
+                                   "; --debug-file-directory names a folder of debug files"));
+    }
+    return build->second;
+  }
+
+  std::expected<const Session*, Error> binary_for(const Question& question) {
+    if (only_binary_ != nullptr) {
+      return only_binary_;
+    }
+    if (question.has_build_id) {
+      return open_build(question.request.module_name);
+    }
+    return binaries_.try_open(question.request.module_name);
+  }
+
   Session* only_binary() override { return only_binary_; }
   const symbolize::BinaryCache& binaries() const override { return binaries_; }
 
   void answer(const Query& query, Reply& reply) override {
-    Question question = read_question(query.text, options_.path);
+    Question question = read_question(query.text, options_);
     const std::string_view path = question.request.module_name;
     if (path.empty()) {
       write_nothing(question, reply.text);
       return;
     }
-    const auto binary = only_binary_ != nullptr ? only_binary_ : binaries_.try_open(path);
+    const std::string build_id = question.has_build_id ? in_capitals(path) : "";
+    question.request.module_name = question.has_build_id ? build_id : path;
+    const auto binary = binary_for(question);
     if (!binary && format().style == LlvmFormat::Style::json) {
       format().write_json_error(question.request, describe_error(binary.error()), reply.text);
     } else if (!binary) {
@@ -155,7 +209,7 @@ class Symbolizer final : public Responder {
     } else if (question.kind == Kind::data) {
       answer_data(**binary, question.request, reply.text);
     } else {
-      write_nothing(question, reply.text);
+      answer_frame((*binary)->module(), question.request, reply.text);
     }
   }
 
@@ -165,7 +219,7 @@ class Symbolizer final : public Responder {
     } else if (question.kind == Kind::data) {
       format().write_data(question.request, {}, out);
     } else {
-      format().write_no_locals(question.request, out);
+      format().write_locals(question.request, {}, out);
     }
   }
 
@@ -177,16 +231,16 @@ class Symbolizer final : public Responder {
       request.symbol = request.address ? "" : request.symbol;
     }
     ScratchList<FrameView> frames(module.arena());
-    const std::string problem = request.address
-                                    ? resolve_number(module, *request.address, located, frames)
-                                    : resolve_symbol(binary, request.symbol, frames);
-    if (explains_ && !problem.empty()) {
+    const Outcome outcome =
+        request.address ? resolve_number(module, *request.address, located, frames)
+                        : Outcome{.problem = resolve_symbol(binary, request.symbol, frames)};
+    if (explains_ && !outcome.problem.empty()) {
       const std::string name =
           request.address ? to_hex(*request.address) : std::string(request.symbol);
       reply.notes.push_back(
-          {.subject = std::string(request.module_name) + ": " + name, .message = problem});
+          {.subject = std::string(request.module_name) + ": " + name, .message = outcome.problem});
     }
-    format().write_code(request, &module, frames.items(), reply.text);
+    format().write_code(request, &module, frames.items(), reply.text, outcome.is_approximate);
   }
 
   // Without inlines, LLVM gives the real function's name with the innermost line.
@@ -199,18 +253,23 @@ class Symbolizer final : public Responder {
     frames.truncate(1);
   }
 
-  std::string resolve_number(const Module& module, Address number,
-                             const symbolize::Located& located, symbolize::Frames& frames) const {
+  Outcome resolve_number(const Module& module, Address number, const symbolize::Located& located,
+                         symbolize::Frames& frames) const {
     const std::optional<Address> address =
         symbolize::address_from_number(module.program(), adjusted(module, number));
     if (!address) {
-      return "the offset is past the end of the code";
+      return {.problem = "the offset is past the end of the code"};
     }
     module.resolve(*address, located, frames);
+    Outcome outcome{.is_approximate =
+                        options_.skips_line_zero && move_to_nearest_line(module, *address, frames)};
     if (!options_.shows_inlines) {
       keep_one_frame(frames);
     }
-    return explains_ ? describe_reason(symbolize::explain_missing(module, *address, frames)) : "";
+    if (explains_) {
+      outcome.problem = describe_reason(symbolize::explain_missing(module, *address, frames));
+    }
+    return outcome;
   }
 
   // A symbol gets one frame for each place that it names.
@@ -254,9 +313,21 @@ class Symbolizer final : public Responder {
     format().write_data(request, data, out);
   }
 
+  void answer_frame(const Module& module, const LlvmFormat::Request& request,
+                    std::string& out) const {
+    const std::optional<Address> address =
+        request.address
+            ? symbolize::address_from_number(module.program(), adjusted(module, *request.address))
+            : std::nullopt;
+    format().write_locals(
+        request, address ? find_frame_locals(module, *address) : std::vector<FrameLocal>(), out);
+  }
+
   LlvmOptions options_;
   symbolize::BinaryCache binaries_{options_.binary};
   Session* only_binary_ = nullptr;
+  std::mutex builds_mutex_;
+  std::map<std::string, const Session*> builds_;  // By build id. A file that is missing is null.
   bool explains_ = false;
 };
 
