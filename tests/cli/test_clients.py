@@ -5,7 +5,7 @@ import struct
 
 import pytest
 
-from programs import build, gcc
+from programs import build, clang, gcc
 from workspace import line_of
 
 FAULTY = """\
@@ -120,3 +120,32 @@ def test_perf_reports_the_same_source_lines(work):
     ours = work.shell(f"PATH=$PWD/ours:$PATH {command}", stdin=recording)
     assert (work / "asked").exists() and "scale.h:5" in ours
     assert sorted(ours.splitlines()) == sorted(theirs.splitlines())
+
+
+def test_pprof_reports_the_same_source_lines(work):
+    # `go tool pprof` has a symbolizer of its own, so this builds the separate program.
+    work.shell(
+        "GO111MODULE=off GOFLAGS= GOPATH=/usr/share/gocode GOCACHE=$PWD/cache GOROOT="
+        " /usr/lib/go-1.19/bin/go build -gcflags='github.com/...=-N -l -dwarf=false' -ldflags=-w"
+        " -o pprof github.com/google/pprof"
+    )
+    build(work, clang("-no-pie"))
+    addresses = [
+        address + 1  # pprof takes each for a return address.
+        for name in ("step", "record", "main")
+        for address, _ in work.instructions("app", name)
+    ]
+    # This is the text format of gperftools' heap profiles.
+    samples = "".join(f"1: 8 [1: 8] @ {address:#x}\n" for address in addresses)
+    mapping = f"00400000-00410000 r-xp 00000000 00:00 0 {work / 'app'}\n"
+    header = "heap profile: 1: 8 [1: 8] @ heapprofile\n"
+    work.write({"profile": f"{header}{samples}\nMAPPED_LIBRARIES:\n{mapping}"})
+    reports = []
+    for tool in ("limn-symbolizer", "llvm-symbolizer-22"):
+        work.write(
+            {f"{tool}/llvm-symbolizer": f'#!/bin/sh\ntouch {tool}/asked\nexec {tool} "$@"\n'}
+        )
+        work.shell(f"chmod +x {tool}/llvm-symbolizer")
+        reports.append(work.shell(f"./pprof -tools={work / tool} -lines -traces app profile"))
+        assert (work / tool / "asked").exists()
+    assert "scale.h:5 (inline)" in reports[0] and reports[0] == reports[1]
