@@ -10,9 +10,10 @@ from pathlib import Path
 
 from measure import Cost, measure, median, output_of, race
 from table import SPEED_HEADINGS, Row, print_table
-from workloads import CEPH, LIBC, PYTHON, Workload
+from workloads import CEPH, LIBC, PYTHON, RBD, Workload
 
 LLVM = "llvm-symbolizer-22"
+GSYM = "llvm-gsymutil-22"
 MANY = 100_000
 
 
@@ -41,10 +42,41 @@ class Benchmark:
             for tool in (str(self.programs / "limn-symbolizer"), LLVM)
         ]
 
-    def many_addresses(self, workload: Workload) -> list[Cost]:
+    def write_addresses(self, workload: Workload) -> Path:
         addresses = self.scratch / "addresses"
         addresses.write_text("\n".join(workload.addresses(MANY, self.seed)) + "\n")
-        return race(self.symbolizers(workload), self.rounds, addresses)
+        return addresses
+
+    def many_addresses(self, workload: Workload) -> list[Cost]:
+        return race(self.symbolizers(workload), self.rounds, self.write_addresses(workload))
+
+    def with_index(self, workload: Workload) -> Iterator[Row]:
+        folder, gsym = self.scratch / workload.name, self.scratch / "gsym"
+        make = [str(self.programs / "limn"), "index", workload.path, "-o", f"{folder}/"]
+        convert = [GSYM, "--quiet", "--convert", workload.debug_file(), "-o", str(gsym)]
+        ours, theirs = race([make, convert], self.rounds)
+        [index] = folder.rglob("*.limnidx")
+        size, limit = index.stat().st_size, 2 * gsym.stat().st_size
+        row = speed_row(f"Making it, {workload.name}", ours, "GSYM", theirs, 3)
+        yield with_memory(row, f"{size / 1e6:.1f} MB", f"{limit / 1e6:.1f} MB", size <= limit)
+
+        plain, llvm = self.symbolizers(workload)
+        indexed = [*plain, f"--debug-file-directory={folder}"]
+        costs = [
+            [measure([*indexed, address]), measure([GSYM, f"--address={address}", str(gsym)])]
+            for address in workload.addresses(20, self.seed)
+        ]
+        ours, theirs = (median(column) for column in zip(*costs))
+        yield speed_row(f"One address, {workload.name}", ours, "GSYM", theirs, 3)
+
+        addresses = self.write_addresses(workload)
+        ours, theirs = race([indexed, llvm], self.rounds, addresses)
+        yield speed_row(f"100,000 addresses, {workload.name}", ours, "llvm-symbolizer", theirs, 30)
+        answers = [
+            output_of([*each, "--verbose"], addresses.read_text()) for each in (indexed, plain)
+        ]
+        if answers[0] != answers[1]:
+            sys.exit(f"{workload.name}: the index and the DWARF give different answers")
 
     def one_address(self, workload: Workload) -> Row:
         """Each peer meets the stand-in that has its output format, and the faster peer counts."""
@@ -78,11 +110,13 @@ class Benchmark:
 
     def speed(self) -> Iterator[Row]:
         ours, theirs = self.many_addresses(PYTHON)
-        yield speed_row("100,000 addresses, python", ours, "llvm-symbolizer", theirs, 10)
+        yield speed_row("100,000 addresses, python", ours, "llvm-symbolizer", theirs, 15)
         ours, theirs = self.many_addresses(CEPH)
         share = ours.megabytes / theirs.megabytes
-        row = speed_row("100,000 addresses, ceph", ours, "llvm-symbolizer", theirs, 6)
+        row = speed_row("100,000 addresses, ceph", ours, "llvm-symbolizer", theirs, 10)
         yield with_memory(row, f"{share:.0%} of the memory", "40%", share <= 0.4)
+        ours, theirs = self.many_addresses(RBD)
+        yield speed_row("100,000 addresses, librbd", ours, "llvm-symbolizer", theirs, 10)
         yield self.one_address(PYTHON)
         yield self.one_address(CEPH)
         yield self.debug_info()
@@ -107,7 +141,7 @@ class Benchmark:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("build", type=Path, help="the build folder")
-    parser.add_argument("--only", choices=["speed", "agreement"])
+    parser.add_argument("--only", choices=["speed", "index", "agreement"])
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--seed", type=int, default=1, help="for the random addresses")
     arguments = parser.parse_args()
@@ -116,9 +150,12 @@ def main() -> int:
         benchmark = Benchmark(
             arguments.build / "bin", Path(scratch), arguments.rounds, arguments.seed
         )
-        if arguments.only != "agreement":
+        if arguments.only in (None, "speed"):
             results.append(print_table(SPEED_HEADINGS, benchmark.speed()))
-        if arguments.only != "speed":
+        if arguments.only in (None, "index"):
+            rows = (row for each in (PYTHON, CEPH) for row in benchmark.with_index(each))
+            results.append(print_table(SPEED_HEADINGS, rows))
+        if arguments.only in (None, "agreement"):
             results.append(
                 print_table(["Binary", "Addresses that differ", "Agreement"], benchmark.agreement())
             )

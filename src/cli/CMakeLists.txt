@@ -52,6 +52,7 @@ limn_program(limn
   commands/debuginfo.cpp
   commands/gdb.cpp
   commands/gdbserver.cpp
+  commands/index.cpp
   commands/launch.cpp
   commands/listing.cpp
   commands/mem_check.cpp
@@ -92,7 +93,8 @@ limn_program(limn
   terminal/value_diff_text.cpp
   terminal/wait_text.cpp)
 limn_compile_in_batches(limn)
-target_link_libraries(limn PRIVATE limn_cli_main limn_gdb limn_launch limn_layout limn_sim limn_view)
+target_link_libraries(limn PRIVATE limn_cli_main limn_gdb limn_index_writer limn_launch limn_layout
+                                   limn_sim limn_view)
 # The Python package has the same digest, and refuses a program that was built with another schema.
 set(schema ${PROJECT_SOURCE_DIR}/schemas/protocol.schema.json)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${schema})

@@ -37,6 +37,7 @@ class Command {
 };
 
 std::unique_ptr<Command> make_symbolize_command();
+std::unique_ptr<Command> make_index_command();
 std::unique_ptr<Command> make_debuginfo_command();
 std::unique_ptr<Command> make_listing_command();
 std::unique_ptr<Command> make_print_command();

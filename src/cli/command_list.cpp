@@ -6,6 +6,7 @@ std::vector<std::unique_ptr<Command>> make_commands() {
   std::vector<std::unique_ptr<Command>> commands;
   for (const auto make : {
            make_symbolize_command,
+           make_index_command,
            make_debuginfo_command,
            make_listing_command,
            make_print_command,

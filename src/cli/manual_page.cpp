@@ -41,7 +41,7 @@ Turns colour off.
 Servers to ask for debug files, and the seconds to wait for one.
 .TP
 .B XDG_CACHE_HOME
-Where a plugin that is built for another GCC is kept.
+Where indexes, and the plugins that are built for other compilers, are kept.
 .TP
 .B TRITON_DEVICE_PRINT
 If 1, \fBlimn launch\fR prints.

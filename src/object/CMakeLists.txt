@@ -9,8 +9,10 @@ limn_core_library(limn_object
   mach_o.cpp
   mach_o_symbols.cpp
   object_file.cpp
+  packed_file.cpp
   pe.cpp
   pe_symbols.cpp
+  plt.cpp
   releasable_blocks.cpp
   relocate.cpp
   relocations.cpp

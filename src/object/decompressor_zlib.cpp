@@ -19,7 +19,8 @@ class ZlibDecompressor final : public Decompressor {
       return static_cast<Arena*>(opaque)->allocate(size_t{count} * size);
     };
     stream_.zfree = [](void*, void*) {};
-    return inflateInit(&stream_) == Z_OK;
+    constexpr int takes_gzip_too = 32;
+    return inflateInit2(&stream_, MAX_WBITS + takes_gzip_too) == Z_OK;
   }
 
   Expected<Progress> advance(uint64_t amount) override {

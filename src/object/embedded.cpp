@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/core/cursor.h"
+#include "object/packed_file.h"
 
 // NVIDIA has not published the fat binary's format. This is what nvcc writes: a row of fat
 // binaries, each a header and entries; each entry a header and one cubin or one PTX text.
@@ -17,44 +18,6 @@ constexpr uint64_t flag_lz4 = 0x2000;
 constexpr uint64_t flag_zstd = 0x8000;
 constexpr uint64_t flag_one_chip = 0x100000;
 constexpr uint64_t flag_one_family = 0x200000;
-
-Expected<ObjectFile*> unpack(const Environment& environment, Compression compression, Bytes stored,
-                             uint64_t size, std::string_view name) {
-  if (compression == Compression::none) {
-    return read_object(environment.arena, stored, name);
-  }
-  if (size == 0 || size > max_embedded_size) {
-    return fail("corrupt: it claims to decompress to ", size, " bytes");
-  }
-  const std::span<uint8_t> output = environment.arena.make_array<uint8_t>(size);
-  const Expected<Decompressor*> decompressor =
-      environment.decompressors.start(compression, environment.arena, stored, output);
-  if (!decompressor) {
-    return std::unexpected(decompressor.error());
-  }
-  Decompressor::Progress progress;
-  while (!progress.finished) {
-    if (const Expected<void> moved = advance(**decompressor, size, progress); !moved) {
-      return std::unexpected(moved.error());
-    }
-  }
-  return read_object(environment.arena, output, name);
-}
-
-// An xz stream ends with an index of its blocks' sizes, and then a footer with the index's own.
-uint64_t xz_size(Bytes stream) {
-  constexpr uint64_t footer_size = 12;
-  const uint64_t footer = stream.size() - footer_size;
-  const uint64_t index_size =
-      (Cursor(stream, ByteOrder::little, footer + 4).u32() + uint64_t{1}) * 4;
-  Cursor index(stream, ByteOrder::little, footer - index_size + 1);
-  uint64_t size = 0;
-  for (uint64_t blocks = index.uleb(); blocks > 0 && !index.failed(); --blocks) {
-    index.uleb();  // The block's compressed size.
-    size += index.uleb();
-  }
-  return index.failed() ? 0 : size;
-}
 
 // The second is for objects compiled with `-rdc`, before they are linked for the device.
 bool holds_fat_binaries(const Section& section) {

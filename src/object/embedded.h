@@ -7,9 +7,6 @@
 // ELF files within an ELF file.
 namespace limn::object {
 
-// The most that one of them may decompress to.
-constexpr uint64_t max_embedded_size = uint64_t{2} << 30;
-
 // MiniDebugInfo: the symbols that stripping removed, compressed with xz in `.gnu_debugdata`.
 // Null if the file has none, or, with a warning, if they are damaged.
 const ObjectFile* open_mini_debug_info(const Environment& environment, const ObjectFile& file);

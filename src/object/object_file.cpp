@@ -16,12 +16,15 @@ namespace {
 struct ForeignFormat {
   std::string_view magic;
   std::string_view explanation;
+  ErrorCode code;
 };
 
 // Files that people hand to a symbolizer by mistake, and what to do instead.
 constexpr std::array foreign_formats = std::to_array<ForeignFormat>({
     {"!<arch>\n", "is an archive; extract the object that you want with `ar x`"},
     {"!<thin>\n", "is a thin archive; name the object that you want"},
+    {"LIMNINDX", "is an index, which can only be symbolized; this needs the binary",
+     error_code::is_index},
     {"#!", "is a script, not a compiled program"},
     {"BC\xc0\xde", "is LLVM bitcode, which has no addresses yet; name the linked program"},
     {"\xca\xfe\xba\xbe", "is a Java class file"},
@@ -43,7 +46,7 @@ std::unexpected<Failure> explain_foreign(Bytes bytes) {
   }
   for (const ForeignFormat& format : foreign_formats) {
     if (as_text(bytes).starts_with(format.magic)) {
-      return fail(format.explanation);
+      return fail_as(format.code, format.explanation);
     }
   }
   return fail("not an ELF, Mach-O or PE file");
@@ -71,6 +74,8 @@ Expected<void> read_tables(Arena& arena, ObjectFile& file, const SliceChoice& ch
   return elf::read_tables(arena, file);
 }
 
+}  // namespace
+
 std::span<const Section* const> list_code(Arena& arena, std::span<const Section> sections) {
   ScratchList<const Section*> code(arena);
   for (const Section& section : sections) {
@@ -82,8 +87,6 @@ std::span<const Section* const> list_code(Arena& arena, std::span<const Section>
       code, {}, [](const Section* section) { return std::pair(section->address, section->size); });
   return code.keep();
 }
-
-}  // namespace
 
 const Section* ObjectFile::find_section(std::string_view name) const {
   const auto found = std::ranges::find(sections, name, &Section::name);

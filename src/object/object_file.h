@@ -87,6 +87,9 @@ struct ObjectFile {
   Address image_base() const;
 };
 
+// Returns what `ObjectFile::code_sections` holds.
+std::span<const Section* const> list_code(Arena& arena, std::span<const Section> sections);
+
 // Which part of a universal Mach-O file is wanted. It may be left empty if there is only one.
 struct SliceChoice {
   std::string_view arch;

@@ -66,9 +66,7 @@ void end_unsized_at_next(std::span<Entry> entries) {
   }
 }
 
-}  // namespace
-
-SymbolTable::SymbolTable(Arena& arena, std::span<const ObjectFile* const> files) {
+std::span<const Entry> list_entries(Arena& arena, std::span<const ObjectFile* const> files) {
   // Fresh pages cost more than all else here, so the list is neither grown nor copied.
   ArenaList<Entry> entries(arena);
   size_t expected = 0;
@@ -90,8 +88,15 @@ SymbolTable::SymbolTable(Arena& arena, std::span<const ObjectFile* const> files)
   end_unsized_at_next(entries.items());
   const auto boundaries = std::ranges::remove(entries, SymbolKind::boundary, &Entry::kind);
   entries.truncate(entries.size() - boundaries.size());
-  entries_ = entries.items();
+  return entries.items();
+}
 
+}  // namespace
+
+SymbolTable::SymbolTable(Arena& arena, std::span<const ObjectFile* const> files)
+    : SymbolTable(arena, list_entries(arena, files)) {}
+
+SymbolTable::SymbolTable(Arena& arena, std::span<const Entry> entries) : entries_(entries) {
   ScratchList<RangeIndex<const Entry*>::Item> items(arena);
   items.reserve(entries_.size());
   for (const Entry& entry : entries_) {

@@ -27,6 +27,8 @@ class SymbolTable {
   SymbolTable() = default;
   // `files` describe one program: its own file, its debug file.
   SymbolTable(Arena& arena, std::span<const ObjectFile* const> files);
+  // The entries are as `entries()` would give them, and outlive the table.
+  SymbolTable(Arena& arena, std::span<const Entry> entries);
 
   // The symbol that best names `address`, or null. `limit` is lowered to where that may change.
   const Entry* find(Address address, Address& limit) const;

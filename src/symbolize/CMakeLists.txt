@@ -11,6 +11,13 @@ limn_library(limn_symbolize
   folded.cpp
   function_names.cpp
   gpu_code.cpp
+  index/checked_file.cpp
+  index/description.cpp
+  index/format.cpp
+  index/freshness.cpp
+  index/opening.cpp
+  index/places.cpp
+  index/reader.cpp
   locator.cpp
   module.cpp
   name_match.cpp
@@ -33,4 +40,8 @@ if(LIMN_BUILD_COMMANDS)
   target_include_directories(limn_symbolize_llvm SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
   target_link_libraries(limn_symbolize_llvm PUBLIC limn_symbolize PRIVATE LLVMDemangle)
   add_subdirectory(process)
+
+  # Users' programs only read indexes.
+  limn_library(limn_index_writer index/survey.cpp index/tables.cpp index/writer.cpp)
+  target_link_libraries(limn_index_writer PUBLIC limn_symbolize_process)
 endif()

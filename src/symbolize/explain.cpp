@@ -103,7 +103,7 @@ std::string explain_no_line(const Module& module, Address address, const Frames&
 }  // namespace
 
 std::optional<Error> explain_missing_dwarf(const Module& module) {
-  if (module.files().debug != nullptr) {
+  if (module.has_debug_info()) {
     return std::nullopt;
   }
   const ObjectFile& file = module.program();
@@ -139,13 +139,21 @@ std::string explain_ambiguity(const ObjectFile& file, uint64_t number) {
 }
 
 std::optional<Error> explain_missing(const Module& module, Address address, const Frames& frames) {
-  if (!frames.empty() && frames[0].line != 0) {
-    return frames.back().entry ? std::nullopt : explain_no_entry(module, address);
+  const bool has_line = !frames.empty() && frames[0].line != 0;
+  if (has_line && frames.back().entry) {
+    return std::nullopt;
   }
   const ObjectFile* debug = module.files().debug;
   const ObjectFile& file = debug != nullptr ? *debug : module.program();
-  if (!file.sections.empty() && file.code_section_at(address) == nullptr) {
+  if (!has_line && !file.sections.empty() && file.code_section_at(address) == nullptr) {
     return explain_outside(file, address);
+  }
+  const FrameSource* source = module.source();
+  if (const auto reason = source != nullptr ? source->explain(address) : std::nullopt) {
+    return reason->empty() ? std::nullopt : std::optional(Error(std::string(*reason)));
+  }
+  if (has_line) {
+    return explain_no_entry(module, address);
   }
   if (debug == nullptr) {
     return explain_missing_dwarf(module);

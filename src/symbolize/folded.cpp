@@ -171,6 +171,10 @@ void FoldedFunctions::add_from_symbol(const Symbols::Entry& symbol, Address addr
 
 void FoldedFunctions::find(Address address, const Frames& frames, Frames& others) const {
   others.clear();
+  if (module_->source() != nullptr && module_->source()->find_folded(address, others)) {
+    return;
+  }
+  others.clear();
   if (frames.empty() || frames.back().function == nullptr || module_->files().debug == nullptr ||
       module_->files().debug->code_section_at(address) == nullptr) {
     return;

@@ -80,7 +80,7 @@ const FunctionName* FunctionNames::of_entry(dwarf::EntryRef entry) const {
 }
 
 const FunctionName* FunctionNames::of_symbol(std::string_view symbol) const {
-  return make({}, symbol, {});
+  return make({}, symbol, dwarf::EntryRef());
 }
 
 const FunctionName* FunctionNames::with_symbol(const FunctionName& function,

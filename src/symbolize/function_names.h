@@ -14,6 +14,12 @@ class FunctionName {
   FunctionName(std::string_view name, std::string_view linkage_name, dwarf::EntryRef entry)
       : name_(name), linkage_name_(linkage_name), entry_(entry) {}
 
+  // For a function whose name with its scopes is known already; see `FunctionNames::scoped`.
+  FunctionName(std::string_view name, std::string_view linkage_name, std::string_view scoped)
+      : name_(name), linkage_name_(linkage_name) {
+    scoped_.get([&] { return scoped; });
+  }
+
   // Returns the source's name without scopes: `at`. It is empty if only the symbol table knows the
   // function.
   std::string_view name() const { return name_; }
@@ -65,6 +71,9 @@ class FunctionNames {
   // `Grid::at`.
   std::string_view qualified(const FunctionName& function) const;
 
+  // `Grid::at`, from the debug info alone. It stands in for a name that cannot be demangled.
+  std::string_view scoped(const FunctionName& function) const;
+
   // Returns whether a symbol's name has the scopes that the debug info gives a function.
   bool have_same_scopes(const FunctionName& symbol, const FunctionName& function) const;
 
@@ -72,7 +81,6 @@ class FunctionNames {
 
  private:
   std::string_view try_demangle(const FunctionName& function) const;
-  std::string_view scoped(const FunctionName& function) const;
   const FunctionName* make(std::string_view name, std::string_view linkage_name,
                            dwarf::EntryRef entry) const;
 

@@ -11,22 +11,6 @@ namespace {
 
 using object::ObjectFile;
 
-Module::Files find_files(const object::Environment& environment, const ObjectFile& program) {
-  Module::Files files{.program = &program};
-  if (program.has_dwarf()) {
-    files.debug = &program;
-    return files;
-  }
-  const object::DebugFileSearch search = object::find_debug_file(environment, program);
-  files.attempts = search.attempts;
-  if (search.found != nullptr) {
-    (search.found->has_dwarf() ? files.debug : files.symbols) = search.found;
-  } else {
-    files.symbols = object::open_mini_debug_info(environment, program);
-  }
-  return files;
-}
-
 std::span<const ObjectFile* const> files_with_symbols(Arena& arena, const Module::Files& files) {
   ScratchList<const ObjectFile*> list(arena);
   for (const ObjectFile* file : {files.debug, files.symbols, files.program}) {
@@ -51,16 +35,41 @@ Module::Module(const object::Environment& environment, const Files& files, const
                const Options& options)
     : environment_(&environment),
       files_(files),
+      source_(options.source),
       units_(dwarf, files.program->path, environment.arena.copy(options.package_path)),
       names_(environment.arena, options.cxx_demangler),
-      symbols_(environment.arena, files_with_symbols(environment.arena, files), names_),
+      symbols_(environment.arena, files_with_symbols(environment.arena, files), names_,
+               options.source),
       locator_(units_, symbols_, names_) {}
+
+Module::Files Module::find_files(const object::Environment& environment,
+                                 const ObjectFile& program) {
+  Files files{.program = &program};
+  if (program.has_dwarf()) {
+    files.debug = &program;
+    return files;
+  }
+  const object::DebugFileSearch search = object::find_debug_file(environment, program);
+  files.attempts = search.attempts;
+  if (search.found != nullptr) {
+    (search.found->has_dwarf() ? files.debug : files.symbols) = search.found;
+  } else {
+    files.symbols = object::open_mini_debug_info(environment, program);
+  }
+  return files;
+}
 
 Expected<const Module*> Module::open(const object::Environment& environment,
                                      const ObjectFile& program, const Options& options) {
+  return open(environment,
+              options.reads_dwarf ? find_files(environment, program) : Files{.program = &program},
+              options);
+}
+
+Expected<const Module*> Module::open(const object::Environment& environment, const Files& files,
+                                     const Options& options) {
   static constexpr ObjectFile blank;
-  const Files files =
-      options.reads_dwarf ? find_files(environment, program) : Files{.program = &program};
+  const ObjectFile& program = *files.program;
   const ObjectFile& debug = files.debug != nullptr ? *files.debug : program;
   const Expected<const dwarf::File*> dwarf =
       dwarf::File::open(environment, options.reads_dwarf ? debug : blank);
@@ -181,6 +190,7 @@ void Module::add_frames(const Location& location, Address address, Frames& frame
 void Module::name_by_symbol(const Location& location, Address address, Frames& frames,
                             Address& limit) const {
   const Symbols::Entry* symbol = symbols_.table().find(address, limit);
+  symbol = symbol != nullptr ? symbol : symbols_.find_plt_stub(address, limit);
   if (symbol == nullptr) {
     return;
   }
@@ -201,6 +211,12 @@ void Module::name_by_symbol(const Location& location, Address address, Frames& f
 
 Address Module::resolve(Address address, Frames& frames) const {
   frames.clear();
+  if (source_ != nullptr) {
+    if (const std::optional<Address> limit = source_->resolve(address, frames)) {
+      return *limit;
+    }
+    frames.clear();
+  }
   const object::Section* code = program().code_section_at(address);
   // `sstrip` removes even the section headers, but the debug file has them.
   if (program().sections.empty() && files_.debug != nullptr) {
@@ -225,6 +241,23 @@ void Module::resolve(Address address, const Located& earlier, Frames& frames) co
   Address limit = 0;
   frames.clear();
   add_frames(earlier.location, address, frames, limit);
+}
+
+FunctionStart Module::start_of(const FrameView& frame) const {
+  if (frame.record != 0) {
+    return source_->start_of(frame);
+  }
+  FunctionStart start;
+  if (frame.entry) {
+    start.definition = definition_of(frame.entry);
+  }
+  if (frame.inlined && frame.entry) {
+    const dwarf::Field low_pc = dwarf::find_field(frame.entry, dwarf::Attribute::low_pc);
+    start.address = frame.entry.unit->address(low_pc.value);
+  } else if (!frame.inlined && frame.function != nullptr) {
+    start.address = frame.function_start;
+  }
+  return start;
 }
 
 FrameView definition_of(dwarf::EntryRef entry) {

@@ -6,23 +6,10 @@
 
 #include "base/core/arena_list.h"
 #include "object/debug_file.h"
+#include "symbolize/frame_source.h"
 #include "symbolize/locator.h"
 
 namespace limn::symbolize {
-
-// One frame of an answer. What it refers to lives as long as the module's arena.
-struct FrameView {
-  const FunctionName* function = nullptr;  // Null if unknown.
-  dwarf::SourceFile file;
-  uint32_t line = 0;
-  uint32_t column = 0;
-  uint32_t discriminator = 0;
-  bool inlined = false;
-  Address function_start = 0;  // For the frame that is not inlined.
-  dwarf::EntryRef entry;       // The function's or the inlined call's entry, where there is one.
-};
-
-using Frames = ArenaList<FrameView>;
 
 // What a search for an address found, if it found a function.
 struct Located {
@@ -41,6 +28,7 @@ class Module {
     Demangler cxx_demangler = demangle_with_runtime;
     std::string_view package_path;  // A `.dwp` file that is not beside the program.
     bool reads_dwarf = true;        // If not, the symbol tables give names alone.
+    const FrameSource* source = nullptr;
   };
 
   // The files that describe the program. Those after the first may be null.
@@ -54,8 +42,17 @@ class Module {
   Module(const object::Environment& environment, const Files& files, const dwarf::File& dwarf,
          const Options& options);
 
+  static Files find_files(const object::Environment& environment,
+                          const object::ObjectFile& program);
+
   static Expected<const Module*> open(const object::Environment& environment,
                                       const object::ObjectFile& program, const Options& options);
+  static Expected<const Module*> open(const object::Environment& environment, const Files& files,
+                                      const Options& options);
+
+  bool has_debug_info() const {
+    return files_.debug != nullptr || (source_ != nullptr && source_->has_debug_info());
+  }
 
   // Replaces the contents of `frames` with those of `address`, innermost first; none if nothing is
   // known. Returns an address up to which the answer stays the same.
@@ -67,6 +64,8 @@ class Module {
   // The frames that `location` gives for `address`.
   void add_frames(const Location& location, Address address, Frames& frames, Address& limit) const;
 
+  FunctionStart start_of(const FrameView& frame) const;
+
   const FunctionName* name_of(const dwarf::Function& function) const;
 
   Arena& arena() const { return environment_->arena; }
@@ -77,6 +76,7 @@ class Module {
   const FunctionNames& names() const { return names_; }
   const Symbols& symbols() const { return symbols_; }
   const Locator& locator() const { return locator_; }
+  const FrameSource* source() const { return source_; }
 
  private:
   std::string_view symbol_for(const FunctionName& function, Address start) const;
@@ -87,6 +87,7 @@ class Module {
 
   const object::Environment* environment_;
   Files files_;
+  const FrameSource* source_;
   dwarf::UnitIndex units_;
   FunctionNames names_;
   Symbols symbols_;

@@ -63,6 +63,9 @@ void for_each_known_name(const Lookup& lookup, Visit&& visit) {
 }  // namespace
 
 void prefetch(const Module& module, std::span<Located, prefetch_group_size> group) {
+  if (module.source() != nullptr) {
+    return;
+  }
   std::array<Lookup, prefetch_group_size> lookups;
   for (size_t i = 0; i < lookups.size(); ++i) {
     lookups[i].address = group[i].address;

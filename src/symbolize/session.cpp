@@ -1,5 +1,8 @@
 #include "symbolize/session.h"
 
+#include "object/packed_file.h"
+#include "symbolize/index/opening.h"
+
 namespace limn::symbolize {
 namespace {
 
@@ -18,6 +21,7 @@ void Session::Reports::report(Severity severity, std::string_view file, std::str
   if (options_.on_report) {
     options_.on_report(severity, std::string(file).append(": ").append(message));
   }
+  has_any_ = true;
   if (severity == Severity::error) {
     has_error_ = true;
   }
@@ -34,27 +38,33 @@ Session::Session(std::string path, Options options)
                    .debug_folders = debug_folders_,
                    .fetcher = options_.fetcher} {}
 
+Expected<const Module*> Session::open_module() {
+  const Module::Options options{.cxx_demangler = options_.cxx_demangler,
+                                .package_path = options_.package_path};
+  const object::SliceChoice slice{.arch = options_.arch};
+  const Expected<object::ObjectFile*> program =
+      options_.contents ? object::read_object(arena_, *options_.contents, path_, slice)
+                        : object::open_packed_object(environment_, path_, slice);
+  if (program) {
+    return options_.takes_index ? index::open_with_any(environment_, **program, options)
+                                : Module::open(environment_, **program, options);
+  }
+  if (options_.takes_index && program.error().code == error_code::is_index) {
+    const Expected<Bytes> bytes = arena_.map_file(path_.c_str());
+    return index::open_alone(environment_, bytes.value_or(Bytes()), path_, options);
+  }
+  return std::unexpected(program.error());
+}
+
 std::expected<std::unique_ptr<Session>, Error> Session::open(const std::string& path,
                                                              Options options) {
   std::unique_ptr<Session> session(new Session(path, std::move(options)));
-  Arena& arena = session->arena_;
-  const std::optional<Bytes> contents = session->options_.contents;
-  const object::SliceChoice slice{.arch = session->options_.arch};
-  const Expected<object::ObjectFile*> program =
-      contents ? object::read_object(arena, *contents, arena.copy(path), slice)
-               : object::open_object(arena, path, slice);
-  if (!program) {
-    return std::unexpected(error_in(path, program.error()));
-  }
-  const Module::Options module_options{.cxx_demangler = session->options_.cxx_demangler,
-                                       .package_path = session->options_.package_path};
-  const Expected<const Module*> module =
-      Module::open(session->environment_, **program, module_options);
+  const Expected<const Module*> module = session->open_module();
   if (!module) {
     return std::unexpected(error_in(path, module.error()));
   }
   session->module_ = *module;
-  session->gpu_code_.emplace(**module, module_options.cxx_demangler);
+  session->gpu_code_.emplace(**module, session->options_.cxx_demangler);
   session->variables_.emplace(**module);
   session->folded_.emplace(**module);
   if (const auto possible = session->gpu_code_->check(session->choice()); !possible) {
@@ -64,7 +74,7 @@ std::expected<std::unique_ptr<Session>, Error> Session::open(const std::string& 
 }
 
 void Session::read_ahead(ReadAhead::Extent extent) {
-  if (!extent_ || *extent_ < extent) {
+  if (module_->source() == nullptr && (!extent_ || *extent_ < extent)) {
     extent_ = extent;
     read_ahead_.emplace(*module_, extent);
   }

@@ -28,6 +28,8 @@ class Session {
     std::optional<Bytes> contents;  // The file's bytes, if the caller keeps them mapped.
     std::string arch;               // The architecture to read from a universal file.
     CodeChoice choice;
+    // An index may answer, and the path may be that of one. Such frames have no entries.
+    bool takes_index = false;
     object::Decompressors decompressors = object::built_in_decompressors();
     Demangler cxx_demangler = demangle_with_runtime;
     object::Fetcher* fetcher = nullptr;
@@ -59,6 +61,9 @@ class Session {
   // corrupt. The code for a corrupt file is `already_reported`, since `on_report` got the cause.
   void check_sound() const;
 
+  // Returns whether any of the debug info has proved missing or damaged so far.
+  bool has_warned() const { return reports_.has_any(); }
+
   // Returns whether the binary or a debug file has been written to since it was opened. Such a file
   // no longer has the bytes that earlier answers came from.
   bool is_overwritten() const { return !arena_.find_overwritten_file().empty(); }
@@ -72,14 +77,18 @@ class Session {
     explicit Reports(const Options& options) : options_(options) {}
     void report(Severity severity, std::string_view file, std::string_view message) override;
     bool has_error() const { return has_error_; }
+    bool has_any() const { return has_any_; }
 
    private:
     const Options& options_;
     std::mutex mutex_;
     std::atomic<bool> has_error_ = false;
+    std::atomic<bool> has_any_ = false;
   };
 
   Session(std::string path, Options options);
+
+  Expected<const Module*> open_module();
 
   std::string path_;
   Options options_;

@@ -65,6 +65,7 @@ Result<Symbolizer> Symbolizer::open(const std::string& path, const SymbolizerOpt
   session_options.searches_system_folder = false;
   session_options.package_path = options.dwp_path;
   session_options.arch = options.arch;
+  session_options.takes_index = true;
   if (options.on_warning) {
     session_options.on_report = [warn = options.on_warning](Severity, const std::string& message) {
       warn(message);

@@ -2,9 +2,27 @@
 
 #include <algorithm>
 
+#include "object/plt.h"
 #include "symbolize/name_match.h"
 
 namespace limn::symbolize {
+
+object::SymbolTable Symbols::read_table() const {
+  const auto stored = source_ != nullptr ? source_->symbols() : std::nullopt;
+  return stored ? object::SymbolTable(*arena_, *stored) : object::SymbolTable(*arena_, files_);
+}
+
+const Symbols::Entry* Symbols::find_plt_stub(Address address, Address& limit) const {
+  const object::Section* section =
+      files_.empty() ? nullptr : files_.back()->code_section_at(address);
+  if (section == nullptr || !object::is_plt(*section)) {
+    return nullptr;
+  }
+  const auto read = [&] {
+    return object::SymbolTable(*arena_, object::list_plt_stubs(*arena_, *files_.back()));
+  };
+  return plt_stubs_.get(read).find(address, limit);
+}
 
 std::string_view Symbols::full_name_of(const Entry& entry) const {
   const FunctionName* function = function_of(entry);

@@ -5,7 +5,7 @@
 
 #include "base/core/arena_list.h"
 #include "object/symbol_table.h"
-#include "symbolize/function_names.h"
+#include "symbolize/frame_source.h"
 
 namespace limn::symbolize {
 
@@ -15,13 +15,18 @@ class Symbols {
  public:
   using Entry = object::SymbolTable::Entry;
 
+  // The program is the last of `files`. `source` may be null.
   Symbols(Arena& arena, std::span<const object::ObjectFile* const> files,
-          const FunctionNames& names)
-      : arena_(&arena), files_(files), names_(&names) {}
+          const FunctionNames& names, const FrameSource* source)
+      : arena_(&arena), files_(files), names_(&names), source_(source) {}
 
   const object::SymbolTable& table() const {
-    return table_.get([&] { return object::SymbolTable(*arena_, files_); });
+    return table_.get([&] { return read_table(); });
   }
+
+  // Returns the stub at `address`, which is called as in `puts@plt`, or null. `limit` is lowered to
+  // where that may change. Stubs are not in the table, so that `puts` never means one.
+  const Entry* find_plt_stub(Address address, Address& limit) const;
 
   // The function that a symbol is, or is a part or a copy of. Null only when memory runs out.
   const FunctionName* function_of(const Entry& entry) const {
@@ -46,6 +51,7 @@ class Symbols {
     const Entry* entry = nullptr;
   };
 
+  object::SymbolTable read_table() const;
   std::span<const Named> list_names(bool demangled) const;
   std::span<const Named> exact_names() const {
     return exact_names_.get([&] { return list_names(/*demangled=*/false); });
@@ -56,7 +62,9 @@ class Symbols {
   Arena* arena_;
   std::span<const object::ObjectFile* const> files_;
   const FunctionNames* names_;
+  const FrameSource* source_;
   Lazy<object::SymbolTable> table_;
+  Lazy<object::SymbolTable> plt_stubs_;
   Lazy<std::span<const Named>> exact_names_;
   Lazy<std::span<const Named>> identifiers_;
 };

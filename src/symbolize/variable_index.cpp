@@ -31,12 +31,16 @@ std::span<const dwarf::Variable> VariableIndex::read() const {
   return variables.keep();
 }
 
-dwarf::EntryRef VariableIndex::find(Address address) const {
+FrameView VariableIndex::find(Address address) const {
+  const FrameSource* source = module_->source();
+  if (const auto stored = source != nullptr ? source->find_variable(address) : std::nullopt) {
+    return *stored;
+  }
   const std::span<const dwarf::Variable> variables = variables_.get([&] { return read(); });
   const auto address_of = [](const dwarf::Variable& each) { return each.storage.address; };
   for (const auto& variable : std::ranges::equal_range(variables, address, {}, address_of)) {
     if (is_live(*module_, variable)) {
-      return variable.entry;
+      return definition_of(variable.entry);
     }
   }
   return {};

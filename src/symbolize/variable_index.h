@@ -16,8 +16,9 @@ class VariableIndex {
  public:
   explicit VariableIndex(const Module& module) : module_(&module) {}
 
-  // The entry of the variable that starts at `address`; empty if there is none.
-  dwarf::EntryRef find(Address address) const;
+  // Returns where the variable that starts at `address` is defined, with the line 0 if there is
+  // none.
+  FrameView find(Address address) const;
 
  private:
   std::span<const dwarf::Variable> read() const;

@@ -187,7 +187,16 @@ def make_seeds(work):
     for section, file in ((".gnu_debugdata", "plain.xz"), (".nv_fatbin", "fat")):
         work.shell(f"objcopy --strip-all --add-section {section}={file} plain out")
         seeds["objects"].append((work / "out").read_bytes())
+    seeds["indexes"] = [index_seed(work, command) for command in (PROGRAMS[0], PROGRAMS[-1])]
     return seeds
+
+
+def index_seed(work, command):
+    """An index without its checksums, and without the hash of its binary's times."""
+    work.shell(f"{command} -o out && limn index out -o index")
+    whole = (work / "index").read_bytes()
+    [end] = struct.unpack_from("<Q", whole, 96)
+    return whole[:24] + bytes(8) + whole[32:end]
 
 
 def main():

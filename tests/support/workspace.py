@@ -75,6 +75,9 @@ class Workspace:
             f"{query:#x}\n" if isinstance(query, int) else f"{query}\n" for query in queries
         )
         output = self.limn("symbolize", "--json", *flags, file, stdin=text, **options)
+        if os.environ.get("LIMN_TEST_INDEXES") and not flags:
+            self.limn("index", file, "-o", "check.index", **options)
+            assert self.limn("symbolize", "--json", "check.index", stdin=text, **options) == output
         return [json.loads(line) for line in output.splitlines()]
 
     def chain(self, file, query, *flags, **options):

@@ -18,6 +18,7 @@ inline constexpr ErrorCode files_changed{"files_changed"};
 // The system.
 inline constexpr ErrorCode no_such_file{"no_such_file"};
 inline constexpr ErrorCode is_directory{"is_directory"};
+inline constexpr ErrorCode is_index{"is_index"};
 inline constexpr ErrorCode out_of_memory{"out_of_memory"};
 inline constexpr ErrorCode too_many_open_files{"too_many_open_files"};
 inline constexpr ErrorCode output_in_the_way{"output_in_the_way"};

@@ -14,7 +14,7 @@ symbolize::BinaryOptions console_binary_options() {
   return options;
 }
 
-void add_binary_options(Usage& usage, symbolize::BinaryOptions& options) {
+void add_debug_file_options(Usage& usage, symbolize::BinaryOptions& options) {
   usage.parameters.push_back({.names = "--debug-dir",
                               .value_name = "DIR",
                               .help = "Also look for debug files here, before /usr/lib/debug",
@@ -23,6 +23,10 @@ void add_binary_options(Usage& usage, symbolize::BinaryOptions& options) {
                               .value_name = "FILE",
                               .help = "The DWARF package, if it is not FILE.dwp",
                               .target = &options.session.package_path});
+}
+
+void add_binary_options(Usage& usage, symbolize::BinaryOptions& options) {
+  add_debug_file_options(usage, options);
   usage.parameters.push_back(
       {.names = "--gpu",
        .value_name = "ARCH",

@@ -148,6 +148,7 @@ debuginfo::Document& KernelInput::read(bool may_replace_input) {
 
 void KernelInput::read_binary(const debuginfo::Selection& selection) {
   check_binary_options(binary_options_);
+  binary_options_.session.takes_index = false;
   binary_ = symbolize::open_binary(path_, binary_options_);
   modules_ = choose_modules();
   document_ = debuginfo::kernel_from_binary(modules_, selection);

@@ -5,36 +5,21 @@
 #include "base/core/path.h"
 #include "base/host/text.h"
 #include "cli/stand_ins/source_context.h"
-#include "dwarf/entry.h"
 #include "symbolize/query.h"
 
 namespace limn::cli {
 namespace {
 
 using symbolize::FrameView;
+using symbolize::FunctionStart;
 using symbolize::Module;
 
 std::string_view or_unknown(std::string_view text) {
   return text.empty() ? "??" : text;
 }
 
-// Where a frame's function is defined, and the address at which it, or its inlined copy, starts.
-struct FunctionStart {
-  FrameView definition;
-  std::optional<Address> address;
-};
-
 FunctionStart start_of(const Module* module, const FrameView& frame) {
-  FunctionStart start;
-  if (frame.entry) {
-    start.definition = symbolize::definition_of(frame.entry);
-  }
-  if (frame.inlined && frame.entry) {
-    const dwarf::Field low_pc = dwarf::find_field(frame.entry, dwarf::Attribute::low_pc);
-    start.address = frame.entry.unit->address(low_pc.value);
-  } else if (!frame.inlined && frame.function != nullptr) {
-    start.address = frame.function_start;
-  }
+  FunctionStart start = module != nullptr ? module->start_of(frame) : FunctionStart();
   if (start.address) {
     start.address = symbolize::show_address(module->program(), *start.address).address;
   }

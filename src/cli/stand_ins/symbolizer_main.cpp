@@ -306,8 +306,8 @@ class Symbolizer final : public Responder {
       data.range = {.begin = symbol->range.begin,
                     .end = symbol->has_size ? symbol->range.end : symbol->range.begin};
       data.definition.file.path = symbol->source_file;
-      if (const dwarf::EntryRef variable = binary.variables().find(symbol->range.begin)) {
-        data.definition = symbolize::definition_of(variable);
+      if (const FrameView place = binary.variables().find(symbol->range.begin); place.line != 0) {
+        data.definition = place;
       }
     }
     format().write_data(request, data, out);

@@ -13,6 +13,7 @@
 #include "base/host/parallel.h"
 #include "base/host/stream_input.h"
 #include "base/host/text.h"
+#include "base/host/user_cache.h"
 #include "summary/records/record_fields.h"
 
 namespace limn::summary {
@@ -21,11 +22,8 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path cache_folder() {
-  for (const auto& [variable, folder] :
-       {std::pair("XDG_CACHE_HOME", "limn"), {"HOME", ".cache/limn"}}) {
-    if (const char* value = std::getenv(variable); value != nullptr && *value == '/') {
-      return fs::path(value) / folder;
-    }
+  if (const std::string folder = user_cache_folder(); !folder.empty()) {
+    return folder;
   }
   throw Error("there is nowhere to build a plugin; set XDG_CACHE_HOME or HOME");
 }

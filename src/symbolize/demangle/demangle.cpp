@@ -19,6 +19,7 @@ bool demangle(std::string_view symbol, Demangler cxx, ScratchText& text) {
        {is_v0 ? demangle_rust_v0 : demangle_rust_legacy, is_v0 ? Demangler() : cxx}) {
     text.clear();
     if (demangler != nullptr && demangler(mangled, text)) {
+      text.add(symbol.ends_with("@plt") ? "@plt" : "");
       return true;
     }
   }

@@ -8,7 +8,7 @@
 namespace limn::symbolize {
 
 struct BinaryOptions {
-  Session::Options session = {.cxx_demangler = demangle_with_llvm};
+  Session::Options session = {.takes_index = true, .cxx_demangler = demangle_with_llvm};
   std::string default_arch;            // This is used only for a file that has several.
   bool ignores_needless_arch = false;  // If set, `FILE:ARCH` may name a file that is not Mach-O.
   bool avoids_servers = false;         // If set, DEBUGINFOD_URLS is ignored.

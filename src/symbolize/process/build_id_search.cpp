@@ -4,6 +4,8 @@
 
 #include <charconv>
 
+#include "symbolize/index/places.h"
+
 namespace limn::symbolize {
 namespace {
 
@@ -13,12 +15,29 @@ const Session* open_if_same_build(BinaryCache& binaries, std::string_view path,
   return binary && (build_id.empty() || build_id_of(**binary) == build_id) ? *binary : nullptr;
 }
 
-// Returns null if no server has the build, or none is to be asked.
-const Session* fetch_build(BinaryCache& binaries, const std::string& build_id) {
+std::vector<uint8_t> bytes_of_build_id(const std::string& build_id) {
   std::vector<uint8_t> bytes(build_id.size() / 2);
   for (size_t i = 0; i < bytes.size(); ++i) {
     std::from_chars(&build_id[2 * i], &build_id[(2 * i) + 2], bytes[i], 16);
   }
+  return bytes;
+}
+
+const Session* open_index_of_build(BinaryCache& binaries, const std::string& build_id) {
+  const std::vector<std::string>& given = binaries.options().session.debug_folders;
+  std::vector<std::string_view> folders(given.begin(), given.end());
+  folders.push_back(object::system_debug_folder);
+  for (const std::string& path : index::list_places("", bytes_of_build_id(build_id), folders)) {
+    if (const Session* found = open_if_same_build(binaries, path, build_id)) {
+      return found;
+    }
+  }
+  return nullptr;
+}
+
+// Returns null if no server has the build, or none is to be asked.
+const Session* fetch_build(BinaryCache& binaries, const std::string& build_id) {
+  const std::vector<uint8_t> bytes = bytes_of_build_id(build_id);
   object::Fetcher* fetcher = fetcher_for(binaries.options());
   if (fetcher == nullptr || bytes.empty()) {
     return nullptr;
@@ -57,12 +76,14 @@ const Session* find_build(BinaryCache& binaries, const std::string& build_id,
   const Session* stripped = nullptr;
   for (const std::string& path : paths) {
     const Session* binary = open_if_same_build(binaries, path, build_id);
-    if (binary != nullptr && binary->module().files().debug != nullptr) {
+    if (binary != nullptr && binary->module().has_debug_info()) {
       return binary;
     }
     stripped = stripped != nullptr ? stripped : binary;
   }
-  return stripped != nullptr ? stripped : fetch_build(binaries, build_id);
+  // A stripped file has found any index that fits it by itself.
+  const Session* found = stripped != nullptr ? stripped : open_index_of_build(binaries, build_id);
+  return found != nullptr ? found : fetch_build(binaries, build_id);
 }
 
 }  // namespace limn::symbolize

@@ -9,7 +9,7 @@
 namespace limn::symbolize {
 
 // A target is the place in a binary that a query turned out to mean. `LoadedBinary`, `Process` and
-// `BacktraceFiles` each find targets for their own kind of query.
+// `BacktraceTargets` each find targets for their own kind of query.
 struct Target {
   // Returns the address as it is shown: `0x1139`, or `sm_90 .text.kernel+0x10`.
   std::string label() const;

@@ -1,0 +1,43 @@
+#include "symbolize/index/places.h"
+
+#include "base/core/path.h"
+#include "base/core/system.h"
+#include "base/host/user_cache.h"
+#include "symbolize/index/format.h"
+
+namespace limn::symbolize::index {
+
+std::string cache_folder() {
+  const std::string cache = user_cache_folder();
+  return cache.empty() ? "" : cache + "/index";
+}
+
+std::string path_within(std::string_view folder, Bytes build_id) {
+  return system::Path::of(folder, "/.build-id/", HexBytes{build_id.first(1)}, "/",
+                          HexBytes{build_id.subspan(1)}, file_suffix)
+      .c_str();
+}
+
+std::vector<std::string> list_places(std::string_view binary, Bytes build_id,
+                                     std::span<const std::string_view> debug_folders) {
+  std::vector<std::string> paths;
+  if (build_id.size() < 2) {
+    return paths;
+  }
+  if (!binary.empty()) {
+    paths.push_back(std::string(binary).append(file_suffix));
+  }
+  for (const std::string_view folder : debug_folders) {
+    paths.push_back(path_within(folder, build_id));
+    if (!binary.empty()) {
+      paths.push_back(
+          std::string(folder).append("/").append(base_name(binary)).append(file_suffix));
+    }
+  }
+  if (const std::string cache = cache_folder(); !cache.empty()) {
+    paths.push_back(path_within(cache, build_id));
+  }
+  return paths;
+}
+
+}  // namespace limn::symbolize::index

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "symbolize/frame_source.h"
+#include "symbolize/index/checked_file.h"
+
+namespace limn::symbolize::index {
+
+// Answers from an index. It lives in its environment's arena.
+class Reader final : public FrameSource {
+ public:
+  // With `has_dwarf_beside`, damage is only worth a warning, since the module answers from that.
+  Reader(const object::Environment& environment, const CheckedFile& file, std::string_view path,
+         bool has_dwarf_beside);
+
+  bool has_debug_info() const override { return file_->has(is_from_dwarf); }
+  std::optional<Address> resolve(Address address, Frames& frames) const override;
+  std::optional<std::string_view> explain(Address address) const override;
+  bool find_folded(Address address, Frames& others) const override;
+  FunctionStart start_of(const FrameView& frame) const override;
+  std::optional<std::span<const object::SymbolTable::Entry>> symbols() const override;
+  std::optional<FrameView> find_variable(Address address) const override;
+
+ private:
+  struct Row;
+  struct Call;
+
+  struct Variable {
+    Address address = 0;
+    uint32_t file = 0;
+    uint32_t line = 0;
+  };
+
+  struct SymbolLists {
+    std::span<const object::SymbolTable::Entry> symbols;
+    std::span<const Variable> variables;
+  };
+
+  Row find_row(Address address) const;
+  Call call_at(uint64_t offset) const;
+  FrameView frame_of(const Call& call, const dwarf::SourcePosition& position) const;
+  const FunctionName* function_numbered(uint64_t number) const;
+  dwarf::SourceFile file_numbered(uint64_t number) const;
+  std::string_view string_at(uint64_t offset) const;
+  SymbolLists read_symbols() const;
+
+  // Notes the damage if the cursor has failed.
+  void check(const Cursor& cursor) const {
+    if (cursor.failed()) [[unlikely]] {
+      note_damage();
+    }
+  }
+  void note_damage() const;
+  bool is_sound() const { return !is_damaged_.load(std::memory_order_relaxed); }
+
+  const object::Environment* environment_;
+  const CheckedFile* file_;
+  std::string_view path_;
+  bool has_dwarf_beside_;
+  mutable std::atomic<bool> is_damaged_ = false;
+  std::span<const CacheSlot> functions_;  // These two have what has been read, by number.
+  std::span<const CacheSlot> files_;
+  Lazy<SymbolLists> symbols_;
+};
+
+}  // namespace limn::symbolize::index
