@@ -7,7 +7,7 @@ from typing import Any, Literal
 from limn._records import Hex, Record
 
 # `limn serve` greets with the digest of the schema that it was built with.
-_PROTOCOL = "a1503ca495e8302bfa5aa73f926c692a5ea5065885aa9fec6499a862081a2db8"
+_PROTOCOL = "a0cf127627a6dc6c7c11fd26a6809e85ce44070b2851824691a8830969f6d67f"
 
 
 @dataclass(kw_only=True, slots=True, repr=False)
@@ -281,6 +281,8 @@ class ProfileRow(Record):
     callee: str | None = None
     count: int
     own_count: int
+    #: For a line: a tile that runs it.
+    run_on: tuple[int, int] | None = None
 
 
 @dataclass(kw_only=True, slots=True, repr=False)

@@ -13,6 +13,7 @@ constexpr size_t step_page_size = 32;
 constexpr size_t print_page_size = 100;
 constexpr size_t function_page_size = 256;
 constexpr size_t part_page_size = 50;
+constexpr size_t write_page_size = 200;
 constexpr size_t activity_page_size = 16;
 constexpr size_t hottest_row_count = 20;  // The page asks for so many rows of a profile.
 constexpr size_t table_page_rows = 32;

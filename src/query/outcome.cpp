@@ -74,6 +74,9 @@ TileId first_tile(Session& session) {
     return placement.tile_at(waits ? rundir::find_causes(report->waits)[0].waits[0].tile
                                    : report->groups[0].tiles[0]);
   }
+  if (report != nullptr && report->race) {
+    return placement.tile_at(report->race->tile);
+  }
   if (const Run* run = session.find_run()) {
     for (const auto& [tile, entry] : run->store().tiles()) {
       if (entry.step_count != 0 && tile.x < placement.width && tile.y < placement.height) {
@@ -87,9 +90,8 @@ TileId first_tile(Session& session) {
 }
 
 uint64_t final_step(Session& session, TileId tile) {
-  return group_of(session, tile) != nullptr
-             ? session.run().last_step_of(tile)
-             : first_step_with_line(session.run(), tile, Direction::backward);
+  return group_of(session, tile) != nullptr ? session.run().last_step_of(tile)
+                                            : last_step_with_line(session.run(), tile);
 }
 
 uint64_t print_at_failure(Session& session) {

@@ -197,7 +197,7 @@ class Exporter {
     }
   }
 
-  // Reading a long trace would use up the time for steps, so its timeline is left out.
+  // Reading a long trace would use up the time for steps, so its profile and timeline are left out.
   void add_profiles() {
     const query::Run* run = session_.find_run();
     if (run == nullptr) {
@@ -219,29 +219,34 @@ class Exporter {
     }
   }
 
+  // Returns whether all of the level's sheets had room below the size `end`.
+  bool add_timeline_level(const query::Run& run, uint64_t level, size_t end) {
+    const uint64_t length = query::TimeWindow::column_count << level;
+    const size_t pages = count_pages(run.choose_tiles().size(), protocol::activity_page_size);
+    const Range windows{query::start_time_of(run) / length, count_pages(run.end_time(), length)};
+    for (size_t page = 0; page < pages; ++page) {
+      for (uint64_t window = windows.begin; window < windows.end; ++window) {
+        const Request sheet =
+            Request("activity").with("level", level).with("page", page).with("window", window);
+        const auto add = [&] {
+          pack_.add(sheet);
+          pack_.add(Request("path_marks", sheet.parameters()));
+        };
+        const bool has_room =
+            pack_.count_of("activity") < most_timeline_sheets && pack_.text().size() < end;
+        if (!has_room || !add_batch("timeline", add)) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
   // The levels go in from the whole run down, and may have a quarter of the room that is left.
   void add_timeline(const query::Run& run) {
     const size_t end = pack_.text().size() + ((pack_.room() - pack_.text().size()) / 4);
-    const size_t pages = count_pages(run.choose_tiles().size(), protocol::activity_page_size);
-    const uint64_t top = protocol::top_activity_level(run);
-    size_t sheets = 0;
-    for (uint64_t level = top + 1; level-- > 0;) {
-      const size_t windows = count_pages(run.end_time(), query::TimeWindow::column_count << level);
-      bool is_whole = true;
-      for (size_t sheet = 0; sheet < windows * pages && is_whole; ++sheet) {
-        const Request request = Request("activity")
-                                    .with("level", level)
-                                    .with("page", sheet / windows)
-                                    .with("window", sheet % windows);
-        is_whole = ++sheets <= most_timeline_sheets && pack_.text().size() < end &&
-                   add_batch(
-                       "timeline",
-                       [&] {
-                         pack_.add(request);
-                         pack_.add(Request("path_marks", request.parameters()));
-                       });
-      }
-      tallies_.add("levels of the timeline's zoom", 1, is_whole ? 1 : 0);
+    for (uint64_t level = protocol::top_activity_level(run) + 1; level-- > 0;) {
+      tallies_.add("levels of the timeline's zoom", 1, add_timeline_level(run, level, end) ? 1 : 0);
     }
   }
 

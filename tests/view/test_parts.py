@@ -105,3 +105,8 @@ def test_a_line_lists_all_its_places(work):
     with viewing(work, "app") as viewer:
         source = viewer.ask("source", kernel=0, file=viewer.file_number("a.c"), page=0)
     assert len(source["code"]["2"]) == 40
+
+
+def test_a_bit_field_has_no_writes_of_its_own(stopped):
+    viewer, step = stopped
+    assert "bit-field" in viewer.refusal("writes", place="cell->flags.high", step=step, frame=0)

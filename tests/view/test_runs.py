@@ -28,8 +28,8 @@ def camera(tmp_path_factory):
 def test_a_failed_run_opens_on_its_fault(camera):
     assert camera.ask("overview")["grid"] == {"width": 8, "height": 6, "start": [7, 2]}
     trace = camera.ask("tile", tile="7,2")["trace"]
-    state = camera.ask("state", tile="7,2", step=trace["start"])
-    assert trace["start"] == trace["last"]
+    state = camera.ask("state", tile="7,2", step=trace["final"])
+    assert trace["final"] == trace["last"]
     assert state["stack"][state["own_frame"]]["line"] == line_of(CAMERA, "LIMN_DEVICE_ASSERT")
     assert [local["name"] for local in state["stack"][state["own_frame"]]["locals"]] == ["edge"]
     states = names_of(camera.ask("grid", by="state"))

@@ -83,7 +83,7 @@ function Sidebar(): JSX.Element {
 }
 
 function Viewer(): JSX.Element {
-  const { overview, tab, isBusy } = useFocus();
+  const { overview, tab, state, isBusy } = useFocus();
   const { leftOut = [] } = useContext(BackendContext);
   const [overlay, open] = useState<Overlay>();
   const close = (): void => open(undefined);
@@ -104,6 +104,9 @@ function Viewer(): JSX.Element {
           <Toolbar />
           <Split name="code" way="down" share={hasTrace ? 0.56 : overview.report ? 0.62 : 0.75}>
             <Veiled isStale={isBusy}>
+              <Remark
+                text={state.error && `the code does not show where the tile is: ${state.error}`}
+              />
               <Code />
             </Veiled>
             {hasTrace && !WIDE_TABS.includes(tab) ? (

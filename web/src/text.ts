@@ -87,10 +87,11 @@ const LONGEST_NAME = 48;
 
 /** Folds a long name's template arguments, the innermost first, until it is short. */
 export function shortName(name: string): string {
-  let short = name;
+  const whole = name.replaceAll("(anonymous namespace)", "…");
+  let short = whole;
   for (let kept = 3; kept >= 0 && short.length > LONGEST_NAME; --kept) {
     let depth = 0;
-    short = name.replace(/operator\s*(?:<=>|[<>]{1,2}=?|->)|./gs, (piece) => {
+    short = whole.replace(/operator\s*(?:<=>|[<>]{1,2}=?|->)|./gs, (piece) => {
       const outer = piece === ">" ? --depth : depth;
       depth += piece === "<" ? 1 : 0;
       if (outer > kept) {

@@ -82,6 +82,10 @@ test("an export says what it leaves out, and again where it is missed", async ({
   work.run("volatile int n; int main(void) { while (n < 1000) ++n; return 0; }");
   await page.goto(`${work.export("out", "--size-limit=0.3")}#step=3000`);
   await expect(view.region("State")).toContainText("left out of the export");
+  await expect(page.getByText("The code does not show where the tile is")).toBeVisible();
+  await expect(view.chosenLine).toHaveCount(0);
+  await page.keyboard.press("End");
+  await expect(view.runningLine).toBeVisible();
   await view.button("Export: some is left out").click();
   await expect(page.getByRole("dialog")).toContainText(/\d+ of \d+ steps/);
 });

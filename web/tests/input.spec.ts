@@ -1,6 +1,6 @@
 // The page goes where it is asked to, and loses no input.
 
-import { expect, lineOf, slowAnswers, test, useExample } from "./workspace";
+import { expect, holdAnswers, lineOf, slowAnswers, test, useExample } from "./workspace";
 
 const heat = useExample("heat");
 
@@ -80,6 +80,10 @@ test("quick keys all count with slow answers, and Caps Lock changes none", async
   await pressLocked("e", true);
   await pressLocked("e", true);
   await expect(view.local("i")).toHaveText("3");
+  await page.keyboard.type("nb");
+  await expect(page.locator(".line", { has: page.locator('[aria-pressed="true"]') })).toContainText(
+    "LIMN_PRINT",
+  );
 });
 
 test("prints open at the failure, and Back keeps the pages and filters", async ({
@@ -110,6 +114,18 @@ test("prints open at the failure, and Back keeps the pages and filters", async (
   await expect(view.panel).toContainText("table[39][7] = 0");
   await page.goBack();
   await expect(view.panel).toContainText(/rows 33–40 of 40.*columns 33–48 of 80/);
+});
+
+test("a late answer does not undo where the user has gone since", async ({ page, view }) => {
+  await page.goto(`${heat.address}#tile=1,1&step=500`);
+  await expect(view.runningLine).toBeVisible();
+  const release = await holdAnswers(page, /api\/move/);
+  await page.keyboard.type("nn");
+  await view.step.fill("9000");
+  await view.step.press("Enter");
+  release();
+  await page.keyboard.press("i");
+  await expect(view.step).toHaveValue("9001");
 });
 
 test("Back undoes a large step, and stays in the viewer", async ({ page, view }) => {

@@ -85,3 +85,13 @@ test("a timeline of many tiles has only the rows in sight", async ({ page, view,
   await chart.click({ position: { x: 300, y: own!.y - top!.y + 30 } });
   await expect(view.tile).toHaveValue("21,30");
 });
+
+test("a log that starts late fills the timeline", async ({ page, view, work }) => {
+  const steps = Array.from({ length: 50 }, (_, n) => ({ addr: 4 * n, time: 5_000_000 + n }));
+  work.write({ log: [{ limn_trace: 1 }, ...steps].map((each) => JSON.stringify(each)).join("\n") });
+  work.shell("limn trace import log -o out");
+  await page.goto(`${await work.serve()}#tab=timeline`);
+  await page.getByRole("img", { name: "The timeline" }).click({ position: { x: 5, y: 30 } });
+  await expect(view.moment).toHaveText("At time 5,000,000");
+  await expect(page.locator("output")).toContainText("works");
+});

@@ -116,3 +116,14 @@ test("a wrong number has a formula, and a global has its writers", async ({ page
   await expect(view.region("Readers")).toContainText("main:9");
   await expect(view.region("Writers").getByRole("button")).toHaveCount(0);
 });
+
+test("a long list of writes follows the moment", async ({ page, view, work }) => {
+  work.run("volatile int n; int main(void) { while (n < 450) ++n; return 0; }");
+  await page.goto(`${await work.serve()}#tab=watch&watch=place%3Dn%26tile%3D0,0`);
+  await expect(view.panel).toContainText("writes 401–450 of 450");
+  await expect(page.locator(".write.chosen")).toContainText("n = 450");
+  await expect(page.locator(".write.chosen")).toBeInViewport();
+  await page.keyboard.press("Home");
+  await page.keyboard.type("cc");
+  await expect(page.locator(".write.running")).toContainText("n = 2");
+});

@@ -69,6 +69,9 @@ void write_profile_row(JsonWriter& json, const ProfileTable& table, const query:
   if (table.rows == &Profile::lines || table.rows == &Profile::inlined_calls) {
     json.key("file").string_or_null(row.place.file).key("line").number(row.place.line);
   }
+  if (table.rows == &Profile::lines) {
+    write_tile_id(json.key("run_on"), row.tile);
+  }
   if (table.rows == &Profile::inlined_calls) {
     json.key("callee").string_or_null(row.callee);
   }

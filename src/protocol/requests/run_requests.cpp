@@ -10,6 +10,7 @@
 #include "protocol/json/step_json.h"
 #include "query/grid_pictures.h"
 #include "query/outcome.h"
+#include "query/waits/activity.h"
 #include "rundir/report_text.h"
 #include "rundir/wait_causes.h"
 
@@ -75,7 +76,7 @@ void write_page_sizes(JsonWriter& json) {
   json.key("steps").number(step_page_size).key("prints").number(print_page_size);
   json.key("functions").number(function_page_size);
   json.key("parts").number(part_page_size).key("activity").number(activity_page_size);
-  json.key("hottest").number(hottest_row_count);
+  json.key("writes").number(write_page_size).key("hottest").number(hottest_row_count);
   json.key("table_rows").number(table_page_rows).key("table_columns").number(table_page_columns);
   json.end_object();
 }
@@ -101,6 +102,7 @@ void write_trace_extent(JsonWriter& json, const query::Run* run) {
     return;
   }
   json.begin_object().key("is_imported").boolean(run->directory().manifest().is_imported);
+  json.key("start_time").number(query::start_time_of(*run));
   json.key("end_time").number(run->end_time()).key("top_level").number(top_activity_level(*run));
   json.end_object();
 }
@@ -156,14 +158,14 @@ void write_tile_trace(query::Session& session, query::TileId tile, Reply& reply)
     json.null();
     return;
   }
-  const uint64_t start = query::final_step(session, tile);
+  const uint64_t final_step = query::final_step(session, tile);
   json.begin_object().key("rows").number(trace->step_count());
   json.key("first").number(query::StepStream(session.run(), tile).next()->number);
   json.key("last").number(session.run().last_step_of(tile));
   const uint64_t first_line = query::first_step_with_line(session.run(), tile);
-  json.key("first_line").number(first_line).key("start").number(start);
+  json.key("first_line").number(first_line).key("final").number(final_step);
   json.key("last_time").number(session.run().store().tiles().at(tile).last_time).end_object();
-  for (const uint64_t step : {start, first_line}) {
+  for (const uint64_t step : {final_step, first_line}) {
     reply.link(Request("state").with("tile", tile).with("step", step), Link::Kind::lead);
   }
 }

@@ -15,11 +15,29 @@ Tolerance tolerance_of(const Request& request) {
           .relative = request.amount("relative_tolerance")};
 }
 
+query::WritesQuestion writes_question_of(const Request& request) {
+  return {.place = request.address("place"),
+          .tiles = request.parsed_list<TileRect>("tiles"),
+          .when = request.when(),
+          .frame = request.number_if_given("frame")};
+}
+
+void answer_write_pages(query::Session& session, const Request& request, Reply& reply) {
+  uint64_t count = 0;
+  JsonWriter& json = reply.json().key("first_steps").begin_array();
+  const auto visit = [&](const query::PlaceWrite& each) {
+    if (count++ % write_page_size == 0) {
+      json.number(each.write.step);
+    }
+    return true;
+  };
+  const std::vector<std::string> doubts =
+      query::for_each_write(session, writes_question_of(request), visit);
+  write_strings(json.end_array().key("count").number(count).key("doubts"), doubts);
+}
+
 void answer_writes(query::Session& session, const Request& request, Reply& reply) {
-  const query::WritesQuestion question{.place = request.address("place"),
-                                       .tiles = request.parsed_list<TileRect>("tiles"),
-                                       .when = request.when(),
-                                       .frame = request.number_if_given("frame")};
+  const query::WritesQuestion question = writes_question_of(request);
   const uint64_t first = request.number_or("skip", 0);
   const uint64_t most = first + std::min(request.number_or("top", UINT64_MAX), UINT64_MAX - first);
   uint64_t count = 0;
@@ -32,7 +50,6 @@ void answer_writes(query::Session& session, const Request& request, Reply& reply
         return count <= most;
       });
   json.end_array().key("has_more").boolean(count > most);
-  write_strings(json.key("doubts"), doubts);
   reply.warn(doubts);
   reply.warn(session.run().doubts());
 }
@@ -102,6 +119,7 @@ void answer_parts(query::Session& session, const Request& request, Reply& reply)
 
 std::vector<Handler> value_handlers() {
   return {{"writes", {"place", "tiles", "step", "time", "frame", "skip", "top"}, answer_writes},
+          {"write_pages", {"place", "tiles", "step", "frame"}, answer_write_pages},
           {"check",
            {"symbol", "file", "tiles", "order", "step", "time", "initial", "tolerance",
             "relative_tolerance", "top"},

@@ -265,12 +265,14 @@ class PlaceReader {
               "is {}, which has no member '{}'{}", whole.type.describe(), printable(name),
               names.empty() || !whole.type.shape.empty() ? "" : "; it has " + joined(names, ", ")));
     }
+    if (member->bit_count != 0) {
+      refuse(text, fmt::format("has '{}' as a bit-field, which has no bytes of its own; name the "
+                               "structure",
+                               printable(name)));
+    }
     Place part = part_of(whole, text);
     part.type = member->type;
     *part.address += member->offset;
-    if (member->bit_count != 0) {
-      part.type = {.name = "bits", .size = (member->first_bit + member->bit_count + 7) / 8};
-    }
     return part;
   }
 

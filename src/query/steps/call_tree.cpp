@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "base/host/parallel.h"
+#include "base/host/text.h"
 #include "query/inquiry.h"
 #include "query/steps/signatures.h"
 
@@ -103,11 +104,13 @@ class CallTreeMaker {
     branch_by_stack.reserve(counter.stacks().size());
     for (const auto& [caller, call] : std::span(counter.stacks()).subspan(1)) {
       const size_t outer = branch_by_stack[caller];
-      branch_by_stack.push_back(call != nullptr ? branch_for(outer, *call)
+      const trace::Site* outer_call = counter.stacks()[caller].call;
+      branch_by_stack.push_back(call != nullptr ? branch_for(outer, outer_call, *call)
                                                 : branch_for(outer, "(deeper calls)", false));
     }
     for (const auto& [key, leaf] : counter.leaves()) {
-      add_leaf(branch_for(branch_by_stack[leaf.stack], *leaf.site), leaf);
+      const trace::Site* call = counter.stacks()[leaf.stack].call;
+      add_leaf(branch_for(branch_by_stack[leaf.stack], call, *leaf.site), leaf);
     }
   }
 
@@ -121,25 +124,28 @@ class CallTreeMaker {
   struct Branch {
     CallNode node;
     size_t parent = 0;
-    std::map<std::pair<std::string_view, bool>, size_t> children;
+    std::map<std::pair<std::string, bool>, size_t> children;
   };
 
   size_t branch_for(size_t parent, std::string_view function, bool is_inlined) {
-    const auto [found, is_new] =
-        branches_[parent].children.try_emplace({function, is_inlined}, branches_.size());
+    const auto [found, is_new] = branches_[parent].children.try_emplace(
+        {std::string(function), is_inlined}, branches_.size());
     const size_t index = found->second;
     if (is_new) {
       const size_t depth = parent == 0 ? 0 : branches_[parent].node.depth + 1;
-      branches_.push_back({.node = {.function = function, .is_inlined = is_inlined, .depth = depth},
-                           .parent = parent});
+      branches_.push_back(
+          {.node = {.function = std::string(function), .is_inlined = is_inlined, .depth = depth},
+           .parent = parent});
     }
     return index;
   }
 
-  size_t branch_for(size_t parent, const trace::Site& site) {
+  // `call` has led to the function that has the site, and may be null.
+  size_t branch_for(size_t parent, const trace::Site* call, const trace::Site& site) {
     const std::vector<SourceLocation>& frames = frames_[site.id];
-    if (frames.empty()) {
-      return branch_for(parent, "", false);
+    if (frames.empty() || frames.back().function.empty()) {
+      return branch_for(parent, call != nullptr ? "(called at " + to_hex(call->address) + ")" : "",
+                        false);
     }
     for (size_t index = frames.size(); index-- > 0;) {
       parent = branch_for(parent, frames[index].function, index + 1 != frames.size());

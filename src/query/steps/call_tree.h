@@ -6,7 +6,7 @@ namespace limn::query {
 
 // A function, as it is reached through one chain of calls.
 struct CallNode {
-  std::string_view function;  // It is empty if that is not known.
+  std::string function;  // An unknown one is called after the address of its call.
   bool is_inlined = false;
   size_t depth = 0;
   uint64_t count = 0;      // Its instructions, with those of what it calls.

@@ -12,8 +12,15 @@ namespace {
 
 struct SiteSum {
   uint64_t count = 0;
-  TileId tile;  // One that has run it.
+  TileId tile;  // The first that has run it.
 };
+
+SiteSum join_sums(SiteSum left, SiteSum right) {
+  if (left.count == 0 || right.count == 0) {
+    return left.count != 0 ? left : right;
+  }
+  return {.count = left.count + right.count, .tile = std::min(left.tile, right.tile)};
+}
 
 std::vector<SiteSum> sum_counts(const Run& run, std::span<const trace::Chunk* const> chunks) {
   std::vector<std::vector<SiteSum>> sums(worker_count(),
@@ -21,14 +28,11 @@ std::vector<SiteSum> sum_counts(const Run& run, std::span<const trace::Chunk* co
   Inquiry::in_parallel(chunks.size(), [&](size_t index, size_t worker) {
     for (const SiteCount& each : count_sites(run.store(), *chunks[index])) {
       SiteSum& sum = sums[worker][each.site->id];
-      sum = {.count = sum.count + each.count, .tile = chunks[index]->summary.tile};
+      sum = join_sums(sum, {.count = each.count, .tile = chunks[index]->summary.tile});
     }
   });
   for (const std::vector<SiteSum>& more : std::span(sums).subspan(1)) {
-    std::ranges::transform(sums[0], more, sums[0].begin(), [](SiteSum left, SiteSum right) {
-      return SiteSum{.count = left.count + right.count,
-                     .tile = left.count != 0 ? left.tile : right.tile};
-    });
+    std::ranges::transform(sums[0], more, sums[0].begin(), join_sums);
   }
   return sums[0];
 }
@@ -44,6 +48,7 @@ class Table {
   void add(const ProfileRow& row, bool is_own) {
     const Key key(row.place.file, row.place.line, row.place.function, row.callee);
     ProfileRow& sum = rows_.try_emplace(key, row).first->second;
+    sum.tile = is_own && count_ != 0 && sum.own_count == 0 ? row.tile : sum.tile;
     sum.text = sum.text.empty() ? row.text : sum.text;
     sum.count += counted_.insert(key).second ? count_ : 0;
     sum.own_count += is_own ? count_ : 0;
@@ -111,7 +116,9 @@ Profile profile_of(Run& run, std::span<const TileId> tiles) {
         all_frames[site.id].empty() ? unknown : all_frames[site.id];
     for (size_t depth = 0; depth < frames.size(); ++depth) {
       functions.add({.place = {.function = frames[depth].function}}, depth == 0);
-      lines.add({.place = line_of(frames[depth]), .text = depth == 0 ? site.place->line_text : ""},
+      lines.add({.tile = sums[site.id].tile,
+                 .place = line_of(frames[depth]),
+                 .text = depth == 0 ? site.place->line_text : ""},
                 depth == 0);
       if (depth != 0) {
         calls.add({.place = line_of(frames[depth]), .callee = frames[depth - 1].function},

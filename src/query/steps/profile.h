@@ -5,7 +5,7 @@
 namespace limn::query {
 
 struct ProfileRow {
-  TileId tile;              // By tile.
+  TileId tile;              // By tile; and by line, one that runs it.
   SourceLocation place;     // The function, the line, or the line of the call.
   std::string_view callee;  // By inlined call.
   std::string_view text;    // By line.

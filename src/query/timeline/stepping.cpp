@@ -209,6 +209,17 @@ bool is_at_inlined_call(std::span<const StackFrame> stack, size_t frame) {
          stack[frame - 1].line != 0;
 }
 
+std::optional<uint64_t> find_own_line_from_edge(Run& run, TileId tile, Direction direction) {
+  const auto is_own = [&](const Site& site) {
+    return has_line(site) && !run.user_code().is_library(site);
+  };
+  if (std::ranges::none_of(run.catalog().sites(), is_own)) {
+    return std::nullopt;
+  }
+  const auto test = [&](const Site& site, size_t /*depth*/) { return is_own(site); };
+  return step_of(Searcher(run, tile).find(std::nullopt, direction, test));
+}
+
 }  // namespace
 
 size_t first_own_frame(std::span<const StackFrame> stack) {
@@ -251,17 +262,13 @@ std::optional<Stop> move_by(Run& run, TileId tile, Stop from, Stride stride, Dir
   return Stop{.step = *step, .frame = frame_after(before, after, level)};
 }
 
-uint64_t first_step_with_line(Run& run, TileId tile, Direction direction) {
-  const auto is_own = [&](const Site& site) {
-    return has_line(site) && !run.user_code().is_library(site);
-  };
-  const bool has_any = std::ranges::any_of(run.catalog().sites(), is_own);
-  const auto test = [&](const Site& site, size_t /*depth*/) { return !has_any || is_own(site); };
-  if (const auto found = Searcher(run, tile).find(std::nullopt, direction, test)) {
-    return found->step;
-  }
-  return direction == Direction::forward ? StepStream(run, tile).next()->number
-                                         : run.last_step_of(tile);
+uint64_t first_step_with_line(Run& run, TileId tile) {
+  const std::optional<uint64_t> found = find_own_line_from_edge(run, tile, Direction::forward);
+  return found ? *found : StepStream(run, tile).next()->number;
+}
+
+uint64_t last_step_with_line(Run& run, TileId tile) {
+  return find_own_line_from_edge(run, tile, Direction::backward).value_or(run.last_step_of(tile));
 }
 
 }  // namespace limn::query

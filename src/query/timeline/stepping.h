@@ -27,8 +27,9 @@ size_t first_own_frame(std::span<const StackFrame> stack);
 // ends at the next that the trace has.
 std::optional<Stop> move_by(Run& run, TileId tile, Stop from, Stride stride, Direction direction);
 
-// Returns the first step that has a line in that direction, from the tile's start or from its end;
-// or else the first step of all that way. The tile must have steps.
-uint64_t first_step_with_line(Run& run, TileId tile, Direction direction = Direction::forward);
+// These return the tile's first step, or its last, that has a line of the user's; or else the first
+// or the last of all. The tile must have steps.
+uint64_t first_step_with_line(Run& run, TileId tile);
+uint64_t last_step_with_line(Run& run, TileId tile);
 
 }  // namespace limn::query

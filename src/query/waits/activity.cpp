@@ -280,6 +280,17 @@ class ActivityFinder {
 
 }  // namespace
 
+// A recording starts at 0, which saves reading all of its tiles.
+uint64_t start_time_of(const Run& run) {
+  uint64_t start = run.directory().manifest().is_imported ? run.end_time() - 1 : 0;
+  for (const auto& [tile, entry] : run.store().tiles()) {
+    if (start != 0 && entry.step_count != 0) {
+      start = std::min(start, timed_chunks_of(*run.trace_of(tile))[0].chunk->summary.first_time);
+    }
+  }
+  return start;
+}
+
 Activity find_activity(Session& session, std::span<const TileId> tiles, const TimeWindow& window) {
   return ActivityFinder(session, window).find(tiles);
 }

@@ -46,6 +46,9 @@ struct Activity {
   bool is_rough = false;
 };
 
+// Returns the time of the first step of any tile. Throws `Error`.
+uint64_t start_time_of(const Run& run);
+
 // The tiles have steps. Throws `Error`.
 Activity find_activity(Session& session, std::span<const TileId> tiles, const TimeWindow& window);
 

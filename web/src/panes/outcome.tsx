@@ -16,7 +16,7 @@ import type {
   WaitCause,
 } from "../protocol";
 import { List } from "../parts/list";
-import { Remark, Sentence } from "../parts/notice";
+import { Quoting, Remark, Sentence } from "../parts/notice";
 import { useRevealed } from "../parts/revealed";
 import { Some } from "../parts/some";
 import { FrameText } from "../parts/values";
@@ -177,8 +177,8 @@ function RaceFinding({ race }: { race: Race }): JSX.Element {
       {describe("In this run", race.this_run, atTime(tile, race.this_run?.time))}
       {describe(`With seed ${race.seed}`, race.other_run, atStep(tile))}
       <p class="item">
-        In the end, <TileLink tile={race.differing_tile} /> differs in {race.differences.join(", ")}
-        .
+        In the end, <TileLink tile={race.differing_tile} /> differs in{" "}
+        <Quoting text={race.differences.join(", ")} />.
       </p>
     </article>
   );

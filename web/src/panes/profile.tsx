@@ -50,7 +50,6 @@ function Hottest(props: { title: string; total: number; spots: HotSpot[] }): JSX
 
 function HotSpots(props: { rows: ProfileRow[]; nodes: CallNode[]; total: number }): JSX.Element {
   const { rows, nodes, total } = props;
-  const { kernel } = useFocus();
   const stepper = useStepper();
   const hottestCall = (row: ProfileRow): CallNode | undefined =>
     nodes.filter((node) => node.function === row.function).sort((a, b) => b.count - a.count)[0];
@@ -67,12 +66,10 @@ function HotSpots(props: { rows: ProfileRow[]; nodes: CallNode[]; total: number 
       go: call && (() => goToCall(call)),
     };
   };
-  // A line of another kernel is shown on a tile that runs it.
   const ofLine = (row: ProfileRow): HotSpot => {
     const { file = null, line = 0 } = row;
-    const runner = kernel.value?.files.includes(file ?? "") ? undefined : hottestCall(row)?.tile;
     const go = (): void =>
-      stepper.changeTile((own) => (runner ? tileName(runner) : own), atLine(file, line));
+      stepper.changeTile((own) => (row.run_on ? tileName(row.run_on) : own), atLine(file, line));
     const place = file === null || line === 0 ? "(no line)" : placeText({ file, line });
     return {
       name: `${place} ${row.function ?? ""}`,
@@ -116,8 +113,8 @@ export function ProfilePane(): JSX.Element {
           onChange={(value) => select({ profile: value })}
         />
         <span class="when grow cut">
-          The traced instructions of the whole run{tiles && ` on (${tiles})`}. Inlined calls are in
-          italics.
+          The whole run{tiles && ` on (${tiles})`}. Inlined calls are in italics. In the list, a
+          function has what is inlined into it, and not what it calls.
         </span>
         {button}
       </div>
@@ -125,7 +122,7 @@ export function ProfilePane(): JSX.Element {
         <Missing what="the profile" answer={profile} />
       ) : (
         <Veiled isStale={profile.isStale}>
-          <Split name="profile" way="across" share={0.5}>
+          <Split name="profile" way="across" share={0.45}>
             {nodes ? (
               <Flame nodes={nodes} total={profile.value.total} />
             ) : (

@@ -20,7 +20,7 @@ import { atStep, atTime, jump } from "../state/selection";
 import { clamp, classes, grouped, range, tileName } from "../text";
 import { Chart, type Spot } from "../timeline/chart";
 import { PATH_COLOUR, taskColour, WAIT_COLOUR } from "../timeline/draw";
-import { usePatches, type Patches, type Times } from "../timeline/sheets";
+import { hasAllMessages, usePatches, type Patches, type Times } from "../timeline/sheets";
 
 type Trace = NonNullable<Overview["trace"]>;
 
@@ -32,13 +32,13 @@ let lastTimes: Times | undefined;
 
 /** Returns the times in sight, a function that zooms about a time, and one that pans. */
 function useTimes(
-  whole: number,
+  all: Times,
 ): [Times, (factor: number, about: number) => void, (by: number) => void] {
-  const all = { first: 0, end: whole };
+  const whole = all.end - all.first;
   const [times, setTimes] = useState(lastTimes ?? all);
   const show = (first: number, length: number): void => {
-    const start = clamp(first, 0, whole - length);
-    lastTimes = { first: start, end: Math.min(whole, start + length) };
+    const start = clamp(first, all.first, all.end - length);
+    lastTimes = { first: start, end: Math.min(all.end, start + length) };
     setTimes(lastTimes);
   };
   const zoom = (factor: number, about: number): void => {
@@ -59,11 +59,10 @@ function describeLimits(
   path: Latest<Answers["critical_path"]>,
 ): string {
   const isRough = patches.some(({ sheet }) => sheet?.isRough);
-  const hasMore = patches.some(({ sheet }) => sheet?.hasMoreMessages);
   return [
     error && `no finer picture: ${error}`,
     isRough && "approximate; zoom in for tasks and messages",
-    hasMore && !isRough && "zoom in for more messages",
+    !isRough && !hasAllMessages(patches) && "zoom in to see the messages",
     path.isStale && "finding the critical path…",
     path.error && `no critical path: ${path.error}`,
     path.value?.doubt && `the path stops early: ${path.value.doubt}`,
@@ -74,6 +73,7 @@ function describeLimits(
 }
 
 function TimelineLegend({ patches }: Pick<Patches, "patches">): JSX.Element {
+  const { has_time } = useFocus().overview;
   const tasks = new Set<string>();
   for (const stretches of patches.flatMap(({ sheet }) => sheet?.rows ?? [])) {
     stretches.forEach(({ task }) => task && tasks.add(task));
@@ -86,7 +86,7 @@ function TimelineLegend({ patches }: Pick<Patches, "patches">): JSX.Element {
       ))}
       {tasks.size > MOST_TASKS && <span>and {tasks.size - MOST_TASKS} more</span>}
       <Swatch colour={WAIT_COLOUR} name="waiting" />
-      <Swatch colour={PATH_COLOUR} name="critical path" />
+      {has_time && <Swatch colour={PATH_COLOUR} name="critical path" />}
       <span>↘ message</span>
     </div>
   );
@@ -101,7 +101,7 @@ function Timeline({ tiles, trace }: { tiles: TileId[]; trace: Trace }): JSX.Elem
   const rows = useMemo(() => new Map(tiles.map((tile, row) => [tileName(tile), row])), [tiles]);
   const chosenRow = rows.get(chosen ?? "");
   const scrolling = useScrolling(tiles.length, chosenRow);
-  const [times, zoom, pan] = useTimes(trace.end_time);
+  const [times, zoom, pan] = useTimes({ first: trace.start_time, end: trace.end_time });
 
   // The path may take long, so it is looked for only once there is a picture.
   const [hasPicture, setHasPicture] = useState(false);

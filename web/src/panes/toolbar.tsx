@@ -53,7 +53,7 @@ function Stepping(): JSX.Element | null {
   // Back undoes a whole drag of the slider.
   const isDragging = useRef(false);
   const trace = tile.value?.trace;
-  if (!tile.value || !trace || step === undefined) {
+  if (!tile.value || !trace) {
     return null;
   }
   const name = tileName(tile.value.tile);
@@ -103,7 +103,7 @@ function Stepping(): JSX.Element | null {
         onChange={() => (isDragging.current = false)}
       />
       <span>
-        <Field id="step" label="Step" value={String(step)} onEnter={goTo} />{" "}
+        <Field id="step" label="Step" value={String(step ?? "")} onEnter={goTo} />{" "}
         <span class="faint">of {trace.last}</span>
       </span>
     </>
@@ -126,7 +126,7 @@ export function Toolbar(): JSX.Element | null {
     }
   };
   const trace = tile.value?.trace;
-  const isOver = hasEnded(selection, trace) || (selection.step ?? 0) >= (trace?.start ?? 0);
+  const isOver = hasEnded(selection, trace) || (selection.step ?? 0) >= (trace?.final ?? 0);
   const wait = tile.value?.ending?.wait;
   return (
     <div

@@ -1,32 +1,31 @@
 // The watched place with each write to it, and the breakpoints.
 
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 
 import type { Write } from "../protocol";
 import { useAnswer, useProgress } from "../data/hooks";
-import { Field, IconButton } from "../parts/controls";
+import { Field, IconButton, Pager } from "../parts/controls";
 import { List } from "../parts/list";
-import { Missing, Notice, Remark } from "../parts/notice";
+import { Missing, Notice, Remark, Veiled } from "../parts/notice";
 import { useRevealed } from "../parts/revealed";
 import { say } from "../parts/toast";
 import { useFocus } from "../state/focus";
 import { atLine, atStep, jump, select } from "../state/selection";
 import { breakpointsOf, showWatch, toggleBreakpoint, watchOf, type Watch } from "../state/stops";
-import { classes, grouped, isNonFinite, ownFrame, placeText, tileName } from "../text";
+import { classes, isNonFinite, ownFrame, placeText, tileName } from "../text";
 
-const PAGE_SIZE = 200;
-
-function WriteRow({ write }: { write: Write }): JSX.Element {
+function WriteRow({ write, isNearest }: { write: Write; isNearest: boolean }): JSX.Element {
   const { step, tileName: chosen } = useFocus();
   const tile = tileName(write.tile);
   const isCurrent = tile === chosen && step === write.step;
-  const row = useRevealed<HTMLButtonElement>(isCurrent);
+  const row = useRevealed<HTMLButtonElement>(isNearest);
   const frame = ownFrame(write.frames);
   const value = String(write.new ?? "?");
   return (
     <button
       ref={row}
-      class={classes("row step write", isCurrent && "running chosen")}
+      class={classes("row step write", isCurrent && "running", isNearest && "chosen")}
       onClick={() => jump(atStep(tile, write.step))}
     >
       <span class="number">{write.step}</span>
@@ -40,50 +39,49 @@ function WriteRow({ write }: { write: Write }): JSX.Element {
   );
 }
 
+/** The list follows the moment, and marks the last write up to it. */
 function Writes({ watch }: { watch: Watch }): JSX.Element {
-  const { write_page: page = 0 } = useFocus().selection;
-  const { place, tile, step, frame } = watch;
-  const skip = page * PAGE_SIZE;
-  const question = { place, tiles: tile, step, frame, skip, top: PAGE_SIZE };
-  const writes = useAnswer("writes", question);
-  const stepsRead = useProgress("writes", question, writes.isStale);
-  if (writes.isStale || writes.value === undefined) {
-    return <Missing what="the writes" answer={writes} stepsRead={stepsRead} />;
+  const { overview, tileName: chosen, step } = useFocus();
+  const size = overview.page_sizes.writes;
+  const now = chosen === watch.tile ? step : undefined;
+  const question = { place: watch.place, tiles: watch.tile, step: watch.step, frame: watch.frame };
+  const pages = useAnswer("write_pages", question);
+  const stepsRead = useProgress("write_pages", question, pages.isStale);
+  const [turned, setTurned] = useState<{ page: number; at?: number }>();
+  const nearest = pages.value?.first_steps.findLastIndex((first) => first <= (now ?? 0)) ?? 0;
+  const page = turned && turned.at === now ? turned.page : Math.max(nearest, 0);
+  const writes = useAnswer("writes", pages.value && { ...question, skip: page * size, top: size });
+  if (pages.value === undefined || writes.value === undefined) {
+    return (
+      <Missing what="the writes" answer={pages.value ? writes : pages} stepsRead={stepsRead} />
+    );
   }
-  const { rows, has_more, doubts } = writes.value;
-  const turn = (by: number): void => select({ write_page: page + by });
+  const { count, doubts } = pages.value;
+  const { rows } = writes.value;
+  const last = page === nearest ? rows.findLast((write) => write.step <= (now ?? -1)) : undefined;
   return (
-    <>
+    <Veiled isStale={writes.isStale}>
       {doubts.map((doubt) => (
         <Remark text={doubt} />
       ))}
-      {rows.length === 0 && page === 0 && <Notice title={`No step writes ${place}`} />}
-      <List class="scroller" role="region" label="Writes" key={page}>
+      {count === 0 && <Notice title={`No step writes ${watch.place}`} />}
+      <List class="scroller" role="region" label="Writes" key={rows[0]?.step}>
         <div class="rows">
           {rows.map((write) => (
-            <WriteRow write={write} />
+            <WriteRow write={write} isNearest={write === last} />
           ))}
         </div>
       </List>
-      {(page > 0 || has_more) && (
-        <span class="options pager">
-          <IconButton
-            icon="left"
-            title="Earlier writes"
-            disabled={page === 0}
-            onClick={() => turn(-1)}
-          />
-          writes {grouped(skip + 1)}–{grouped(skip + rows.length)}
-          {has_more && " of more"}
-          <IconButton
-            icon="right"
-            title="Later writes"
-            disabled={!has_more}
-            onClick={() => turn(1)}
-          />
-        </span>
-      )}
-    </>
+      <div class="options">
+        <Pager
+          noun="writes"
+          page={page}
+          size={size}
+          count={count}
+          onChange={(next) => setTurned({ page: next, at: now })}
+        />
+      </div>
+    </Veiled>
   );
 }
 
@@ -130,7 +128,7 @@ export function WatchPane(): JSX.Element {
         ))}
       </div>
       {watch ? (
-        <Writes watch={watch} />
+        <Writes key={selection.watch} watch={watch} />
       ) : (
         <Notice
           title="Who writes a value?"

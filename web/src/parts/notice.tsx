@@ -3,11 +3,17 @@ import type { ComponentChildren, JSX } from "preact";
 import type { Latest } from "../data/hooks";
 import { capitalised, classes, counted } from "../text";
 
-/** A message of the commands' kind, with its `code` set apart. One that starts with a name keeps its case. */
+/** A text with its `code` set apart. */
+export function Quoting({ text }: { text: string }): JSX.Element {
+  return (
+    <>{text.split("`").map((part, index) => (index % 2 === 1 ? <code>{part}</code> : part))}</>
+  );
+}
+
+/** A message of the commands' kind. One that starts with a name keeps its case. */
 export function Sentence({ text }: { text: string }): JSX.Element {
   const sentence = /^[a-z]+,? (?!is not)/.test(text) ? capitalised(text) : text;
-  const parts = `${sentence}${/[.?]$/.test(text) ? "" : "."}`.split("`");
-  return <>{parts.map((part, index) => (index % 2 === 1 ? <code>{part}</code> : part))}</>;
+  return <Quoting text={`${sentence}${/[.?]$/.test(text) ? "" : "."}`} />;
 }
 
 /** Fills a pane that has nothing else to show, and says why. */

@@ -113,18 +113,20 @@ class Painter {
     }
   }
 
-  numbers(): void {
+  /** A cell that the path crosses gets none, since the path would cover some digits. */
+  numbers(path: Point[]): void {
     const { picture, codes, palette } = this.cells;
     if (this.camera.scale < 40) {
       return;
     }
+    const crossed = new Set(path.map(({ x, y }) => y * picture.width + x));
     this.context.font = "10px ui-monospace, monospace";
     this.context.textAlign = "center";
     this.context.textBaseline = "middle";
     this.forEachVisible((index, { x, y }) => {
       const code = codes[index] ?? 0;
       const number = picture.numbers?.[index];
-      if (number !== undefined && code >= NON_FINITE) {
+      if (number !== undefined && code >= NON_FINITE && !crossed.has(index)) {
         this.context.fillStyle = (palette[4 * code + 1] ?? 0) > 150 ? "#000" : "#fff";
         this.context.fillText(
           rounded(number, digitsFor(picture.range)),
@@ -270,7 +272,7 @@ export function draw(canvas: HTMLCanvasElement, cells: Cells, camera: Camera, ma
   const style = getComputedStyle(canvas);
   const painter = new Painter(context, cells, camera);
   painter.alarms();
-  painter.numbers();
+  painter.numbers(marks.path ?? []);
   if (marks.block) {
     painter.blocks(marks.block, style.backgroundColor);
   }

@@ -5,13 +5,11 @@ import { useContext } from "preact/hooks";
 import type { Direction, Overview, Stride } from "../protocol";
 import { BackendContext } from "../data/hooks";
 import type { Backend } from "../data/question";
-import { say } from "../parts/toast";
 import { capitalised, clamp, parseTile } from "../text";
 import { useFocus, type Focus } from "./focus";
 import { goToFirstNan } from "./origin";
 import { atInstruction, currentSelection, FOLLOW_STEP, select, TABS, type Tab } from "./selection";
 import { Stepper } from "./stepper";
-import { toggleBreakpoint } from "./stops";
 import { toggleTheme } from "./theme";
 
 export type Overlay = "search" | "help" | "export";
@@ -49,15 +47,7 @@ type Commands = Omit<Command, "group">[];
 
 const signOf = (key: number): number => (key % 2 === 0 ? -1 : 1);
 
-function stepping({ chosen, kernel }: Focus, stepper: Stepper, backend: Backend): Commands {
-  const toggleChosenLine = (): void => {
-    const file = kernel.value?.files[chosen.place?.file ?? -1];
-    if (file !== undefined && chosen.place?.line && chosen.instruction !== undefined) {
-      toggleBreakpoint(file, chosen.place.line);
-    } else {
-      say("choose a line that has instructions first");
-    }
-  };
+function stepping(stepper: Stepper, backend: Backend): Commands {
   return [
     ...STRIDES.map(({ by, key, title }) => ({
       keys: [key, key.toUpperCase(), ...(by === "instruction" ? ["ArrowRight", "ArrowLeft"] : [])],
@@ -74,7 +64,11 @@ function stepping({ chosen, kernel }: Focus, stepper: Stepper, backend: Backend)
       title: "Run to a breakpoint or the watch; back",
       run: (index) => stepper.run(directionOf(index)),
     },
-    { keys: ["b"], title: "Set or clear a breakpoint on the line", run: toggleChosenLine },
+    {
+      keys: ["b"],
+      title: "Set or clear a breakpoint on the line",
+      run: () => stepper.toggleBreakpoint(),
+    },
     {
       keys: ["Home", "End"],
       title: "The first line that runs; the end of the run",
@@ -167,7 +161,7 @@ export function useCommands(open: (overlay: Overlay) => void): Command[] {
   const group = (name: Command["group"], commands: Commands): Command[] =>
     commands.map((each) => ({ ...each, group: name }));
   return [
-    ...group("Stepping", hasTiles ? stepping(focus, stepper, backend) : []),
+    ...group("Stepping", hasTiles ? stepping(stepper, backend) : []),
     ...group("Moving around", movingInCode(focus, open)),
     ...group("Moving around", hasTiles ? movingInRun(focus, stepper) : []),
     ...group("Views", views(focus, open)),

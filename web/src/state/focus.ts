@@ -18,7 +18,7 @@ import type {
 import { useAnswer, usePages, type Latest } from "../data/hooks";
 import { describeError } from "../data/question";
 import { findFile, ownFrame, tileName } from "../text";
-import { askState, describeMoment, hasEnded } from "./moment";
+import { askState, describeMoment, hasEnded, isAtEnd } from "./moment";
 import { useSelection, type Selection, type Tab } from "./selection";
 
 export interface Place {
@@ -150,14 +150,20 @@ function useMoment({ grid }: Overview, selection: Selection): Moment {
 interface Whereabouts {
   stack: (Frame & Pick<StackFrame, "kernel" | "instruction">)[];
   point?: Partial<StackFrame>;
+  /** The user has gone to a moment whose step cannot be had. */
+  isLost?: boolean;
 }
 
-function whereaboutsOf({ state, frame, ending }: Moment): Whereabouts {
+function whereaboutsOf({ state, frame, ending }: Moment, selection: Selection): Whereabouts {
   if (ending) {
     const point = { ...ownFrame(ending.frames), instruction: ending.instruction };
     return { stack: ending.frames, point };
   }
-  return { stack: state.value?.stack ?? [], point: state.value?.stack[frame] };
+  return {
+    stack: state.value?.stack ?? [],
+    point: state.value?.stack[frame],
+    isLost: state.error !== undefined && !isAtEnd(selection),
+  };
 }
 
 /** The first instruction of a line. */
@@ -199,12 +205,13 @@ function useChosen(
   overview: Overview,
   selection: Selection,
   kernel: Kernel | undefined,
-  { stack, point }: Whereabouts,
+  { stack, point, isLost }: Whereabouts,
 ): Focus["chosen"] {
   const line = selection.file === undefined ? undefined : placeOf(kernel, selection);
   const isRunningLine = line?.line === point?.line && selection.file === point?.file;
   const startOfLine = useStartOf(overview, kernel, line);
-  const running = point?.instruction ?? kernel?.entries[0]?.instruction ?? 0;
+  const entry = isLost ? undefined : (kernel?.entries[0]?.instruction ?? 0);
+  const running = point?.instruction ?? entry;
   const instruction = selection.instruction ?? (line && !isRunningLine ? startOfLine : running);
   const { row } = useInstruction(overview, kernel, "plain", instruction);
   const ofPoint = selection.instruction === undefined ? placeOf(kernel, point) : undefined;
@@ -222,7 +229,7 @@ export function useDerivedFocus(overview: Overview): Focus {
   const selection = useSelection();
   const moment = useMoment(overview, selection);
   const { tile, state } = moment;
-  const own = whereaboutsOf(moment);
+  const own = whereaboutsOf(moment, selection);
   const ownKernel = overview.grid ? (own.point?.kernel ?? tile.value?.kernels[0]) : 0;
   const kernelId = selection.kernel ?? ownKernel;
   const question = kernelId === undefined ? null : { kernel: kernelId };

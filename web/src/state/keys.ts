@@ -1,7 +1,7 @@
 import { useLayoutEffect } from "preact/hooks";
 
 import type { Command } from "./commands";
-import { isMoving } from "./stepper";
+import { isMoving } from "./turns";
 
 /** Fields, dialogs and dividers have their own keys. */
 function isTaken(event: KeyboardEvent): boolean {

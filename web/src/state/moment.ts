@@ -22,7 +22,7 @@ export function askState(selection: Selection, tile: string, trace: Trace): Ques
   if (step !== undefined) {
     return { tile, step: Math.min(step, trace.last) };
   }
-  return hasEnded(selection, trace) ? { tile, step: trace.start } : { tile, time };
+  return hasEnded(selection, trace) ? { tile, step: trace.final } : { tile, time };
 }
 
 export function describeEnd({ report, trace }: Overview): string {

@@ -15,7 +15,6 @@ const NUMBERS = [
   "print_page",
   "down",
   "across",
-  "write_page",
 ] as const;
 const TEXTS = [
   "tile",

@@ -1,5 +1,4 @@
-// Moves through the trace. Moves take turns, and each starts where the last has ended, so keys that
-// are pressed quickly all count.
+// Moves through the trace.
 
 import type { Direction, Print, State, Stop, Stride, Tile, TileName } from "../protocol";
 import type { Backend, Result } from "../data/question";
@@ -16,22 +15,11 @@ import {
   select,
   type Selection,
 } from "./selection";
-import { breakpointsOf, isAt, watchOf, type Breakpoint } from "./stops";
+import { breakpointsOf, isAt, toggleBreakpoint, watchOf, type Breakpoint } from "./stops";
+import { takeTurn, type Go } from "./turns";
 
 /** The browser's Back undoes a move over more steps than this. */
 const LARGEST_SMALL_MOVE = 100;
-
-let queue = Promise.resolve();
-let waiting = 0;
-
-export function isMoving(): boolean {
-  return waiting > 0;
-}
-
-function enqueue(work: () => Promise<void>): void {
-  ++waiting;
-  queue = queue.then(work).finally(() => --waiting);
-}
 
 interface Here {
   tile: TileName;
@@ -48,7 +36,7 @@ export class Stepper {
   ) {}
 
   move(by: Stride, direction: Direction): void {
-    this.fromHere(async ({ tile, step, state }) => {
+    this.fromHere(async ({ tile, step, state }, go) => {
       const frame =
         by === "instruction" ? undefined : (currentSelection().frame ?? state?.own_frame);
       const end = direction === "forward" ? "ends" : "starts";
@@ -62,13 +50,13 @@ export class Stepper {
       const found = await this.backend.ask("move", { tile, step, frame, by, direction });
       const leftOut = `the trace leaves out the ${side} steps that this would go to`;
       const isLarge = Math.abs((found.value?.stop?.step ?? step) - step) > LARGEST_SMALL_MOVE;
-      this.arrive(tile, found, found.value?.gap ? leftOut : nowhere, isLarge ? jump : select);
+      this.arrive(go, tile, found, found.value?.gap ? leftOut : nowhere, isLarge ? jump : select);
     });
   }
 
   /** To the next or the previous execution of a line; the chosen one by default. */
   findExecution(direction: Direction, given?: Breakpoint): void {
-    this.fromHere(async ({ tile, step, state }) => {
+    this.fromHere(async ({ tile, step, state }, go) => {
       const { file, line } = given ?? this.chosenLine(state);
       if (!file || !line) {
         say("choose a line of the source first");
@@ -77,13 +65,13 @@ export class Stepper {
       const found = await this.backend.ask("execution", { tile, step, file, line, direction });
       const when = direction === "forward" ? "after" : "before";
       const among = found.value?.gap ? ", among the steps that the trace has" : "";
-      this.arrive(tile, found, `line ${line} does not run ${when} this step${among}`, jump);
+      this.arrive(go, tile, found, `line ${line} does not run ${when} this step${among}`, jump);
     });
   }
 
   /** To the nearest breakpoint, write to the watched place, or fault. */
   run(direction: Direction): void {
-    this.fromHere(async (here) => {
+    this.fromHere(async (here, go) => {
       const breakpoints = breakpointsOf(currentSelection());
       const watch = watchOf(currentSelection());
       const lines = breakpoints.map(({ file, line }) => `${file}:${line}`);
@@ -103,7 +91,7 @@ export class Stepper {
       const tile = tileName(found.value.tile);
       if (reason === "end") {
         const isForward = direction === "forward";
-        jump(atStep(here.tile, isForward ? undefined : here.trace.first_line));
+        go(jump, atStep(here.tile, isForward ? undefined : here.trace.first_line));
         say(`there is no ${isForward ? "later" : "earlier"} stop at a breakpoint or a watch`);
         return;
       }
@@ -111,16 +99,30 @@ export class Stepper {
       const frame = stack.findIndex(
         (own) => own.step === step && breakpoints.some((each) => isAt(each, own.file, own.line)),
       );
-      jump(atStep(tile, step, reason === "breakpoint" && frame >= 0 ? frame : undefined));
+      go(jump, atStep(tile, step, reason === "breakpoint" && frame >= 0 ? frame : undefined));
       if (reason !== "breakpoint") {
         say(reason === "watch" ? `this step writes \`${watch?.place}\`` : "this step faults");
       }
     });
   }
 
+  /** On the chosen line, as it is once the moves before have ended. */
+  toggleBreakpoint(): void {
+    this.fromHere(({ state }) => {
+      const { file, line } = this.chosenLine(state);
+      if (file && line) {
+        toggleBreakpoint(file, line);
+      } else {
+        say("choose a line of the source first");
+      }
+    });
+  }
+
   goToEdge(edge: "start" | "end"): void {
-    this.fromHere(({ tile, trace }) => {
-      jump(atStep(tile, edge === "start" ? trace.first_line : undefined));
+    takeTurn(async (go) => {
+      const tile = this.chosenTile();
+      const trace = (await this.backend.ask("tile", { tile })).value?.trace;
+      go(jump, atStep(tile, edge === "start" ? trace?.first_line : undefined));
     });
   }
 
@@ -128,32 +130,32 @@ export class Stepper {
    * Goes to another tile at the same time, or at the end if the trace has no time. `choose` gets the
    * tile that is shown when its turn comes.
    */
-  changeTile(choose: (from: TileName) => TileName, then: Selection = {}, go = jump): void {
-    enqueue(async () => {
+  changeTile(choose: (from: TileName) => TileName, then: Selection = {}, how = jump): void {
+    takeTurn(async (go) => {
       const { step, time } = currentSelection();
       const from = this.chosenTile();
       const tile = choose(from);
       if (tile === from) {
-        go(then);
+        go(how, then);
         return;
       }
       const here = step === undefined ? undefined : (await this.findHere()).value;
-      go({ ...atTime(tile, here?.state?.time ?? time), ...then });
+      go(how, { ...atTime(tile, here?.state?.time ?? time), ...then });
     });
   }
 
   /** Without its step, it still goes to the print's tile and line. */
   goToPrint(print: Print): void {
     select({ print: print.print });
-    enqueue(async () => {
+    takeTurn(async (go) => {
       const found = await this.backend.ask("print_step", { print: print.print });
       const tile = tileName(print.tile);
       const stop = found.value?.stop;
       if (stop) {
-        jump(atStep(tile, stop.step, stop.frame));
+        go(jump, atStep(tile, stop.step, stop.frame));
         return;
       }
-      jump({ ...atStep(tile), ...atLine(print.source_file, print.line) });
+      go(jump, { ...atStep(tile), ...atLine(print.source_file, print.line) });
       if (this.focus.overview.trace !== null && found.error !== undefined) {
         say(found.error);
       }
@@ -189,21 +191,27 @@ export class Stepper {
       : { value: { tile, step, trace, state: state.value } };
   }
 
-  private fromHere(work: (here: Here) => Promise<void> | void): void {
-    enqueue(async () => {
+  private fromHere(work: (here: Here, go: Go) => Promise<void> | void): void {
+    takeTurn(async (go) => {
       const here = await this.findHere();
       if (here.value === undefined) {
         say(here.error);
       } else {
-        await work(here.value);
+        await work(here.value, go);
       }
     });
   }
 
-  private arrive(tile: string, found: Result<Stop>, nowhere: string, go: typeof select): void {
+  private arrive(
+    go: Go,
+    tile: string,
+    found: Result<Stop>,
+    nowhere: string,
+    how: typeof select,
+  ): void {
     const stop = found.value?.stop;
     if (stop) {
-      go(atStep(tile, stop.step, stop.frame));
+      go(how, atStep(tile, stop.step, stop.frame));
     } else {
       say(found.error ?? nowhere);
     }

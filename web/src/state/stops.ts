@@ -44,5 +44,5 @@ export function watchOf({ watch }: Selection): Watch | undefined {
 
 export function showWatch(watch: Watch): void {
   const text = new URLSearchParams(pairsOf(watch)).toString();
-  jump({ tab: "watch", watch: text, write_page: undefined });
+  jump({ tab: "watch", watch: text });
 }

@@ -5,8 +5,9 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 import { ROW_HEIGHT } from "../parts/scroller";
 import { CLICK_SLACK, zoomOf } from "../picture/pointer";
+import { percent } from "../text";
 import { drawTimeline, type Scene } from "./draw";
-import { SHARE_STEPS, type Times } from "./sheets";
+import type { Times } from "./sheets";
 
 export interface Spot {
   row: number;
@@ -26,8 +27,8 @@ function describeActivity({ patches }: Scene, { row, time }: Spot): string {
   if (work === 0) {
     return waiting === 0 ? ": no steps" : ": waits";
   }
-  const share = Math.round((10 * waiting) / SHARE_STEPS) * 10;
-  return waiting === 0 ? `: ${working}${path}` : `: ${working}, and waits about ${share}%${path}`;
+  const share = patch?.sheet?.waitingAt(row - patch.firstRow, time) ?? 0;
+  return `: ${working}${share === 0 ? "" : `, and waits about ${percent(share, 1)}`}${path}`;
 }
 
 export function Chart(props: {

@@ -4,7 +4,7 @@ import type { Passage, TileId } from "../protocol";
 import { ROW_HEIGHT } from "../parts/scroller";
 import { clearedContext } from "../picture/draw";
 import { grouped } from "../text";
-import { SHARE_STEPS, type Patch, type Stretch, type Times } from "./sheets";
+import { hasAllMessages, SHARE_STEPS, type Patch, type Stretch, type Times } from "./sheets";
 
 export const WAIT_COLOUR = "#f0b13e70";
 export const PATH_COLOUR = "#f0365a";
@@ -66,7 +66,7 @@ class Painter {
     scene.patches.forEach((patch) => this.paintPatch(patch));
     this.partSteps();
     const messages = scene.patches.flatMap(({ sheet }) => sheet?.messages ?? []);
-    this.paintArrows(messages, this.style.color, 0.8);
+    this.paintArrows(hasAllMessages(scene.patches) ? messages : [], this.style.color, 0.8);
     this.paintArrows(
       scene.patches.flatMap(({ path }) => path?.passages ?? []),
       PATH_COLOUR,

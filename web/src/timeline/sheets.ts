@@ -35,10 +35,11 @@ interface SheetName {
 }
 
 interface Sheet {
-  level: number;
   isRough: boolean;
   hasMoreMessages: boolean;
   rows: Stretch[][];
+  /** Returns the share of its column's time that a row waits. */
+  waitingAt: (row: number, time: number) => number;
   messages: Passage[];
 }
 
@@ -63,7 +64,10 @@ function stretchesOf(name: SheetName, row: TileActivity): Stretch[] {
   const stretches: Stretch[] = [];
   works.forEach((share, column) => {
     const wait = waits[column] ?? 0;
-    const waiting = Math.min(Math.ceil((wait * SHARE_STEPS) / 255), SHARE_STEPS - Math.sign(share));
+    const waiting = Math.min(
+      Math.round((wait * SHARE_STEPS) / 255),
+      SHARE_STEPS - Math.sign(share),
+    );
     const work = Math.min(Math.ceil((share * SHARE_STEPS) / 255), SHARE_STEPS - waiting);
     const task = row.tasks[(tasks[column] ?? 0) - 1];
     const last = stretches.at(-1);
@@ -79,10 +83,13 @@ function stretchesOf(name: SheetName, row: TileActivity): Stretch[] {
 
 function decodeSheet(name: SheetName, { rows, is_rough }: Answers["activity"]): Sheet {
   return {
-    level: name.level,
     isRough: is_rough,
     hasMoreMessages: rows.some((row) => row.has_more_messages),
     rows: rows.map((row) => stretchesOf(name, row)),
+    waitingAt: (row, time) => {
+      const column = Math.floor(time / 2 ** name.level) % COLUMNS;
+      return (fromBase64(rows[row]?.waiting ?? "")[column] ?? 0) / 255;
+    },
     messages: rows.flatMap((row) => row.messages),
   };
 }
@@ -124,6 +131,11 @@ class Shelf<R extends "activity" | "path_marks", Decoded> {
     }
     return this.kept.get(key);
   }
+}
+
+/** If only some sheets showed their messages, the others would seem to have none. */
+export function hasAllMessages(patches: Patch[]): boolean {
+  return patches.every(({ sheet }) => !sheet?.isRough && !sheet?.hasMoreMessages);
 }
 
 export interface Patches {
