@@ -124,8 +124,10 @@ Address ObjectFile::image_base() const {
 }
 
 bool is_known_format(Bytes bytes) {
-  const auto opens = [&](std::string_view magic) { return as_text(bytes).starts_with(magic); };
-  return format_of(bytes) || std::ranges::any_of(foreign_formats, opens, &ForeignFormat::magic);
+  const auto fits = [&](const ForeignFormat& format) {
+    return as_text(bytes).starts_with(format.magic) && format.code != error_code::is_index;
+  };
+  return format_of(bytes) || std::ranges::any_of(foreign_formats, fits);
 }
 
 Expected<ObjectFile*> read_object(Arena& arena, Bytes bytes, std::string_view path,

@@ -97,6 +97,7 @@ struct SliceChoice {
 };
 
 // Whether it starts as ELF, Mach-O or PE does, or as a kind that `read_object` refuses by name.
+// An index does not count, since it can be made again.
 bool is_known_format(Bytes bytes);
 
 // `path` is only kept for messages and for finding the files that this one names.

@@ -103,7 +103,7 @@ std::string explain_no_line(const Module& module, Address address, const Frames&
 }  // namespace
 
 std::optional<Error> explain_missing_dwarf(const Module& module) {
-  if (module.has_debug_info()) {
+  if (module.files().debug != nullptr || module.source() != nullptr) {
     return std::nullopt;
   }
   const ObjectFile& file = module.program();

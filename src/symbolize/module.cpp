@@ -244,18 +244,16 @@ void Module::resolve(Address address, const Located& earlier, Frames& frames) co
 }
 
 FunctionStart Module::start_of(const FrameView& frame) const {
-  if (frame.record != 0) {
-    return source_->start_of(frame);
-  }
   FunctionStart start;
-  if (frame.entry) {
-    start.definition = definition_of(frame.entry);
-  }
-  if (frame.inlined && frame.entry) {
+  if (frame.record != 0) {
+    start = source_->start_of(frame);
+  } else if (frame.entry) {
     const dwarf::Field low_pc = dwarf::find_field(frame.entry, dwarf::Attribute::low_pc);
-    start.address = frame.entry.unit->address(low_pc.value);
-  } else if (!frame.inlined && frame.function != nullptr) {
-    start.address = frame.function_start;
+    start = {.definition = definition_of(frame.entry),
+             .address = frame.entry.unit->address(low_pc.value)};
+  }
+  if (!frame.inlined) {
+    start.address = frame.function != nullptr ? std::optional(frame.function_start) : std::nullopt;
   }
   return start;
 }

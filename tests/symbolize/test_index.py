@@ -79,6 +79,7 @@ def test_an_index_alone_answers_as_the_binary_does(work, kind):
 def test_a_stripped_binary_finds_its_index(work, output, flags):
     address = build(work, gcc() + " && mkdir flat")
     work.limn("index", "app", *output)
+    work.limn("index", "app", *output)
     work.shell("strip app")
     assert work.chain("app", address, *flags) == CHAIN
     assert work.chain("app", "step+0", *flags)[-1][0] == "step"
