@@ -47,11 +47,11 @@ bool CheckedFile::check(uint64_t page) const {
   return is_sound;
 }
 
-std::optional<std::string_view> CheckedFile::string_at(uint64_t offset) const {
+std::optional<std::string_view> CheckedFile::string_at(Part part, uint64_t offset) const {
   constexpr uint64_t longest_length = 5;
-  Cursor length = read(strings_part, offset, longest_length);
+  Cursor length = read(part, offset, longest_length);
   const uint64_t size = length.uleb();
-  Cursor text = read(strings_part, offset + length.offset(), size);
+  Cursor text = read(part, offset + length.offset(), size);
   const Bytes bytes = text.bytes(size);
   return length.failed() || text.failed() ? std::nullopt : std::optional(as_text(bytes));
 }

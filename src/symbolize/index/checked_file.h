@@ -47,7 +47,7 @@ class CheckedFile {
   }
 
   // Returns nothing if the text is damaged.
-  std::optional<std::string_view> string_at(uint64_t offset) const;
+  std::optional<std::string_view> string_at(Part part, uint64_t offset) const;
 
  private:
   static Cursor failed_cursor() { return {Bytes(), ByteOrder::little, 1}; }

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <bit>
 #include <string>
 #include <string_view>
+
+#include "base/core/bytes.h"
 
 namespace limn::symbolize::index {
 
@@ -13,9 +16,8 @@ class Encoder {
 
   // Adds a little-endian number of so many bytes.
   void add_fixed(uint64_t number, size_t size) {
-    for (size_t index = 0; index < size; ++index) {
-      bytes_ += static_cast<char>(number >> (8 * index));
-    }
+    const uint64_t little = host_order == ByteOrder::little ? number : std::byteswap(number);
+    bytes_.append(reinterpret_cast<const char*>(&little), size);
   }
 
   // Adds LEB128.

@@ -6,8 +6,8 @@
 
 #include "base/core/bytes.h"
 
-// An index has a module's answers in a form that is used as it is mapped. docs/index-files.md describes
-// the bytes.
+// An index has a module's answers in a form that is used as it is mapped. docs/index-files.md
+// describes the bytes.
 namespace limn::symbolize::index {
 
 constexpr std::string_view magic = "LIMNINDX";
@@ -22,6 +22,7 @@ enum Part : uint8_t {
   description_part,
   blocks_part,
   rows_part,
+  extras_part,
   calls_part,
   functions_part,
   files_part,
@@ -40,20 +41,10 @@ enum HeaderFlag : uint8_t {
   is_partial = 1 << 1,  // Some of the debug info was missing or damaged.
 };
 
-// A lookup finds its block by bisection, and then goes through its rows.
-constexpr size_t rows_per_block = 16;
+// The sizes of the records that are found by their numbers.
 constexpr uint64_t block_size = 12;
 constexpr uint64_t function_size = 20;
 constexpr uint64_t file_size = 8;
-
-// A row's first byte has these, and in its upper half the length of its code if that is under 16.
-enum RowFlag : uint8_t {
-  changes_call = 1 << 0,
-  changes_file = 1 << 1,
-  has_discriminator = 1 << 2,
-  has_extras = 1 << 3,  // They are a reason and the folded functions.
-};
-constexpr unsigned row_length_shift = 4;
 
 // A call's record starts with its function's number, shifted past these.
 enum CallFlag : uint8_t { is_inlined = 1 << 0, has_start = 1 << 1 };

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "symbolize/index/row_block.h"
+
 namespace limn::symbolize::index {
 namespace {
 
@@ -34,7 +36,7 @@ struct Reader::Row {
   Address end = 0;
   uint64_t call = 0;  // The innermost one's offset; 0 if there are no frames.
   dwarf::SourcePosition position;
-  Cursor extras;
+  uint64_t extras = 0;  // Their offset; 0 if there are none.
 };
 
 struct Reader::Call {
@@ -64,14 +66,14 @@ void Reader::note_damage() const {
 }
 
 std::string_view Reader::string_at(uint64_t offset) const {
-  const std::optional<std::string_view> text = file_->string_at(offset);
+  const std::optional<std::string_view> text = file_->string_at(strings_part, offset);
   if (!text) {
     note_damage();
   }
   return text.value_or("");
 }
 
-// The rows cover all addresses. The last one's length wraps around to 0.
+// The rows cover all addresses. The last one's end wraps around to 0.
 Reader::Row Reader::find_row(Address address) const {
   uint64_t low = 0;
   for (uint64_t count = file_->size_of(blocks_part) / block_size; count > 1; count -= count / 2) {
@@ -79,29 +81,36 @@ Reader::Row Reader::find_row(Address address) const {
     low += middle.u64() <= address ? count / 2 : 0;
     check(middle);
   }
-  Cursor block = file_->read(blocks_part, low * block_size, 2 * block_size);
-  Row row{.end = block.u64()};
-  const uint64_t first = block.u32();
-  uint64_t end = UINT64_MAX;
-  if (!block.at_end()) {
-    block.skip(sizeof(Address));
-    end = block.u32();
+  Cursor entries = file_->read(blocks_part, low * block_size, block_size + sizeof(Address));
+  const Address start = entries.u64();
+  Cursor bytes = file_->read(rows_part, entries.u32(), RowBlock::largest_size);
+  const Address end = entries.at_end() ? 0 : entries.u64();
+  const RowBlock rows(bytes);
+  if (entries.failed() || bytes.failed()) [[unlikely]] {
+    note_damage();
+    return {};
   }
-  check(block);
-  Cursor rows = file_->read(rows_part, first, end - first);
-  do {
-    const uint8_t flags = rows.u8();
-    const uint64_t length = flags >> row_length_shift;
-    row.end += length != 0 ? length : rows.uleb();
-    row.call += (flags & changes_call) != 0 ? unfold_sign(rows.uleb()) : 0;
-    row.position.file = (flags & changes_file) != 0 ? take_small(rows) : row.position.file;
-    row.position.line += static_cast<uint32_t>(unfold_sign(rows.uleb()));
-    row.position.column = take_small(rows);
-    row.position.discriminator = (flags & has_discriminator) != 0 ? take_small(rows) : 0;
-    row.extras = (flags & has_extras) != 0 ? rows.take(rows.uleb()) : Cursor();
-  } while (row.end - 1 < address && !rows.failed());
-  check(rows);
-  return row;
+  const size_t row = rows.find(address - start);
+  return {.end = row + 1 < rows.count() ? start + rows.get(row + 1, start_field) : end,
+          .call = rows.get(row, call_field),
+          .position = {.file = rows.get(row, file_field),
+                       .line = rows.get(row, line_field),
+                       .column = rows.get(row, column_field),
+                       .discriminator = rows.get(row, discriminator_field)},
+          .extras = rows.get(row, extras_field)};
+}
+
+// Returns a cursor for the reason and the folded functions, which is empty for most rows.
+Cursor Reader::find_extras(Address address) const {
+  const uint64_t offset = find_row(address).extras;
+  if (offset == 0) {
+    return {};
+  }
+  const std::optional<std::string_view> bytes = file_->string_at(extras_part, offset);
+  if (!bytes) {
+    note_damage();
+  }
+  return {as_bytes(bytes.value_or("")), ByteOrder::little};
 }
 
 Reader::Call Reader::call_at(uint64_t offset) const {
@@ -181,13 +190,13 @@ std::optional<Address> Reader::resolve(Address address, Frames& frames) const {
 }
 
 std::optional<std::string_view> Reader::explain(Address address) const {
-  Cursor extras = find_row(address).extras;
+  Cursor extras = find_extras(address);
   const std::string_view reason = extras.at_end() ? "" : string_at(extras.uleb());
   return is_sound() ? std::optional(reason) : std::nullopt;
 }
 
 bool Reader::find_folded(Address address, Frames& others) const {
-  Cursor extras = find_row(address).extras;
+  Cursor extras = find_extras(address);
   if (!extras.at_end()) {
     extras.uleb();  // The reason.
   }

@@ -36,6 +36,7 @@ class Reader final : public FrameSource {
   };
 
   Row find_row(Address address) const;
+  Cursor find_extras(Address address) const;
   Call call_at(uint64_t offset) const;
   FrameView frame_of(const Call& call, const dwarf::SourcePosition& position) const;
   const FunctionName* function_numbered(uint64_t number) const;

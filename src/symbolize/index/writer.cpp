@@ -5,15 +5,51 @@
 #include "base/host/parallel.h"
 #include "symbolize/index/description.h"
 #include "symbolize/index/freshness.h"
+#include "symbolize/index/row_block.h"
 #include "symbolize/index/tables.h"
 
 namespace limn::symbolize::index {
 namespace {
 
+// Writes what `RowBlock` reads.
+void pack_rows(std::span<const RowFields> rows, Encoder& out) {
+  RowFields least = rows[0];
+  RowFields most = rows[0];
+  for (const RowFields& row : rows) {
+    for (size_t field = 0; field < field_count; ++field) {
+      least[field] = std::min(least[field], row[field]);
+      most[field] = std::max(most[field], row[field]);
+    }
+  }
+  out.add_fixed(rows.size(), 1);
+  RowFields widths{};
+  for (size_t field = 0; field < field_count; ++field) {
+    widths[field] = std::bit_width(most[field] - least[field]);
+    out.add_fixed(widths[field], 1);
+    out.add_fixed(least[field], sizeof(uint32_t));
+  }
+  uint64_t bits = 0;
+  uint32_t bit_count = 0;
+  for (const RowFields& row : rows) {
+    for (size_t field = 0; field < field_count; ++field) {
+      bits |= uint64_t{row[field] - least[field]} << bit_count;
+      bit_count += widths[field];
+      if (bit_count >= 32) {
+        out.add_fixed(bits, sizeof(uint32_t));
+        bits >>= 32;
+        bit_count -= 32;
+      }
+    }
+  }
+  out.add_fixed(bits, (bit_count + 7) / 8);
+}
+
 class Writer {
  public:
   explicit Writer(const Session& session) : session_(session), module_(session.module()) {
-    parts_[calls_part].add(0);  // The offset 0 stands for no call.
+    // The offset 0 stands for none.
+    parts_[calls_part].add(0);
+    parts_[extras_part].add(0);
   }
 
   // The slices come in order.
@@ -22,12 +58,18 @@ class Writer {
     for (const SurveyedCall& call : survey.calls) {
       add_call(call);
     }
+    extras_offsets_.assign(1, 0);
+    for (const RowExtras& extras : survey.extras) {
+      add_extras(extras);
+    }
     for (const SurveyedRow& row : survey.rows) {
-      add_row(row, row.extras != 0 ? &survey.extras[row.extras - 1] : nullptr);
+      add_row(row);
     }
   }
 
   std::string finish(const Provenance& provenance) {
+    end_block();
+    parts_[rows_part].add_fixed(0, row_padding);
     add_symbols();
     add_description();
     parts_[functions_part] = tables_.encode_functions(module_.names());
@@ -60,13 +102,6 @@ class Writer {
   }
 
  private:
-  // What a row is told as a change from.
-  struct LastRow {
-    uint64_t call = 0;
-    uint32_t file = 0;
-    uint32_t line = 0;
-  };
-
   void add_position(const SurveyedPosition& position, Encoder& out) {
     out.add(tables_.number_of(position.file));
     out.add(position.line);
@@ -89,38 +124,24 @@ class Writer {
     call_offsets_.push_back(offset);
   }
 
-  void add_row(const SurveyedRow& row, const RowExtras* extras) {
-    Encoder& out = parts_[rows_part];
-    if (row_count_++ % rows_per_block == 0) {
-      parts_[blocks_part].add_fixed(address_, sizeof address_);
-      parts_[blocks_part].add_fixed(out.size(), sizeof(uint32_t));
-      last_ = {};
+  void add_row(const SurveyedRow& row) {
+    if (block_.size() == most_rows_in_a_block || address_ - block_address_ > UINT32_MAX) {
+      end_block();
     }
     const SurveyedPosition& position = row.innermost.position;
-    const LastRow own{call_offsets_[row.innermost.call], tables_.number_of(position.file),
-                      position.line};
-    const uint64_t short_length = row.length < (1 << row_length_shift) ? row.length : 0;
-    const uint64_t flags = (own.call != last_.call ? changes_call : 0) |
-                           (own.file != last_.file ? changes_file : 0) |
-                           (position.discriminator != 0 ? has_discriminator : 0) |
-                           (extras != nullptr ? has_extras : 0);
-    const auto add_if = [&](bool is_wanted, uint64_t number) {
-      if (is_wanted) {
-        out.add(number);
-      }
-    };
-    out.add_fixed(flags | (short_length << row_length_shift), 1);
-    add_if(short_length == 0, row.length);
-    add_if(own.call != last_.call, fold_sign(own.call - last_.call));
-    add_if(own.file != last_.file, own.file);
-    out.add(fold_sign(uint64_t{own.line} - last_.line));
-    out.add(position.column);
-    add_if(position.discriminator != 0, position.discriminator);
-    if (extras != nullptr) {
-      add_extras(*extras);
-    }
-    last_ = own;
+    block_.push_back({static_cast<uint32_t>(address_ - block_address_),
+                      call_offsets_[row.innermost.call], tables_.number_of(position.file),
+                      position.line, position.column, position.discriminator,
+                      extras_offsets_[row.extras]});
     address_ += row.length;
+  }
+
+  void end_block() {
+    parts_[blocks_part].add_fixed(block_address_, sizeof(Address));
+    parts_[blocks_part].add_fixed(parts_[rows_part].size(), sizeof(uint32_t));
+    pack_rows(block_, parts_[rows_part]);
+    block_.clear();
+    block_address_ = address_;
   }
 
   void add_extras(const RowExtras& extras) {
@@ -130,7 +151,8 @@ class Writer {
       encoded.add(call_offsets_[frame.call]);
       add_position(frame.position, encoded);
     }
-    parts_[rows_part].add_text(encoded.bytes());
+    extras_offsets_.push_back(parts_[extras_part].size());
+    parts_[extras_part].add_text(encoded.bytes());
   }
 
   void add_symbols() {
@@ -171,10 +193,12 @@ class Writer {
   const Module& module_;
   Tables tables_;
   std::array<Encoder, part_count> parts_;
-  std::vector<uint64_t> call_offsets_;  // By the numbers that the calls have in their slice.
+  // These two go by the numbers that calls and extras have in their slice.
+  std::vector<uint32_t> call_offsets_;
+  std::vector<uint32_t> extras_offsets_;
+  std::vector<RowFields> block_;  // The rows that are not packed yet.
+  Address block_address_ = 0;
   Address address_ = 0;
-  uint64_t row_count_ = 0;
-  LastRow last_;
 };
 
 }  // namespace
