@@ -57,9 +57,14 @@ limn_find_optional(ZSTD zstd.h zstd libzstd-dev)
 limn_find_optional(XZ lzma.h lzma liblzma-dev)
 limn_find_optional(LZ4 lz4.h lz4 liblz4-dev)
 
-# The shared libstdc++ hides its demangler that needs no heap, but libsupc++.a has it. That archive
-# goes after the shared library, so that nothing else is taken from it. MinGW's linker would take
-# more all the same.
+check_cxx_source_compiles([[
+  #include <features.h>
+  static_assert(__GLIBC_PREREQ(2, 34));
+  int main() {}
+]] LIMN_HAVE_EMPTY_LIBPTHREAD)
+
+# The shared libstdc++ hides its demangler that needs no heap, but libsupc++.a has it. Its one object
+# file is copied into Limn's library, since linking that archive would bring a second C++ runtime.
 set(CMAKE_REQUIRED_LIBRARIES stdc++ supc++)
 check_cxx_source_compiles([[
   #include <cstddef>
@@ -70,6 +75,10 @@ check_cxx_source_compiles([[
   int main() { return __gcclibcxx_demangle_callback("", nullptr, nullptr); }
 ]] LIMN_HAVE_DEMANGLE_CALLBACK)
 unset(CMAKE_REQUIRED_LIBRARIES)
+if(LIMN_HAVE_DEMANGLE_CALLBACK)
+  find_library(LIMN_SUPCXX_ARCHIVE libsupc++.a PATHS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES}
+               NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+endif()
 
 if(LIMN_BUILD_COMMANDS)
   limn_find_optional(ISAL isa-l/igzip_lib.h isal libisal-dev)

@@ -33,11 +33,17 @@ install(FILES cmake/limn-summary.cmake cmake/limn-target.cmake
 get_property(decompressors GLOBAL PROPERTY limn_needs_limn_object)
 set(pc_libraries ${pc_own_libraries} ${decompressors})
 if(TARGET limn_debug AND LIMN_SYSTEM STREQUAL linux)
-  list(APPEND pc_libraries -Wl,--eh-frame-hdr -ldl)
+  list(APPEND pc_libraries -Wl,--eh-frame-hdr -Wl,--wrap=__cxa_throw
+                           -Wl,--undefined=__wrap___cxa_throw -ldl)
   set(pc_compile_flags -fasynchronous-unwind-tables)
 endif()
-if(LIMN_HAVE_DEMANGLE_CALLBACK)
-  list(APPEND pc_libraries -lstdc++ -lsupc++)
+# A C program needs the C++ runtime too. Were it named here, it would come before the C++ compiler's
+# own choice, and undo `-static-libstdc++`. The compiler puts `-lpthread` after its choice, and since
+# glibc 2.34 that library is empty, so a linker script of that name adds the runtime where it lacks.
+if(LIMN_HAVE_EMPTY_LIBPTHREAD AND "stdc++" IN_LIST limn_cxx_runtimes)
+  install(FILES cmake/cxx-runtime.ld DESTINATION ${CMAKE_INSTALL_LIBDIR}/limn/cxx-runtime
+          RENAME libpthread.a)
+  list(APPEND pc_libraries "-L\${libdir}/limn/cxx-runtime")
 else()
   list(TRANSFORM limn_cxx_runtimes PREPEND -l OUTPUT_VARIABLE runtimes)
   list(APPEND pc_libraries ${runtimes})

@@ -43,7 +43,7 @@ limn_test(print_test
   SOURCES print/buffers_test.cpp
   LIBRARIES limn_print rapidcheck)
 limn_test(debug_test
-  SOURCES debug/backtrace_test.cpp dwarf/unwind_test.cpp
+  SOURCES debug/backtrace_test.cpp debug/short_name_test.cpp dwarf/unwind_test.cpp
   LIBRARIES limn_debug)
 # These tests look at their own code, as an optimiser leaves it.
 target_compile_options(symbolize_test PRIVATE -O1)

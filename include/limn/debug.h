@@ -62,7 +62,7 @@ typedef struct limn_backtrace {
   uint32_t detail_count;
   uint32_t detail_ending;
   uint64_t detail_images;
-  uint64_t detail_addresses[1 + LIMN_BACKTRACE_CAPACITY]; /* The first is in Limn itself. */
+  uint64_t detail_addresses[1 + LIMN_BACKTRACE_CAPACITY]; /* The first is Limn's own. */
 } limn_backtrace;
 
 /* One call. Unknown text is "", never NULL; an unknown number is 0. */
@@ -81,7 +81,7 @@ typedef struct limn_stack_frame {
 
 /* Flags for the functions that resolve a trace. */
 enum {
-  LIMN_TRACE_FULL = 1,      /* Keep Limn's own frames and the runtime's. */
+  LIMN_TRACE_FULL = 1,      /* Keep Limn's own frames and the runtime's, and whole names. */
   LIMN_TRACE_ADDRESSES = 2, /* Add module, offset and build id to each line. */
   LIMN_TRACE_COLOR = 4,
   LIMN_TRACE_SNIPPETS = 8 /* Show the source of the first frames. */
@@ -92,9 +92,11 @@ typedef struct limn_crash_options {
   int descriptor; /* 0 means standard error. */
   bool json;
   int time_limit_ms; /* For resolving. 0 means 5 seconds; below 0, only addresses are written. */
+  bool all_threads;  /* Adds the other threads' stacks. */
 } limn_crash_options;
 
 void limn_detail_capture(limn_backtrace* trace);
+void limn_detail_print_all_threads(const limn_backtrace* own, int descriptor, unsigned flags);
 void limn_detail_panic(const char* file, uint32_t line, uint32_t column, bool is_optimized,
                        const char* condition, const char* message, size_t message_size);
 
@@ -122,6 +124,17 @@ char* limn_backtrace_to_string(const limn_backtrace* trace, unsigned flags);
 
 /* Writes the same text without the heap, so a signal handler may call it. */
 void limn_backtrace_print(const limn_backtrace* trace, int descriptor, unsigned flags);
+
+/* Writes the stacks of all threads, without the heap, so a signal handler may call it. */
+#define limn_print_all_threads(descriptor, flags)                       \
+  do {                                                                  \
+    limn_backtrace limn_detail_own;                                     \
+    limn_detail_capture(&limn_detail_own);                              \
+    limn_detail_print_all_threads(&limn_detail_own, descriptor, flags); \
+  } while (0)
+
+/* Gives back the memory and the files that resolving has kept. */
+void limn_release_caches(void);
 
 /* Reports fatal signals and uncaught exceptions, and prepares this thread. `options` may be NULL.
  * Returns false, with `errno` set and nothing changed, if the descriptor is not open for writing or

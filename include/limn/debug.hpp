@@ -8,6 +8,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -62,6 +63,7 @@ struct StackFrame {
   std::string build_id;             ///< In hex.
 
   /// `Parser::where at parse.cpp:13:16 (inlined)`; without a name, module, offset and build id.
+  /// Default template arguments and inline namespaces are left out.
   std::string to_string() const;
 };
 
@@ -69,6 +71,7 @@ namespace debug {
 
 struct TraceOptions {
   /// Keeps Limn's own frames, the runtime's below `main`, and those that a failure came through.
+  /// In text it also keeps names whole, with default template arguments and inline namespaces.
   bool full = false;
   /// In text, adds module, offset and build id to every line, not only to those of stripped files.
   bool addresses = false;
@@ -76,6 +79,8 @@ struct TraceOptions {
   /// In text, shows the source of the first frames.
   bool snippets = false;
 };
+
+class AllThreads;
 
 /// The addresses of a call stack, innermost first: a plain value that owns no memory.
 class Backtrace {
@@ -116,6 +121,7 @@ class Backtrace {
   struct Unfilled {};
   explicit Backtrace(Unfilled /*unused*/) noexcept {}
   friend Backtrace capture(int line) noexcept;
+  friend class AllThreads;
 
   limn_backtrace raw_;
 };
@@ -128,6 +134,76 @@ LIMN_DETAIL_INLINE Backtrace capture(int line = __builtin_LINE()) noexcept {
   LIMN_DETAIL_KEEP_CALL(line);
   return trace;
 }
+
+/// Where an exception was first thrown, whatever has rethrown it since, and on whichever thread.
+/// It is empty if there is no exception, or its throw was not recorded.
+Backtrace current_exception_trace(const std::exception_ptr& exception) noexcept;
+
+/// The same, for the exception that is being handled.
+Backtrace current_exception_trace() noexcept;
+
+enum class ThreadState : std::uint8_t {
+  answered,
+  blocks_signals,
+  silent,  ///< No answer came in time: it is stopped, or stuck in the kernel.
+};
+
+struct ThreadTrace {
+  int id = 0;  ///< The system's.
+  std::string name;
+  ThreadState state = ThreadState::silent;
+  Backtrace trace;  ///< Empty unless it answered.
+};
+
+inline constexpr std::chrono::milliseconds default_thread_time_limit = std::chrono::seconds(1);
+
+/// The stacks of a process's threads: the caller's, then the others by rising id.
+class AllThreads {
+ public:
+  /// The threads and their frames. Threads that have the same stack share it.
+  std::string to_string(const TraceOptions& options = {}) const;
+
+  /// False if the other threads could not be listed, as without /proc.
+  bool complete() const noexcept { return complete_; }
+
+  std::size_t size() const noexcept { return threads_.size(); }
+  const ThreadTrace* begin() const noexcept { return threads_.data(); }
+  const ThreadTrace* end() const noexcept { return begin() + size(); }
+  const ThreadTrace& operator[](std::size_t index) const noexcept { return threads_[index]; }
+
+ private:
+  AllThreads(const Backtrace& own, std::chrono::milliseconds time_limit);
+  friend AllThreads capture_all_threads(std::chrono::milliseconds time_limit);
+
+  std::vector<ThreadTrace> threads_;
+  bool complete_ = false;
+};
+
+/// Asks each thread for its stack, by SIGURG, and waits at most `time_limit` for the answers. As
+/// any signal does, that ends a `poll` or a `sleep` early.
+LIMN_DETAIL_INLINE AllThreads
+capture_all_threads(std::chrono::milliseconds time_limit = default_thread_time_limit) {
+  return {capture(), time_limit};
+}
+
+namespace detail {
+
+void print_all_threads(const limn_backtrace& own, int descriptor,
+                       const TraceOptions& options) noexcept;
+
+}  // namespace detail
+
+/// Writes the text of `capture_all_threads()` without the heap, so a signal handler may call it.
+LIMN_DETAIL_INLINE void print_all_threads(int descriptor = 2,
+                                          const TraceOptions& options = {}) noexcept {
+  limn_backtrace own;
+  limn_detail_capture(&own);
+  detail::print_all_threads(own, descriptor, options);
+}
+
+/// Gives back the memory and the files that `frames()` and `to_string()` keep. Any thread may call
+/// it at any time, but no signal handler. What another thread is using goes when that is done.
+void release_caches() noexcept;
 
 /// A place in the source. A function that panics for its caller can take one, as `panic` does.
 struct Location {
@@ -180,6 +256,7 @@ struct CrashOptions {
   bool json = false;  ///< One line of JSON for a crash, in place of text.
   /// For resolving. With 0, only addresses are written.
   std::chrono::milliseconds time_limit = std::chrono::seconds(5);
+  bool all_threads = false;  ///< Adds the other threads' stacks.
 };
 
 /// Reports fatal signals and uncaught exceptions, and prepares this thread. A second call changes

@@ -52,6 +52,14 @@ char* limn_backtrace_to_string(const limn_backtrace* trace, unsigned flags) {
   }
 }
 
+void limn_detail_print_all_threads(const limn_backtrace* own, int descriptor, unsigned flags) {
+  limn::debug::detail::print_all_threads(*own, descriptor, options_of(flags));
+}
+
+void limn_release_caches() {
+  limn::debug::release_caches();
+}
+
 void limn_backtrace_print(const limn_backtrace* trace, int descriptor, unsigned flags) {
   Backtrace(*trace).print(descriptor, options_of(flags));
 }

@@ -3,7 +3,7 @@
 // It is apart from the other C functions so that only its callers link the handler.
 bool limn_install_crash_handler(const limn_crash_options* options) {
   const limn_crash_options given = options != nullptr ? *options : limn_crash_options();
-  limn::debug::CrashOptions chosen{.json = given.json};
+  limn::debug::CrashOptions chosen{.json = given.json, .all_threads = given.all_threads};
   if (given.descriptor != 0) {
     chosen.descriptor = given.descriptor;
   }

@@ -10,6 +10,13 @@
 
 namespace limn::debug {
 
+// An exception that is nested in the uncaught one, or in an earlier cause.
+struct NestedCause {
+  std::string_view type;
+  std::string_view message;
+  std::optional<Trace> throw_site;
+};
+
 // Why the process is about to die.
 struct Crash {
   enum class Kind : uint8_t { signal, exception, panic };
@@ -23,7 +30,12 @@ struct Crash {
 
   const cpu::Frame* start = nullptr;  // Where the stack is walked from.
   size_t own_count = 0;               // As in `Trace`.
-  const Trace* recorded = nullptr;    // Where an exception was thrown, if that stack is gone.
+
+  std::optional<Trace> throw_site;
+  std::span<const NestedCause> causes;  // From the outermost to the first.
+  bool has_more_causes = false;
+
+  bool lacks_throw_site() const { return kind == Kind::exception && !name.empty() && !throw_site; }
 };
 
 // What a report has besides its first line.

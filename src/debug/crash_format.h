@@ -3,6 +3,7 @@
 #include "base/json/writer.h"
 #include "debug/crash.h"
 #include "debug/thread.h"
+#include "debug/thread_stacks.h"
 #include "debug/trace_text.h"
 
 namespace limn::debug {
@@ -15,6 +16,12 @@ class CrashFormat {
   // `problem` says why resolving was broken off.
   virtual void frames(Sites& sites, std::string_view problem) = 0;
   virtual void terminate_site(const Site& site) = 0;
+  // Each of these two starts a section, which has addresses and frames of its own.
+  virtual void cause(const NestedCause& cause) = 0;
+  virtual void thread_group(ThreadGroup group) = 0;
+  // Each of these two follows such sections, and says that some are missing.
+  virtual void more_causes() = 0;
+  virtual void unlisted_threads() = 0;
   virtual void end() = 0;
 
  protected:
@@ -30,12 +37,19 @@ class TextCrashFormat final : public CrashFormat {
   void addresses(const Trace& trace) override;
   void frames(Sites& sites, std::string_view problem) override;
   void terminate_site(const Site& site) override;
+  void cause(const NestedCause& cause) override;
+  void thread_group(ThreadGroup group) override;
+  void more_causes() override;
+  void unlisted_threads() override;
   void end() override {}
 
  private:
+  void write_type(std::string_view type);
+
   Sink& out_;
   TraceOptions options_;
   Palette palette_;
+  bool is_in_section_ = false;
 };
 
 // One line, as schemas/crash.schema.json describes it.
@@ -47,14 +61,21 @@ class JsonCrashFormat final : public CrashFormat {
   void addresses(const Trace& trace) override;
   void frames(Sites& sites, std::string_view problem) override;
   void terminate_site(const Site& site) override;
+  void cause(const NestedCause& cause) override;
+  void thread_group(ThreadGroup group) override;
+  void more_causes() override;
+  void unlisted_threads() override;
   void end() override;
 
  private:
   void write_frame(const Site& site, const ResolvedFrame& frame, uint64_t omitted_before);
   void write_origin(const Origin& origin, uint64_t omitted_before);
+  void begin_section(std::string_view list);
+  void end_sections();
 
   Sink& out_;
   BasicJsonWriter<Sink> json_;
+  std::string_view open_list_;
 };
 
 // Calls `visit` with each address's index and origin, from the first after Limn's own. It needs no

@@ -28,6 +28,9 @@ void JsonCrashFormat::headline(const Crash& crash, const ThreadInfo& thread) {
   if (crash.fault_address) {
     json_.key("fault_address").hex(*crash.fault_address);
   }
+  if (crash.kind == Crash::Kind::exception && !crash.name.empty()) {
+    json_.key("throw_site_known").boolean(crash.throw_site.has_value());
+  }
   json_.key("process").number(thread.process);
   json_.key("thread").number(thread.thread);
   json_.key("thread_name").string(thread.name.view());
@@ -86,7 +89,58 @@ void JsonCrashFormat::terminate_site(const Site& site) {
   write_frame(site, site.frames.front(), 0);
 }
 
+void JsonCrashFormat::begin_section(std::string_view list) {
+  if (list == open_list_) {
+    json_.end_object();
+  } else {
+    end_sections();
+    json_.key(list).begin_array();
+    open_list_ = list;
+  }
+  json_.begin_object();
+}
+
+void JsonCrashFormat::end_sections() {
+  if (!open_list_.empty()) {
+    json_.end_object();
+    json_.end_array();
+    open_list_ = {};
+  }
+}
+
+void JsonCrashFormat::cause(const NestedCause& cause) {
+  begin_section("causes");
+  json_.key("type").string(cause.type);
+  json_.key("message").string(cause.message);
+  json_.key("throw_site_known").boolean(cause.throw_site.has_value());
+}
+
+void JsonCrashFormat::thread_group(ThreadGroup group) {
+  constexpr std::array<std::string_view, 3> states = {"answered", "blocks_signals", "silent"};
+  begin_section("other_threads");
+  json_.key("threads").begin_array();
+  for (const ThreadStack* thread : group) {
+    json_.begin_object();
+    json_.key("thread").number(thread->id);
+    json_.key("thread_name").string(thread->name.view());
+    json_.end_object();
+  }
+  json_.end_array();
+  json_.key("state").string(states[static_cast<size_t>(group.front()->state)]);
+}
+
+void JsonCrashFormat::more_causes() {
+  end_sections();
+  json_.key("more_causes").boolean(true);
+}
+
+void JsonCrashFormat::unlisted_threads() {
+  end_sections();
+  json_.key("unlisted_threads").boolean(true);
+}
+
 void JsonCrashFormat::end() {
+  end_sections();
   json_.end_object();
   out_ += '\n';
 }

@@ -1,13 +1,12 @@
 #include "debug/crash_format.h"
 #include "debug/deep_trace.h"
 #include "debug/descriptor_sink.h"
+#include "debug/guarded_resolver.h"
 #include "debug/resources.h"
 #include "debug/side_stack.h"
 
 namespace limn::debug {
 namespace {
-
-using std::chrono::milliseconds;
 
 // For each step but resolving. Only a descriptor that takes nothing more can use it up.
 constexpr std::chrono::seconds step_limit(5);
@@ -19,44 +18,28 @@ class Report {
       : crash_(crash),
         options_(options),
         style_(options_for(options.descriptor)),
-        out_(options.descriptor, buffer_) {}
+        out_(options.descriptor, buffer_),
+        resolver_(guard_, options.time_limit) {}
 
   void write(ReportParts parts) {
-    TextCrashFormat text(out_, style_);
-    JsonCrashFormat json(out_);
-    CrashFormat& format = options_.json ? static_cast<CrashFormat&>(json) : text;
-    const bool resolves = parts.has_frames && options_.time_limit > milliseconds(0);
-    // A person at a terminal wants the frames alone, and gets the addresses if those fail.
-    const bool defers_addresses = !options_.json && style_.snippets && resolves;
     const bool lacks_column = crash_.kind == Crash::Kind::panic && crash_.position.column == 0;
-    const auto write_headline = [&] { format.headline(crash_, thread_); };
-    const auto write_addresses = [&] { format.addresses(trace_); };
-
+    const bool has_stacks = parts.has_addresses || parts.has_frames;
+    const auto write_headline = [&] { format_.headline(crash_, thread_); };
     if (!lacks_column) {
       write_part(write_headline);
     }
-    if (parts.has_addresses || parts.has_frames || lacks_column) {
-      trace_ = crash_.recorded != nullptr ? *crash_.recorded : walk_stack();
+    if (has_stacks || lacks_column) {
+      guard_.run(step_limit, [&] { deep_trace_.walk(*crash_.start); });
+      live_ = deep_trace_.finish(crash_.own_count);
     }
     if (lacks_column) {
       find_column();
       write_part(write_headline);
     }
-    if (parts.has_addresses && !defers_addresses) {
-      write_part(write_addresses);
+    if (has_stacks) {
+      write_stacks(parts);
     }
-    if (resolves) {
-      Sites sites(trace_, storage_, style_.full);
-      const Failure problem = resolve(sites);
-      if (parts.has_addresses && defers_addresses && !problem.empty()) {
-        write_part(write_addresses);
-      }
-      write_part([&] { format.frames(sites, problem.view()); });
-      if (crash_.recorded != nullptr && problem.empty()) {
-        write_terminate_site(format);
-      }
-    }
-    write_part([&] { format.end(); });
+    write_part([&] { format_.end(); });
   }
 
  private:
@@ -67,46 +50,98 @@ class Report {
     }
   }
 
-  Trace walk_stack() {
-    guard_.run(step_limit, [&] { deep_trace_.walk(*crash_.start); });
-    return deep_trace_.finish(crash_.own_count);
+  void write_stacks(ReportParts parts) {
+    const bool was_unwound = crash_.throw_site && !is_live(*crash_.throw_site);
+    const Trace trace = was_unwound ? crash_.throw_site.value_or(live_) : live_;
+    const bool resolves = parts.has_frames && resolver_.can_resolve();
+    // A person at a terminal wants the frames alone, and gets the addresses if those fail.
+    const bool defers_addresses = !options_.json && style_.snippets && resolves;
+    if (parts.has_addresses && !defers_addresses) {
+      write_part([&] { format_.addresses(trace); });
+    }
+    // The others run on meanwhile, so they are asked before anything slow is done.
+    if (options_.all_threads) {
+      guard_.run(step_limit,
+                 [&] { are_listed_ = ask_other_threads({.is_for_crash = true}, other_threads_); });
+    }
+    if (resolves) {
+      Sites sites(trace, storage_, style_.full);
+      const Failure problem = resolver_.resolve(sites);
+      if (parts.has_addresses && defers_addresses && !problem.empty()) {
+        write_part([&] { format_.addresses(trace); });
+      }
+      write_part([&] { format_.frames(sites, problem.view()); });
+      if (was_unwound && problem.empty()) {
+        write_terminate_site();
+      }
+    }
+    write_causes();
+    if (options_.all_threads) {
+      write_other_threads();
+    }
+  }
+
+  // A throw is the last thing that its function does, so its address is on the stack only while
+  // nothing has been unwound. The live stack is better then, since it has no limit of depth.
+  bool is_live(const Trace& throw_site) const {
+    return std::ranges::find(live_.addresses, throw_site.addresses.front()) !=
+           live_.addresses.end();
   }
 
   // The exception that was being handled may not even be the cause.
-  void write_terminate_site(CrashFormat& format) {
-    const Trace live = walk_stack();
-    Sites sites(live, storage_, /*is_full=*/false);
-    resolve(sites);
+  void write_terminate_site() {
+    Sites sites(live_, storage_, /*is_full=*/false);
+    resolver_.resolve(sites);
     const std::span<const Site> shown = sites.shown();
     if (!shown.empty()) {
-      write_part([&] { format.terminate_site(shown.front()); });
+      write_part([&] { format_.terminate_site(shown.front()); });
     }
   }
 
-  // Returns why it was broken off. Each call has an arena of its own, since that leaves locks held.
-  Failure resolve(Sites& sites) {
-    Arena& arena = arenas_[arenas_used_++];
-    ArenaSymbols symbols(arena, sites.trace().images);
-    const Outcome outcome = guard_.run(options_.time_limit, [&] {
-      sites.resolve([&](Address address) { return symbols.find(address); });
-    });
-    if (outcome == Outcome::timed_out) {
-      return Failure::of("resolving passed its time limit of ", options_.time_limit.count(), " ms");
+  // In text, a frame that could not be resolved shows its address.
+  void write_sections_stack(const Trace& trace) {
+    if (options_.json || !resolver_.can_resolve()) {
+      write_part([&] { format_.addresses(trace); });
     }
-    if (outcome == Outcome::faulted) {
-      return Failure::of("resolving failed on a damaged file or damaged memory");
+    if (resolver_.can_resolve()) {
+      Sites sites(trace, storage_, style_.full);
+      const Failure problem = resolver_.resolve(sites);
+      write_part([&] { format_.frames(sites, problem.view()); });
     }
-    return Failure::of(arena.was_starved() ? "resolving ran out of memory or descriptors" : "");
+  }
+
+  void write_causes() {
+    for (const NestedCause& cause : crash_.causes) {
+      write_part([&] { format_.cause(cause); });
+      if (cause.throw_site) {
+        write_sections_stack(*cause.throw_site);
+      }
+    }
+    if (crash_.has_more_causes) {
+      write_part([&] { format_.more_causes(); });
+    }
+  }
+
+  void write_other_threads() {
+    for (const ThreadGroup group : group_threads(other_threads_.items(), threads_arena_)) {
+      write_part([&] { format_.thread_group(group); });
+      if (group.front()->state == ThreadState::answered) {
+        write_sections_stack(Trace::of(group.front()->trace));
+      }
+    }
+    if (!are_listed_ || threads_arena_.exhausted()) {
+      write_part([&] { format_.unlisted_threads(); });
+    }
   }
 
   // GCC gives C no column, but its debug info has one.
   void find_column() {
-    Trace caller = trace_;
-    caller.addresses =
-        trace_.addresses.first(std::min(trace_.addresses.size(), trace_.own_count + 1));
+    Trace caller = live_;
+    caller.addresses = live_.addresses.first(std::min(live_.addresses.size(), live_.own_count + 1));
     Sites sites(caller, storage_, /*is_full=*/false);
-    if (options_.time_limit > milliseconds(0)) {
-      resolve(sites);
+    GuardedResolver resolver(guard_, options_.time_limit);
+    if (resolver.can_resolve()) {
+      resolver.resolve(sites);
     }
     for (const Site& site : sites.shown()) {
       const SourceLocation& found = site.frames.front().text;
@@ -122,11 +157,16 @@ class Report {
   std::array<char, size_t{32} << 10> buffer_;
   DescriptorSink out_;
   bool is_stuck_ = false;
+  TextCrashFormat text_{out_, style_};
+  JsonCrashFormat json_{out_};
+  CrashFormat& format_ = options_.json ? static_cast<CrashFormat&>(json_) : text_;
   DeepTrace deep_trace_;
-  Trace trace_;
+  Trace live_;
   std::array<Site, DeepTrace::capacity> storage_;
-  std::array<Arena, 2> arenas_;
-  size_t arenas_used_ = 0;
+  GuardedResolver resolver_;
+  Arena threads_arena_;
+  ArenaList<ThreadStack> other_threads_{threads_arena_};
+  bool are_listed_ = false;
 };
 
 // Its frame must not be made before the stack has been switched.

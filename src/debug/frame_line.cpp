@@ -2,6 +2,7 @@
 
 #include "base/core/failure.h"
 #include "base/core/path.h"
+#include "debug/short_name.h"
 
 namespace limn::debug {
 
@@ -18,11 +19,14 @@ void write_origin(Sink& out, const Origin& origin, const Palette& palette) {
   }
 }
 
-void write_frame(Sink& out, SourceLocation frame, const Origin& origin, bool adds_origin,
-                 const Palette& palette) {
+void write_frame(Sink& out, SourceLocation frame, const Origin& origin,
+                 const TraceOptions& options) {
+  const Palette palette(options.color);
+  const ShortName name(frame.function);
+  frame.function = options.full ? frame.function : name.view();
   frame.file = base_name(frame.file);
   symbolize::append_frame(out, frame, palette);
-  if (adds_origin || frame.function.empty()) {
+  if (options.addresses || frame.function.empty()) {
     out += ' ';
     write_origin(out, origin, palette);
   }

@@ -2,6 +2,7 @@
 
 #include "base/core/bytes.h"
 #include "base/core/sink.h"
+#include "limn/debug.hpp"
 #include "symbolize/frame_text.h"
 
 namespace limn::debug {
@@ -18,8 +19,8 @@ struct Origin {
 void write_origin(Sink& out, const Origin& origin, const Palette& palette);
 
 // `Parser::where at parse.cpp:13:16`. A frame that has no name always gets its origin.
-void write_frame(Sink& out, SourceLocation frame, const Origin& origin, bool adds_origin,
-                 const Palette& palette);
+void write_frame(Sink& out, SourceLocation frame, const Origin& origin,
+                 const TraceOptions& options);
 
 // `main.cpp:3:21: panic:`
 void write_panic_label(Sink& out, SourceLocation position, const Palette& palette);

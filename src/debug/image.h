@@ -65,7 +65,8 @@ using BuildIdText = FixedString<256>;
 // not taken for one of them. It is a Bloom filter of their stamps.
 class ImageSet {
  public:
-  explicit ImageSet(uint64_t bits = 0) : bits_(bits) {}
+  ImageSet() = default;
+  explicit ImageSet(uint64_t bits) : bits_(bits) {}
 
   void add(uint64_t stamp) { bits_ |= bits_of(stamp); }
   bool may_have(uint64_t stamp) const { return (bits_ & bits_of(stamp)) == bits_of(stamp); }
@@ -80,7 +81,7 @@ class ImageSet {
     return bits;
   }
 
-  uint64_t bits_;
+  uint64_t bits_ = 0;
 };
 
 // The image that held `address` when a trace through `images` was taken, if it is still loaded.

@@ -11,15 +11,11 @@ void Backtrace::print(int descriptor, const TraceOptions& options) const noexcep
   const int saved_errno = errno;
   const NoSignals no_signals;
   on_side_stack([&] {
-    const Trace trace = Trace::of(raw_);
-    std::array<Site, capacity + 1> storage;
-    Sites sites(trace, storage, options.full);
     Arena arena;
-    ArenaSymbols symbols(arena, trace.images);
-    sites.resolve([&](Address address) { return symbols.find(address); });
+    ArenaSymbols symbols(arena);
     std::array<char, size_t{32} << 10> buffer;
     DescriptorSink out(descriptor, buffer);
-    write_frames(out, sites, options);
+    write_without_heap(out, Trace::of(raw_), symbols, options);
     out.flush();
   });
   errno = saved_errno;

@@ -1,11 +1,13 @@
 #include "debug/resolved_trace.h"
 
+#include <utility>
+
 #include "debug/resources.h"
 #include "debug/side_stack.h"
 #include "debug/thread.h"
+#include "limn/debug.hpp"
 
 namespace limn::debug {
-namespace {
 
 struct CachedImage {
   explicit CachedImage(const Image& image) : symbols(arena, image), stamp(image.stamp()) {}
@@ -19,13 +21,25 @@ struct CachedImage {
   uint64_t unloads = 0;
 };
 
+namespace {
+
 // Guards the libraries that can be unloaded. `fork` waits for it, since its holder has the loader's
 // lock too, which glibc would leave locked in the child.
 constinit Lock unloadable_lock;
 
+}  // namespace
+
 class SymbolCache {
  public:
-  explicit SymbolCache(const SymbolCache* parents) : parents_(parents) {}
+  SymbolCache() = default;
+  SymbolCache(const SymbolCache&) = delete;
+  SymbolCache& operator=(const SymbolCache&) = delete;
+
+  ~SymbolCache() {
+    for (const CachedImage* each = permanent_; each != nullptr;) {
+      delete std::exchange(each, each->next);
+    }
+  }
 
   // Null if no image holds the address, or one that may be unloaded.
   const ImageSymbols* find_permanent(Address address) {
@@ -110,40 +124,70 @@ class SymbolCache {
   std::atomic<const CachedImage*> permanent_ = nullptr;
   std::atomic<int> retries_ = 0;
   std::vector<std::shared_ptr<CachedImage>> unloadable_;
-  [[maybe_unused]] const SymbolCache* parents_;  // Kept in reach of leak checkers.
 };
 
-// Never destroyed, so that traces can be resolved while the program exits.
-constinit std::atomic<SymbolCache*> current_cache = nullptr;
-constinit const SymbolCache* parents_cache = nullptr;
+namespace {
 
-SymbolCache& symbol_cache() {
-  SymbolCache* cache = current_cache.load(std::memory_order_acquire);
-  if (cache != nullptr) {
-    return *cache;
+// It is never destroyed, so that traces can be resolved while the program exits.
+struct CacheHolder {
+  std::shared_ptr<SymbolCache> cache;
+  const CacheHolder* parents = nullptr;  // Kept in reach of leak checkers.
+};
+
+// The lock guards the other two.
+constinit Lock holder_lock;
+constinit CacheHolder* cache_holder = nullptr;
+constinit const CacheHolder* parents_holder = nullptr;
+
+std::shared_ptr<SymbolCache> shared_cache() {
+  const Locked locked(holder_lock);
+  if (cache_holder == nullptr) {
+    cache_holder = new CacheHolder{.parents = parents_holder};
   }
-  auto made = std::make_unique<SymbolCache>(parents_cache);
-  return current_cache.compare_exchange_strong(cache, made.get()) ? *made.release() : *cache;
+  if (!cache_holder->cache) {
+    cache_holder->cache = std::make_shared<SymbolCache>();
+  }
+  return cache_holder->cache;
+}
+
+void lock_for_fork() {
+  unloadable_lock.lock();
+  holder_lock.lock();
+}
+
+void unlock_after_fork() {
+  holder_lock.unlock();
+  unloadable_lock.unlock();
 }
 
 // The parent's other threads may have been half-way through a table, so a child starts afresh.
 void leave_parents_cache() {
-  if (const SymbolCache* cache = current_cache.exchange(nullptr)) {
-    parents_cache = cache;
+  if (cache_holder != nullptr) {
+    parents_holder = std::exchange(cache_holder, nullptr);
   }
-  unloadable_lock.unlock();
+  unlock_after_fork();
 }
 
 [[gnu::constructor(101)]] void prepare_for_forks() {
-  watch_forks([] { unloadable_lock.lock(); }, [] { unloadable_lock.unlock(); },
-              leave_parents_cache);
+  watch_forks(lock_for_fork, unlock_after_fork, leave_parents_cache);
 }
 
 }  // namespace
 
+void release_caches() noexcept {
+  std::shared_ptr<SymbolCache> released;
+  const Locked locked(holder_lock);
+  if (cache_holder != nullptr) {
+    released = std::move(cache_holder->cache);
+  }
+}
+
 ResolvedTrace::ResolvedTrace(const limn_backtrace& raw, bool is_full)
-    : trace_(Trace::of(raw)), storage_(trace_.addresses.size()), sites_(trace_, storage_, is_full) {
-  SymbolCache& cache = symbol_cache();
+    : trace_(Trace::of(raw)),
+      storage_(trace_.addresses.size()),
+      sites_(trace_, storage_, is_full),
+      cache_(shared_cache()) {
+  SymbolCache& cache = *cache_;
   sites_.resolve([&](Address address) {
     const ImageSymbols* symbols = cache.find_permanent(address);
     if (symbols == nullptr && trace_.images.bits() != 0) {

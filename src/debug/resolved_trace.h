@@ -7,6 +7,8 @@
 
 namespace limn::debug {
 
+class SymbolCache;
+
 // A trace resolved with the symbols that the whole process shares, and keeps for later traces.
 class ResolvedTrace {
  public:
@@ -18,6 +20,7 @@ class ResolvedTrace {
   Trace trace_;
   std::vector<Site> storage_;
   Sites sites_;
+  std::shared_ptr<SymbolCache> cache_;
   // Those of libraries that another thread may unload.
   std::vector<std::shared_ptr<const ImageSymbols>> held_;
 };

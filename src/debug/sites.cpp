@@ -91,17 +91,20 @@ std::span<const Site> Sites::shown() {
   return sites;
 }
 
-const ImageSymbols* ArenaSymbols::find(Address address) {
+void ArenaSymbols::resolve(Sites& sites) {
+  sites.resolve([&](Address address) {
+    const std::optional<Image> image = find_image_of(sites.trace().images, address);
+    return image ? find(*image) : nullptr;
+  });
+}
+
+const ImageSymbols* ArenaSymbols::find(const Image& image) {
   for (const ImageSymbols* symbols : known_) {
-    if (symbols->image().range.contains(address)) {
+    if (symbols->image().range.begin == image.range.begin) {
       return symbols;
     }
   }
-  const std::optional<Image> image = find_image_of(images_, address);
-  if (!image) {
-    return nullptr;
-  }
-  const ImageSymbols* symbols = known_.arena().make<ImageSymbols>(known_.arena(), *image);
+  const ImageSymbols* symbols = known_.arena().make<ImageSymbols>(known_.arena(), image);
   if (symbols != nullptr) {
     known_.push_back(symbols);
   }

@@ -52,13 +52,14 @@ class Sites {
 // Finds images without the heap or a lock, and keeps their symbols in an arena.
 class ArenaSymbols {
  public:
-  ArenaSymbols(Arena& arena, ImageSet images) : known_(arena), images_(images) {}
+  explicit ArenaSymbols(Arena& arena) : known_(arena) {}
 
-  const ImageSymbols* find(Address address);
+  void resolve(Sites& sites);
 
  private:
+  const ImageSymbols* find(const Image& image);
+
   ArenaList<const ImageSymbols*> known_;
-  ImageSet images_;
 };
 
 }  // namespace limn::debug

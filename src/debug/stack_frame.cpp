@@ -9,7 +9,7 @@ std::string StackFrame::to_string() const {
   debug::write_frame(
       out, {.function = function, .file = file, .line = line, .column = column, .inlined = inlined},
       {.address = address, .module = module, .offset = module_offset, .build_id = build_id},
-      /*adds_origin=*/false, Palette());
+      /*options=*/{});
   return std::move(out.text);
 }
 

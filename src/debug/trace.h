@@ -32,12 +32,25 @@ struct Trace {
   size_t gap = 0;
   uint64_t omitted = 0;
 
+  // The first address is that of the capture itself, or 0 where the trace starts elsewhere.
   static Trace of(const limn_backtrace& raw) {
     const size_t count = std::min<size_t>(raw.detail_count, std::size(raw.detail_addresses));
-    return {.addresses = {raw.detail_addresses, count},
-            .own_count = std::min<size_t>(count, 1),
+    const size_t skipped = count != 0 && raw.detail_addresses[0] == 0 ? 1 : 0;
+    return {.addresses = {raw.detail_addresses + skipped, count - skipped},
+            .own_count = std::min<size_t>(count, 1) - skipped,
             .ending = static_cast<Ending>(raw.detail_ending),
             .images = ImageSet(raw.detail_images)};
+  }
+
+  // As many of the addresses after Limn's own as fit.
+  limn_backtrace to_raw() const {
+    const std::span<const Address> shown = addresses.subspan(own_count);
+    const size_t count = std::min<size_t>(shown.size(), LIMN_BACKTRACE_CAPACITY);
+    limn_backtrace raw{.detail_count = static_cast<uint32_t>(1 + count),
+                       .detail_ending = static_cast<uint32_t>(ending),
+                       .detail_images = images.bits()};
+    std::ranges::copy(shown.first(count), raw.detail_addresses + 1);
+    return raw;
   }
 };
 

@@ -14,12 +14,6 @@ void write_number(Sink& out, uint64_t number, const Palette& palette) {
   out += ' ';
 }
 
-void write_remark(Sink& out, std::string_view remark, const Palette& palette) {
-  out += "     ";
-  palette.append(out, Ink::faint, Failure::of("(", remark, ")").view());
-  out += '\n';
-}
-
 // Why outer frames are missing; empty if none are.
 std::string_view explain(Ending ending) {
   switch (ending) {
@@ -50,8 +44,10 @@ void write_frames(Sink& out, Sites& sites, const TraceOptions& options) {
     const bool adds_origin = (options.addresses || is_stripped) && !site.is_signal_return;
     for (const ResolvedFrame& frame : site.frames) {
       write_number(out, number++, palette);
-      write_frame(out, frame.text, origin_of(site), adds_origin && &frame == &site.frames.back(),
-                  palette);
+      write_frame(out, frame.text, origin_of(site),
+                  {.full = options.full,
+                   .addresses = adds_origin && &frame == &site.frames.back(),
+                   .color = options.color});
       out += '\n';
       if (snippets_left > 0 && !frame.is_runtime &&
           write_snippet(out, frame.text, site.module(), palette)) {
@@ -62,6 +58,20 @@ void write_frames(Sink& out, Sites& sites, const TraceOptions& options) {
   if (const std::string_view reason = explain(sites.trace().ending); !reason.empty()) {
     write_remark(out, reason, palette);
   }
+}
+
+void write_without_heap(Sink& out, const Trace& trace, ArenaSymbols& symbols,
+                        const TraceOptions& options) {
+  std::array<Site, Backtrace::capacity + 1> storage;
+  Sites sites(trace, storage, options.full);
+  symbols.resolve(sites);
+  write_frames(out, sites, options);
+}
+
+void write_remark(Sink& out, std::string_view remark, const Palette& palette) {
+  out += "     ";
+  palette.append(out, Ink::faint, Failure::of("(", remark, ")").view());
+  out += '\n';
 }
 
 void write_omission(Sink& out, uint64_t count, const Palette& palette) {

@@ -25,9 +25,7 @@ bool is_free(int state) {
 
 // Without this, a thread that returns from `main` during a report would end the process with 0.
 [[gnu::destructor]] void hold_exit() {
-  while (!is_free(holder)) {
-    pause_briefly();
-  }
+  wait_for_reports();
 }
 
 }  // namespace
@@ -39,6 +37,12 @@ bool try_take_turn() {
 
 void take_turn() {
   while (!try_take_turn()) {
+    pause_briefly();
+  }
+}
+
+void wait_for_reports() {
+  while (!is_free(holder)) {
     pause_briefly();
   }
 }

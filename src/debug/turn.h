@@ -10,4 +10,7 @@ void take_turn();
 // The process is about to die, unless a handler saves it. The next thread waits a little for that.
 void end_turn();
 
+// Returns when no other thread reports or is about to die.
+void wait_for_reports();
+
 }  // namespace limn::debug

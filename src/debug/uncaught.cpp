@@ -2,6 +2,7 @@
 
 #include <cxxabi.h>
 
+#include <array>
 #include <bit>
 #include <exception>
 #include <typeinfo>
@@ -10,6 +11,7 @@
 #include "debug/crash.h"
 #include "debug/crash_options.h"
 #include "debug/side_stack.h"
+#include "debug/throw_sites.h"
 #include "debug/turn.h"
 #include "symbolize/demangle/demangle.h"
 
@@ -24,27 +26,62 @@ constexpr std::chrono::seconds time_limit_of_what(3);
 // Only the holder of the turn uses it.
 constinit bool is_within_what = false;
 
-// What has the text of the current exception, which outlives this handler, since `std::terminate`
-// counts as one too.
+constexpr size_t most_causes = 16;
+
+// What has the text of an exception, which outlives this handler, since `std::terminate` counts as
+// one too, and a nested exception is held by the one around it.
 struct Thrown {
+  const std::type_info* type = nullptr;
   const std::exception* error = nullptr;
   const char* text = nullptr;
   std::string_view string;
+  std::exception_ptr exception;
 };
 
 Thrown catch_current_exception() {
+  Thrown thrown{.type = abi::__cxa_current_exception_type(), .exception = std::current_exception()};
   try {
     throw;
   } catch (const std::exception& error) {
-    return {.error = &error};
+    thrown.error = &error;
   } catch (const char* text) {
-    return {.text = text};
+    thrown.text = text;
   } catch (const std::string& string) {
-    return {.string = string};
+    thrown.string = string;
+  } catch (...) {  // NOLINT(bugprone-empty-catch): it has only its type.
+  }
+  return thrown;
+}
+
+std::exception_ptr cause_of_current_exception() {
+  try {
+    throw;
+  } catch (const std::nested_exception& nested) {
+    return nested.nested_ptr();
   } catch (...) {
-    return {};
+    return nullptr;
   }
 }
+
+// The current exception, then the one that is nested in it, and so on. Only a cause needs the heap.
+struct ExceptionChain {
+  ExceptionChain() {
+    all[count++] = catch_current_exception();
+    rest = cause_of_current_exception();
+    while (rest && count < all.size()) {
+      try {
+        std::rethrow_exception(rest);
+      } catch (...) {
+        all[count++] = catch_current_exception();
+        rest = cause_of_current_exception();
+      }
+    }
+  }
+
+  std::array<Thrown, 1 + most_causes> all;
+  size_t count = 0;
+  std::exception_ptr rest;
+};
 
 // Its guard is large, so it is called on a side stack.
 [[gnu::noinline]] std::string_view read_message(const Thrown& thrown) {
@@ -65,30 +102,45 @@ Thrown catch_current_exception() {
   return outcome == Outcome::faulted ? "(reading its text faulted)" : message;
 }
 
-[[gnu::noinline]] void report_exception(const std::type_info& type, const Thrown& thrown,
-                                        Crash crash) {
-  crash.message = read_message(thrown);
-  Arena arena;
+NestedCause describe(const Thrown& thrown, Arena& arena) {
   ScratchText name(arena);
-  crash.name = symbolize::demangle_with_runtime(type.name(), name) ? name.view() : type.name();
-  report(crash, installed_options().value_or(CrashOptions()));
+  const char* mangled = thrown.type->name();
+  const std::string_view type =
+      symbolize::demangle_with_runtime(mangled, name) ? arena.copy(name.view()) : "";
+  return {.type = type.empty() ? mangled : type,
+          .message = read_message(thrown),
+          .throw_site = find_throw_site(thrown.exception)};
+}
+
+[[gnu::noinline]] void report_exception(const ExceptionChain& chain, const cpu::Frame& frame) {
+  Arena arena;
+  std::array<NestedCause, 1 + most_causes> all;
+  for (size_t i = 0; i < chain.count; ++i) {
+    all[i] = describe(chain.all[i], arena);
+  }
+  report({.kind = Crash::Kind::exception,
+          .name = all[0].type,
+          .message = all[0].message,
+          .start = &frame,
+          .own_count = 1,
+          .throw_site = all[0].throw_site,
+          .causes = std::span(all).subspan(1, chain.count - 1),
+          .has_more_causes = chain.rest != nullptr},
+         installed_options().value_or(CrashOptions()));
 }
 
 void report_termination(const cpu::Frame& frame) {
-  Crash crash{.kind = Crash::Kind::exception, .start = &frame, .own_count = 1};
-  const std::exception_ptr exception = std::current_exception();
-  const std::type_info* type = exception ? abi::__cxa_current_exception_type() : nullptr;
-  limn_backtrace site;
-  const std::optional<Trace> throw_site =
-      type != nullptr ? find_throw_site(exception, type, site) : std::nullopt;
-  crash.recorded = throw_site ? &*throw_site : nullptr;
-  const Thrown thrown = type != nullptr ? catch_current_exception() : Thrown();
-  take_turn();
-  if (type != nullptr) {
-    on_side_stack([&] { report_exception(*type, thrown, crash); });
+  if (std::current_exception()) {
+    const ExceptionChain chain;
+    take_turn();
+    on_side_stack([&] { report_exception(chain, frame); });
   } else {
-    crash.message = "std::terminate was called without a C++ exception";
-    report(crash, installed_options().value_or(CrashOptions()));
+    take_turn();
+    report({.kind = Crash::Kind::exception,
+            .message = "std::terminate was called without a C++ exception",
+            .start = &frame,
+            .own_count = 1},
+           installed_options().value_or(CrashOptions()));
   }
   end_turn();
 }

@@ -32,7 +32,9 @@ limn_export(limn_symbolize symbolize)
 target_link_libraries(limn_symbolize PUBLIC limn_dwarf Threads::Threads)
 if(LIMN_HAVE_DEMANGLE_CALLBACK)
   target_compile_definitions(limn_symbolize PRIVATE LIMN_HAVE_DEMANGLE_CALLBACK)
-  target_link_libraries(limn_symbolize PUBLIC stdc++ supc++)
+  add_custom_command(OUTPUT cp-demangle.o DEPENDS ${LIMN_SUPCXX_ARCHIVE} VERBATIM
+                     COMMAND ${CMAKE_AR} x ${LIMN_SUPCXX_ARCHIVE} cp-demangle.o)
+  target_sources(limn_symbolize PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/cp-demangle.o)
 endif()
 
 if(LIMN_BUILD_COMMANDS)

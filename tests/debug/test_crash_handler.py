@@ -8,11 +8,11 @@ import signal
 import subprocess
 from pathlib import Path
 
-import jsonschema
 import pytest
 
+from crash_reports import record_of
 from toolchains import CLANG, EVERY, GCC, NATIVE, PROCESSORS, frames_in, marked, program_source
-from workspace import ROOT, wait_until
+from workspace import wait_until
 
 pytestmark = pytest.mark.release_only
 
@@ -20,7 +20,6 @@ SOURCE = program_source("debug/programs/crashes.cpp")
 FLAGS = "-g -O2 -D_GLIBCXX_ASSERTIONS -DFORBID_MALLOC"
 STATIC = "-g -O2 -D_GLIBCXX_ASSERTIONS -static"
 FAULT = marked(SOURCE, ("store", "store"), ("fault", "fault"), ("main", "main-fault"))
-SCHEMA = json.loads((ROOT / "schemas/crash.schema.json").read_text())
 
 
 def crash(
@@ -29,13 +28,6 @@ def crash(
     done = toolchain.run(work, program or toolchain.build(SOURCE, flags), what, **environment)
     assert done.returncode == -dies_by, done.stderr
     return done
-
-
-def record_of(text):
-    record = json.loads(text)
-    jsonschema.validate(record, SCHEMA)
-    assert text.count("\n") == 1
-    return record
 
 
 @pytest.mark.parametrize("flags", [FLAGS, STATIC])

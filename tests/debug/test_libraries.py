@@ -137,6 +137,7 @@ def test_the_preloaded_handler_takes_its_options_from_the_environment(work):
         ("LIMN_CRASH_FD", "77"),
         ("LIMN_CRASH_FD", "two"),
         ("LIMN_CRASH_FORMAT", "xml"),
+        ("LIMN_CRASH_THREADS", "some"),
         ("LIMN_CRASH_TIME_LIMIT_MS", "-1"),
     ],
 )

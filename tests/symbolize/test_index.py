@@ -149,6 +149,6 @@ def test_the_cache_is_listed_and_cleared(work):
     [listed] = map(json.loads, work.limn("index", "--list", "--json").splitlines())
     assert (listed["build_id"], listed["binary"]) == ("abcdef12", str(work / "app"))
     shutil.copy(listed["path"], work / "copy")
-    assert "is an index" in work.refusal("limn", "listing", "copy")
+    assert "is an index" in work.refusal("limn", "index", "copy")
     work.limn("index", "--clear")
     assert work.limn("index", "--list") == ""

@@ -30,6 +30,9 @@ std::optional<dwarf::FrameRules> rules_from_code(const Frame& frame, Range code)
 // Whether the instruction before `address` in `code` is a call.
 bool follows_call(Address address, Range code);
 
+// The same, for a call whose target is in a register or in memory.
+bool follows_indirect_call(Address address, Range code);
+
 // The vector length, which the size of some frames depends on.
 std::optional<uint64_t> constant_register(uint64_t number);
 
@@ -70,6 +73,17 @@ inline dwarf::FrameRules rules_of_empty_frame(int32_t pushed) {
                   .cfa = {.kind = dwarf::Rule::Kind::is_offset, .value = pushed}},
           .section = {.address_size = sizeof(Address)},
           .return_address_register = return_address};
+}
+
+// The rules of a function that keeps a frame pointer, whose frame ends with a record of the
+// caller's frame pointer and the return address.
+inline dwarf::FrameRules rules_of_frame_record() {
+  using Kind = dwarf::Rule::Kind;
+  dwarf::FrameRules rules = rules_of_empty_frame(frame_pointer_to_record_end);
+  rules.row.cfa_register = frame_pointer;
+  rules.row.registers[frame_pointer] = {.kind = Kind::saved_at_offset, .value = -16};
+  rules.row.registers[return_address] = {.kind = Kind::saved_at_offset, .value = -8};
+  return rules;
 }
 
 }  // namespace limn::debug::cpu

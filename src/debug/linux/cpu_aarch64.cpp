@@ -51,14 +51,23 @@ std::optional<dwarf::FrameRules> rules_from_code(const Frame& /*frame*/, Range /
   return std::nullopt;
 }
 
+namespace {
+
+// 0, which is no instruction, if there is none.
+uint32_t instruction_before(Address address, Range code) {
+  return address % 4 == 0 && code.contains(address - 4) ? load<uint32_t>(address - 4) : 0;
+}
+
+}  // namespace
+
 bool follows_call(Address address, Range code) {
-  if (address % 4 != 0 || !code.contains(address - 4)) {
-    return false;
-  }
-  const auto instruction = load<uint32_t>(address - 4);
-  const bool is_bl = (instruction & 0xfc000000) == 0x94000000;
-  const bool is_blr = (instruction & 0xfefff000) == 0xd63f0000;  // With its authenticating forms.
-  return is_bl || is_blr;
+  const bool is_bl = (instruction_before(address, code) & 0xfc000000) == 0x94000000;
+  return is_bl || follows_indirect_call(address, code);
+}
+
+// That is `blr`, with its authenticating forms.
+bool follows_indirect_call(Address address, Range code) {
+  return (instruction_before(address, code) & 0xfefff000) == 0xd63f0000;
 }
 
 // VG is the SVE vector length in units of 8 bytes.

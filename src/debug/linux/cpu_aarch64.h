@@ -14,6 +14,10 @@ constexpr size_t frame_pointer = 29;
 constexpr size_t return_address = 30;
 constexpr uint32_t kept_registers = 0xfff80000;  // Those that a call leaves unchanged: x19 to sp.
 
+// Of the record that a frame pointer leads to.
+constexpr int32_t frame_pointer_to_record_end = 16;
+constexpr bool frame_record_ends_frame = false;
+
 // What a signal handler returns to: `mov x8, #139; svc #0`.
 constexpr uint64_t signal_return_code = 0xd4000001'd2801168;
 // From the stack pointer at that code to the interrupted context.

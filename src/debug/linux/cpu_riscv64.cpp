@@ -1,6 +1,7 @@
 #include <sys/auxv.h>
 
 #include "debug/linux/cpu.h"
+#include "debug/linux/riscv_instruction.h"
 #include "debug/linux/riscv_prologue.h"
 
 asm(R"(
@@ -73,6 +74,16 @@ std::optional<dwarf::FrameRules> rules_from_code(const Frame& frame, Range code)
 
 bool follows_call(Address address, Range code) {
   return riscv::follows_call(bytes_of(code), address - code.begin);
+}
+
+// A direct call is `jal`, or for a far target `jalr` from the `ra` that `auipc` has just set.
+bool follows_indirect_call(Address address, Range code) {
+  const std::optional<size_t> place =
+      riscv::previous_instruction(bytes_of(code), address - code.begin);
+  const std::optional<riscv::Instruction> call =
+      place ? riscv::decode(bytes_of(code), *place) : std::nullopt;
+  return follows_call(address, code) && call && call->base != riscv::zero &&
+         call->base != riscv::ra;
 }
 
 std::optional<uint64_t> constant_register(uint64_t number) {

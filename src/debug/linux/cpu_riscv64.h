@@ -15,6 +15,10 @@ constexpr size_t return_address = 1;
 // Those that a call leaves unchanged: ra, sp and s0 to s11.
 constexpr uint32_t kept_registers = 0x0ffc0306;
 
+// Of the record that a frame pointer leads to.
+constexpr int32_t frame_pointer_to_record_end = 0;
+constexpr bool frame_record_ends_frame = true;
+
 // What a signal handler returns to: `li a7, 139; ecall`.
 constexpr uint64_t signal_return_code = 0x00000073'08b00893;
 // From the stack pointer at that code to the interrupted context.

@@ -50,21 +50,40 @@ std::optional<dwarf::FrameRules> rules_from_code(const Frame& /*frame*/, Range /
   return std::nullopt;
 }
 
-// Instructions cannot be read backwards here, so this only asks whether a call could end there.
-bool follows_call(Address address, Range code) {
+// Instructions cannot be read backwards here, so these only ask whether a call could end there.
+namespace {
+
+constexpr size_t direct_call_size = 5;
+
+bool may_follow_direct_call(Address address, Range code) {
   constexpr uint8_t direct_call = 0xe8;
+  return code.contains(address - direct_call_size) &&
+         load<uint8_t>(address - direct_call_size) == direct_call;
+}
+
+bool may_follow_indirect_call(Address address, Range code) {
   constexpr uint8_t indirect_group = 0xff;
   constexpr uint8_t call_in_group = 2;
   constexpr size_t longest_call = 7;
   for (size_t size = 2; size <= longest_call && code.contains(address - size); ++size) {
-    const auto opcode = load<uint8_t>(address - size);
     const unsigned member = load<uint8_t>(address - size + 1) >> 3 & 7;
-    if ((size == 5 && opcode == direct_call) ||
-        (opcode == indirect_group && member == call_in_group)) {
+    if (load<uint8_t>(address - size) == indirect_group && member == call_in_group) {
       return true;
     }
   }
   return false;
+}
+
+}  // namespace
+
+bool follows_call(Address address, Range code) {
+  return may_follow_direct_call(address, code) || may_follow_indirect_call(address, code);
+}
+
+bool follows_indirect_call(Address address, Range code) {
+  const bool is_direct = may_follow_direct_call(address, code) &&
+                         code.contains(address + load<int32_t>(address - sizeof(int32_t)));
+  return !is_direct && may_follow_indirect_call(address, code);
 }
 
 std::optional<uint64_t> constant_register(uint64_t /*number*/) {

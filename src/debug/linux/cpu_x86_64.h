@@ -12,6 +12,10 @@ constexpr size_t frame_pointer = 6;
 constexpr size_t return_address = 16;
 constexpr uint32_t kept_registers = 0b1111'0000'1100'1000;  // Those that a call leaves unchanged.
 
+// Of the record that a frame pointer leads to.
+constexpr int32_t frame_pointer_to_record_end = 16;
+constexpr bool frame_record_ends_frame = true;
+
 // What a signal handler returns to: `mov $15, %rax; syscall`, to the first byte of the second.
 constexpr uint64_t signal_return_code = 0x0f'0000000f'c0c748;
 // From the stack pointer at that code to the interrupted context.

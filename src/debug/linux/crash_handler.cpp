@@ -9,6 +9,7 @@
 #include "debug/crash.h"
 #include "debug/crash_options.h"
 #include "debug/descriptor_sink.h"
+#include "debug/linux/kept_files.h"
 #include "debug/linux/reported_mark.h"
 #include "debug/linux/signal_cause.h"
 #include "debug/resources.h"
@@ -87,6 +88,7 @@ void on_fatal_signal(int number, siginfo_t* info, void* context) {
 // A handler that came after ours may call ours, so a later installation leaves it in place.
 void install_handlers() {
   const std::scoped_lock lock(installation);
+  keep_library_files();
   struct sigaction action{};
   action.sa_sigaction = on_fatal_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;

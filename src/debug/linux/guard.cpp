@@ -10,6 +10,11 @@
 
 #include "debug/thread.h"
 
+// The kernel and musl have this name, and glibc lacks it.
+#ifndef sigev_notify_thread_id
+#define sigev_notify_thread_id _sigev_un._tid  // NOLINT(readability-identifier-naming)
+#endif
+
 namespace limn::debug {
 namespace {
 
@@ -72,7 +77,7 @@ Guard::Guard() {
   sigevent event{};
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = SIGALRM;
-  event._sigev_un._tid = guarded_thread;
+  event.sigev_notify_thread_id = guarded_thread;
   has_thread_timer = syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer_) == 0;
 }
 

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/core/maps_line.h"
+#include "debug/linux/kept_files.h"
 #include "debug/linux/own_memory.h"
 #include "debug/linux/proc_file.h"
 #include "debug/system_symbols.h"
@@ -97,7 +98,8 @@ const ObjectFile* open_file_of(Arena& arena, const ImageCopy& image) {
   attempt(image.is_program, "/proc/self/exe");
   attempt(image.is_program, "/proc/thread-self/exe");
   attempt(!image.build_id.empty(), image.path.data());
-  return file != nullptr ? file : try_mapping(arena, image);
+  file = file != nullptr ? file : try_mapping(arena, image);
+  return file != nullptr ? file : open_kept_file(arena, image);
 }
 
 FileVersion FileVersion::of_mapping_at(Address address) {

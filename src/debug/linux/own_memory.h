@@ -1,5 +1,6 @@
 #pragma once
 
+#include "dwarf/call_frames.h"
 #include "dwarf/target.h"
 
 namespace limn::debug {
@@ -11,6 +12,13 @@ T* own_pointer(Address address) {
 
 inline Bytes own_bytes(Range range) {
   return {own_pointer<const uint8_t>(range.begin), range.size()};
+}
+
+inline dwarf::FrameSection own_frame_section(Range range) {
+  return {.bytes = own_bytes(range),
+          .address = range.begin,
+          .order = host_order,
+          .address_size = sizeof(Address)};
 }
 
 // Asks the kernel whether the aligned 8 bytes around `address` can be read.

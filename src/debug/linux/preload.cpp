@@ -49,6 +49,7 @@ int number_setting(const char* variable, int otherwise) {
 [[gnu::constructor]] void install_from_environment() {
   constexpr const char* descriptor_variable = "LIMN_CRASH_FD";
   constexpr const char* format_variable = "LIMN_CRASH_FORMAT";
+  constexpr const char* threads_variable = "LIMN_CRASH_THREADS";
   CrashOptions options;
   options.descriptor = number_setting(descriptor_variable, options.descriptor);
   options.time_limit = std::chrono::milliseconds(
@@ -57,6 +58,11 @@ int number_setting(const char* variable, int otherwise) {
   options.json = format == "json";
   if (!options.json && !format.empty() && format != "text") {
     complain(format_variable, "neither text nor json");
+  }
+  const std::string_view threads = setting(threads_variable);
+  options.all_threads = threads == "all";
+  if (!options.all_threads && !threads.empty() && threads != "one") {
+    complain(threads_variable, "neither one nor all");
   }
   if (!install_crash_handler(options) && errno == EBADF && options.descriptor != standard_error) {
     complain(descriptor_variable, "that descriptor is not open for writing");

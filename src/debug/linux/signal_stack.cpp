@@ -1,10 +1,10 @@
-#include <dlfcn.h>
 #include <pthread.h>
 
 #include <cerrno>
 #include <csignal>
+#include <optional>
 
-#include "debug/image.h"
+#include "debug/linux/own_code.h"
 #include "debug/side_stack.h"
 #include "limn/debug.h"
 
@@ -23,18 +23,6 @@ void release_signal_stack(void* start) {
   const stack_t none{.ss_flags = SS_DISABLE};
   if (current.ss_sp != start || sigaltstack(&none, nullptr) == 0) {
     unmap_stack({static_cast<std::byte*>(start), signal_stack_size});
-  }
-}
-
-// If Limn is part of a library, handlers and destructors now point into it, so it must stay. Naming
-// `dlopen` would make the linker warn about every static program.
-void keep_own_code_loaded() {
-  const std::optional<Image> image = find_image(reinterpret_cast<Address>(&keep_own_code_loaded));
-  if (!image || image->is_program()) {
-    return;
-  }
-  if (auto* load = reinterpret_cast<decltype(&dlopen)>(dlsym(RTLD_DEFAULT, "dlopen"))) {
-    load(image->name().data(), RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
   }
 }
 

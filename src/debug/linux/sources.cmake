@@ -8,20 +8,27 @@ target_sources(limn_debug PRIVATE
   linux/guard.cpp
   linux/image.cpp
   linux/image_file.cpp
+  linux/kept_files.cpp
+  linux/other_threads.cpp
+  linux/own_code.cpp
   linux/own_memory.cpp
   linux/proc_file.cpp
+  linux/registered_frames.cpp
   linux/resources.cpp
   linux/shortcuts.cpp
   linux/side_stack.cpp
   linux/signal_cause.cpp
   linux/signal_stack.cpp
   linux/thread.cpp
+  linux/thread_status.cpp
   linux/throw_hook.cpp
   linux/throw_sites.cpp
   linux/walker.cpp
+  linux/wrapped_throw.cpp
   posix/descriptor.cpp)
-# That file declares `__cxa_throw` otherwise than <cxxabi.h> does.
-set_source_files_properties(linux/throw_hook.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The first declares `__cxa_throw` otherwise than <cxxabi.h> does, and the second links only with a flag.
+set_source_files_properties(linux/throw_hook.cpp linux/wrapped_throw.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(limn_debug PUBLIC ${CMAKE_DL_LIBS})
 if(LIMN_CPU STREQUAL riscv64)
   target_sources(limn_debug PRIVATE linux/riscv_instruction.cpp linux/riscv_prologue.cpp)
@@ -36,6 +43,9 @@ target_compile_options(limn_debug PRIVATE -fno-plt)
 # GCC gives C on RISC-V no unwind tables, and static programs no index of them, unless it is asked.
 target_compile_options(limn_debug PUBLIC $<$<COMPILE_LANGUAGE:C,CXX>:-fasynchronous-unwind-tables>)
 target_link_options(limn_debug INTERFACE $<HOST_LINK:LINKER:--eh-frame-hdr>)
+# A static C++ runtime comes after Limn in a link, so the wrapper is drawn in before its throws are seen.
+target_link_options(limn_debug INTERFACE $<HOST_LINK:LINKER:--wrap=__cxa_throw>
+                                         $<HOST_LINK:LINKER:--undefined=__wrap___cxa_throw>)
 
 if(LIMN_BUILD_PRELOAD)
   set(exports ${CMAKE_CURRENT_LIST_DIR}/preload.map)

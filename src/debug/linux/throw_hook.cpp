@@ -1,13 +1,13 @@
 #include "debug/linux/throw_hook.h"
 
-#include <dlfcn.h>
-
 #include <cstdlib>
 
-// By the time that `std::terminate` runs, `noexcept` or a rethrow may have unwound the stack. So
-// Limn stands in front of the runtime's `__cxa_throw`. Where the runtime is linked statically, its
-// own definition wins over this weak one. No C++ header is included: they declare the function with
-// other types than the compilers do.
+#include "debug/linux/next_definition.h"
+
+// By the time that an exception is caught, its stack is gone. So Limn stands in front of the
+// runtime's `__cxa_throw`, for the program and all its libraries. Where the runtime is linked
+// statically its own definition wins over this weak one, and wrapped_throw.cpp serves. No C++
+// header is included: they declare the function with other types than the compilers do.
 extern "C" {
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 void __cxa_rethrow();
@@ -19,18 +19,22 @@ void __cxa_rethrow();
 namespace limn::debug {
 namespace {
 
-using Throw = void (*)(void*, void*, void (*)(void*));
+using Throw = void (*)(void*, void*, Destroy);
 
 // This draws in the object file of a static runtime that has the real `__cxa_throw` too.
 [[gnu::used]] const auto keeps_runtimes_throw = &__cxa_rethrow;
 
-constinit std::atomic<Throw> next_throw = nullptr;
-
-// A library that was loaded after the runtime, and binds to its own symbols, has nothing after it.
-Throw find_next_throw() {
-  void* found = dlsym(RTLD_NEXT, "__cxa_throw");
-  return reinterpret_cast<Throw>(
-      found != nullptr ? found : dlvsym(RTLD_DEFAULT, "__cxa_throw", "CXXABI_1.3"));
+Throw runtimes_throw() {
+  static constinit std::atomic<Throw> known = nullptr;
+  Throw next = known.load(std::memory_order_relaxed);
+  if (next == nullptr) {
+    next = reinterpret_cast<Throw>(find_next_definition("__cxa_throw", "CXXABI_1.3"));
+    known.store(next, std::memory_order_relaxed);
+  }
+  if (next == nullptr) {
+    std::abort();
+  }
+  return next;
 }
 
 }  // namespace
@@ -39,19 +43,9 @@ constinit std::atomic<ThrowListener> throw_listener = nullptr;
 
 }  // namespace limn::debug
 
+// It ends in a jump. A frame more to unwind would cost a throw more than the recording does.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
 void __cxa_throw(void* object, void* type, void (*destroy)(void*)) {
-  using namespace limn::debug;
-  if (const ThrowListener listener = throw_listener.load(std::memory_order_relaxed)) {
-    listener(object, type);
-  }
-  Throw next = next_throw.load(std::memory_order_relaxed);
-  if (next == nullptr) {
-    next = find_next_throw();
-    next_throw.store(next, std::memory_order_relaxed);
-  }
-  if (next != nullptr) {
-    next(object, type, destroy);
-  }
-  std::abort();
+  destroy = limn::debug::announce_throw(object, destroy);
+  limn::debug::runtimes_throw()(object, type, destroy);
 }

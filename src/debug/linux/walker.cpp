@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include "debug/linux/registered_frames.h"
 #include "debug/linux/shortcuts.h"
 #include "dwarf/unwind.h"
 
@@ -30,13 +31,6 @@ bool is_signal_return_code(Address start, Range code) {
   return can_look && cpu::load<uint64_t>(start) == cpu::signal_return_code;
 }
 
-dwarf::FrameSection section_of(Range range) {
-  return {.bytes = own_bytes(range),
-          .address = range.begin,
-          .order = host_order,
-          .address_size = sizeof(Address)};
-}
-
 // The sections' ends are not known here, so they are taken to reach as far as their segments.
 std::optional<dwarf::FrameRules> find_rules(const Image& image, Address address) {
   const Range around_index = image.segment_at(image.frame_index);
@@ -44,13 +38,13 @@ std::optional<dwarf::FrameRules> find_rules(const Image& image, Address address)
     return std::nullopt;
   }
   const std::optional<Address> place = dwarf::search_frame_index(
-      section_of({.begin = image.frame_index, .end = around_index.end}), address);
+      own_frame_section({.begin = image.frame_index, .end = around_index.end}), address);
   if (!place) {
     return std::nullopt;
   }
   const Range segment = image.segment_at(*place);
   const auto description =
-      dwarf::read_frame_description(section_of(segment), *place - segment.begin);
+      dwarf::read_frame_description(own_frame_section(segment), *place - segment.begin);
   if (!description || !description->code.contains(address)) {
     return std::nullopt;
   }
@@ -175,7 +169,11 @@ size_t Walker::take_shortcuts(std::span<Address> out) {
   }
   // Outside all images, memory may hold a JIT compiler's code. Anything else is no return address.
   const bool may_be_code = !image && is_readable(address);
-  leave_unknown_frame(may_be_code ? Ending::no_rules : Ending::corrupt);
+  if (may_be_code) {
+    leave_generated_frame();
+  } else {
+    leave_unknown_frame(Ending::corrupt);
+  }
   return may_be_code || is_interrupted;
 }
 
@@ -229,6 +227,63 @@ void Walker::leave_frame_in(const Image& image, Range code) {
     leave_unknown_frame(!rules && !is_interrupted && image.is_runtime() ? Ending::complete
                                                                         : Ending::no_rules);
   }
+}
+
+// Nothing is learned about generated code, since other code may take its place at any time.
+void Walker::leave_generated_frame() {
+  if (const std::optional<dwarf::FrameRules> rules = find_registered_rules(frame_.address)) {
+    apply(*rules);
+    return;
+  }
+  const bool has_left =
+      (frame_.is_interrupted && try_guess(cpu::rules_on_entry())) || follow_frame_pointer();
+  if (!has_left && ending_ == Ending::too_deep) {
+    ending_ = Ending::no_rules;
+  }
+}
+
+// In code that keeps no frame pointer, the register holds some caller's or any number at all. So it
+// counts only if it leads to a call that can have reached generated code: one in such code itself,
+// or one through a pointer.
+bool Walker::follow_frame_pointer() {
+  const dwarf::FrameRules rules = cpu::rules_of_frame_record();
+  const Address record = frame_.registers.get(cpu::frame_pointer).value_or(0);
+  if (record < stack_pointer() || record % sizeof(Address) != 0) {
+    return false;
+  }
+  dwarf::Registers caller = frame_.registers;
+  const dwarf::Computed found = dwarf::unwind(rules, cpu::stack_pointer, caller, stack_);
+  const Address resume = cpu::without_signature(found.value_or(0));
+  const std::optional<Image> image = find_image(resume - 1);
+  if (!image) {
+    const Range around{.begin = resume - sizeof(Address), .end = resume};
+    return is_readable(around.begin) && is_readable(resume - 1) &&
+           cpu::follows_call(resume, around) && apply(rules) && place_stack_pointer();
+  }
+  const Range code = image->code_at(resume - 1);
+  return !code.empty() && cpu::follows_indirect_call(resume, code) && apply(rules) &&
+         place_stack_pointer();
+}
+
+// Where a frame record can lie anywhere in its frame, it does not tell the caller's stack pointer.
+// The caller's rules do, since they say how far above that the caller's own record is.
+bool Walker::place_stack_pointer() {
+  if constexpr (!cpu::frame_record_ends_frame) {
+    const std::optional<Image> image = find_image(frame_.address);
+    const std::optional<dwarf::FrameRules> rules =
+        image ? find_rules(*image, frame_.address) : find_registered_rules(frame_.address);
+    if (!rules || rules->row.cfa_register != cpu::stack_pointer) {
+      return true;
+    }
+    const dwarf::Rule saved = rules->row.registers[cpu::frame_pointer];
+    const Address record = frame_.registers.get(cpu::frame_pointer).value_or(0);
+    const Address placed = record - saved.value - rules->row.cfa.value;
+    if (saved.kind != dwarf::Rule::Kind::saved_at_offset || placed < stack_pointer()) {
+      return false;
+    }
+    frame_.registers.set(cpu::stack_pointer, placed);
+  }
+  return true;
 }
 
 // A signal in code without rules most often comes from a call to a bad address, or from a stub.

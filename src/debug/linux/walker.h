@@ -31,6 +31,9 @@ class Walker {
   bool has_shortcut_in(const Image& image);
   bool cross_signal_frame(Range code);
   void leave_frame_in(const Image& image, Range code);
+  void leave_generated_frame();
+  bool follow_frame_pointer();
+  bool place_stack_pointer();
   void leave_unknown_frame(Ending otherwise);
   bool apply(const dwarf::FrameRules& rules);
   bool try_guess(const dwarf::FrameRules& rules);

@@ -39,7 +39,26 @@ std::string Backtrace::to_string(const TraceOptions& /*options*/) const {
 }
 
 void Backtrace::print(int /*descriptor*/, const TraceOptions& /*options*/) const noexcept {}
+
+AllThreads::AllThreads(const Backtrace& /*own*/, std::chrono::milliseconds /*time_limit*/) {}
+
+std::string AllThreads::to_string(const TraceOptions& /*options*/) const {
+  return {};
+}
 // NOLINTEND(readability-convert-member-functions-to-static)
+
+void detail::print_all_threads(const limn_backtrace& /*own*/, int /*descriptor*/,
+                               const TraceOptions& /*options*/) noexcept {}
+
+Backtrace current_exception_trace(const std::exception_ptr& /*exception*/) noexcept {
+  return {};
+}
+
+Backtrace current_exception_trace() noexcept {
+  return {};
+}
+
+void release_caches() noexcept {}
 
 bool install_crash_handler(const CrashOptions& /*options*/) noexcept {
   errno = ENOSYS;
@@ -72,6 +91,11 @@ char* limn_backtrace_to_string(const limn_backtrace* /*trace*/, unsigned /*flags
 
 void limn_backtrace_print(const limn_backtrace* /*trace*/, int /*descriptor*/, unsigned /*flags*/) {
 }
+
+void limn_detail_print_all_threads(const limn_backtrace* /*own*/, int /*descriptor*/,
+                                   unsigned /*flags*/) {}
+
+void limn_release_caches() {}
 
 bool limn_prepare_thread() {
   return true;

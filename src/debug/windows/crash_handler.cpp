@@ -101,14 +101,6 @@ void install_handlers() {
 
 }  // namespace
 
-// The runtime's `__cxa_throw` cannot be stood in front of, so the stack at `std::terminate` serves.
-void start_recording_throws() {}
-
-std::optional<Trace> find_throw_site(const std::exception_ptr& /*exception*/, const void* /*type*/,
-                                     limn_backtrace& /*storage*/) {
-  return std::nullopt;
-}
-
 bool install_crash_handler(const CrashOptions& options) noexcept {
   if (options.descriptor != standard_error && !is_writable(options.descriptor)) {
     errno = EBADF;

@@ -2,6 +2,8 @@ target_sources(limn_debug PRIVATE
   resources.cpp
   side_stack.cpp
   uncaught.cpp
+  unlisted_threads.cpp
+  unrecorded_throws.cpp
   windows/crash_handler.cpp
   windows/dbghelp.cpp
   windows/debugger.cpp

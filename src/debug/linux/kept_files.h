@@ -1,0 +1,18 @@
+#pragma once
+
+#include "base/core/arena.h"
+#include "debug/image_file.h"
+
+// After `chroot`, or in a sandbox, the files that the process was loaded from can no longer be
+// opened. So they are mapped beforehand. That costs address space, and neither memory nor a
+// descriptor.
+namespace limn::debug {
+
+// Keeps the file of each library that is loaded now and has a build id, and the debug file that the
+// system has for it. The program's are kept from its start. Calls must not overlap.
+void keep_library_files();
+
+// Null if none was kept.
+const object::ObjectFile* open_kept_file(Arena& arena, const ImageCopy& image);
+
+}  // namespace limn::debug
