@@ -5,6 +5,8 @@
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
+#include <random>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -108,6 +110,32 @@ template <typename Work>
               frames);
 }
 
+[[gnu::noinline]] void fail() {
+  throw std::runtime_error("failed");
+}
+
+// The handler is one frame above the throw, which makes it as cheap as a throw can be.
+[[gnu::noinline]] size_t throw_and_catch() {
+  try {
+    fail();
+  } catch (const std::runtime_error&) {
+    return depth;
+  }
+  return 0;
+}
+
+// Each call takes its own way down through four functions, so no two stacks in a row are alike.
+template <int Way>
+[[gnu::noinline]] size_t wander(Library* library, uint64_t choices, int levels) {
+  static constexpr std::array ways = {wander<0>, wander<1>, wander<2>, wander<3>};
+  std::array<volatile int, 1 + (Way * 4)> locals;
+  locals[0] = 0;
+  if (levels == 0) {
+    return (library != nullptr ? library->capture() : depth) + locals[0];
+  }
+  return ways[choices % 4](library, choices / 4, levels - 1) + locals[0];
+}
+
 }  // namespace
 
 namespace pipeline {
@@ -130,6 +158,10 @@ struct Stage<depth - 2> {
       measure(20, 5000, [&]() __attribute__((always_inline)) { return library.capture(); });
       return 0;
     }
+    if (work == "throw" || work == "recorded-throw") {
+      measure(20, 2000, throw_and_catch);
+      return 0;
+    }
     library.capture();
     const bool is_first = work == "first";
     measure(is_first ? 1 : 20, is_first ? 1 : 500, [&] { return library.resolve(); });
@@ -140,5 +172,19 @@ struct Stage<depth - 2> {
 }  // namespace pipeline
 
 int main(int count, char** words) {
-  return count == 2 && pipeline::Stage<0>::run(words[1]) > 0 ? 0 : 2;
+  const std::string_view work = count == 2 ? words[1] : "";
+  if (work == "wander" || work == "wander-idle") {
+    Library library;
+    std::mt19937_64 random(
+        1);  // NOLINT(bugprone-random-generator-seed): each library gets the same.
+    measure(20, 5000,
+            [&] { return wander<0>(work == "wander" ? &library : nullptr, random(), depth - 2); });
+    return 0;
+  }
+#ifdef LIMN_DEBUG_H
+  if (work == "recorded-throw") {
+    limn::debug::install_crash_handler();
+  }
+#endif
+  return !work.empty() && pipeline::Stage<0>::run(work) > 0 ? 0 : 2;
 }

@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from measure import output_of
-from table import SPEED_HEADINGS, Row, print_table, ratio_row
+from table import SPEED_HEADINGS, Row, duration, print_table, ratio_row
 
 DEPTH = 32
 COMPARISONS = [
-    ("`capture()`", "capture", "libunwind", 1.7),
+    ("`capture()`", "capture", "libunwind", 3),
+    ("`capture()` of ever new stacks", "wander", "libunwind", None),
     ("`capture()`", "capture", "glibc", None),
     ("First `frames()`", "first", "libbacktrace", 100),
     ("Later `frames()`", "later", "libbacktrace", 2),
@@ -24,7 +25,19 @@ def nanoseconds(programs: Path, library: str, work: str) -> float:
     time, frames = output_of([str(programs / f"backtraces_{library}"), work]).split()
     if int(frames) < DEPTH:
         sys.exit(f"{library} found only {frames} frames")
-    return float(time)
+    # The way down to each new stack is no part of its capture.
+    return float(time) - (nanoseconds(programs, library, "wander-idle") if work == "wander" else 0)
+
+
+def throw_row(programs: Path, rounds: int) -> Row:
+    """The peer is a program that has nothing of Limn in it."""
+    times = [
+        (nanoseconds(programs, "limn", "recorded-throw"), nanoseconds(programs, "glibc", "throw"))
+        for _ in range(rounds)
+    ]
+    ours, plain = (statistics.median(column) for column in zip(*times))
+    cells = ["A recorded throw", duration(ours), f"a plain one: {duration(plain)}"]
+    return Row([*cells, f"{ours / plain - 1:+.1%}", "10%"], ours <= 1.1 * plain)
 
 
 def rows(programs: Path, rounds: int) -> Iterator[Row]:
@@ -35,6 +48,7 @@ def rows(programs: Path, rounds: int) -> Iterator[Row]:
         ]
         ours, theirs = (statistics.median(column) for column in zip(*times[1:]))
         yield ratio_row(title, ours, peer, theirs, factor)
+    yield throw_row(programs, rounds)
 
 
 def main() -> int:

@@ -212,10 +212,10 @@ ShortName::ShortName(std::string_view whole) : whole_(whole) {
 void ShortName::close_template() {
   const std::optional<Arguments> arguments = open_arguments(text());
   const std::string_view name = arguments ? last_name(text().substr(0, arguments->opening)) : "";
-  const auto* defaults = std::ranges::find(
-      standard_defaults, name.starts_with(standard) ? name.substr(standard.size()) : "",
-      &Defaults::name);
-  if (!arguments || defaults == standard_defaults.end()) {
+  const std::span<const Defaults> all = standard_defaults;
+  const auto defaults = std::ranges::find(
+      all, name.starts_with(standard) ? name.substr(standard.size()) : "", &Defaults::name);
+  if (!arguments || defaults == all.end()) {
     buffer_[size_++] = '>';
     return;
   }

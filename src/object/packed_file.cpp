@@ -87,8 +87,12 @@ Expected<ObjectFile*> open_named_member(Arena& arena, std::string_view path) {
   }
   const std::string_view archive_path = arena.copy(path.substr(0, open));
   const Expected<Bytes> archive = arena.map_file(archive_path.data());
-  if (!archive || !is_archive(*archive)) {
+  if (!archive) {
     return no_such_file();
+  }
+  if (!is_archive(*archive)) {
+    return fail(base_name(archive_path),
+                " is no archive; it may be a linker script that names some");
   }
   return open_member(arena, *archive, archive_path, path.substr(open + 1, path.size() - open - 2),
                      path);

@@ -139,15 +139,28 @@ std::optional<PltStub> read_stub(const ObjectFile& file, const Section& section,
   }
 }
 
-void list_named_slots(const ObjectFile& file, ArenaList<NamedSlot>& slots) {
+// A slot for one of the file's own indirect functions has no symbol, but the address of the
+// function that chooses one. That has the indirect function's name.
+std::string_view name_of_slot(const Section& table, const Relocation& relocation,
+                              const SymbolTable& symbols) {
+  if (!relocation.symbol.name.empty() || !relocation.addend || !table.name.ends_with("plt")) {
+    return relocation.symbol.name;
+  }
+  const auto address = static_cast<Address>(*relocation.addend);
+  const SymbolTable::Entry* symbol = symbols.find(address);
+  return symbol != nullptr && symbol->range.begin == address ? symbol->name : "";
+}
+
+void list_named_slots(const ObjectFile& file, const SymbolTable& symbols,
+                      ArenaList<NamedSlot>& slots) {
   for (const Section& section : file.sections) {
     if (!section.is_loaded || !is_relocation_table(section)) {
       continue;
     }
     RelocationReader reader(file, section);
     while (const std::optional<Relocation> each = reader.next()) {
-      if (!each->symbol.name.empty()) {
-        slots.push_back({.address = each->offset, .name = each->symbol.name});
+      if (const std::string_view name = name_of_slot(section, *each, symbols); !name.empty()) {
+        slots.push_back({.address = each->offset, .name = name});
       }
     }
   }
@@ -181,9 +194,10 @@ void add_stubs(const ObjectFile& file, const Section& section, std::span<const N
 
 }  // namespace
 
-std::span<const SymbolTable::Entry> list_plt_stubs(Arena& arena, const ObjectFile& file) {
+std::span<const SymbolTable::Entry> list_plt_stubs(Arena& arena, const ObjectFile& file,
+                                                   const SymbolTable& symbols) {
   ScratchList<NamedSlot> slots(arena);
-  list_named_slots(file, slots);
+  list_named_slots(file, symbols, slots);
   ScratchList<SymbolTable::Entry> stubs(arena);
   for (const Section* section : file.code_sections) {
     if (is_plt(*section)) {

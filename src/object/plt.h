@@ -12,6 +12,7 @@ inline bool is_plt(const Section& section) {
 
 // Returns them in address order, with names such as `puts@plt`. It knows those of x86, Arm and
 // RISC-V.
-std::span<const SymbolTable::Entry> list_plt_stubs(Arena& arena, const ObjectFile& file);
+std::span<const SymbolTable::Entry> list_plt_stubs(Arena& arena, const ObjectFile& file,
+                                                   const SymbolTable& symbols);
 
 }  // namespace limn::object

@@ -61,6 +61,13 @@ std::string explain_pdb(const ObjectFile& file) {
          ", and only limn::debug reads a PDB, on Windows; build with -gdwarf";
 }
 
+// mold has symbols of its own for them.
+bool is_linkers_stub(const Frames& frames) {
+  const FunctionName* function = frames.empty() ? nullptr : frames.back().function;
+  return function != nullptr &&
+         (function->linkage_name().ends_with("@plt") || function->linkage_name().ends_with("$plt"));
+}
+
 bool is_contested_at_zero(const Module& module) {
   const auto ranges = module.units().complete().items();
   return !ranges.empty() && ranges.front().range.begin == 0;
@@ -147,6 +154,9 @@ std::optional<Error> explain_missing(const Module& module, Address address, cons
   const ObjectFile& file = debug != nullptr ? *debug : module.program();
   if (!has_line && !file.sections.empty() && file.code_section_at(address) == nullptr) {
     return explain_outside(file, address);
+  }
+  if (!has_line && is_linkers_stub(frames)) {
+    return Error("the address is in a stub that the linker made to call this function");
   }
   const FrameSource* source = module.source();
   if (const auto reason = source != nullptr ? source->explain(address) : std::nullopt) {

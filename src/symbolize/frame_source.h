@@ -37,6 +37,9 @@ class FrameSource {
   // Returns whether its answers come from DWARF, and not only from symbols.
   virtual bool has_debug_info() const = 0;
 
+  // Returns whether none of the debug info was missing when they were worked out.
+  virtual bool is_whole() const = 0;
+
   // Adds to `frames`, and returns an address up to which they stay the same.
   virtual std::optional<Address> resolve(Address address, Frames& frames) const = 0;
 

@@ -57,10 +57,15 @@ const FunctionName* FunctionNames::make(std::string_view name, std::string_view 
   const auto create = [&] {
     return arena_->make<FunctionName>(name, without_cuda_prefixes(linkage_name), entry);
   };
-  return linkage_name.empty()
-             ? create()
-             : by_linkage_name_.get(
-                   key_of(linkage_name.data()) + (uint64_t{linkage_name.size()} << 48), create);
+  if (linkage_name.empty()) {
+    return create();
+  }
+  const FunctionName* known = by_linkage_name_.get(
+      key_of(linkage_name.data()) + (uint64_t{linkage_name.size()} << 48), create);
+  // GCC numbers `auto` parameters anew in each unit, so one linkage name can have several names.
+  const bool is_same = known == nullptr || name.empty() || known->name().data() == name.data() ||
+                       known->name() == name;
+  return is_same ? known : create();
 }
 
 const FunctionName* FunctionNames::of_entry(dwarf::EntryRef entry) const {

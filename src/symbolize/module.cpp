@@ -212,7 +212,11 @@ void Module::name_by_symbol(const Location& location, Address address, Frames& f
 Address Module::resolve(Address address, Frames& frames) const {
   frames.clear();
   if (source_ != nullptr) {
-    if (const std::optional<Address> limit = source_->resolve(address, frames)) {
+    if (std::optional<Address> limit = source_->resolve(address, frames)) {
+      // A source that was made from a debug file has not seen the program's stubs.
+      if (frames.empty() && symbols_.find_plt_stub(address, *limit) != nullptr) {
+        name_by_symbol({}, address, frames, *limit);
+      }
       return *limit;
     }
     frames.clear();

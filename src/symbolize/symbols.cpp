@@ -19,7 +19,7 @@ const Symbols::Entry* Symbols::find_plt_stub(Address address, Address& limit) co
     return nullptr;
   }
   const auto read = [&] {
-    return object::SymbolTable(*arena_, object::list_plt_stubs(*arena_, *files_.back()));
+    return object::SymbolTable(*arena_, object::list_plt_stubs(*arena_, *files_.back(), table()));
   };
   return plt_stubs_.get(read).find(address, limit);
 }

@@ -173,7 +173,7 @@ def build_library(work):
     "rest",
     [
         "/data/app/~~a==/lib/arm64/libgame.so",
-        "/data/app/base.apk!libgame.so (offset 0x4000) (ns::f(int (*)())+9)",
+        "/data/app/base.apk!libgame.so (offset 0x4000) (ns::probe(int (*)())+9)",
         "/data/app/base.apk (offset 0x4000) (BuildId: abcdef12)",
         "/system/lib64/libother.so (probe+9) (BuildId: abcdef12)",
     ],
@@ -184,6 +184,84 @@ def test_androids_addresses_are_taken_as_they_are(work, rest):
     unknown = f"{prefix}pc {address:08x}  /data/libgame.so (BuildId: 0123)\n"
     output, notes = trace(work, f"{prefix}pc {address:016x}  {rest}\n{unknown}", "libgame.so")
     assert output == f"{prefix}{probe_at('// after')}\n{unknown}" and "another build" in notes
+
+
+def test_a_frame_with_no_build_id_is_not_looked_up_where_another_function_is(work):
+    address = build_library(work) - 1
+    frames = [
+        "  #01 pc {1:08x}  /data/libgame.so ({0}+9)\n",
+        "  #1 0x7f00 in {0} (./libgame.so+{1:#x})\n",
+        "  #1 {0} <null> (libgame.so+{1:#x})\n",
+    ]
+    for frame in frames:
+        assert probe_at("// the call") in trace(work, frame.format("probe", address), "libgame.so")[0]
+        log = frame.format("last", address)
+        output, notes = trace(work, log, "libgame.so")
+        assert output == log and "is not within last" in notes
+
+
+def test_a_sanitizers_caller_is_not_looked_up_by_path_where_no_call_is(work):
+    address = build_library(work)
+    inner, outer = (f"#{number} 0x7f00  (./libgame.so+{address:#x})\n" for number in (0, 1))
+    output, notes = trace(work, inner + outer)
+    assert output == f"#0 0x7f00 {probe_at('// after')}\n{outer}" and "at no call" in notes
+
+
+def test_glibcs_fault_keeps_its_line_with_neither_code_nor_the_c_library_at_hand(work):
+    log = glibc_log(work, "").replace("/libc.so.6", "/elsewhere/libc.so.6")
+    work.limn("index", "app", "-o", "app.limnidx")
+    work.shell("mkdir flat && mv app.limnidx flat && rm app")
+    fault = f"fault at main.c:{line_of(GLIBC, '// in fault')}\n"
+    assert trace(work, log, "--debug-dir", "flat")[0].count(fault) == 2
+
+
+def test_glibcs_frame_at_a_functions_first_byte_or_with_a_demangled_name_is_read(work):
+    work.write({"a.cpp": "namespace grid {\nvoid at(int*) {}\n}\n"})
+    work.shell("g++ -g -shared a.cpp -o a.so")
+    [start] = [start for name, (start, _) in work.symbols("a.so").items() if "grid" in name]
+    for name in ("_ZN4grid2atEPi", "grid::at(int*)"):
+        log = f"[vdso](__kernel_rt_sigreturn+0) [0x7f0000]\na.so({name}+0) [{0x7F0000 + start:#x}]\n"
+        assert "\ngrid::at at a.cpp:2" in trace(work, log.replace("[vdso]", "vdso"), "a.so")[0]
+
+
+@pytest.mark.parametrize(
+    "line, frame",
+    [
+        ("12: disk full while writing, caller {} I think", "(./libgame.so+{:#x})"),
+        ('msg={}, {{"next": "./app(+0x1)"}}', "./libgame.so(+{0:#x}) [0x7f0000]"),
+        ('["{}"]', "./libgame.so(+{0:#x}) [0x7f0000]"),
+        ("#01 {} <- here (I think) #02 pc 12 /lib/a.so", "pc {:x} /libgame.so (probe+9)"),
+    ],
+)
+def test_the_text_around_a_frame_stays(work, line, frame):
+    address = build_library(work) - (0 if "[" in frame else 1)
+    output, _ = trace(work, line.format(frame.format(address)), "libgame.so")
+    assert output == line.format(probe_at("// the call")) + "\n"
+
+
+def test_colours_are_dropped_and_a_huge_line_is_copied(work):
+    frame = f"(./libgame.so+{build_library(work):#x})"
+    huge = "x" * 3_000_000
+    output, _ = trace(work, f"{huge}\n\x1b[1;31merror\x1b[0m: \x1b[2m{frame}\x1b[0m\n", "libgame.so")
+    assert output == f"{huge}\nerror: {probe_at('// after')}\n"
+
+
+def test_a_frame_that_gets_only_a_name_can_be_resolved_again(work):
+    log = f"#0 0x7f00  (./libgame.so+{build_library(work):#x})\n"
+    work.shell("mkdir whole && cp libgame.so whole && strip -g libgame.so")
+    named, _ = trace(work, log)
+    assert named == log.replace("  (", " probe (")
+    assert trace(work, named, "whole/libgame.so")[0] == f"#0 0x7f00 {probe_at('// after')}\n"
+
+
+def test_a_kernel_module_is_found_as_an_index_and_beside_its_stripped_copy(work):
+    work.shell("mkdir tree flat")
+    build_driver(work, "-Wl,--build-id", output="tree/driver.ko")
+    log = kernel_frame(work, "tree/driver.ko", "probe") + " [driver]\n"
+    work.limn("index", "tree/driver.ko", "-o", "flat/driver.ko.limnidx")
+    work.shell("strip -g tree/driver.ko -o driver.ko")
+    for words in ("flat/driver.ko.limnidx", "--debug-dir=flat", "driver.ko --debug-dir=tree"):
+        assert trace(work, log, *words.split()) == (probe_at("// the call") + "\n", "")
 
 
 def test_markup_is_resolved_in_the_context_that_came_before_it(work):

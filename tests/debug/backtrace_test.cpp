@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <unwind.h>
 
+#include <array>
 #include <atomic>
 #include <thread>
 
@@ -37,7 +38,7 @@ TEST(Backtrace, AnEmptyOneHasNoFrames) {
   EXPECT_FALSE(trace.truncated());
 }
 
-TEST(Backtrace, HasTheAddressesThatTheRuntimesUnwinderFinds) {
+[[gnu::noinline]] void compare_with_the_runtimes_unwinder() {
   std::vector<uint64_t> expected;
   _Unwind_Backtrace(
       [](_Unwind_Context* context, void* list) {
@@ -47,11 +48,31 @@ TEST(Backtrace, HasTheAddressesThatTheRuntimesUnwinderFinds) {
         return _URC_NO_REASON;
       },
       &expected);
-  for (int round = 0; round < 2; ++round) {
+  for (int round = 0; round < 3; ++round) {
     const Backtrace trace = limn::debug::capture();
     ASSERT_GT(trace.size(), 5);
-    EXPECT_EQ(std::vector(trace.begin() + 1, trace.end()),
+    ASSERT_EQ(std::vector(trace.begin() + 1, trace.end()),
               std::vector(expected.begin() + 1, expected.end()));
+  }
+}
+
+// Two of the ways have frames of one size, and the third's grow. So different stacks often end at
+// one place, and the words of earlier ones are still there.
+template <int Way>
+[[gnu::noinline]] void descend(unsigned choices, int levels) {
+  static constexpr std::array ways = {descend<0>, descend<1>, descend<2>, descend<2>};
+  void* room = Way == 2 ? __builtin_alloca(16 + (choices % 2 * 128)) : nullptr;
+  if (levels == 0) {
+    compare_with_the_runtimes_unwinder();
+  } else {
+    ways[choices % 4](choices / 4, levels - 1);
+  }
+  asm volatile("" : : "r"(room), "i"(Way) : "memory");
+}
+
+TEST(Backtrace, HasTheAddressesThatTheRuntimesUnwinderFinds) {
+  for (unsigned choices = 0; choices < 1024; ++choices) {
+    descend<0>(choices, 4 + static_cast<int>(choices / 7 % 2));
   }
 }
 

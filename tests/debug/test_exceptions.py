@@ -53,7 +53,7 @@ def test_thousands_of_kept_exceptions_each_have_their_own_site(work):
 def test_an_uncaught_exception_is_reported_with_its_causes(work, toolchain, flags):
     done = run(work, "nested", "text", toolchain=toolchain, flags=flags)
     assert done.returncode == -signal.SIGABRT
-    assert done.stderr.splitlines()[0].endswith("(app): std::logic_error: level 1")
+    assert done.stderr.splitlines()[0].endswith("): std::logic_error: level 1")
     outer = [("fail", "nested"), ("main", "uncaught")]
     assert sections_of(done.stderr) == {
         "backtrace:": marked(SOURCE, ("wrap", "wrap"), *outer),

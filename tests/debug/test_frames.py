@@ -207,7 +207,7 @@ def test_full_keeps_limns_frames_and_the_runtimes(work):
 def test_no_debug_file_is_opened_for_hidden_frames(work):
     def opened(**environment):
         program = GCC.build(STACKS, "-g -O2")
-        work.shell(f"strace -f -e trace=%file -o calls {program} thread", env=environment)
+        work.shell(f"strace -f -z -e trace=%file -o calls {program} thread", env=environment)
         return "/usr/lib/debug" in (work / "calls").read_text()
 
     assert not opened()

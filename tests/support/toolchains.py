@@ -22,7 +22,7 @@ def alone(name):
 
 
 def cross_options(target):
-    if target in ("mingw", "mingw-clang", "wasi"):
+    if target in ("mingw", "mingw-clang", "wasi", "musl"):
         return f"--toolchain {ROOT}/cmake/toolchains/{target}.cmake"
     return (
         f"-DCMAKE_SYSTEM_NAME=Linux -DCMAKE_C_COMPILER={target}-linux-gnu-gcc"
@@ -71,7 +71,7 @@ class Toolchain:
     def launcher(self):
         return (
             [f"qemu-{self.processor}", "-L", f"/usr/{self.processor}-linux-gnu"]
-            if self.processor
+            if self.processor not in ("", "musl")
             else []
         )
 
@@ -102,8 +102,11 @@ AARCH64, RISCV64 = (
     for name in ("aarch64", "riscv64")
 )
 NATIVE = [GCC, CLANG]
-EVERY = [GCC, CLANG, AARCH64, RISCV64]
-PROCESSORS = [GCC, AARCH64, RISCV64]
+# `scripts/test-musl` adds this one. Its programs run on the system's musl, unless they are static.
+ZIG = "-target x86_64-linux-musl -dynamic -fno-sanitize=undefined -Wl,--build-id"
+MUSL = [Toolchain(f"zig cc {ZIG}", f"zig c++ {ZIG}", "musl")] if "LIMN_TEST_MUSL" in os.environ else []
+EVERY = [GCC, CLANG, AARCH64, RISCV64, *MUSL]
+PROCESSORS = [GCC, AARCH64, RISCV64, *MUSL]
 
 
 def program_source(name):

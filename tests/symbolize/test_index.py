@@ -1,6 +1,8 @@
 """An index gives the answers of its debug info, or none."""
 import json
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -108,6 +110,37 @@ def test_debug_info_that_comes_later_is_preferred(work):
     assert "lacks" in work.run("limn", "index", "app").stderr
     work.shell("mv away/* .")
     assert work.chain("app", address) == CHAIN
+
+
+def test_a_partial_index_neither_replaces_nor_hides_a_whole_one(work):
+    address = build(work, gcc("-gsplit-dwarf -Wl,--build-id=0xabcdef12"))
+    work.limn("index", "app")
+    work.shell("rm *.dwo")
+    assert "is kept" in work.run("limn", "index", "app").stderr
+    work.run("limn", "index", "app", "-o", "partial/")
+    work.shell("rm app")
+    log = f"(/srv/app+{address:#x}) (BuildId: abcdef12)\n"
+    assert "(inlined)" in work.limn("symbolize", "--trace", "--debug-dir=partial", stdin=log)
+
+
+def test_an_index_from_a_debug_file_leaves_a_program_its_stubs(work):
+    work.write({"a.c": '#include <stdio.h>\nint main(void) { puts("a"); }'})
+    work.shell("gcc -g a.c -o app && objcopy --only-keep-debug app elsewhere && strip app")
+    work.limn("index", "elsewhere")
+    [stub] = re.findall(r"(?m)^(\w+) <puts@plt>:", work.shell("objdump -d app"))
+    assert work.chain("app", int(stub, 16))[0][0] == "puts@plt"
+
+
+def test_a_log_is_told_of_a_damaged_index_and_so_is_the_list(work):
+    work.write({"a.c": "".join(f"void function_{n}(void) {{}}\n" for n in range(400))})
+    work.shell("gcc -g -shared a.c -o app -Wl,--build-id=0xabcdef12")
+    path = Path(json.loads(work.limn("index", "--json", "app"))["path"])
+    whole = path.read_bytes()
+    path.write_bytes(whole[:9000] + bytes([whole[9000] ^ 1]) + whole[9001:])
+    assert "damaged" in json.loads(work.limn("index", "--list", "--json"))["error"]
+    path.write_bytes(whole[:-1])
+    log = "(/srv/gone+0x1000) (BuildId: abcdef12)\n"
+    assert "cut short" in work.run("limn", "symbolize", "--trace", stdin=log).stderr
 
 
 def test_what_has_no_debug_info_or_build_id_is_not_cached(work):

@@ -67,3 +67,14 @@ def test_a_member_of_an_archive_is_named_in_brackets(work, flags):
     assert work.chain("lib/both.a(step.o)", query) == work.chain("lib/one.a", query) == CHAIN
     assert "name one, as in 'both.a(" in work.refusal("limn", "symbolize", "lib/both.a", query)
     assert "no such member" in work.refusal("limn", "symbolize", "lib/both.a(x.o)", query)
+
+
+def test_the_stub_of_a_programs_own_indirect_function_has_its_name(work):
+    source = """static void plain(void) {}
+        static void* choose(void) { return plain; }
+        void chosen(void) __attribute__((ifunc("choose")));
+        int main(void) { chosen(); }"""
+    work.write({"a.c": source})
+    work.shell("gcc -g a.c -o app")
+    call = dict(work.instructions("app", "main"))[work.first_call("app", "main")]
+    assert work.chain("app", int(call.split()[1], 16))[0][0] == "chosen@plt"

@@ -27,9 +27,12 @@ struct IndexFacts {
   std::string build_id;
   std::string binary;
   std::string problem;  // Why it cannot be read; empty if it can.
+  bool is_whole = false;
 };
 
-IndexFacts read_index_facts(const std::string& path) {
+enum class Reading : uint8_t { first_page, all_pages };
+
+IndexFacts read_index_facts(const std::string& path, Reading reading) {
   Arena arena;
   const Expected<Bytes> bytes = arena.map_file(path.c_str());
   const auto file =
@@ -40,6 +43,10 @@ IndexFacts read_index_facts(const std::string& path) {
   if (binary) {
     facts.build_id = Failure::of(HexBytes{(*binary)->build_id}).c_str();
     facts.binary = (*binary)->path;
+    const bool is_sound = reading == Reading::first_page || (*file)->are_all_pages_sound();
+    facts.problem = is_sound ? "" : "the index is damaged; make it again";
+    facts.is_whole =
+        is_sound && (*file)->has(indexes::is_from_dwarf) && !(*file)->has(indexes::is_partial);
   } else {
     facts.problem = binary.error().view();
   }
@@ -109,7 +116,7 @@ class IndexCommand final : public Command {
     }
     if (lists_) {
       for (const std::string& path : list_cached_indexes()) {
-        show(read_index_facts(path));
+        show(read_index_facts(path, Reading::all_pages));
       }
     } else if (clears_) {
       clear();
@@ -172,14 +179,19 @@ class IndexCommand final : public Command {
     }
     const std::string path = prepare_path(*binary);
     Output output(path);
-    output.write(indexes::make_index(*binary));
+    const std::string index = indexes::make_index(*binary);
+    if (binary->has_warned() && writes_into_folder() &&
+        read_index_facts(path, Reading::all_pages).is_whole) {
+      throw Error(name, "lacks a part of its debug info, so the whole index " + path + " is kept");
+    }
+    output.write(index);
     output.commit();
     if (binary->has_warned()) {
       print_warning(name +
                     ": the index lacks that part, so it answers only where there is no debug info");
     }
     if (path != "-" && !names_open_descriptor(path)) {
-      show(read_index_facts(path));
+      show(read_index_facts(path, Reading::first_page));
     }
   }
 
@@ -194,9 +206,10 @@ class IndexCommand final : public Command {
           .string_or_null(facts.binary);
       json.key("error").string_or_null(facts.problem).end_object();
     } else {
-      text = fmt::format(
-          "{}  {:.1f} MB  {}", printable(facts.path), static_cast<double>(facts.size) / 1e6,
-          printable(facts.problem.empty() ? facts.binary : "(" + facts.problem + ")"));
+      text =
+          fmt::format("{}  {:.2f} MB  {}", printable(facts.path),
+                      std::max(0.01, static_cast<double>(facts.size) / 1e6),
+                      printable(facts.problem.empty() ? facts.binary : "(" + facts.problem + ")"));
     }
     Output().write(text + '\n');
   }

@@ -127,6 +127,14 @@ class SymbolizeCommand final : public Command, Responder {
     }
   }
 
+  void take_overlong(std::string_view piece, Reply& reply) override {
+    if (log_) {
+      log_->copy_piece(piece, reply);
+    } else {
+      Responder::take_overlong(piece, reply);
+    }
+  }
+
   bool is_sequential() const override { return log_.has_value(); }
   symbolize::Session* only_binary() override { return binary_; }
   const symbolize::BinaryCache& binaries() const override { return *binaries_; }

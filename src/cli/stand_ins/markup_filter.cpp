@@ -201,6 +201,11 @@ void filter_llvm_markup(const LlvmFormat& format, symbolize::BinaryCache& binari
   std::vector<std::string_view> lines;
   while (input.next_batch(lines)) {
     binaries.check_none_overwritten();
+    if (input.gave_a_piece()) {
+      filter.end_module_line();
+      output.write(filter.take_output() + printable(lines[0]));
+      continue;
+    }
     for (const std::string_view line : lines) {
       filter.filter(line);
     }

@@ -49,6 +49,23 @@ void AnswerFormat::write_backtrace_line(const symbolize::BacktraceLine& line, co
   }
 }
 
+void AnswerFormat::write_named_backtrace_line(const symbolize::BacktraceLine& line,
+                                              const Target& target, const FrameView& frame,
+                                              std::string& out) const {
+  const std::string name = printable(function_of(*target.place.module, frame));
+  append_printable_lines(out, line.prefix);
+  if (line.format == symbolize::BacktraceLine::Format::android) {
+    append_printable_lines(out, line.text);
+    out += name.empty() ? "" : " (" + name + ")";
+  } else {
+    const bool is_glibcs = line.format == symbolize::BacktraceLine::Format::glibc;
+    out += (name.empty() ? "??" : name) + ' ';
+    append_printable_lines(out, line.text.substr(is_glibcs ? 0 : line.text.find('(')));
+  }
+  append_printable_lines(out, line.suffix);
+  out += '\n';
+}
+
 void AnswerFormat::write_text(const Target& target, const Frames& frames, std::string& out) const {
   const std::string label = target.label();
   palette.append(out, Ink::faint, label);

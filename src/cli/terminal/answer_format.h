@@ -26,6 +26,11 @@ struct AnswerFormat {
   void write_backtrace_line(const symbolize::BacktraceLine& line, const symbolize::Target& target,
                             const symbolize::Frames& frames, std::string& out) const;
 
+  // Writes a line whose frame has no source line. It keeps its module and offset, for better files.
+  void write_named_backtrace_line(const symbolize::BacktraceLine& line,
+                                  const symbolize::Target& target,
+                                  const symbolize::FrameView& frame, std::string& out) const;
+
   // A program that waits for a line of JSON for each query gets one for a bad query too.
   void write_refusal(std::string_view query, std::string_view error, std::string& out) const;
 

@@ -5,7 +5,6 @@
 
 #include <utility>
 
-#include "base/host/error.h"
 #include "base/host/text.h"
 
 namespace limn::cli {
@@ -18,10 +17,14 @@ void LineInput::read_more() {
 
 bool LineInput::next_batch(std::vector<std::string_view>& lines) {
   buffer_.erase(0, consumed_);
+  is_piece_ = false;
   size_t last_break = std::string::npos;
   while (!is_at_end_ && last_break == std::string::npos) {
     if (buffer_.size() > max_line_size) {
-      throw Error("standard input: a line is longer than 1 MiB; is this a list of addresses?");
+      consumed_ = buffer_.size();
+      is_piece_ = true;
+      lines.assign(1, buffer_);
+      return true;
     }
     read_more();
     // A CRLF may arrive in two halves.

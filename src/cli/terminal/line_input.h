@@ -19,6 +19,9 @@ class LineInput {
   // Returns false at the end. The lines last until the next call.
   bool next_batch(std::vector<std::string_view>& lines);
 
+  // Returns whether that batch is only a piece of a line that is longer than `max_line_size`.
+  bool gave_a_piece() const { return is_piece_; }
+
  private:
   void read_more();
 
@@ -29,6 +32,7 @@ class LineInput {
   std::unique_ptr<Piece> piece_ = std::make_unique_for_overwrite<Piece>();
   std::string buffer_;
   size_t consumed_ = 0;
+  bool is_piece_ = false;
   bool is_at_end_ = false;
   bool follows_carriage_return_ = false;
 };

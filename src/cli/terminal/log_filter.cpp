@@ -18,6 +18,19 @@ std::string subject_of_frame(const symbolize::BacktraceLine& line,
                      line.symbol.empty() ? "" : "+", line.offset);
 }
 
+// A log that was meant for a terminal has codes such as `ESC[1;31m`, also within its frames.
+std::string without_colours(std::string_view line) {
+  constexpr std::string_view start = "\x1b[";
+  std::string text;
+  for (size_t at = 0; (at = line.find(start)) != std::string_view::npos;) {
+    const size_t end = line.find_first_not_of("0123456789;", at + start.size());
+    const bool is_colour = end != std::string_view::npos && line[end] == 'm';
+    text += line.substr(0, is_colour ? at : at + start.size());
+    line.remove_prefix(is_colour ? end + 1 : at + start.size());
+  }
+  return text.append(line);
+}
+
 }  // namespace
 
 bool LogFilter::shows_a_log(std::string_view line) {
@@ -53,9 +66,17 @@ bool LogFilter::filter_frame(std::string_view text, Reply& reply) {
   if (format_.is_json) {
     return true;
   }
-  if (frames.empty() || (line->names_function && frames.size() == 1 && frames[0].line == 0)) {
+  if (frames.empty()) {
     return false;
   }
+  if (frames.size() == 1 && frames[0].line == 0) {
+    if (!line->names_function()) {
+      format_.write_named_backtrace_line(*line, target, frames[0], reply.text);
+    }
+    return !line->names_function();
+  }
+  // A sanitizer's report has one such line, which scripts look for.
+  frames.truncate(line->prefix.contains("SUMMARY: ") ? 1 : frames.size());
   format_.write_backtrace_line(*line, target, frames, reply.text);
   return true;
 }
@@ -134,7 +155,15 @@ void LogFilter::filter_markup(std::string_view text, Reply& reply) {
   }
 }
 
-void LogFilter::filter(std::string_view line, Reply& reply) {
+void LogFilter::copy_piece(std::string_view piece, Reply& reply) const {
+  note_about_log("a line that is longer than 1 MiB is copied, with any frames that it has", reply);
+  if (!format_.is_json) {
+    append_printable_lines(reply.text, piece);
+  }
+}
+
+void LogFilter::filter(std::string_view coloured, Reply& reply) {
+  const std::string line = without_colours(coloured);
   if (line.contains(R"("addresses": [{"address")")) {
     note_about_log(
         "a crash report in JSON is not resolved; give its module_offset values to `limn symbolize "

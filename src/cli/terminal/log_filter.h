@@ -22,7 +22,10 @@ class LogFilter {
   // Returns whether the line has a frame or markup, in a form that is not also a query.
   static bool shows_a_log(std::string_view line);
 
-  void filter(std::string_view line, Reply& reply);
+  void filter(std::string_view coloured, Reply& reply);
+
+  // Takes the start or the middle of a line that is too long to be held.
+  void copy_piece(std::string_view piece, Reply& reply) const;
 
  private:
   symbolize::Target resolve(const symbolize::BacktraceLine& line, symbolize::Frames& frames,

@@ -56,6 +56,11 @@ class Conversation {
     }
   }
 
+  void pass_overlong(std::string_view piece) {
+    responder_.take_overlong(piece, replies_[0]);
+    send(replies_[0]);
+  }
+
  private:
   using Group = std::array<symbolize::Located, symbolize::prefetch_group_size>;
 
@@ -84,6 +89,10 @@ class Conversation {
 
 }  // namespace
 
+void Responder::take_overlong(std::string_view /*piece*/, Reply& /*reply*/) {
+  throw Error("standard input: a line is longer than 1 MiB; is this a list of addresses?");
+}
+
 void respond(Responder& responder, std::span<const std::string> arguments, Sink& output) {
   Conversation conversation(responder, output);
   std::vector<std::string_view> queries(arguments.begin(), arguments.end());
@@ -93,7 +102,11 @@ void respond(Responder& responder, std::span<const std::string> arguments, Sink&
   }
   LineInput input;
   while (input.next_batch(queries)) {
-    conversation.answer(queries, /*are_lines=*/true);
+    if (input.gave_a_piece()) {
+      conversation.pass_overlong(queries[0]);
+    } else {
+      conversation.answer(queries, /*are_lines=*/true);
+    }
   }
 }
 

@@ -41,6 +41,10 @@ class Responder {
   // Appends the answer to `reply`. Any thread may call it.
   virtual void answer(const Query& query, Reply& reply) = 0;
 
+  // Gets a piece of a line that is longer than any query. Unless it is overridden, it throws
+  // `Error`.
+  virtual void take_overlong(std::string_view piece, Reply& reply);
+
   // Returns the binary that all queries are about, or null if each names its own.
   virtual symbolize::Session* only_binary() = 0;
 

@@ -26,12 +26,6 @@ constexpr unsigned count_bits = 20;
 using Stacks = CheckedTable<10>;
 constinit Stacks stacks_of_threads;
 
-// glibc keeps a thread's record at the top of its stack, so a later thread that has its record
-// there has the same stack.
-uint64_t thread_key() {
-  return reinterpret_cast<uint64_t>(__builtin_thread_pointer());
-}
-
 Address page_of(Address address) {
   return address & ~(page_size - 1);
 }

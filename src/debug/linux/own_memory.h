@@ -21,6 +21,12 @@ inline dwarf::FrameSection own_frame_section(Range range) {
           .address_size = sizeof(Address)};
 }
 
+// The C library keeps a thread's record at the top of its stack, so a later thread that has its
+// record there has the same stack.
+inline uint64_t thread_key() {
+  return reinterpret_cast<uint64_t>(__builtin_thread_pointer());
+}
+
 // Asks the kernel whether the aligned 8 bytes around `address` can be read.
 bool is_readable(Address address);
 

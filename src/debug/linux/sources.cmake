@@ -13,6 +13,7 @@ target_sources(limn_debug PRIVATE
   linux/own_code.cpp
   linux/own_memory.cpp
   linux/proc_file.cpp
+  linux/quick_walk.cpp
   linux/registered_frames.cpp
   linux/resources.cpp
   linux/shortcuts.cpp
@@ -23,6 +24,7 @@ target_sources(limn_debug PRIVATE
   linux/thread_status.cpp
   linux/throw_hook.cpp
   linux/throw_sites.cpp
+  linux/trail.cpp
   linux/walker.cpp
   linux/wrapped_throw.cpp
   posix/descriptor.cpp)

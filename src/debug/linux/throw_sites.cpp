@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <new>
+#include <utility>
 
 #include "debug/linux/own_code.h"
 #include "debug/linux/throw_hook.h"
@@ -20,8 +21,7 @@ struct ThrowRecord {
   std::atomic<const void*> object;  // Null while it is free.
   ThrowRecord* next = nullptr;
   Destroy destroy = nullptr;
-  Address* addresses = nullptr;
-  Trace trace;
+  limn_backtrace* trace = nullptr;
 };
 
 constexpr unsigned bucket_bits = 12;
@@ -67,7 +67,11 @@ ThrowRecord* claim_record(const void* object) {
 void drop_record(void* object) {
   ThrowRecord& record = *find_record(object);
   const Destroy destroy = record.destroy;
-  std::free(record.addresses);
+  // The first of a bucket's records keeps its room, since the next throw most often has this
+  // address.
+  if (&record != bucket_of(object).load(std::memory_order_relaxed)) {
+    std::free(std::exchange(record.trace, nullptr));
+  }
   record.object.store(nullptr, std::memory_order_release);
   if (destroy != nullptr) {
     destroy(object);
@@ -76,28 +80,17 @@ void drop_record(void* object) {
 
 // A throw in a dynamic program passes both hooks, and the first one records it.
 [[gnu::noinline]] Destroy record_throw(void* object, Destroy destroy) {
-  constexpr size_t own_count = 3;  // The capture's frame, this function's and the hook's.
-  if (find_record(object) != nullptr) {
-    return destroy;
-  }
-  limn_backtrace raw;
-  limn_capture(&raw);
-  const Trace whole = Trace::of(raw);
-  if (whole.addresses.size() <= own_count) {
-    return destroy;
-  }
-  const std::span<const Address> site = whole.addresses.subspan(own_count);
-  auto* copy = static_cast<Address*>(std::malloc(site.size_bytes()));
-  ThrowRecord* record = copy != nullptr ? claim_record(object) : nullptr;
+  ThrowRecord* record = find_record(object) == nullptr ? claim_record(object) : nullptr;
   if (record == nullptr) {
-    std::free(copy);
     return destroy;
   }
-  std::ranges::copy(site, copy);
   record->destroy = destroy;
-  record->addresses = copy;
-  record->trace = {
-      .addresses = {copy, site.size()}, .ending = whole.ending, .images = whole.images};
+  if (record->trace == nullptr) {
+    record->trace = static_cast<limn_backtrace*>(std::malloc(sizeof(limn_backtrace)));
+  }
+  if (record->trace != nullptr) {
+    limn_capture(record->trace);
+  }
   return drop_record;
 }
 
@@ -113,7 +106,14 @@ std::optional<Trace> find_throw_site(const std::exception_ptr& exception) {
   const void* object = nullptr;
   std::memcpy(static_cast<void*>(&object), static_cast<const void*>(&exception), sizeof object);
   const ThrowRecord* record = object != nullptr ? find_record(object) : nullptr;
-  return record != nullptr ? std::optional(record->trace) : std::nullopt;
+  if (record == nullptr || record->trace == nullptr) {
+    return std::nullopt;
+  }
+  constexpr size_t own_count = 3;  // The capture's frame, `record_throw`'s and the hook's.
+  Trace trace = Trace::of(*record->trace);
+  trace.addresses = trace.addresses.subspan(std::min(own_count, trace.addresses.size()));
+  trace.own_count = 0;
+  return trace.addresses.empty() ? std::nullopt : std::optional(trace);
 }
 
 }  // namespace limn::debug

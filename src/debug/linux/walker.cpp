@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
+#include "debug/linux/quick_walk.h"
 #include "debug/linux/registered_frames.h"
-#include "debug/linux/shortcuts.h"
 #include "dwarf/unwind.h"
 
 namespace limn::debug {
@@ -75,7 +75,7 @@ size_t Walker::walk(std::span<Address> out) {
   size_t count = 0;
   while (count < out.size() && ending_ == Ending::too_deep) {
     if (pace_ != Pace::thorough && !frame_.is_interrupted) {
-      count += take_shortcuts(out.subspan(count));
+      count += take_shortcuts(out.subspan(count), count == 0);
     }
     if (count < out.size() && ending_ == Ending::too_deep && step(out[count])) {
       ++count;
@@ -87,58 +87,26 @@ size_t Walker::walk(std::span<Address> out) {
   return count;
 }
 
-// A frame costs two loads that wait for each other: its shortcut, then its return address. All else
-// runs beside them, so the state is kept in locals, and anything unusual is left to `step`.
-size_t Walker::take_shortcuts(std::span<Address> out) {
-  const Range window = stack_.window();
-  Address sp = stack_pointer();
-  Address fp = frame_.registers.get(cpu::frame_pointer).value_or(0);
-  Address resume = frame_.address + 1;
-  uint64_t salt = salt_;
-  size_t count = 0;
-  if (!window.contains(sp)) {
+size_t Walker::take_shortcuts(std::span<Address> out, bool is_at_start) {
+  QuickWalk quick{.stack_pointer = stack_pointer(),
+                  .frame_pointer = frame_.registers.get(cpu::frame_pointer).value_or(0),
+                  .resume = frame_.address + 1,
+                  .window_end = stack_.window().end,
+                  .salt = salt_};
+  if (!stack_.window().contains(quick.stack_pointer)) {
     return 0;
   }
-  while (count < out.size()) {
-    Shortcut shortcut;
-    if (!shortcuts.find(resume, salt, shortcut)) [[unlikely]] {
-      if (std::exchange(salt, 0) != 0) {
-        continue;
-      }
-      break;
-    }
-    Address base = sp;
-    uint64_t offset = shortcut.from_stack_pointer();
-    if (!shortcut.is_plain()) [[unlikely]] {
-      if (shortcut.is_outermost()) {
-        out[count++] = resume - 1;
-        ending_ = Ending::complete;
-        break;
-      }
-      base = fp;
-      offset = shortcut.from_frame_pointer();
-      if (base + offset < sp || base + offset >= window.end ||
-          base + offset + shortcut.to_frame_pointer() < sp) {
-        break;
-      }
-    }
-    const Address caller_sp = base + offset + shortcut.to_caller_stack();
-    if (caller_sp > window.end) [[unlikely]] {
-      break;
-    }
-    out[count++] = resume - 1;
-    resume = cpu::without_signature(cpu::load<Address>(base + offset));
-    if (shortcut.to_frame_pointer() != 0) {
-      fp = cpu::load<Address>(base + offset + shortcut.to_frame_pointer());
-    }
-    sp = caller_sp;
-  }
-  salt_ = salt;
-  if (count != 0) {
-    frame_.address = resume - 1;
+  const bool may_repeat = is_at_start && pace_ == Pace::quick && salt_ == 0;
+  const size_t count =
+      may_repeat ? quick.repeat_or_follow(shortcuts, out) : quick.follow(shortcuts, out);
+  salt_ = quick.salt;
+  if (quick.is_complete) {
+    ending_ = Ending::complete;
+  } else if (count != 0) {
+    frame_.address = quick.resume - 1;
     frame_.registers.forget_all();
-    frame_.registers.set(cpu::stack_pointer, sp);
-    frame_.registers.set(cpu::frame_pointer, fp);
+    frame_.registers.set(cpu::stack_pointer, quick.stack_pointer);
+    frame_.registers.set(cpu::frame_pointer, quick.frame_pointer);
   }
   return count;
 }

@@ -26,7 +26,7 @@ class Walker {
   bool lacked_register() const { return lacked_register_; }
 
  private:
-  size_t take_shortcuts(std::span<Address> out);
+  size_t take_shortcuts(std::span<Address> out, bool is_at_start);
   bool step(Address& out);
   bool has_shortcut_in(const Image& image);
   bool cross_signal_frame(Range code);

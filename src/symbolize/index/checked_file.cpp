@@ -47,6 +47,15 @@ bool CheckedFile::check(uint64_t page) const {
   return is_sound;
 }
 
+bool CheckedFile::are_all_pages_sound() const {
+  for (uint64_t page = 0; page * page_size < starts_.back(); ++page) {
+    if (!check(page)) {
+      return false;
+    }
+  }
+  return true;
+}
+
 std::optional<std::string_view> CheckedFile::string_at(Part part, uint64_t offset) const {
   constexpr uint64_t longest_length = 5;
   Cursor length = read(part, offset, longest_length);

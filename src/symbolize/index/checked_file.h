@@ -46,6 +46,9 @@ class CheckedFile {
     return {bytes_.subspan(start, end - start), ByteOrder::little};
   }
 
+  // Reads the whole file.
+  bool are_all_pages_sound() const;
+
   // Returns nothing if the text is damaged.
   std::optional<std::string_view> string_at(Part part, uint64_t offset) const;
 

@@ -18,6 +18,10 @@ std::string path_within(std::string_view folder, Bytes build_id) {
       .c_str();
 }
 
+std::string path_by_name(std::string_view folder, std::string_view binary) {
+  return std::string(folder).append("/").append(base_name(binary)).append(file_suffix);
+}
+
 std::vector<std::string> list_places(std::string_view binary, Bytes build_id,
                                      std::span<const std::string_view> debug_folders) {
   std::vector<std::string> paths;
@@ -30,8 +34,7 @@ std::vector<std::string> list_places(std::string_view binary, Bytes build_id,
   for (const std::string_view folder : debug_folders) {
     paths.push_back(path_within(folder, build_id));
     if (!binary.empty()) {
-      paths.push_back(
-          std::string(folder).append("/").append(base_name(binary)).append(file_suffix));
+      paths.push_back(path_by_name(folder, binary));
     }
   }
   if (const std::string cache = cache_folder(); !cache.empty()) {

@@ -144,6 +144,7 @@ const FunctionName* Reader::function_numbered(uint64_t number) const {
     const std::string_view name = string_at(cursor.u32());
     const std::string_view linkage_name = string_at(cursor.u32());
     const std::string_view scoped = string_at(cursor.u32());
+    file_numbered(cursor.u32());  // The DWARF can take over now, but not in `start_of`.
     check(cursor);
     return environment_->arena.make<FunctionName>(name, linkage_name,
                                                   scoped.empty() ? linkage_name : scoped);
@@ -208,7 +209,7 @@ bool Reader::find_folded(Address address, Frames& others) const {
   return is_sound();
 }
 
-// The DWARF cannot take over in the middle of an answer, so damage here is always an error.
+// All that this reads was found sound when the frame was made.
 FunctionStart Reader::start_of(const FrameView& frame) const {
   const Call call = call_at(frame.record);
   Cursor cursor = file_->read(functions_part, call.function * function_size, function_size);
@@ -222,10 +223,6 @@ FunctionStart Reader::start_of(const FrameView& frame) const {
       outermost = call_at(outermost.caller);
     }
     *start.address += outermost.start.value_or(0);
-  }
-  if (!is_sound()) {
-    environment_->reporter.report(Severity::error, path_, "the index is damaged; make it again");
-    return {};
   }
   return start;
 }

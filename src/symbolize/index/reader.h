@@ -13,6 +13,7 @@ class Reader final : public FrameSource {
          bool has_dwarf_beside);
 
   bool has_debug_info() const override { return file_->has(is_from_dwarf); }
+  bool is_whole() const override { return !file_->has(is_partial); }
   std::optional<Address> resolve(Address address, Frames& frames) const override;
   std::optional<std::string_view> explain(Address address) const override;
   bool find_folded(Address address, Frames& others) const override;

@@ -8,6 +8,7 @@
 #include "base/core/path.h"
 #include "base/host/error.h"
 #include "base/host/text.h"
+#include "symbolize/index/places.h"
 #include "symbolize/process/build_id_search.h"
 #include "symbolize/process/kernel_files.h"
 
@@ -47,6 +48,14 @@ std::vector<std::string> BacktraceFiles::kernel_paths(const std::string& module)
     paths.push_back(file->second);
   }
   std::ranges::sort(paths);
+  return paths;
+}
+
+std::vector<std::string> BacktraceFiles::index_paths(std::string_view module) const {
+  std::vector<std::string> paths = binaries_.options().session.debug_folders;
+  for (std::string& path : paths) {
+    path = index::path_by_name(path, module);
+  }
   return paths;
 }
 
@@ -103,10 +112,19 @@ BacktraceFiles::Found BacktraceFiles::search(const Wanted& wanted) {
     paths.push_back(root_ + (root_.empty() || wanted.module.starts_with('/') ? "" : "/") +
                     wanted.module);
   }
-  if (const Session* binary = find_build(binaries_, wanted.build_id, std::move(paths))) {
-    return binary;
+  const Session* binary = find_build(binaries_, wanted.build_id, std::move(paths));
+  if (binary == nullptr) {
+    binary = find_among(binaries_, wanted.build_id, index_paths(wanted.module));
   }
-  return std::unexpected(explain_absence(wanted));
+  if (binary == nullptr) {
+    return std::unexpected(explain_absence(wanted));
+  }
+  // A stripped kernel file that was named tells which build in the folders is meant.
+  if (wanted.is_kernel && !binary->module().has_debug_info() && !build_id_of(*binary).empty()) {
+    const Session* whole = find_among(binaries_, build_id_of(*binary), kernel_paths(wanted.module));
+    return whole != nullptr && whole->module().has_debug_info() ? whole : binary;
+  }
+  return binary;
 }
 
 bool BacktraceFiles::is_chosen(const Session& binary) const {

@@ -37,6 +37,7 @@ class BacktraceFiles {
   Found search(const Wanted& wanted);
   std::vector<std::string> named_paths(const Wanted& wanted) const;
   std::vector<std::string> kernel_paths(const std::string& module);
+  std::vector<std::string> index_paths(std::string_view module) const;
   std::vector<std::string> only_program() const;
   bool are_one_build(std::span<const std::string> paths) const;
   Error explain_absence(const Wanted& wanted) const;

@@ -36,23 +36,79 @@ bool is_numbering(std::string_view word, char mark, bool mark_leads) {
          nowhere;
 }
 
-// Returns the end of the last `3: ` or `#3 0x55d0 `. A logger may have put anything before that.
-// ThreadSanitizer writes no address, but `#3 FUNCTION FILE `, with `<null>` for what it lacks.
-size_t end_of_number(std::string_view text) {
+// Returns the place of the parenthesis that the last character of `text` closes.
+size_t find_matching_opening(std::string_view text) {
+  size_t depth = 0;
+  for (size_t at = text.size(); at-- > 0;) {
+    depth += text[at] == ')' ? 1 : 0;
+    if (text[at] == '(' && --depth == 0) {
+      return at;
+    }
+  }
+  return nowhere;
+}
+
+// Returns the size of the parenthesised group that `text` starts with; 0 if there is none.
+size_t size_of_group(std::string_view text) {
+  size_t depth = 0;
+  for (size_t at = 0; text.starts_with('(') && at < text.size(); ++at) {
+    depth += text[at] == '(' ? 1 : 0;
+    if (text[at] == ')' && --depth == 0) {
+      return at + 1;
+    }
+  }
+  return 0;
+}
+
+// Tells a name from a logger's sentence: only an operator's has a space outside all brackets.
+bool may_be_function_name(std::string_view text) {
+  int depth = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    depth += std::string_view("(<[{").contains(text[at]) ? 1 : 0;
+    depth -= std::string_view(")>]}").contains(text[at]) ? 1 : 0;
+    if (text[at] == ' ' && depth == 0 && !text.substr(at).starts_with(" const")) {
+      return text.contains("operator");
+    }
+  }
+  return true;
+}
+
+// What stands before a frame's module: anything that a logger has put there, then the frame's
+// number, then perhaps a function.
+struct FrameHead {
+  size_t end_of_number = 0;
+  std::string_view function;
+  bool is_within_call = false;
+};
+
+// The number is the last `3: ` or `#3 0x55d0 `. ThreadSanitizer writes no address, but
+// `#3 FUNCTION FILE `, with `<null>` for what it lacks.
+FrameHead read_frame_head(std::string_view text) {
+  constexpr std::string_view unknown = "<null>";
   const bool lacks_address = text.ends_with("<null> ");
-  size_t found = text.size();
+  FrameHead head{.end_of_number = text.size()};
+  bool is_sanitizers = false;
   std::string_view previous;
   for (size_t start = 0; start < text.size();) {
     const size_t end = std::min(text.find(' ', start), text.size());
     const std::string_view word = text.substr(start, end - start);
     start = std::min(end + 1, text.size());
-    if (is_numbering(word, ':', false) || (lacks_address && is_numbering(word, '#', true)) ||
-        (word.starts_with("0x") && is_numbering(previous, '#', true))) {
-      found = start;
+    const bool is_address = word.starts_with("0x") && is_numbering(previous, '#', true);
+    if (is_address || is_numbering(word, ':', false) ||
+        (lacks_address && is_numbering(word, '#', true))) {
+      head = {.end_of_number = start, .is_within_call = is_address && previous != "#0"};
+      is_sanitizers = !word.ends_with(':');
     }
     previous = word;
   }
-  return found;
+  std::string_view name = trimmed(text.substr(head.end_of_number));
+  if (!is_sanitizers && !may_be_function_name(name)) {
+    return {.end_of_number = text.size()};
+  }
+  name.remove_prefix(is_sanitizers && name.starts_with("in ") ? 3 : 0);
+  name = trimmed(name.substr(0, name.size() - (name.ends_with(unknown) ? unknown.size() : 0)));
+  head.function = name == unknown || name == "??" ? "" : name;
+  return head;
 }
 
 // Finds the parenthesis before the module's path. A path may have parentheses of its own, but
@@ -101,27 +157,33 @@ std::optional<BacktraceLine> parse_sanitizer_frame(std::string_view line) {
       (open != 0 && line[open - 1] != ' ' && line[open - 1] != '\t')) {
     return std::nullopt;
   }
-  BacktraceLine found{.prefix = line.substr(0, end_of_number(line.substr(0, open))),
+  const std::string_view start = line.substr(0, open);
+  const FrameHead head = read_frame_head(start);
+  const size_t colon = start.rfind(": ");
+  if (start.substr(colon == nowhere ? head.end_of_number : colon).contains(" at ") ||
+      ends_with_position(start)) {
+    return std::nullopt;
+  }
+  BacktraceLine found{.prefix = line.substr(0, head.end_of_number),
                       .module = before.substr(open + 1),
                       .offset = *offset,
+                      .function = head.function,
+                      .is_within_call = head.is_within_call,
                       .suffix = line.substr(close + 1)};
   found.build_id = take_build_id(found.suffix);
-  const bool is_resolved =
-      line.substr(found.prefix.size(), open - found.prefix.size()).contains(" at ") ||
-      ends_with_position(line.substr(0, open));
-  return is_resolved ? std::nullopt : std::optional(found);
+  return found;
 }
 
-// Reads what glibc puts in parentheses: `main+0x9`, `+0x1139`, or nothing if the file has not
-// moved.
+// Reads what glibc puts in parentheses: `main+0x9`, `main+0`, `+0x1139`, or nothing if the file has
+// not moved.
 bool read_glibc_place(std::string_view text, BacktraceLine& found) {
-  const size_t plus = text.rfind("+0x");
+  const size_t plus = text.rfind('+');
+  const std::string_view number = plus == nowhere ? "" : text.substr(plus + 1);
   const std::optional<Address> offset =
-      plus == nowhere ? std::nullopt : parse_hex(text.substr(plus + 1));
+      number == "0" || number.starts_with("0x") ? parse_hex(number) : std::nullopt;
   if (offset) {
     found.symbol = text.substr(0, plus);
     found.offset = *offset;
-    found.names_function = !found.symbol.empty();
   }
   return offset || text.empty();
 }
@@ -142,15 +204,17 @@ std::optional<BacktraceLine> parse_glibc_frame(std::string_view line) {
                       .run_time_address = *address,
                       .suffix = line.substr(close + 1)};
   std::string_view head = line.substr(0, open);
-  const size_t parenthesis = head.rfind('(');
-  const bool has_place = parenthesis != nowhere && (head.ends_with(')') || head.ends_with(") "));
+  const std::string_view to_place = head.substr(0, head.size() - (head.ends_with(") ") ? 1 : 0));
+  const size_t opening = to_place.ends_with(')') ? find_matching_opening(to_place) : nowhere;
+  const bool has_place = opening != nowhere;
   if (has_place) {
-    if (!read_glibc_place(head.substr(parenthesis + 1, head.rfind(')') - parenthesis - 1), found)) {
+    if (!read_glibc_place(to_place.substr(opening + 1, to_place.size() - opening - 2), found)) {
       return std::nullopt;
     }
-    head = head.substr(0, parenthesis);
+    head = head.substr(0, opening);
   }
-  found.module = last_word(head);
+  // A logger may have put a label or a quote right before the path.
+  found.module = head.substr(head.find_last_of(" \t\"'=:,;|<>[]{}") + 1);
   found.prefix = head.substr(0, head.size() - found.module.size());
   const bool is_frame =
       has_place ? !found.module.empty()
@@ -200,11 +264,33 @@ std::optional<BacktraceLine> parse_kernel_frame(std::string_view line) {
                       .symbol = line.substr(start, plus - start),
                       .offset = *offset,
                       .symbol_size = *size,
-                      .names_function = true,
                       .suffix = rest};
   take_kernel_module(found);
   found.is_program_counter = is_kernel_program_counter(found);
   return found;
+}
+
+// Reads the groups after an Android frame's path: `(offset 0x4000) (main+9) (BuildId: 3f2a)`.
+void take_android_remarks(BacktraceLine& found) {
+  while (true) {
+    if (const std::string_view build_id = take_build_id(found.suffix); !build_id.empty()) {
+      found.build_id = build_id;
+      continue;
+    }
+    std::string_view rest = found.suffix;
+    take_run(rest, " \t");
+    const size_t size = size_of_group(rest);
+    const std::string_view remark = size != 0 ? rest.substr(1, size - 2) : "";
+    if (!remark.starts_with("offset 0x") && remark != "deleted" && remark != "???") {
+      if (remark.empty() || !found.function.empty() || !found.build_id.empty()) {
+        return;
+      }
+      const size_t plus = remark.rfind('+');
+      const bool has_offset = plus != nowhere && parse_decimal(remark.substr(plus + 1));
+      found.function = has_offset ? remark.substr(0, plus) : remark;
+    }
+    found.suffix = rest.substr(size);
+  }
 }
 
 // Android's unwinder has moved each return address back into its call.
@@ -222,16 +308,13 @@ std::optional<BacktraceLine> parse_android_frame(std::string_view line) {
   if (!offset || take_run(rest, " ").empty() || rest.empty()) {
     return std::nullopt;
   }
-  const std::string_view path = trimmed(rest.substr(0, rest.find(" (")));
+  const std::string_view path = rest.substr(0, rest.find_first_of(" \t"));
   BacktraceLine found{.format = BacktraceLine::Format::android,
                       .prefix = line.substr(0, at + 1),
                       .module = path.substr(path.rfind('!') + 1),  // `base.apk!libgame.so`
-                      .offset = *offset};
-  const size_t id = rest.rfind("(BuildId: ");
-  const std::string_view remarks = rest.substr(0, id);
-  found.names_function = remarks.contains(" (") && !last_word(trimmed(remarks)).starts_with("0x");
-  found.suffix = rest.substr(id != nowhere ? id : std::max(rest.rfind(')') + 1, path.size()));
-  found.build_id = take_build_id(found.suffix);
+                      .offset = *offset,
+                      .suffix = rest.substr(path.size())};
+  take_android_remarks(found);
   return found;
 }
 
@@ -241,6 +324,8 @@ std::optional<BacktraceLine> parse_backtrace_line(std::string_view line) {
   for (const auto parse :
        {parse_android_frame, parse_sanitizer_frame, parse_glibc_frame, parse_kernel_frame}) {
     if (std::optional<BacktraceLine> found = parse(line)) {
+      found->text = line.substr(found->prefix.size());
+      found->text.remove_suffix(found->suffix.size());
       return found;
     }
   }

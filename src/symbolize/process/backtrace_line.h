@@ -26,11 +26,15 @@ struct BacktraceLine {
   std::string_view build_id;  // This is empty if the line gives none.
   std::string_view symbol;    // If this is empty, `offset` is an address in the module's file.
   Address offset = 0;
+  std::string_view function;        // A name that stands beside such an address.
   uint64_t symbol_size = 0;         // Only the kernel gives this.
+  bool is_within_call = false;      // A sanitizer's frames after the first are.
   Address run_time_address = 0;     // Only glibc gives this.
   bool is_program_counter = false;  // Only the kernel says this.
-  bool names_function = false;      // If set, a name without a line would add nothing.
+  std::string_view text;            // All that is between the prefix and the suffix.
   std::string_view suffix;
+
+  bool names_function() const { return !symbol.empty() || !function.empty(); }
 };
 
 // Returns nothing for a line that has no frame, or whose frame is resolved already. Markup is not

@@ -7,6 +7,7 @@
 
 #include "base/core/path.h"
 #include "object/elf.h"
+#include "symbolize/name_match.h"
 #include "symbolize/process/return_sites.h"
 #include "symbolize/query.h"
 
@@ -42,6 +43,9 @@ bool fits_frame(const Module& module, const Symbols::Entry& symbol, const Backtr
 std::expected<Address, Error> address_in_symbol(const Module& module, const BacktraceLine& line) {
   ScratchList<const Symbols::Entry*> symbols(module.arena());
   module.symbols().find_exact(line.symbol, symbols);
+  if (symbols.empty() && has_parameters(line.symbol)) {
+    module.symbols().find(line.symbol, symbols);  // Many crash handlers demangle glibc's lines.
+  }
   const auto fits = [&](const Symbols::Entry* each) { return fits_frame(module, *each, line); };
   const auto count = std::ranges::count_if(symbols, fits);
   if (count == 1) {
@@ -71,7 +75,64 @@ std::expected<Address, Error> address_of_frame(const Module& module, const Backt
   return line.offset + (lacks_base ? file.image_base() : 0);
 }
 
+// Tools differ over versions, clones, leading underscores, and a sanitizer's interceptors.
+std::string stem_of(std::string_view name) {
+  constexpr std::string_view interceptor = "interceptor_";
+  const std::string readable =
+      readable_name(name.contains('(') ? name : without_clone_suffix(name));
+  std::string_view stem = identifier_of(readable);
+  stem.remove_prefix(std::min(stem.find_first_not_of('_'), stem.size()));
+  stem.remove_prefix(stem.starts_with(interceptor) ? interceptor.size() : 0);
+  return std::string(stem);
+}
+
+// The log's name may be that of any symbol of the function, or of a call that is inlined there.
+bool has_other_function(const Module& module, Address address, std::string_view name) {
+  const std::string wanted = stem_of(name);
+  ScratchList<FrameView> frames(module.arena());
+  module.resolve(address, frames);
+  const object::SymbolTable& table = module.symbols().table();
+  const Symbols::Entry* symbol = table.find(address);
+  const auto is_symbol = [&](const Symbols::Entry& each) { return stem_of(each.name) == wanted; };
+  const auto is_frame = [&](const FrameView& each) {
+    return each.function != nullptr && stem_of(module.names().full(*each.function)) == wanted;
+  };
+  return !frames.empty() && std::ranges::none_of(frames, is_frame) &&
+         (symbol == nullptr ||
+          std::ranges::none_of(table.starting_at(symbol->range.begin), is_symbol));
+}
+
+// In x86-64's C library the trampoline has no exported name, and starts at a multiple of 16. Any
+// other function there that a program's own code has called has one.
+bool looks_like_trampoline(const BacktraceLine& line) {
+  const std::string_view file = base_name(line.module);
+  return line.symbol.empty() && line.offset % 16 == 0 &&
+         (file.starts_with("libc.so") || file.starts_with("libpthread.so"));
+}
+
+void refuse(Target& target, const std::string& cause) {
+  target.binary = nullptr;
+  target.place = {};
+  target.problem = Error(cause + ", which may be another build; name the file that ran");
+}
+
 }  // namespace
+
+// Without a build id, only the frame itself can show that the file is another build. A sanitizer
+// has moved each return address back, by a byte or by an instruction.
+void BacktraceTargets::check_frame_without_build_id(const BacktraceLine& line, Target& target) {
+  const Module& module = *target.place.module;
+  const Address address = target.place.address;
+  const bool is_trampoline = is_signal_trampoline(module, address + 1);
+  const bool needs_call = !std::exchange(follows_signal_, is_trampoline) && !is_trampoline &&
+                          line.is_within_call && !files_.is_chosen(*target.binary);
+  const Address step = module.program().machine == object::elf::machine::aarch64 ? 4 : 1;
+  if (!line.function.empty() && has_other_function(module, address, line.function)) {
+    refuse(target, fmt::format("the address is not within {} in {}", line.function, line.module));
+  } else if (needs_call && !may_follow_call(module, address + step)) {
+    refuse(target, fmt::format("the address is at no call in {}", line.module));
+  }
+}
 
 // The frame after a signal's trampoline was interrupted. Most trampolines are in the vDSO, where
 // glibc finds their names. Any other address that follows no call was put there by a crash handler,
@@ -81,17 +142,16 @@ void BacktraceTargets::adjust_glibc_frame(const BacktraceLine& line, Target& tar
   const Address address = target.place.address;
   const bool is_trampoline = line.symbol.contains("sigreturn") ||
                              (module != nullptr && is_signal_trampoline(*module, address));
-  if (std::exchange(follows_signal_, is_trampoline) || is_trampoline || module == nullptr) {
-    return;
+  const bool was_interrupted = std::exchange(follows_signal_, is_trampoline);
+  if (module != nullptr && !was_interrupted && !is_trampoline) {
+    if (may_follow_call(*module, address)) {
+      target.place.address -= address != 0 ? 1 : 0;
+    } else if (!files_.is_chosen(*target.binary)) {
+      refuse(target, fmt::format("the address follows no call in {}", line.module));
+    }
   }
-  if (may_follow_call(*module, address)) {
-    target.place.address -= address != 0 ? 1 : 0;
-  } else if (!files_.is_chosen(*target.binary)) {
-    target.binary = nullptr;
-    target.place = {};
-    target.problem = Error(fmt::format(
-        "the address follows no call in {}, which may be another build; name the file that ran",
-        line.module));
+  if (target.binary == nullptr && !is_trampoline) {
+    follows_signal_ = looks_like_trampoline(line);
   }
 }
 
@@ -123,6 +183,8 @@ Target BacktraceTargets::find(const BacktraceLine& line) {
     adjust_glibc_frame(line, target);
   } else if (line.format == BacktraceLine::Format::kernel) {
     adjust_kernel_frame(line, target);
+  } else if (target.binary != nullptr && line.build_id.empty()) {
+    check_frame_without_build_id(line, target);
   }
   if (target.binary != nullptr && !line.symbol.empty()) {
     const ShownAddress shown = show_address(target.place.module->program(), target.place.address);

@@ -19,6 +19,8 @@ class BacktraceTargets {
   Target find(const BacktraceLine& line);
 
  private:
+  void check_frame_without_build_id(const BacktraceLine& line, Target& target);
+
   // These move the target into its call, if it is at a return address.
   void adjust_glibc_frame(const BacktraceLine& line, Target& target);
   void adjust_kernel_frame(const BacktraceLine& line, Target& target);

@@ -4,6 +4,7 @@
 
 #include <charconv>
 
+#include "base/host/stream_input.h"
 #include "symbolize/index/places.h"
 
 namespace limn::symbolize {
@@ -12,6 +13,10 @@ namespace {
 const Session* open_if_same_build(BinaryCache& binaries, std::string_view path,
                                   const std::string& build_id) {
   const auto binary = binaries.try_open(path);
+  const auto& report = binaries.options().session.on_report;
+  if (!binary && report && is_there(path)) {
+    report(Severity::warning, binary.error().message);
+  }
   return binary && (build_id.empty() || build_id_of(**binary) == build_id) ? *binary : nullptr;
 }
 
@@ -27,12 +32,8 @@ const Session* open_index_of_build(BinaryCache& binaries, const std::string& bui
   const std::vector<std::string>& given = binaries.options().session.debug_folders;
   std::vector<std::string_view> folders(given.begin(), given.end());
   folders.push_back(object::system_debug_folder);
-  for (const std::string& path : index::list_places("", bytes_of_build_id(build_id), folders)) {
-    if (const Session* found = open_if_same_build(binaries, path, build_id)) {
-      return found;
-    }
-  }
-  return nullptr;
+  return find_among(binaries, build_id,
+                    index::list_places("", bytes_of_build_id(build_id), folders));
 }
 
 // Returns null if no server has the build, or none is to be asked.
@@ -68,21 +69,33 @@ std::string build_id_of(const Session& binary) {
 }
 
 // A stripped file is a late choice, since it may be the very one that wrote a backtrace.
+const Session* find_among(BinaryCache& binaries, const std::string& build_id,
+                          std::span<const std::string> paths) {
+  const Session* best = nullptr;
+  for (const std::string& path : paths) {
+    const Session* binary = open_if_same_build(binaries, path, build_id);
+    if (binary == nullptr) {
+      continue;
+    }
+    const Module& module = binary->module();
+    if (module.has_debug_info() && (module.source() == nullptr || module.source()->is_whole())) {
+      return binary;
+    }
+    if (best == nullptr || (module.has_debug_info() && !best->module().has_debug_info())) {
+      best = binary;
+    }
+  }
+  return best;
+}
+
 const Session* find_build(BinaryCache& binaries, const std::string& build_id,
                           std::vector<std::string> paths) {
   if (build_id.size() > 2) {
     add_debug_file_paths(binaries.options(), build_id, paths);
   }
-  const Session* stripped = nullptr;
-  for (const std::string& path : paths) {
-    const Session* binary = open_if_same_build(binaries, path, build_id);
-    if (binary != nullptr && binary->module().has_debug_info()) {
-      return binary;
-    }
-    stripped = stripped != nullptr ? stripped : binary;
-  }
   // A stripped file has found any index that fits it by itself.
-  const Session* found = stripped != nullptr ? stripped : open_index_of_build(binaries, build_id);
+  const Session* found = find_among(binaries, build_id, paths);
+  found = found != nullptr ? found : open_index_of_build(binaries, build_id);
   return found != nullptr ? found : fetch_build(binaries, build_id);
 }
 

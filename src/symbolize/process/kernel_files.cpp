@@ -10,7 +10,7 @@ namespace limn::symbolize {
 
 std::string kernel_module_name(std::string_view path) {
   std::string_view name = base_name(path);
-  for (const std::string_view ending : {".xz", ".zst", ".gz", ".debug"}) {
+  for (const std::string_view ending : {".limnidx", ".xz", ".zst", ".gz", ".debug"}) {
     name.remove_suffix(name.ends_with(ending) ? ending.size() : 0);
   }
   if (name == kernel_image_name || name.starts_with("vmlinux-")) {

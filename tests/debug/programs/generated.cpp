@@ -12,6 +12,7 @@
 // Each function calls its first argument, and passes its second on as that one's first.
 asm(R"(
   .pushsection .rodata
+  .globl code_start, frameless, code_end
   .balign 4
 code_start:
 )"
