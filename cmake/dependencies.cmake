@@ -46,6 +46,8 @@ endfunction()
 
 set(limn_cxx_runtimes ${CMAKE_CXX_IMPLICIT_LINK_LIBRARIES})
 list(FILTER limn_cxx_runtimes INCLUDE REGEX "c\\+\\+")
+# Zig gives the paths of the copies in its cache.
+list(TRANSFORM limn_cxx_runtimes REPLACE "^/.*/lib([^/]*)\\.a$" "\\1")
 
 if(NOT LIMN_SYSTEM OR LIMN_SYSTEM STREQUAL wasi)
   return()

@@ -33,8 +33,8 @@ install(FILES cmake/limn-summary.cmake cmake/limn-target.cmake
 get_property(decompressors GLOBAL PROPERTY limn_needs_limn_object)
 set(pc_libraries ${pc_own_libraries} ${decompressors})
 if(TARGET limn_debug AND LIMN_SYSTEM STREQUAL linux)
-  list(APPEND pc_libraries -Wl,--eh-frame-hdr -Wl,--wrap=__cxa_throw
-                           -Wl,--undefined=__wrap___cxa_throw -ldl)
+  list(APPEND pc_libraries -Wl,--eh-frame-hdr -Wl,-wrap,__cxa_throw
+                           -Wl,-u,__wrap___cxa_throw -ldl)
   set(pc_compile_flags -fasynchronous-unwind-tables)
 endif()
 # A C program needs the C++ runtime too. Were it named here, it would come before the C++ compiler's

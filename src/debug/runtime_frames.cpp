@@ -15,7 +15,8 @@ using Names = std::span<const std::string_view>;
 constexpr auto runtime_folders = std::to_array<std::string_view>(
     {"/include/c++/", "-linux-gnu/c++/", "/c++/v1/", "/libstdc++-v3/", "/libgcc/", "/libsanitizer/",
      "/compiler-rt/", "-linux-gnu/bits/", "/include/bits/", "../sysdeps/", "mingw-w64-crt/",
-     "/winpthreads/"});
+     "/winpthreads/", "/libcxx/", "/libcxxabi/", "/libunwind/src/", "/libc/musl/", "/musl-1.",
+     "/lib/zig/"});
 
 constexpr auto cxx_runtime_prefixes =
     std::to_array<std::string_view>({"std::",
@@ -53,6 +54,7 @@ constexpr auto c_runtime_names = std::to_array<std::string_view>({"abort",
                                                                   "WinMainCRTStartup",
                                                                   "_gnu_exception_handler",
                                                                   "call_fini",
+                                                                  "libc_start_main_stage2",
                                                                   "start_thread",
                                                                   "thread_start",
                                                                   "clone",

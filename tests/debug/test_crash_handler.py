@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from crash_reports import record_of
-from toolchains import CLANG, EVERY, GCC, NATIVE, PROCESSORS, frames_in, marked, program_source
+from toolchains import CLANG, EVERY, GCC, MUSL, NATIVE, PROCESSORS, frames_in, marked, program_source
 from workspace import wait_until
 
 pytestmark = pytest.mark.release_only
@@ -60,6 +60,8 @@ def test_a_fault_is_resolved_in_the_handler_without_malloc(work, toolchain, flag
     ids=str,
 )
 def test_the_first_frame_is_the_users_line(work, toolchain, flags, what, dies_by):
+    # musl does not check for a double free, but faults on it.
+    dies_by = signal.SIGSEGV if (toolchain, what) == (MUSL, "free") else dies_by
     text = crash(work, what, dies_by, toolchain, flags).stderr
     assert frames_in(text) == marked(SOURCE, ("fail", what), ("main", "main"))
 

@@ -190,8 +190,12 @@ def test_library_frames_between_the_users_are_kept(work, toolchain):
     assert any("qsort" in name for name, _ in frames[2:-2])
 
 
-@pytest.mark.parametrize("start", ["thread", "fiber"])
-@pytest.mark.parametrize("toolchain", EVERY, ids=str)
+@pytest.mark.parametrize(
+    "toolchain, start",
+    # musl has no `makecontext`.
+    [(each, "thread") for each in EVERY] + [(each, "fiber") for each in EVERY if each != MUSL],
+    ids=str,
+)
 def test_what_is_below_a_threads_function_is_hidden(work, toolchain, start):
     text = trace(work, toolchain, start)
     assert frames_in(text) == marked(STACKS, ("take", "take"), ("worker", "worker"))
@@ -235,18 +239,41 @@ def test_a_capture_stops_cleanly_at_a_corrupt_stack(work, toolchain, place, junk
     assert "the callers are unknown" in text and text.endswith("truncated\n")
 
 
-def test_code_without_unwind_tables_ends_the_trace_and_says_so(work):
-    work.write({"bare.c": 'void bare(void (*call)(void)) { call(); __asm__ volatile(""); }'})
-    work.shell("gcc -O2 -fno-asynchronous-unwind-tables -c bare.c")
-    source = """#include <limn/debug.hpp>
-        extern "C" void bare(void (*)());
-        void show() { limn::debug::capture().print(1); }
-        int main() { bare(show); }"""
-    text = work.shell(str(GCC.build(source, f"{work / 'bare.o'}")))
-    assert (
-        text
-        == "  0: show\n  1: bare\n     (the callers are unknown: this code has no unwind table)\n"
-    )
+BARE = """#include <string.h>
+    void use(char*);
+    __attribute__((noinline)) static void grown(void (*call)(void), int size) {
+      char room[size];
+      use(room);
+      call();
+      use(room);
+    }
+    __attribute__((noinline)) void aligned(void (*call)(void), int size) {
+      _Alignas(64) char room[5000];
+      use(room);
+      if (size > 0) grown(call, size);
+      use(room);
+    }
+    void bare(void (*call)(void), int size) { aligned(call, size); use(0); }"""
+ABOVE_BARE = """#include <limn/debug.hpp>
+    extern "C" void bare(void (*)(), int);
+    extern "C" void use(char*) {}
+    void show() { limn::debug::capture().print(1); }
+    int main(int count, char**) {
+      void (*volatile pointer)(void (*)(), int) = bare;
+      bare(show, count);
+      bare(show, count + 100);
+      pointer(show, count);
+    }"""
+
+
+@pytest.mark.parametrize("compiler", ["gcc -O0", "gcc -O2", "clang-19 -O2", "gcc -Os -fPIC"])
+def test_code_without_unwind_tables_is_read_from_its_calls_or_else_ends_the_trace(work, compiler):
+    work.write({"bare.c": BARE, "main.cpp": ABOVE_BARE})
+    work.shell(f"{compiler} -fno-asynchronous-unwind-tables -c bare.c")
+    text = work.shell(f"g++ main.cpp bare.o {GCC.limn_flags} && ./a.out")
+    inner = "  0: show\n  1: grown\n  2: aligned\n  3: bare\n"
+    remark = "     (the callers are unknown: this code has no unwind table)\n"
+    assert text == f"{inner}  4: main\n" * 2 + inner + remark
 
 
 def test_a_frame_that_is_found_by_another_register_is_crossed(work):
@@ -290,6 +317,6 @@ SAMPLER = program_source("debug/programs/sampler.c")
 def test_samples_at_any_instruction_reach_main_without_malloc(work, toolchain):
     done = toolchain.run(work, toolchain.build(SAMPLER, "-g -O2", "main.c"))
     assert done.returncode == 0
-    # On RISC-V, glibc's frames are read from its instructions, which is not always possible.
-    # About 3% of the samples fail there.
-    assert int(done.stdout) >= (270 if toolchain.processor == "riscv64" else 300)
+    # On RISC-V and in musl, the C library's frames are read from its instructions, which is not
+    # always possible. A few in a hundred samples fail there.
+    assert int(done.stdout) >= (270 if toolchain.processor in ("riscv64", "musl") else 300)

@@ -23,7 +23,8 @@ LINKS = ["-g", "-g -Wl,--build-id=none", ""]
 
 def plugin(name, flags="-g", room=24, compiler="gcc", path="plugin.so"):
     macros = f"-DNAME={name} -DROOM={room}"
-    return f"{compiler} -O2 -fno-ipa-sra {flags} -shared -fPIC {macros} plugin.c -o {path}"
+    no_clones = "-fno-ipa-sra" if compiler.endswith("gcc") else ""
+    return f"{compiler} -O2 {no_clones} {flags} -shared -fPIC {macros} plugin.c -o {path}"
 
 
 def steps(work, *words, toolchain=GCC):

@@ -102,11 +102,15 @@ AARCH64, RISCV64 = (
     for name in ("aarch64", "riscv64")
 )
 NATIVE = [GCC, CLANG]
-# `scripts/test-musl` adds this one. Its programs run on the system's musl, unless they are static.
-ZIG = "-target x86_64-linux-musl -dynamic -fno-sanitize=undefined -Wl,--build-id"
-MUSL = [Toolchain(f"zig cc {ZIG}", f"zig c++ {ZIG}", "musl")] if "LIMN_TEST_MUSL" in os.environ else []
-EVERY = [GCC, CLANG, AARCH64, RISCV64, *MUSL]
-PROCESSORS = [GCC, AARCH64, RISCV64, *MUSL]
+# `scripts/test-musl` adds this one. Its programs run on Debian's musl, or with `-static` on Zig's.
+ZIG = (
+    "-target x86_64-linux-musl -dynamic -fno-sanitize=undefined -UNDEBUG -Wl,--build-id"
+    " -U_LIBCPP_HARDENING_MODE -D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_DEBUG"
+)
+MUSL = Toolchain(f"zig cc {ZIG}", f"zig c++ {ZIG}", "musl")
+ON_REQUEST = [MUSL] if "LIMN_TEST_MUSL" in os.environ else []
+EVERY = [GCC, CLANG, AARCH64, RISCV64, *ON_REQUEST]
+PROCESSORS = [GCC, AARCH64, RISCV64, *ON_REQUEST]
 
 
 def program_source(name):

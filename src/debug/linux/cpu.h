@@ -25,7 +25,8 @@ Frame interrupted_frame(const ucontext_t& context);
 dwarf::FrameRules rules_on_entry();
 
 // For a frame in `code` that has no call-frame information, rules from reading its instructions.
-std::optional<dwarf::FrameRules> rules_from_code(const Frame& frame, Range code);
+std::optional<dwarf::FrameRules> rules_from_code(const Frame& frame, Range code,
+                                                 dwarf::Target& stack);
 
 // Whether the instruction before `address` in `code` is a call.
 bool follows_call(Address address, Range code);

@@ -47,7 +47,8 @@ dwarf::FrameRules rules_on_entry() {
 }
 
 // Every compiler for this processor writes call-frame information unless it is told not to.
-std::optional<dwarf::FrameRules> rules_from_code(const Frame& /*frame*/, Range /*code*/) {
+std::optional<dwarf::FrameRules> rules_from_code(const Frame& /*frame*/, Range /*code*/,
+                                                 dwarf::Target& /*stack*/) {
   return std::nullopt;
 }
 

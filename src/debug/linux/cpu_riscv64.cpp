@@ -59,7 +59,8 @@ dwarf::FrameRules rules_on_entry() {
   return rules_of_empty_frame(0);
 }
 
-std::optional<dwarf::FrameRules> rules_from_code(const Frame& frame, Range code) {
+std::optional<dwarf::FrameRules> rules_from_code(const Frame& frame, Range code,
+                                                 dwarf::Target& /*stack*/) {
   const size_t offset = frame.address - code.begin;
   const std::optional<dwarf::Row> row = frame.is_interrupted
                                             ? riscv::row_at_instruction(bytes_of(code), offset)

@@ -1,4 +1,5 @@
 #include "debug/linux/cpu.h"
+#include "debug/linux/x86_frame_search.h"
 
 asm(R"(
   .pushsection .text
@@ -26,9 +27,9 @@ limn_detail_call_on_stack:
 namespace limn::debug::cpu {
 
 Frame interrupted_frame(const ucontext_t& context) {
-  constexpr std::array by_dwarf_number = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
-                                          REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
-                                          REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+  constexpr auto by_dwarf_number = std::to_array<int>(
+      {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8, REG_R9,
+       REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP});
   const auto saved = [&](int index) {
     return load<uint64_t>(reinterpret_cast<Address>(&context.uc_mcontext.gregs[index]));
   };
@@ -45,9 +46,9 @@ dwarf::FrameRules rules_on_entry() {
   return rules;
 }
 
-// Every compiler for this processor writes call-frame information unless it is told not to.
-std::optional<dwarf::FrameRules> rules_from_code(const Frame& /*frame*/, Range /*code*/) {
-  return std::nullopt;
+std::optional<dwarf::FrameRules> rules_from_code(const Frame& frame, Range code,
+                                                 dwarf::Target& stack) {
+  return x86::search_for_rules(frame, code, stack);
 }
 
 // Instructions cannot be read backwards here, so these only ask whether a call could end there.

@@ -197,9 +197,9 @@ bool Image::is_program() const {
 
 bool Image::is_runtime() const {
   constexpr auto runtimes = std::to_array<std::string_view>(
-      {"libc.so", "libc-2.", "libm.so", "libpthread.so", "libpthread-2.", "ld-linux",
-       "linux-vdso.so", "libgcc_s.so", "libstdc++.so", "libc++.so", "libc++abi.so", "libunwind.so",
-       "libasan.so", "libtsan.so", "libubsan.so", "liblimn-preload.so"});
+      {"libc.so", "libc-2.", "libm.so", "libpthread.so", "libpthread-2.", "ld-linux", "ld-musl-",
+       "libc.musl-", "linux-vdso.so", "libgcc_s.so", "libstdc++.so", "libc++.so", "libc++abi.so",
+       "libunwind.so", "libasan.so", "libtsan.so", "libubsan.so", "liblimn-preload.so"});
   const std::string_view file = base_name(name());
   return std::ranges::any_of(runtimes,
                              [&](std::string_view each) { return file.starts_with(each); });

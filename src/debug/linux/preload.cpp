@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "base/core/escape.h"
 #include "debug/descriptor_sink.h"
@@ -102,11 +103,15 @@ int start_prepared(Result (*function)(void*), void* argument, const Create& crea
 }  // namespace
 }  // namespace limn::debug
 
+// glibc declares the function so, and musl does not.
+constexpr bool has_noexcept_threads = noexcept(
+    pthread_create(std::declval<pthread_t*>(), nullptr, std::declval<void* (*)(void*)>(), nullptr));
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's names are reserved.
 [[gnu::visibility("default")]] int pthread_create(pthread_t* thread,
                                                   const pthread_attr_t* attributes,
                                                   void* (*function)(void*),
-                                                  void* argument) noexcept {
+                                                  void* argument) noexcept(has_noexcept_threads) {
   static auto* const next =
       reinterpret_cast<decltype(&pthread_create)>(dlsym(RTLD_NEXT, "pthread_create"));
   return limn::debug::start_prepared(function, argument, [&](void* (*start)(void*), void* record) {

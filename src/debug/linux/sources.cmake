@@ -34,6 +34,8 @@ set_source_files_properties(linux/throw_hook.cpp linux/wrapped_throw.cpp
 target_link_libraries(limn_debug PUBLIC ${CMAKE_DL_LIBS})
 if(LIMN_CPU STREQUAL riscv64)
   target_sources(limn_debug PRIVATE linux/riscv_instruction.cpp linux/riscv_prologue.cpp)
+elseif(LIMN_CPU STREQUAL x86_64)
+  target_sources(limn_debug PRIVATE linux/x86_frame_search.cpp linux/x86_instruction.cpp)
 endif()
 check_cxx_symbol_exists(DLFO_STRUCT_HAS_EH_DBASE dlfcn.h LIMN_HAVE_DL_FIND_OBJECT)
 if(LIMN_HAVE_DL_FIND_OBJECT)
@@ -46,8 +48,9 @@ target_compile_options(limn_debug PRIVATE -fno-plt)
 target_compile_options(limn_debug PUBLIC $<$<COMPILE_LANGUAGE:C,CXX>:-fasynchronous-unwind-tables>)
 target_link_options(limn_debug INTERFACE $<HOST_LINK:LINKER:--eh-frame-hdr>)
 # A static C++ runtime comes after Limn in a link, so the wrapper is drawn in before its throws are seen.
-target_link_options(limn_debug INTERFACE $<HOST_LINK:LINKER:--wrap=__cxa_throw>
-                                         $<HOST_LINK:LINKER:--undefined=__wrap___cxa_throw>)
+# Every linker takes these spellings, Zig's too.
+target_link_options(limn_debug INTERFACE "$<HOST_LINK:LINKER:-wrap$<COMMA>__cxa_throw>"
+                                         "$<HOST_LINK:LINKER:-u$<COMMA>__wrap___cxa_throw>")
 
 if(LIMN_BUILD_PRELOAD)
   set(exports ${CMAKE_CURRENT_LIST_DIR}/preload.map)
@@ -57,5 +60,5 @@ if(LIMN_BUILD_PRELOAD)
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR}
     LINK_DEPENDS ${exports})
   target_link_libraries(limn-preload PRIVATE limn_debug)
-  target_link_options(limn-preload PRIVATE LINKER:--version-script=${exports} LINKER:-z,now)
+  target_link_options(limn-preload PRIVATE LINKER:--version-script,${exports} LINKER:-z,now)
 endif()

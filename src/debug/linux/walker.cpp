@@ -63,6 +63,33 @@ void learn(const Image& image, Address address, const dwarf::FrameRules& rules) 
   }
 }
 
+// Judges a frame whose rules are unknown. In glibc those are the loader's and `makecontext`'s first
+// ones. musl mostly has no rules at all, so there the stack above must show no call from code that
+// has.
+bool is_first_frame(const Image& image, [[maybe_unused]] OwnStack& stack,
+                    [[maybe_unused]] Address stack_pointer) {
+#ifdef __GLIBC__
+  return image.is_runtime();
+#else
+  constexpr Address reach = 2048;
+  for (Address place = stack_pointer; place < stack_pointer + reach; place += sizeof(Address)) {
+    const Address resume = cpu::without_signature(stack.read(place, sizeof(Address)).value_or(0));
+    const std::optional<Image> caller = find_image(resume - 1);
+    if (caller && !caller->is_runtime() && find_rules(*caller, resume - 1) &&
+        cpu::follows_call(resume, caller->code_at(resume - 1))) {
+      return false;
+    }
+  }
+  return image.is_runtime() || is_program_static();
+#endif
+}
+
+dwarf::FrameRules rules_of_first_frame() {
+  dwarf::FrameRules rules = cpu::rules_on_entry();
+  rules.row.registers[cpu::return_address] = {.kind = dwarf::Rule::Kind::undefined};
+  return rules;
+}
+
 }  // namespace
 
 bool is_signal_return(Address address) {
@@ -185,15 +212,18 @@ void Walker::leave_frame_in(const Image& image, Range code) {
   if (rules) {
     has_left = apply(*rules);
   } else {
-    rules = cpu::rules_from_code(frame_, code);
+    rules = cpu::rules_from_code(frame_, code, stack_);
     has_left = rules && try_guess(*rules);
+  }
+  if (!rules && !is_interrupted && is_first_frame(image, stack_, stack_pointer())) {
+    rules = rules_of_first_frame();
+    ending_ = Ending::complete;
+    has_left = true;
   }
   if (has_left && !is_interrupted) {
     learn(image, address, *rules);
   } else if (!has_left && ending_ == Ending::too_deep) {
-    // The loader's and `makecontext`'s first frames have no rules, and no callers either.
-    leave_unknown_frame(!rules && !is_interrupted && image.is_runtime() ? Ending::complete
-                                                                        : Ending::no_rules);
+    leave_unknown_frame(Ending::no_rules);
   }
 }
 

@@ -18,7 +18,7 @@
 #define APART __attribute__((noinline))
 #define STAY asm volatile("" ::: "memory")
 using namespace limn::debug;
-#ifdef FORBID_MALLOC
+#if defined(FORBID_MALLOC) && defined(__GLIBC__)
 extern "C" void* __libc_malloc(size_t);
 extern "C" void* __libc_calloc(size_t, size_t);
 volatile bool forbidden;

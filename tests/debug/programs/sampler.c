@@ -10,12 +10,14 @@ void* __libc_malloc(size_t);
 static volatile int count, in_handler;
 static limn_backtrace traces[300];
 
+#ifdef __GLIBC__
 void* malloc(size_t size) {
   if (in_handler) {
     _exit(7);
   }
   return __libc_malloc(size);
 }
+#endif
 
 // A repeating timer would take the same instruction again and again if the handler were slower.
 static void ask_for_sample(void) {

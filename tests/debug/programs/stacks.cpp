@@ -166,6 +166,7 @@ int main(int, char** words) {
       sigaction(SIGUSR1, &action, nullptr);
       raising();  // main-signal
     }
+#ifdef __GLIBC__
     if (what == "fiber") {
       ucontext_t here, fiber;
       getcontext(&fiber);
@@ -174,6 +175,7 @@ int main(int, char** words) {
       makecontext(&fiber, worker, 0);
       swapcontext(&here, &fiber);
     }
+#endif
   }
   if (first != saved) {
     return 3;
