@@ -8,6 +8,7 @@ from toolchains import (
     CLANG,
     EVERY,
     GCC,
+    MUSL,
     NATIVE,
     PROCESSORS,
     frames_in,
