@@ -22,6 +22,11 @@ enum class ElementType : std::uint8_t {
   f64,
   pointer32,
   pointer64,
+  f8e4m3,
+  f8e5m2,
+  f8e4m3fnuz,
+  f8e5m2fnuz,
+  f8e8m0,
 };
 
 /// One value from a kernel, exactly as it was there.
@@ -32,8 +37,8 @@ struct Element {
   /// Exact, but for integers beyond 2^53.
   double to_double() const;
 
-  /// A float is the shortest text that reads back as the same value of its type. In hex, every type
-  /// shows its bits.
+  /// A float is the shortest text that reads back as the same value of its type, and an 8-bit
+  /// float is that of the `double` that it equals. In hex, every type shows its bits.
   std::string to_string(bool hex = false) const;
 };
 

@@ -20,6 +20,25 @@ struct Decoded;
 struct Site;
 }  // namespace print
 
+/// What a kernel gave to `LIMN_PRINT`, or for one field of a `LIMN_PRINTF`.
+struct PrintArgument {
+  enum class Form : std::uint8_t { scalar, vector, string, null_string };
+
+  Form form = Form::scalar;
+  ElementType type = ElementType::u64;
+
+  /// Where it is among its record's values: a vector has its components there, and a string its
+  /// address.
+  std::size_t first = 0;
+  std::size_t size = 1;
+
+  /// A string's bytes, as the kernel had them, and whether there were more.
+  std::string_view text = {};  // NOLINT(readability-redundant-member-init): it may be left out.
+  bool is_cut = false;
+
+  bool is_string() const { return form == Form::string || form == Form::null_string; }
+};
+
 /// One print. It is a view into its `PrintLog`, and lasts as long as a copy of that does.
 class PrintRecord {
  public:
@@ -41,7 +60,10 @@ class PrintRecord {
   std::size_t size() const;
   Element operator[](std::size_t index) const;
 
-  /// A tensor's; empty for other kinds. With a negative length there are no values.
+  /// Those of a value or a format; other kinds have none.
+  std::vector<PrintArgument> arguments() const;
+
+  /// A tensor's, or a single vector's; otherwise empty. With a negative length there are no values.
   std::vector<std::int32_t> shape() const;
 
   /// Where `LIMN_CHECK_FINITE` found its value, or which element failed an assert.
@@ -53,6 +75,7 @@ class PrintRecord {
   const std::uint32_t* words_ = nullptr;
   const print::Site* site_ = nullptr;
   std::uint32_t core_ = 0;
+  std::uint32_t word_count_ = 0;
 };
 
 /// What a log lacks. All are 0 if it is whole.

@@ -33,8 +33,8 @@ from limn._session import Opened, Session
 class Print(answers.PrintHeading):
     """One printed record. `numpy.asarray` gives its values."""
 
-    #: A tensor has its shape, and a single value has none. A format's values are in a row, as
-    #: objects if their types differ. An assert has none.
+    #: A tensor or a vector has its shape, and a single value has none. A format's values are in a
+    #: row, as objects if their types differ. A string is a `str`, or None. An assert has none.
     values: NDArray[Any] = dataclasses.field(default_factory=lambda: numpy.empty(0))
 
     @property
@@ -88,13 +88,15 @@ def _values_of(row: dict[str, Any], elements: NDArray[Any]) -> NDArray[Any]:
     dtypes, offset, shape = row.pop("dtypes"), row.pop("offset"), row.pop("shape", None)
     if shape is None:
         shape = [] if row["kind"] in ("value", "non_finite") else [len(dtypes)]
-    if len(set(dtypes)) == 1:
-        return numpy.frombuffer(elements, dtypes[0], math.prod(shape), offset).reshape(shape).copy()
+    strings = {each["index"]: each["text"] for each in row.pop("strings", [])}
+    if len(set(dtypes)) == 1 and not strings:
+        found = numpy.frombuffer(elements, dtypes[0], math.prod(shape), offset)
+        return found.reshape([*shape, *found.shape[1:]]).copy()
     values = numpy.empty(len(dtypes), object)
     for index, dtype in enumerate(dtypes):
-        values[index] = numpy.frombuffer(elements, dtype, 1, offset)[0]
+        values[index] = strings.get(index, numpy.frombuffer(elements, dtype, 1, offset).copy()[0])
         offset += numpy.dtype(dtype).itemsize
-    return values
+    return values.reshape(shape)
 
 
 def _prints_in(reply: Reply) -> list[Any]:

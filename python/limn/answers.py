@@ -7,7 +7,7 @@ from typing import Any, Literal
 from limn._records import Hex, Record
 
 # `limn serve` greets with the digest of the schema that it was built with.
-_PROTOCOL = "a0cf127627a6dc6c7c11fd26a6809e85ce44070b2851824691a8830969f6d67f"
+_PROTOCOL = "350116c0573e81c78f3c9f64b669aeae6adfa0d483a73185614d3760b2e29e69"
 
 
 @dataclass(kw_only=True, slots=True, repr=False)

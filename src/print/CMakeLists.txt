@@ -8,12 +8,14 @@ string(REPLACE "\n" "\",\n\"" lines "${lines}")
 file(CONFIGURE OUTPUT print_header_lines.inc CONTENT "\"@lines@\"\n" @ONLY)
 
 limn_library(limn_print
+  argument_text.cpp
   buffer_image.cpp
   core_names.cpp
   crash_watch_linux.cpp
   decoder.cpp
   dump.cpp
   export.cpp
+  field_text.cpp
   findings.cpp
   folding.cpp
   header_text.cpp

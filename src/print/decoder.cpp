@@ -137,8 +137,8 @@ class Decoder {
   void take(Words record, uint32_t core) {
     const Head head(record[0]);
     if (head.kind != LIMN_DETAIL_SITE) {
-      decoded_.records.push_back(Access::make_record(
-          record.data(), nullptr, head.is_failure() ? record[body_place] : core));
+      decoded_.records.push_back(
+          Access::make_record(record, nullptr, head.is_failure() ? record[body_place] : core));
       return;
     }
     const std::string_view text(reinterpret_cast<const char*>(record.data() + body_place + 2),
@@ -161,7 +161,7 @@ class Decoder {
       if (Access::site(record) != nullptr) {
         continue;
       }
-      const uint32_t* words = Access::words(record);
+      const Words words = Access::words(record);
       last = last != sites.end() && last->first == words[site_place]
                  ? last
                  : sites.find(words[site_place]);

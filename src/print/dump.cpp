@@ -16,12 +16,16 @@ namespace {
 
 constexpr std::string_view file_magic = "LIMNDUMP";
 constexpr std::string_view buffer_magic = "LIMNPBUF";
-constexpr uint32_t file_version = 1;
 constexpr size_t max_stream_size = size_t{4} << 30;
+
+// A saved file has the version of its buffers. Each version only adds to the one before.
+bool is_known_version(uint32_t version) {
+  return version >= 1 && version <= LIMN_DETAIL_VERSION;
+}
 
 [[noreturn]] void refuse_version(const std::string& place, uint32_t version) {
   throw Error(place + ": format version " + std::to_string(version) +
-              "; this Limn reads version 1");
+              "; this Limn reads versions 1 to " + std::to_string(LIMN_DETAIL_VERSION));
 }
 
 // Returns how many buffers a saved file should have; nothing for a raw dump.
@@ -36,7 +40,7 @@ std::optional<uint32_t> read_file_header(Bytes bytes, const std::string& name, S
   if (cursor.failed()) {
     throw Error(name, "the file is cut short within its header");
   }
-  if (version != file_version) {
+  if (!is_known_version(version)) {
     refuse_version(name, version);
   }
   snapshot.ending = ending.empty() ? snapshot.ending : printable(ending);
@@ -69,11 +73,16 @@ std::vector<size_t> find_candidates(Bytes bytes) {
 // The magic also stands in the kernel's own code and texts, but neither a version nor a check
 // follows.
 bool was_header(limn_print_buffer header) {
-  const bool has_start = header.magic[0] == LIMN_DETAIL_MAGIC_0 &&
-                         header.magic[1] == LIMN_DETAIL_MAGIC_1 &&
-                         header.version == LIMN_DETAIL_VERSION;
-  header.version = LIMN_DETAIL_VERSION;
-  return has_start || header.check == limn_detail_header_check(&header);
+  if (header.magic[0] == LIMN_DETAIL_MAGIC_0 && header.magic[1] == LIMN_DETAIL_MAGIC_1 &&
+      is_known_version(header.version)) {
+    return true;
+  }
+  for (header.version = 1; is_known_version(header.version); ++header.version) {
+    if (header.check == limn_detail_header_check(&header)) {
+      return true;
+    }
+  }
+  return false;
 }
 
 std::vector<Found> find_headers(Bytes bytes, const std::string& name) {
@@ -86,7 +95,7 @@ std::vector<Found> find_headers(Bytes bytes, const std::string& name) {
     limn_print_buffer header{};
     std::memcpy(&header, &bytes[offset], std::min(sizeof header, bytes.size() - offset));
     const bool is_sound = has_sound_header(header) && fits(offset, sizeof header, bytes.size());
-    if (is_sound && header.version != LIMN_DETAIL_VERSION) {
+    if (is_sound && !is_known_version(header.version)) {
       refuse_version(name + "+" + to_hex(offset), header.version);
     }
     if (was_header(header)) {
@@ -118,7 +127,8 @@ std::string explain_no_buffer(std::string_view contents) {
 
 void write_dump(std::span<const BufferImage> buffers, std::string_view ending, Sink& out) {
   std::string start(file_magic);
-  const std::array<uint32_t, 3> fields = {file_version, static_cast<uint32_t>(buffers.size()),
+  const std::array<uint32_t, 3> fields = {LIMN_DETAIL_VERSION,
+                                          static_cast<uint32_t>(buffers.size()),
                                           static_cast<uint32_t>(ending.size())};
   start.append(text_of(std::span<const uint32_t>(fields))).append(ending);
   start.resize(align_up(start.size(), word_size));

@@ -2,6 +2,7 @@
 
 #include "base/host/element.h"
 #include "base/host/npy.h"
+#include "print/argument_text.h"
 #include "print/record_text.h"
 #include "print/tensor_text.h"
 
@@ -12,14 +13,14 @@ using Kind = PrintRecord::Kind;
 
 bool is_array(const PrintRecord& record) {
   const auto is_negative = [](int32_t length) { return length < 0; };
-  return record.kind() == Kind::value ||
+  return (record.kind() == Kind::value && !record.arguments()[0].is_string()) ||
          (record.kind() == Kind::tensor && std::ranges::none_of(record.shape(), is_negative));
 }
 
 std::string describe(const PrintRecord& record) {
   std::string text = label_of(record, Palette());
   if (record.kind() == Kind::value) {
-    text += name_of(element_type_of(record));
+    text += describe_type(record.arguments()[0]);
   } else if (record.kind() == Kind::tensor) {
     text += describe_tensor(record);
   }
@@ -35,7 +36,7 @@ std::expected<Stack, std::string> plan_stack(Records records) {
   const PrintRecord& first = records.front();
   for (const PrintRecord& record : records) {
     if (!is_array(record)) {
-      return std::unexpected(describe(record) + " is neither a tensor nor a single value");
+      return std::unexpected(describe(record) + " is neither a tensor, a vector nor a number");
     }
     if (record.prefix() != first.prefix() || element_type_of(record) != element_type_of(first) ||
         record.shape() != first.shape()) {

@@ -9,21 +9,44 @@
 namespace limn::print {
 namespace {
 
+std::vector<PrintArgument> compounds_of(const PrintRecord& record) {
+  std::vector<PrintArgument> compounds;
+  if (may_have_compounds(record)) {
+    compounds = record.arguments();
+    std::erase_if(compounds, [](const PrintArgument& each) {
+      return each.form == PrintArgument::Form::scalar;
+    });
+  }
+  return compounds;
+}
+
+bool have_same_place(const PrintArgument& first, const PrintArgument& second) {
+  return first.first == second.first && first.size == second.size &&
+         first.is_string() == second.is_string();
+}
+
+bool have_same_text(const PrintArgument& first, const PrintArgument& second) {
+  return first.form == second.form && first.text == second.text && first.is_cut == second.is_cut;
+}
+
 std::optional<Difference> compare(const PrintRecord& first, const PrintRecord& second,
                                   Tolerance tolerance) {
   Difference difference{.first = &first, .second = &second};
   const size_t count = first.size();
+  const std::vector<PrintArgument> ours = compounds_of(first);
+  const std::vector<PrintArgument> theirs = compounds_of(second);
   if (first.kind() != second.kind() || count != second.size() || first.shape() != second.shape() ||
-      first.index() != second.index()) {
+      first.index() != second.index() || !std::ranges::equal(ours, theirs, have_same_place)) {
     return difference;
   }
-  for (size_t index = 0; index < count; ++index) {
-    if (!are_alike(first[index], second[index], tolerance)) {
-      difference.index = index;
-      return difference;
-    }
+  const auto other_text = std::ranges::mismatch(ours, theirs, have_same_text).in1;
+  const size_t end = other_text != ours.end() ? other_text->first : count;
+  size_t index = 0;
+  while (index < end && are_alike(first[index], second[index], tolerance)) {
+    ++index;
   }
-  return std::nullopt;
+  difference.index = index;
+  return index < count ? std::optional(difference) : std::nullopt;
 }
 
 // Sets `lone` to the first record that has no partner, unless it is set.
@@ -62,7 +85,12 @@ std::optional<Difference> compare_core(Records first, Records second, Tolerance 
 
 std::vector<uint64_t> Place::coordinates() const {
   if (record->kind() == PrintRecord::Kind::format) {
-    return {index};
+    const std::vector<PrintArgument> arguments = record->arguments();
+    const auto found = std::ranges::upper_bound(arguments, index, {}, &PrintArgument::first) - 1;
+    const auto field = static_cast<uint64_t>(found - arguments.begin());
+    return found->form == PrintArgument::Form::vector
+               ? std::vector<uint64_t>{field, index - found->first}
+               : std::vector{field};
   }
   return record->index() ? std::vector{*record->index()} : coordinates_of(*record, index);
 }

@@ -13,8 +13,8 @@ struct Place {
   const PrintRecord* record = nullptr;
   size_t index = 0;
 
-  // Within a tensor, or as `LIMN_CHECK_FINITE` counted, or among a format's values; none for a
-  // scalar.
+  // Within a tensor, or as `LIMN_CHECK_FINITE` counted, or among a format's values and then
+  // within a vector; none for a scalar.
   std::vector<uint64_t> coordinates() const;
 };
 
@@ -29,7 +29,7 @@ struct Difference {
 
 // A record is paired with the one that has the same core, lane and prefix, and as many such before
 // it. So it does not matter how lanes took turns, or on which lines the prints stand.
-// Pointers differ from run to run, and are passed over.
+// Pointers differ from run to run, and are passed over. Strings are compared by their text.
 std::optional<Difference> first_difference(Records first, Records second, Tolerance tolerance);
 
 }  // namespace limn::print

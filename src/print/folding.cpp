@@ -3,6 +3,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "base/host/element.h"
 #include "base/host/stable_sort.h"
 
 namespace limn::print {
@@ -19,7 +20,18 @@ void append_content(std::string& key, const PrintRecord& record) {
   const std::array<uint64_t, 3> start = {head.kind, head.detail,
                                          reinterpret_cast<uintptr_t>(Access::site(record))};
   append_bytes<uint64_t>(key, start);
+  const size_t record_start = key.size() - (body_place * word_size);
   append_bytes(key, body_of(record).subspan(head.is_failure() ? 1 : 0));
+  if (!may_have_compounds(record)) {
+    return;
+  }
+  // Like strings are alike wherever they are, so their addresses are blanked.
+  for (const PrintArgument& argument : record.arguments()) {
+    if (argument.is_string()) {
+      const size_t size = size_of(argument.type);
+      key.replace(record_start + offset_of_value(record, argument.first), size, size, '\0');
+    }
+  }
 }
 
 // How lanes took turns is chance, so it does not tell cores apart.

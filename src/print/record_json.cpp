@@ -2,6 +2,7 @@
 
 #include "base/host/array_text.h"
 #include "base/host/element.h"
+#include "print/argument_text.h"
 #include "print/folding.h"
 #include "print/record_text.h"
 
@@ -26,15 +27,16 @@ void write_tensor(JsonWriter& json, const PrintRecord& tensor) {
 }
 
 void write_format(JsonWriter& json, const PrintRecord& record) {
+  const std::vector<PrintArgument> arguments = record.arguments();
   std::string text;
-  append_formatted(text, record, /*is_for_terminal=*/false);
+  append_arguments(text, record, /*is_for_terminal=*/false);
   json.key("text").string(text).key("types").begin_array();
-  for (size_t i = 0; i < record.size(); ++i) {
-    json.string(name_of(record[i].type));
+  for (const PrintArgument& argument : arguments) {
+    json.string(describe_type(argument));
   }
   json.end_array().key("values").begin_array();
-  for (size_t i = 0; i < record.size(); ++i) {
-    write_element(json, record[i]);
+  for (const PrintArgument& argument : arguments) {
+    write_argument(json, record, argument);
   }
   json.end_array();
 }
@@ -46,6 +48,9 @@ void write_values(JsonWriter& json, const PrintRecord& record) {
     json.key("condition").string(record.condition());
   } else if (record.kind() == Kind::tensor) {
     write_tensor(json, record);
+  } else if (const std::optional<PrintArgument> argument = argument_at(record, 0)) {
+    write_argument(json.key("type").string(describe_type(*argument)).key("value"), record,
+                   *argument);
   } else {
     json.key("type").string(name_of(record[0].type));
     write_element(json.key("value"), record[0]);
@@ -55,6 +60,10 @@ void write_values(JsonWriter& json, const PrintRecord& record) {
   }
   if (record.is_hex()) {
     json.key("hex").boolean(true);
+  }
+  if (may_have_compounds(record) &&
+      std::ranges::any_of(record.arguments(), &PrintArgument::is_cut)) {
+    json.key("cut").boolean(true);
   }
 }
 

@@ -9,12 +9,78 @@ namespace {
 constexpr uint64_t impossible = UINT64_MAX;
 constexpr size_t failure_start = 3;  // The core and the index.
 
-uint32_t type_of_value(uint32_t types, size_t index) {
-  return types >> (4 * index) & 0xf;
+// One value of a record, which may be a vector or a string.
+struct StoredValue {
+  uint32_t tag = 0;
+  const uint32_t* start = nullptr;  // What follows the tag.
+
+  uint32_t type() const { return LIMN_DETAIL_TYPE_IN(tag); }
+  bool is_vector() const { return LIMN_DETAIL_FORM_IN(tag) == LIMN_DETAIL_VECTOR; }
+  size_t element_count() const { return is_vector() ? LIMN_DETAIL_COUNT_IN(tag) : 1; }
+};
+
+bool is_scalar_tag(uint32_t tag) {
+  return tag != LIMN_TYPE_NONE && tag <= LIMN_TYPE_F8E8M0;
 }
 
-uint64_t value_size(uint32_t type) {
-  return type == LIMN_TYPE_NONE ? impossible : limn_detail_words_of(type);
+bool is_sound_tag(uint32_t tag) {
+  const uint32_t type = LIMN_DETAIL_TYPE_IN(tag);
+  const bool is_address = type == LIMN_TYPE_POINTER32 || type == LIMN_TYPE_POINTER64;
+  switch (LIMN_DETAIL_FORM_IN(tag)) {
+    case LIMN_DETAIL_SCALAR:
+      return is_scalar_tag(tag);
+    case LIMN_DETAIL_VECTOR:
+      return is_scalar_tag(type) && LIMN_DETAIL_COUNT_IN(tag) != 0;
+    case LIMN_DETAIL_STRING:
+    case LIMN_DETAIL_CUT_STRING:
+      return is_address;
+    case LIMN_DETAIL_NULL_STRING:
+      return is_address && LIMN_DETAIL_COUNT_IN(tag) == 0;
+    default:
+      return false;
+  }
+}
+
+// Returns the tag that four bits stand for. A long one is taken from `rest`, if that has a word.
+uint32_t take_tag(uint32_t short_tag, Words& rest) {
+  if (short_tag != 0 || rest.empty()) {
+    return short_tag;
+  }
+  const uint32_t tag = rest[0];
+  rest = rest.subspan(1);
+  return tag;
+}
+
+// Calls `visit` with each value of a record that is neither a site, a tensor nor an assert. Returns
+// the size of its body.
+template <typename Visit>
+uint64_t for_each_stored_value(Head head, Words body, const Visit& visit) {
+  size_t count = 1;
+  size_t before_values = head.is_failure() ? failure_start : 0;
+  if (head.is_format()) {
+    before_values = head.kind == LIMN_DETAIL_LONG_FORMAT ? 2 : 1;
+    count = head.detail + ((before_values - 1) * LIMN_DETAIL_TAGS_IN_WORD);
+  }
+  if (before_values > body.size() || (head.is_format() && head.detail > LIMN_DETAIL_TAGS_IN_WORD)) {
+    return impossible;
+  }
+  Words rest = body.subspan(before_values);
+  for (size_t i = 0; i < count; ++i) {
+    const uint32_t tags = head.is_format() ? body[i / LIMN_DETAIL_TAGS_IN_WORD] : head.detail;
+    const uint32_t tag = take_tag(tags >> (i % LIMN_DETAIL_TAGS_IN_WORD * 4) & 0xf, rest);
+    const bool is_sound = head.is_failure() ? is_scalar_tag(tag) : is_sound_tag(tag);
+    if (!is_sound || limn_detail_value_size(tag) > rest.size()) {
+      return impossible;
+    }
+    visit(StoredValue{.tag = tag, .start = rest.data()});
+    rest = rest.subspan(limn_detail_value_size(tag));
+  }
+  return body.size() - rest.size();
+}
+
+template <typename Visit>
+void for_each_stored_value(const PrintRecord& record, const Visit& visit) {
+  for_each_stored_value(Head(Access::words(record)[0]), body_of(record), visit);
 }
 
 // It is capped as on the device, where such a tensor is dropped.
@@ -26,28 +92,33 @@ uint64_t element_count(Words lengths) {
   return count;
 }
 
-uint64_t format_size(uint32_t count, uint32_t types) {
-  if (count > LIMN_DETAIL_MAX_VALUES) {
-    return impossible;
+struct StoredTensor {
+  uint32_t type = 0;
+  Words lengths;  // The elements follow these.
+
+  const uint32_t* elements() const { return std::to_address(lengths.end()); }
+};
+
+std::optional<StoredTensor> read_tensor(Head head, Words body) {
+  const uint32_t type = take_tag(head.detail, body);
+  const uint32_t rank = body.empty() ? 0 : body[0];
+  if (!is_scalar_tag(type) || rank == 0 || rank > LIMN_DETAIL_MAX_RANK || rank >= body.size()) {
+    return std::nullopt;
   }
-  uint64_t size = 1;
-  for (size_t i = 0; i < count; ++i) {
-    if (type_of_value(types, i) == LIMN_TYPE_NONE) {
-      return impossible;
-    }
-    size += value_size(type_of_value(types, i));
-  }
-  return size;
+  return StoredTensor{.type = type, .lengths = body.subspan(1, rank)};
 }
 
-uint64_t tensor_size(uint32_t type, Words body) {
-  const uint32_t rank = body[0];
-  if (type == LIMN_TYPE_NONE || rank == 0 || rank > LIMN_DETAIL_MAX_VALUES || rank >= body.size()) {
+StoredTensor tensor_of(const PrintRecord& record) {
+  return *read_tensor(Head(Access::words(record)[0]), body_of(record));
+}
+
+uint64_t tensor_size(Head head, Words body) {
+  const std::optional<StoredTensor> tensor = read_tensor(head, body);
+  if (!tensor) {
     return impossible;
   }
-  return 1 + rank +
-         (((element_count(body.subspan(1, rank)) * limn_detail_size_of(type)) + word_size - 1) /
-          word_size);
+  const uint64_t bytes = element_count(tensor->lengths) * limn_detail_size_of(tensor->type);
+  return (tensor->elements() - body.data()) + ((bytes + word_size - 1) / word_size);
 }
 
 // `body` is not empty.
@@ -57,14 +128,17 @@ uint64_t body_size(Head head, Words body) {
       return body.size() < 2 ? impossible : 2 + ((uint64_t{body[1]} + word_size - 1) / word_size);
     case LIMN_DETAIL_VALUE:
     case LIMN_DETAIL_VALUE_HEX:
-      return value_size(head.detail);
+      if (head.detail != 0) {  // Most records are such.
+        return limn_detail_words_of(head.detail);
+      }
+      [[fallthrough]];
     case LIMN_DETAIL_FORMAT:
-      return format_size(head.detail, body[0]);
+    case LIMN_DETAIL_LONG_FORMAT:
+    case LIMN_DETAIL_NON_FINITE:
+      return for_each_stored_value(head, body, [](const StoredValue& /*value*/) {});
     case LIMN_DETAIL_TENSOR:
     case LIMN_DETAIL_TENSOR_HEX:
-      return tensor_size(head.detail, body);
-    case LIMN_DETAIL_NON_FINITE:
-      return head.detail == LIMN_TYPE_NONE ? impossible : failure_start + value_size(head.detail);
+      return tensor_size(head, body);
     case LIMN_DETAIL_ASSERT:
       return failure_start;
     default:
@@ -79,24 +153,67 @@ uint64_t bits_at(const uint32_t* start, size_t index) {
   return bits;
 }
 
-Element element_at(const uint32_t* start, uint32_t type, size_t index = 0) {
+// An element is the one at `index` in a packed row.
+struct ElementPlace {
+  const uint32_t* row = nullptr;
+  uint32_t type = 0;
+  size_t index = 0;
+};
+
+// Returns whether it is one scalar with a short tag.
+bool is_plain_value(const PrintRecord& record) {
+  return record.kind() == PrintRecord::Kind::value && Head(Access::words(record)[0]).detail != 0;
+}
+
+ElementPlace place_of(const PrintRecord& record, size_t index) {
+  if (is_plain_value(record)) {
+    return {.row = body_of(record).data(), .type = Head(Access::words(record)[0]).detail};
+  }
+  if (record.kind() == PrintRecord::Kind::tensor) {
+    const StoredTensor tensor = tensor_of(record);
+    return {.row = tensor.elements(), .type = tensor.type, .index = index};
+  }
+  ElementPlace place;
+  size_t first = 0;
+  for_each_stored_value(record, [&](const StoredValue& value) {
+    if (first <= index) {
+      place = {.row = value.start, .type = value.type(), .index = index - first};
+    }
+    first += value.element_count();
+  });
+  return place;
+}
+
+Element element_at(ElementPlace place) {
   const auto element = [&](uint64_t bits) {
-    return Element{.type = static_cast<ElementType>(type), .bits = bits};
+    return Element{.type = static_cast<ElementType>(place.type), .bits = bits};
   };
-  switch (limn_detail_size_of(type)) {
+  switch (limn_detail_size_of(place.type)) {
     case 1:
-      return element(bits_at<uint8_t>(start, index));
+      return element(bits_at<uint8_t>(place.row, place.index));
     case 2:
-      return element(bits_at<uint16_t>(start, index));
+      return element(bits_at<uint16_t>(place.row, place.index));
     case 4:
-      return element(bits_at<uint32_t>(start, index));
+      return element(bits_at<uint32_t>(place.row, place.index));
     default:
-      return element(bits_at<uint64_t>(start, index));
+      return element(bits_at<uint64_t>(place.row, place.index));
   }
 }
 
-Words lengths_in(const uint32_t* tensor) {
-  return {tensor + body_place + 1, tensor[body_place]};
+PrintArgument as_argument(const StoredValue& value, size_t first) {
+  using Form = PrintArgument::Form;
+  constexpr std::array forms = {Form::scalar, Form::vector, Form::string, Form::string,
+                                Form::null_string};
+  PrintArgument argument{.form = forms[LIMN_DETAIL_FORM_IN(value.tag)],
+                         .type = static_cast<ElementType>(value.type()),
+                         .first = first,
+                         .size = value.element_count(),
+                         .is_cut = LIMN_DETAIL_FORM_IN(value.tag) == LIMN_DETAIL_CUT_STRING};
+  if (argument.is_string()) {
+    const uint32_t* text = value.start + limn_detail_words_of(value.type());
+    argument.text = {reinterpret_cast<const char*>(text), LIMN_DETAIL_COUNT_IN(value.tag)};
+  }
+  return argument;
 }
 
 }  // namespace
@@ -120,13 +237,22 @@ uint32_t check_of(Words record, uint32_t owner) {
 }
 
 Words body_of(const PrintRecord& record) {
-  const uint32_t* words = Access::words(record);
-  const size_t known = record.kind() == PrintRecord::Kind::tensor ? 1 + words[body_place] : 1;
-  return {words + body_place, body_size(Head(words[0]), {words + body_place, known})};
+  return Access::words(record).subspan(body_place);
+}
+
+bool may_have_compounds(const PrintRecord& record) {
+  return record.kind() == PrintRecord::Kind::format ||
+         (record.kind() == PrintRecord::Kind::value && !is_plain_value(record));
 }
 
 ElementType element_type_of(const PrintRecord& record) {
-  return static_cast<ElementType>(Head(Access::words(record)[0]).detail);
+  return static_cast<ElementType>(place_of(record, 0).type);
+}
+
+size_t offset_of_value(const PrintRecord& record, size_t index) {
+  const ElementPlace place = place_of(record, index);
+  return ((place.row - Access::words(record).data()) * word_size) +
+         (place.index * limn_detail_size_of(place.type));
 }
 
 }  // namespace print
@@ -135,11 +261,12 @@ using print::body_place;
 using print::Head;
 
 static_assert(static_cast<int>(ElementType::boolean) == LIMN_TYPE_BOOL &&
-              static_cast<int>(ElementType::pointer64) == LIMN_TYPE_POINTER64);
+              static_cast<int>(ElementType::f8e8m0) == LIMN_TYPE_F8E8M0);
 
 PrintRecord::Kind PrintRecord::kind() const {
   switch (Head(words_[0]).kind) {
     case LIMN_DETAIL_FORMAT:
+    case LIMN_DETAIL_LONG_FORMAT:
       return Kind::format;
     case LIMN_DETAIL_TENSOR:
     case LIMN_DETAIL_TENSOR_HEX:
@@ -181,52 +308,43 @@ std::string_view PrintRecord::condition() const {
 }
 
 size_t PrintRecord::size() const {
-  switch (kind()) {
-    case Kind::format:
-      return Head(words_[0]).detail;
-    case Kind::tensor:
-      return print::element_count(print::lengths_in(words_));
-    case Kind::failed_assert:
-      return 0;
-    default:
-      return 1;
+  if (kind() == Kind::tensor) {
+    return print::element_count(print::tensor_of(*this).lengths);
   }
-}
-
-size_t print::offset_of_value(const PrintRecord& record, size_t index) {
-  const uint32_t first_of_body = Access::words(record)[body_place];
-  switch (record.kind()) {
-    case PrintRecord::Kind::format:
-      return (body_place + format_size(index, first_of_body)) * word_size;
-    case PrintRecord::Kind::tensor:
-      return ((body_place + 1 + first_of_body) * word_size) +
-             (index * size_of(element_type_of(record)));
-    case PrintRecord::Kind::non_finite:
-      return (body_place + failure_start) * word_size;
-    default:
-      return body_place * word_size;
+  if (!print::may_have_compounds(*this)) {
+    return kind() == Kind::failed_assert ? 0 : 1;
   }
+  size_t count = 0;
+  print::for_each_stored_value(
+      *this, [&](const print::StoredValue& value) { count += value.element_count(); });
+  return count;
 }
 
 Element PrintRecord::operator[](size_t index) const {
-  const uint32_t* body = words_ + body_place;
-  const uint32_t type = Head(words_[0]).detail;
-  switch (kind()) {
-    case Kind::format:
-      return print::element_at(body + print::format_size(index, body[0]),
-                               print::type_of_value(body[0], index));
-    case Kind::tensor:
-      return print::element_at(body + 1 + body[0], type, index);
-    case Kind::non_finite:
-      return print::element_at(body + print::failure_start, type);
-    default:
-      return print::element_at(body, type);
+  return print::element_at(print::place_of(*this, index));
+}
+
+std::vector<PrintArgument> PrintRecord::arguments() const {
+  std::vector<PrintArgument> arguments;
+  if (kind() == Kind::value || kind() == Kind::format) {
+    arguments.reserve(kind() == Kind::value ? 1 : LIMN_DETAIL_MAX_VALUES);
+    size_t first = 0;
+    print::for_each_stored_value(*this, [&](const print::StoredValue& value) {
+      arguments.push_back(print::as_argument(value, first));
+      first += value.element_count();
+    });
   }
+  return arguments;
 }
 
 std::vector<int32_t> PrintRecord::shape() const {
-  const print::Words lengths = kind() == Kind::tensor ? print::lengths_in(words_) : print::Words();
-  return {lengths.begin(), lengths.end()};
+  if (kind() == Kind::tensor) {
+    const print::Words lengths = print::tensor_of(*this).lengths;
+    return {lengths.begin(), lengths.end()};
+  }
+  const bool is_vector = kind() == Kind::value && !print::is_plain_value(*this) &&
+                         arguments()[0].form == PrintArgument::Form::vector;
+  return is_vector ? std::vector{static_cast<int32_t>(size())} : std::vector<int32_t>();
 }
 
 std::optional<uint64_t> PrintRecord::index() const {

@@ -14,8 +14,10 @@ struct Head {
   // Such a record's body starts with its core.
   bool is_failure() const { return kind == LIMN_DETAIL_ASSERT || kind == LIMN_DETAIL_NON_FINITE; }
 
+  bool is_format() const { return kind == LIMN_DETAIL_FORMAT || kind == LIMN_DETAIL_LONG_FORMAT; }
+
   uint32_t kind;
-  uint32_t detail;  // The elements' type; for a format, the count of values.
+  uint32_t detail;  // The values' tag, or 0 if that is long; for a format, a count of values.
   uint32_t lane;
 };
 
@@ -41,15 +43,16 @@ using Sites = std::unordered_map<uint32_t, const Site*>;
 
 // What the decoder needs of the public classes.
 struct Access {
-  static PrintRecord make_record(const uint32_t* words, const Site* site, uint32_t core) {
+  static PrintRecord make_record(Words words, const Site* site, uint32_t core) {
     PrintRecord record;
-    record.words_ = words;
+    record.words_ = words.data();
+    record.word_count_ = words.size();
     record.site_ = site;
     record.core_ = core;
     return record;
   }
 
-  static const uint32_t* words(const PrintRecord& record) { return record.words_; }
+  static Words words(const PrintRecord& record) { return {record.words_, record.word_count_}; }
   static const Site* site(const PrintRecord& record) { return record.site_; }
   static PrintLog make_log(std::shared_ptr<const Decoded> decoded) {
     return PrintLog(std::move(decoded));
@@ -59,7 +62,10 @@ struct Access {
 // What follows the site, in a record that has been checked.
 Words body_of(const PrintRecord& record);
 
-// That of a single value, or of a tensor's elements, of which there may be none.
+// Whether it is a value or a format that may have vectors or strings. It is quick to tell.
+bool may_have_compounds(const PrintRecord& record);
+
+// That of a single value or vector, or of a tensor's elements, of which there may be none.
 ElementType element_type_of(const PrintRecord& record);
 
 // In bytes, from the record's start.

@@ -6,6 +6,7 @@
 #include "base/core/path.h"
 #include "base/host/element.h"
 #include "base/host/number_set.h"
+#include "print/argument_text.h"
 #include "print/folding.h"
 #include "print/tensor_text.h"
 
@@ -124,45 +125,15 @@ std::string label_of(const PrintRecord& record, const Palette& palette) {
   return label;
 }
 
-// C is not always checked while compiling, so a field may lack its value, or a value its field.
-void append_formatted(std::string& out, const PrintRecord& record, bool is_for_terminal,
-                      std::vector<size_t>* starts) {
-  std::string_view rest = record.prefix();
-  rest.remove_suffix(rest.ends_with('\n') ? 1 : 0);  // A habit from printf.
-  size_t used = 0;
-  const auto append_value = [&](bool is_hex) {
-    if (starts != nullptr) {
-      starts->push_back(out.size());
-    }
-    out += ElementText(record[used++], is_hex).view();
-  };
-  while (!rest.empty()) {
-    const bool is_hex = rest.starts_with("{:x}");
-    if ((is_hex || rest.starts_with("{}")) && used < record.size()) {
-      append_value(is_hex);
-      rest.remove_prefix(is_hex ? 4 : 2);
-      continue;
-    }
-    rest.remove_prefix(rest.starts_with("{{") || rest.starts_with("}}") ? 1 : 0);
-    const std::string_view text = rest.substr(0, rest.find_first_of("{}", 1));
-    if (is_for_terminal) {
-      append_printable(out, text);
-    } else {
-      out += text;
-    }
-    rest.remove_prefix(text.size());
-  }
-  while (used < record.size()) {
-    out += ' ';
-    append_value(/*is_hex=*/false);
-  }
-}
-
 void append_values(std::string& out, const PrintRecord& record, bool is_full,
                    const Palette& palette) {
   switch (record.kind()) {
     case Kind::value:
-      out += ElementText(record[0], record.is_hex()).view();
+      if (may_have_compounds(record)) {
+        append_arguments(out, record, /*is_for_terminal=*/true);
+      } else {
+        out += ElementText(record[0], record.is_hex()).view();
+      }
       out += '\n';
       return;
     case Kind::tensor:
@@ -171,7 +142,7 @@ void append_values(std::string& out, const PrintRecord& record, bool is_full,
       append_tensor(out, record, tensor_indent, is_full);
       return;
     case Kind::format:
-      append_formatted(out, record, /*is_for_terminal=*/true);
+      append_arguments(out, record, /*is_for_terminal=*/true);
       break;
     case Kind::non_finite:
       palette.append(out, Ink::error, ElementText(record[0], /*is_hex=*/false).view());

@@ -15,11 +15,6 @@ bool has_prefix(const PrintRecord& record);
 // `kernel.c:12: n: `, which the record's values follow.
 std::string label_of(const PrintRecord& record, const Palette& palette);
 
-// A format with its values filled in, with control characters spelled out or as they are.
-// `starts`, if it is given, gets the place in `out` of each value.
-void append_formatted(std::string& out, const PrintRecord& record, bool is_for_terminal,
-                      std::vector<size_t>* starts = nullptr);
-
 // What follows the label, with a newline.
 void append_values(std::string& out, const PrintRecord& record, bool is_full,
                    const Palette& palette);

@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy
 import pytest
 
-from dumps import dump, records
+from dumps import dump, records, version_1_dump
 
 SCALARS = r"""LIMN_PRINT(out, " n: ", -1 - core);
 LIMN_PRINT_HEX(out, " mask: ", (int8_t)-2);
@@ -299,8 +299,8 @@ def test_a_prefix_neither_runs_into_its_value_nor_reverses_it(work):
 
 
 def test_a_format_that_c_could_not_check_loses_no_value(work):
-    dump(work, 'LIMN_PRINTF(out, "%d {", 1, 2);\nLIMN_PRINTF(out, "{} {}", 1);')
-    assert work.limn("print", "dump") == "core 0\n  kernel.c:1: %d { 1 2\n  kernel.c:2: 1 {}\n"
+    dump(work, 'LIMN_PRINTF(out, "n {", 1, 2);\nLIMN_PRINTF(out, "{:4d} {}", 1.5);')
+    assert work.limn("print", "dump") == "core 0\n  kernel.c:1: n { 1 2\n  kernel.c:2:  1.5 {}\n"
 
 
 def test_more_sites_than_the_table_holds_all_keep_their_text(work):
@@ -331,11 +331,28 @@ def test_a_dump_that_is_cut_anywhere_gives_what_it_has_and_says_so(work):
 @pytest.mark.parametrize("place", [0, 5, 8, 16, 28])
 def test_a_corrupt_header_costs_only_its_own_core(work, place):
     contents = bytearray((work / dump(work, SCALARS, cores=2)).read_bytes())
-    contents[contents.index(b"LIMNPBUF\1") + place] ^= 1
+    contents[contents.index(b"LIMNPBUF\2") + place] ^= 1
     work.write({"dump": bytes(contents)})
     done = work.run("limn", "print", "dump")
     assert done.stdout.startswith("core 0\n") and "core 1" not in done.stdout
     assert "dump+0x19: a buffer's header is corrupt" in done.stderr
+
+
+@pytest.mark.parametrize("start", [b"", b"LIMNDUMP" + struct.pack("<III", 1, 1, 0)])
+def test_a_dump_of_version_1_still_opens(work, start):
+    work.write({"old": start + version_1_dump()})
+    done = work.run("limn", "print", "old")
+    assert done.stdout.splitlines() == [
+        "core 3",
+        "  old.c:1: n: -2",
+        "  old.c:2: mask: 0xff",
+        "  old.c:3: 1 0x2 3.5 4 5 6 7 0x1000",
+        "  old.c:4: a: f32[2]",
+        "    [0.5, inf]",
+        "  old.c:5: a: inf at index 1",
+        "  old.c:6: assertion failed: too few (n > 2)",
+    ]
+    assert done.stderr.count("\n") == 1 and "1 failed assert" in done.stderr
 
 
 @pytest.mark.parametrize(
@@ -345,7 +362,7 @@ def test_a_corrupt_header_costs_only_its_own_core(work, place):
         (b"4c494d4e 50425546\n", "xxd -r"),
         (bytes(99), "has no print buffer"),
         (b"\0NMILFUBP", "swapped"),
-        (b"LIMNDUMP\2" + bytes(11), "format version 2"),
+        (b"LIMNDUMP\3" + bytes(11), "format version 3"),
         (b"LIMNDUMP\1", "cut short"),
         (b"LIMNDUMP\1\0\0\0\3" + bytes(7), "only 0 of its 3"),
     ],

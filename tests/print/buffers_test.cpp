@@ -86,7 +86,8 @@ TEST(Printing, EveryTypeComesBackWithItsBits) {
            round_trips<uint64_t>(u64, noise) && round_trips<limn_half>(f16, noise) &&
            round_trips<limn_bfloat16>(bf16, noise) && round_trips<float>(f32, noise) &&
            round_trips<double>(f64, noise) && round_trips<const void*>(pointer64, noise) &&
-           round_trips<Colour>(i16, noise);
+           round_trips<Colour>(i16, noise) && round_trips<limn_fp8_e4m3>(f8e4m3, noise) &&
+           round_trips<limn_fp8_e8m0>(f8e8m0, noise);
   }));
 }
 
@@ -110,6 +111,36 @@ TEST(Printing, TextReadsBackAsTheSameNumber) {
            text_reads_back<int64_t>(i64, noise) && text_reads_back<uint64_t>(u64, noise) &&
            text_reads_back<float>(f32, noise) && text_reads_back<double>(f64, noise);
   }));
+}
+
+TEST(Printing, AnyStringComesBackUpToTheLimit) {
+  constexpr size_t limit = LIMN_DEVICE_STRING_LIMIT;
+  EXPECT_TRUE(rc::check([](const std::string& piece) {
+    const std::string whole = piece + piece + piece + piece;
+    PrintBuffers buffers(1);
+    LIMN_PRINTF(buffers.core(0), "{} {} {}", whole, 7, std::string_view(whole).substr(0, 3));
+    const PrintLog log = buffers.decode();
+    const std::vector<PrintArgument> found = log.records().at(0).arguments();
+    return found.at(0).text == whole.substr(0, limit) &&
+           found[0].is_cut == (whole.size() > limit) && log.records()[0][1].bits == 7 &&
+           found.at(2).text == whole.substr(0, 3);
+  }));
+}
+
+TEST(Printing, AStringsValueIsItsAddressAndAVectorsAreItsComponents) {
+  struct Point {
+    int16_t x, y, z;
+  };
+  PrintBuffers buffers(1);
+  const char* name = "corner";
+  LIMN_PRINTF(buffers.core(0), "{} {:+} {}", name, (Point{1, -2, 3}), 4);
+  const PrintLog log = buffers.decode();
+  const PrintRecord& record = log.records().at(0);
+  EXPECT_EQ(bits_in(record), (std::vector<uint64_t>{bits_of(name), 1, 0xfffe, 3, 4}));
+  const PrintArgument point = record.arguments().at(1);
+  EXPECT_EQ(std::tuple(point.form, point.type, point.first, point.size),
+            std::tuple(PrintArgument::Form::vector, ElementType::i16, 1, 3));
+  EXPECT_TRUE(text_of(buffers).ends_with(": corner [+1, -2, +3] 4\n"));
 }
 
 void print_rows(limn_print_buffer* out, unsigned count) {

@@ -86,11 +86,16 @@ def test_opencl_2_prints_through_generic_pointers(work):
 
 
 MISTAKES = {
-    'LIMN_PRINTF(out, "{} {}", 1)': "one {} or {:x} for each value",
-    'LIMN_PRINTF(out, "%d", 1)': "one {} or {:x} for each value",
-    'LIMN_PRINTF(out, "{:f}", 1)': "one {} or {:x} for each value",
-    'LIMN_PRINTF(out, "{} }", 1)': "one {} or {:x} for each value",
-    'LIMN_PRINTF(out, "{}{}{}{}{}{}{}{}{}", 1, 2, 3, 4, 5, 6, 7, 8, 9)': "at most 8",
+    'LIMN_PRINTF(out, "{} {}", 1)': "for each value",
+    'LIMN_PRINTF(out, "{} }", 1)': "for each value",
+    'LIMN_PRINTF(out, "{:8.f}", 1.5)': "for each value",
+    'LIMN_PRINTF(out, "{:1000}", 1)': "for each value",
+    'LIMN_PRINTF(out, "{} of %-8.3lf", 1)': "is not printf",
+    'LIMN_PRINTF(out, "n=%d")': "is not printf",
+    'LIMN_PRINTF(out, "{:d}", 1.5)': "does not suit",
+    'LIMN_PRINTF(out, "{} {:.3}", 1.5, 1)': "does not suit",
+    'LIMN_PRINTF(out, "{:f}", "text")': "does not suit",
+    f'LIMN_PRINTF(out, "{"{}" * 17}"{", 1" * 17})': "at most 16",
     'LIMN_PRINT_TENSOR(out, "", a[0], 1, 1, 1, 1, 1, 1, 1, 1, 1)': "at most 8",
     'LIMN_PRINT_STRIDED(out, "", a[0], (1, 2), (1))': "needs one stride",
     'LIMN_PRINT_TENSOR(out, "", out, 2)': "can be printed",
@@ -108,6 +113,19 @@ def test_mistakes_are_compile_errors_that_say_what_is_wrong(work, compiler):
         write_kernel(work, mistake)
         done = work.run("sh", "-c", f"{compiler} {INCLUDE} -O2 -c k.c")
         assert done.returncode != 0 and message in done.stderr, mistake
+
+
+@pytest.mark.parametrize("compiler", C + CXX + [OPENCL])
+def test_printfs_conversions_are_refused_without_an_optimiser_too(work, compiler):
+    write_kernel(work, 'LIMN_PRINTF(out, "%d and %5.2f", 1, 2.5f)')
+    done = work.run("sh", "-c", f"{compiler} {INCLUDE} -O0 -c k.c")
+    assert done.returncode != 0 and "is not printf" in done.stderr
+
+
+@pytest.mark.parametrize("compiler", C + CXX + [OPENCL])
+def test_a_percent_sign_that_is_no_conversion_is_text(work, compiler):
+    write_kernel(work, 'LIMN_PRINTF(out, "{}% done, 5%of i%d, %%d, %size {:%>4}%", 1, a[0][0])')
+    work.shell(f"{compiler} {INCLUDE} -O2 -Werror -c k.c")
 
 
 @pytest.mark.parametrize("compiler", C + [OPENCL])

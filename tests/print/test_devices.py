@@ -96,6 +96,16 @@ KERNEL(spaces) {
   LIMN_PRINT_TENSOR(out, " shared: ", shared, 2, n);
   LIMN_PRINT_TENSOR(out, " halves: ", (__constant half*)halves, 3);
 }
+KERNEL(compounds) {
+  __local char shared[2];
+  const char own[2] = {'p', 0};
+  shared[0] = 'l';
+  shared[1] = 0;
+  const float3 points[2] = {(float3)(1, 2, 3), (float3)(4, NAN, 6)};
+  LIMN_PRINTF(out, "{} {} {} {}", "constant", shared, own, (__global char*)0);
+  LIMN_PRINTF(out, "{} {} {:x}", points[0], vload4(0, a).wx, (uchar16)(n).lo);
+  LIMN_PRINT_TENSOR(out, " points: ", points, n);
+}
 KERNEL(crowd) {
   for (int i = 0; i < n; ++i) LIMN_PRINT(out, " id: ", get_global_id(0));
 }
@@ -118,6 +128,14 @@ def test_selected_lanes_print_local_and_constant_memory(work):
         (" shared: ", "i64", [[-4 << 40, -5 << 40], [-6 << 40, -7 << 40]]),
         (" halves: ", "f16", [1, -2, 0.3333]),
     ]
+
+
+def test_opencls_vectors_print_and_so_do_strings_in_each_address_space(work):
+    launch(work, KERNELS, "compounds", 1, 1)
+    strings, vectors, points = records(work, "run")
+    assert strings["text"] == "constant l p (null)"
+    assert vectors["text"] == f"[1, 2, 3] [3, 0.5] [{', '.join(['0x2'] * 8)}]"
+    assert points["values"] == [[1, 2, 3], [4, "nan", 6]]
 
 
 def test_what_thousands_of_groups_cannot_print_is_counted(work):

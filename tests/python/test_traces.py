@@ -167,6 +167,23 @@ def test_a_dump_keeps_every_bit_and_a_search_among_lost_records_is_no_proof(work
         limn.open_dump(work / "full").first_printed_nan()
 
 
+def test_printed_strings_are_text_and_vectors_are_arrays(work: Workspace) -> None:
+    body = """short __attribute__((vector_size(4))) pair = {1, -2};
+    limn_fp8_e5m2 half = {0x38};
+    LIMN_PRINT(out, " phase: ", "load");
+    LIMN_PRINT(out, " pair: ", pair);
+    LIMN_PRINTF(out, "{} {} {} {}", "a", pair, (char*)0, half);
+    LIMN_PRINTF(out, "{} {}", pair, pair + pair);"""
+    prints = limn.open_dump(work / dump(work, body, lanes=2))
+    phase, pair, mixed, pairs = prints.prints(lane=[0])
+    assert (phase.value, phase.text) == ("load", "load")
+    assert (pair.values.dtype, pair.values.tolist()) == (np.int16, [1, -2])
+    assert [np.asarray(each).tolist() for each in mixed.values] == ["a", [1, -2], None, 0.5]
+    assert pairs.values.tolist() == [[1, -2], [2, -4]]
+    assert prints.print_array("pair").tolist() == [[1, -2], [1, -2]]
+    assert prints.prints(lane=[0]) == [phase, pair, mixed, pairs]
+
+
 def test_wrong_questions_are_refused_and_the_run_goes_on(traced):
     run = traced.plain
     for question, part in [

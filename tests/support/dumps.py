@@ -27,10 +27,20 @@ int main(void) {{
 """
 
 
-def dump(work, body, name="dump", cores=1, lanes=1, size=16384, flags=""):
+def dump(work, body, name="dump", cores=1, lanes=1, size=16384, flags="", compiler="gcc"):
     work.write({"board.c": BOARD.format(body=body, cores=cores, lanes=lanes, size=size)})
-    work.shell(f"gcc {INCLUDE} {flags} board.c -o board && ./board > {name}")
+    work.shell(f"{compiler} {INCLUDE} {flags} board.c -o board && ./board > {name}")
     return name
+
+
+def version_1_dump() -> bytes:
+    """The memory that tests/print/version_1_dump.txt lists."""
+    memory = b""
+    for line in (ROOT / "tests/print/version_1_dump.txt").read_text().splitlines():
+        if not line.startswith("#"):
+            offset, contents = line.split(":")
+            memory = memory.ljust(int(offset, 16), b"\0") + bytes.fromhex(contents)
+    return memory
 
 
 def records(work, *arguments, **parsing):

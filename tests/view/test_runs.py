@@ -144,6 +144,29 @@ int main(void) {
         )
 
 
+def test_a_printed_vectors_components_lead_to_their_lines_past_a_string(work):
+    source = """volatile int seed = 3;
+int __attribute__((vector_size(8))) pair;
+int main(void) {
+  ((volatile int*)&pair)[0] = seed * 7;
+  ((volatile int*)&pair)[1] = seed - 2;  // second
+  LIMN_PRINTF(limn_tile_output(), "{} {:3}", "at 21", pair);
+  return 0;
+}"""
+    record(work, source, rest='flags = ["-O0"]')
+    with viewing(work, "out") as viewer:
+        [row] = viewer.ask("prints", page=0)["rows"]
+        assert [(part.get("value"), part["text"]) for part in row["parts"]] == [
+            (None, "at 21 ["),
+            (1, " 21"),
+            (None, ", "),
+            (2, "  1"),
+            (None, "]"),
+        ]
+        last = viewer.ask("origin", print=0, value=2)["hops"][-1]
+        assert last["frames"][0]["line"] == line_of(source, "// second")
+
+
 def test_tiles_with_other_shapes_have_their_means_and_are_named_in_a_table(work):
     kernels = (
         f'[[kernel]]\nsource = "k.c"\nrect = [{n}, 0, 1, 1]\nset = {{ N = {2 + 2 * n} }}\n'

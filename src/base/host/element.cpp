@@ -22,21 +22,13 @@ struct Description {
 const Description& describe(ElementType type) {
   using enum Family;
   static constexpr auto descriptions = std::to_array<Description>({
-      {"bool", 1, boolean},
-      {"i8", 1, signed_integer},
-      {"u8", 1, unsigned_integer},
-      {"i16", 2, signed_integer},
-      {"u16", 2, unsigned_integer},
-      {"i32", 4, signed_integer},
-      {"u32", 4, unsigned_integer},
-      {"i64", 8, signed_integer},
-      {"u64", 8, unsigned_integer},
-      {"f16", 2, floating},
-      {"bf16", 2, floating},
-      {"f32", 4, floating},
-      {"f64", 8, floating},
-      {"pointer", 4, pointer},
-      {"pointer", 8, pointer},
+      {"bool", 1, boolean},         {"i8", 1, signed_integer},    {"u8", 1, unsigned_integer},
+      {"i16", 2, signed_integer},   {"u16", 2, unsigned_integer}, {"i32", 4, signed_integer},
+      {"u32", 4, unsigned_integer}, {"i64", 8, signed_integer},   {"u64", 8, unsigned_integer},
+      {"f16", 2, floating},         {"bf16", 2, floating},        {"f32", 4, floating},
+      {"f64", 8, floating},         {"pointer", 4, pointer},      {"pointer", 8, pointer},
+      {"f8e4m3", 1, floating},      {"f8e5m2", 1, floating},      {"f8e4m3fnuz", 1, floating},
+      {"f8e5m2fnuz", 1, floating},  {"f8e8m0", 1, floating},
   });
   return descriptions.at(static_cast<size_t>(type) - 1);
 }
@@ -52,14 +44,19 @@ int fraction_width(ElementType narrow_type) {
   return narrow_type == ElementType::f16 ? 10 : 7;
 }
 
+// Returns the value of a float's bits without its sign, as if no exponent were special.
+double plain_magnitude(uint32_t bits, int fraction_bits, int bias) {
+  const int exponent = static_cast<int>(bits >> fraction_bits);
+  const uint32_t leading_one = 1U << fraction_bits;
+  const uint32_t significand = (bits & (leading_one - 1)) | (exponent != 0 ? leading_one : 0);
+  return std::ldexp(significand, std::max(exponent, 1) - bias - fraction_bits);
+}
+
 // Returns the value of a 16-bit float without its sign, as if the exponent of infinity were an
 // ordinary one.
 double narrow_magnitude(ElementType type, uint32_t bits) {
   const int width = fraction_width(type);
-  const int bias = (1 << (14 - width)) - 1;
-  const int exponent = static_cast<int>(bits >> width);
-  const uint32_t significand = (bits & ((1U << width) - 1)) | (exponent != 0 ? 1U << width : 0);
-  return std::ldexp(significand, std::max(exponent, 1) - bias - width);
+  return plain_magnitude(bits, width, (1 << (14 - width)) - 1);
 }
 
 double narrow_value(Element element) {
@@ -70,6 +67,25 @@ double narrow_value(Element element) {
                                           : std::numeric_limits<double>::quiet_NaN();
   return std::copysign(bits < infinity ? narrow_magnitude(element.type, bits) : special,
                        (element.bits & narrow_sign) != 0 ? -1.0 : 1.0);
+}
+
+// The 8-bit floats differ in where they keep NaN, and only e5m2 has an infinity.
+double byte_float_value(Element element) {
+  constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+  const uint32_t bits = element.bits & 0x7f;
+  const double sign = element.bits == bits ? 1 : -1;
+  switch (element.type) {
+    case ElementType::f8e4m3:
+      return std::copysign(bits == 0x7f ? nan : plain_magnitude(bits, 3, 7), sign);
+    case ElementType::f8e5m2:
+      return narrow_value({.type = ElementType::f16, .bits = element.bits << 8});
+    case ElementType::f8e4m3fnuz:
+      return element.bits == 0x80 ? nan : sign * plain_magnitude(bits, 3, 8);
+    case ElementType::f8e5m2fnuz:
+      return element.bits == 0x80 ? nan : sign * plain_magnitude(bits, 2, 16);
+    default:
+      return element.bits == 0xff ? nan : std::ldexp(1, static_cast<int>(element.bits) - 127);
+  }
 }
 
 double rounded_to_digits(double value, int digits) {
@@ -209,6 +225,9 @@ long double exact_value(Element element) {
     case ElementType::f64:
       return std::bit_cast<double>(element.bits);
     default:
+      if (is_float(element.type)) {
+        return byte_float_value(element);
+      }
       const bool is_signed = describe(element.type).family == Family::signed_integer;
       return is_signed ? static_cast<long double>(signed_value(element)) : element.bits;
   }
@@ -227,6 +246,9 @@ ElementText::ElementText(Element element, bool is_hex) {
     set_number(std::bit_cast<float>(static_cast<uint32_t>(element.bits)));
   } else if (element.type == ElementType::f64) {
     set_number(std::bit_cast<double>(element.bits));
+  } else if (type.family == Family::floating && type.size == 1) {
+    // The shortest text that reads back would mislead: it is 450 for 448.
+    set_number(byte_float_value(element));
   } else if (type.family == Family::floating) {
     set_number(shortest_narrow_value(element));
   } else if (type.family == Family::signed_integer) {

@@ -30,7 +30,7 @@ struct Tolerance {
 // NaN is like NaN. Pointers differ from run to run, so any two are alike.
 bool are_alike(Element first, Element second, Tolerance tolerance);
 
-// Returns the nearest value of a float type, with ties to even.
+// Returns the nearest value of a float type of at least 16 bits, with ties to even.
 Element round_to(ElementType type, double number);
 
 // A float type rounds the number, and any other must hold it exactly. Returns nothing if it does

@@ -7,8 +7,12 @@
 namespace limn {
 namespace {
 
+bool is_byte_float(ElementType type) {
+  return is_float(type) && size_of(type) == 1;
+}
+
 ElementType stored_type(ElementType type) {
-  return type == ElementType::bf16 ? ElementType::f32 : type;
+  return type == ElementType::bf16 || is_byte_float(type) ? ElementType::f32 : type;
 }
 
 // Such as `<f4`.
@@ -92,6 +96,9 @@ std::string npy_header(const NpyType& type, std::span<const uint64_t> shape) {
 }
 
 void append_npy_element(std::string& out, Element element) {
+  if (is_byte_float(element.type)) {
+    element = round_to(ElementType::f32, element.to_double());
+  }
   uint64_t bits = element.type == ElementType::bf16 ? element.bits << 16 : element.bits;
   bits = element.type == ElementType::boolean && bits != 0 ? 1 : bits;
   for (size_t i = size_of(stored_type(element.type)); i > 0; --i, bits >>= 8) {

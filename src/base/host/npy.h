@@ -22,7 +22,7 @@ struct NpyType {
   ByteOrder order = ByteOrder::little;
   std::vector<NpyField> fields;  // A record's, without its padding.
 
-  // NumPy has no bfloat16, so that becomes float32, which holds each value exactly.
+  // NumPy has no bfloat16 and no 8-bit floats, so those become float32, which holds each exactly.
   static NpyType of(ElementType type);
 
   // Returns the type as Python would name it: `float32`, or `[('x', 'int8'), ('y', 'float32',

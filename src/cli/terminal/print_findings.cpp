@@ -4,6 +4,7 @@
 
 #include "base/host/element.h"
 #include "base/host/text.h"
+#include "print/argument_text.h"
 #include "print/record_json.h"
 #include "print/record_text.h"
 #include "print/tensor_text.h"
@@ -48,7 +49,7 @@ std::string summarize(const PrintRecord* record) {
   }
   std::string text = record->kind() == Kind::failed_assert ? "a failed assert" : "";
   for (size_t index = 0; index < record->size(); ++index) {
-    text.append(index == 0 ? "" : ", ").append((*record)[index].to_string(record->is_hex()));
+    text.append(index == 0 ? "" : ", ").append(print::value_text(*record, index));
   }
   text += record->index() ? fmt::format(" at index {}", *record->index()) : "";
   return text.empty() ? "printed" : text;
@@ -82,9 +83,8 @@ std::string describe_difference(const print::Difference& difference,
     text = locate(either, difference.index, style) + " differs\n";
     for (size_t run = 0; run < records.size(); ++run) {
       text += "  " + printable(names[run]) + ": ";
-      text += difference.index
-                  ? (*records[run])[*difference.index].to_string(records[run]->is_hex())
-                  : summarize(records[run]);
+      text += difference.index ? print::value_text(*records[run], *difference.index)
+                               : summarize(records[run]);
       text += '\n';
     }
     return text;
@@ -95,7 +95,7 @@ std::string describe_difference(const print::Difference& difference,
   json.key(difference.index ? "values" : "records").begin_array();
   for (const PrintRecord* record : records) {
     if (difference.index) {
-      write_element(json, (*record)[*difference.index]);
+      print::write_value(json, *record, *difference.index);
     } else {
       json.string_or_null(record != nullptr ? summarize(record) : "");
     }

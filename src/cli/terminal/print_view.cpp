@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/host/element.h"
 #include "base/host/error.h"
+#include "base/host/npy.h"
 #include "base/host/text.h"
 #include "cli/terminal/client.h"
 #include "cli/terminal/console.h"
@@ -139,8 +141,9 @@ void PrintView::save_array(const PrintRun& run) const {
   }
   print::write_npy(*stack, run.records, file);
   file.commit();
-  if (stack->type == ElementType::bf16) {
-    print_note_once(npy_path_, "NumPy has no bfloat16, so it holds the same values as float32");
+  if (NpyType::of(stack->type).size != size_of(stack->type)) {
+    print_note_once(npy_path_, "NumPy has no " + std::string(name_of(stack->type)) +
+                                   ", so it holds the same values as float32");
   }
 }
 

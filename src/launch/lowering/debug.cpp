@@ -43,15 +43,15 @@ void print_value(Frame& frame, const RecordSite& site, const Value& value, limn_
                            limn_detail_data_at(frame.lanes(value)));
 }
 
-// A record has no 8-bit floats, and at most 8 axes.
+// An 8-bit float is printed as the `f32` that it equals. A record has at most 8 axes.
 Value as_printed(Lowering& lowering, Value value) {
   if (value.type.scalar == Scalar::pointer) {
     value = to_addresses(lowering, value);
   } else if (is_float(value.type.scalar) && value.lane_size == 1) {
     value = resize_float(lowering, value, Scalar::f32);
   }
-  return value.type.shape.size() > LIMN_DETAIL_MAX_VALUES ? reshape(lowering, value, {value.lanes})
-                                                          : value;
+  return value.type.shape.size() > LIMN_DETAIL_MAX_RANK ? reshape(lowering, value, {value.lanes})
+                                                        : value;
 }
 
 // Each operand becomes one record. `isSigned` is written as `array<i32: 1, 0>`.

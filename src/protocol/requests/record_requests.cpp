@@ -2,6 +2,7 @@
 
 #include "base/host/array_text.h"
 #include "base/host/text.h"
+#include "print/argument_text.h"
 #include "print/export.h"
 #include "print/findings.h"
 #include "print/record_json.h"
@@ -62,7 +63,35 @@ class Selection {
  private:
   print::CoreNames names() const { return all_.snapshot.names; }
 
+  // A vector has NumPy's type for a row of elements.
+  static void write_argument_types(JsonWriter& json, const PrintRecord& record) {
+    const std::vector<PrintArgument> arguments = record.arguments();
+    json.key("dtypes").begin_array();
+    for (const PrintArgument& argument : arguments) {
+      const bool is_vector = argument.form == PrintArgument::Form::vector;
+      json.string((is_vector ? python_tuple(std::array<uint64_t, 1>{argument.size}) : "") +
+                  NpyType::of(argument.type).code());
+    }
+    json.end_array();
+    if (std::ranges::none_of(arguments, &PrintArgument::is_string)) {
+      return;
+    }
+    json.key("strings").begin_array();
+    for (size_t index = 0; index < arguments.size(); ++index) {
+      if (arguments[index].is_string()) {
+        json.begin_object().key("index").number(index);
+        print::write_argument(json.key("text"), record, arguments[index]);
+        json.end_object();
+      }
+    }
+    json.end_array();
+  }
+
   static void write_types(JsonWriter& json, const PrintRecord& record) {
+    if (record.kind() == PrintRecord::Kind::value || record.kind() == PrintRecord::Kind::format) {
+      write_argument_types(json, record);
+      return;
+    }
     json.key("dtypes").begin_array();
     if (record.kind() != PrintRecord::Kind::tensor) {
       for (size_t index = 0; index < record.size(); ++index) {

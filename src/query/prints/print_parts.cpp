@@ -4,6 +4,7 @@
 
 #include "base/host/array_text.h"
 #include "base/host/element.h"
+#include "print/argument_text.h"
 #include "print/record_text.h"
 
 namespace limn::query {
@@ -16,8 +17,8 @@ class PrintSplitter {
   explicit PrintSplitter(const PrintRecord& record) : record_(record) {}
 
   std::vector<PrintPart> split() {
-    if (record_.kind() == PrintRecord::Kind::format) {
-      split_format();
+    if (print::may_have_compounds(record_)) {
+      split_arguments();
     } else {
       print::append_values(text_, record_, /*is_full=*/false, Palette());
       text_.erase(text_.find_last_not_of('\n') + 1);
@@ -48,13 +49,11 @@ class PrintSplitter {
     done_ = start + size;
   }
 
-  void split_format() {
-    std::vector<size_t> starts;
-    print::append_formatted(text_, record_, /*is_for_terminal=*/true, &starts);
-    for (size_t index = 0; index < starts.size(); ++index) {
-      const std::string hex(ElementText(record_[index], /*is_hex=*/true).view());
-      const bool is_hex = std::string_view(text_).substr(starts[index]).starts_with(hex);
-      add_value(index, starts[index], (is_hex ? hex : text_of(index)).size());
+  void split_arguments() {
+    std::vector<print::ValueSpan> spans;
+    print::append_arguments(text_, record_, /*is_for_terminal=*/true, &spans);
+    for (const print::ValueSpan& span : spans) {
+      add_value(span.value, span.start, span.size);
     }
   }
 

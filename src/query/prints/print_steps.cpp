@@ -17,7 +17,7 @@ struct WrittenRecord {
 
 WrittenRecord locate(Session& session, const PrintRecord& record) {
   const TileId tile = tile_of(session, record);
-  const uint32_t* words = print::Access::words(record);
+  const uint32_t* words = print::Access::words(record).data();
   for (const print::BufferImage& buffer : session.prints().snapshot.buffers) {
     if (buffer.core() == record.core()) {
       return {.end = {.tile = tile, .step = session.trace_of(tile).end_step()},

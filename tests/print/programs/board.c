@@ -1,7 +1,7 @@
 // A bare RISC-V program. Its only contact with the world is a dump of its memory, through qemu.
 #include "every_print.c"
 
-static limn_word memory[LIMN_PRINT_BUFFER_BYTES(2048) / 4];
+static limn_word memory[LIMN_PRINT_BUFFER_BYTES(4096) / 4];
 static float a[6] = {0.5f, 1, 2, 3, 4, __builtin_inff()};
 
 static void system_call(long number, long first, const void* second, long third) {
