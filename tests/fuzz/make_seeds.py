@@ -9,7 +9,7 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 
-from dumps import dump  # noqa: E402
+from dumps import dump, version_1_dump  # noqa: E402
 from elf_edit import contents  # noqa: E402
 from kernels import PROGRAMS as KERNELS  # noqa: E402
 from logs import SEEDS as LOGS  # noqa: E402
@@ -175,9 +175,10 @@ def make_seeds(work):
         for section in sections.split()
     ]
     flags = f"-w -include {KERNELS}/every_print.c"
-    dump(work, "float a[6] = {1, NAN}; every_print(out, a, 2);", cores=2, size=1200, flags=flags)
+    dump(work, "float a[6] = {1, NAN}; every_print(out, a, 2);", cores=2, size=2400, flags=flags)
     whole = (work / "dump").read_bytes()
-    seeds["prints"] = [whole, b"LIMNDUMP" + struct.pack("<III", 1, 2, 0) + whole, whole[-1200:]]
+    seeds["prints"] = [whole, b"LIMNDUMP" + struct.pack("<III", 2, 2, 0) + whole, whole[-2400:]]
+    seeds["prints"] += [version_1_dump(), b"{:*^+#012.3e} {{{:>8.2s}}} {:#010b} {:c} {:X} 5% {:p}"]
     seeds["layouts"] = layout_seeds(work)
     seeds["kernels"] = [path.read_bytes() for path in sorted(ROOT.glob("[et]*/*/*.ttir"))]
     seeds["summaries"] = summary_seeds(work)

@@ -2,8 +2,10 @@
 
 #include "base/host/error.h"
 #include "harness.h"
+#include "print/argument_text.h"
 #include "print/dump.h"
 #include "print/export.h"
+#include "print/field_text.h"
 #include "print/findings.h"
 #include "print/record_json.h"
 #include "print/record_text.h"
@@ -11,6 +13,52 @@
 using namespace limn;
 
 namespace {
+
+// A record's arguments share out its values, and each number's text is where it is said to be.
+void check_arguments(const PrintRecord& record) {
+  const size_t bytes = print::Access::words(record).size_bytes();
+  size_t count = 0;
+  size_t numbers = 0;
+  for (const PrintArgument& argument : record.arguments()) {
+    fuzz::require(argument.first == count);
+    fuzz::require(print::offset_of_value(record, count + argument.size - 1) < bytes);
+    fuzz::require(!print::value_text(record, count).contains('\x1b'));
+    print::Place{.record = &record, .index = count}.coordinates();
+    count += argument.size;
+    numbers += argument.is_string() ? 0 : argument.size;
+  }
+  std::string text;
+  std::vector<print::ValueSpan> spans;
+  print::append_arguments(text, record, /*is_for_terminal=*/true, &spans);
+  fuzz::require(count == record.size() && numbers == spans.size());
+  fuzz::require(spans.empty() || spans.back().start + spans.back().size <= text.size());
+}
+
+// The input is also a format. Each of its first fields is tried on a string and on every type.
+void use_as_format(const std::string& format) {
+  constexpr size_t longest = 256;
+  const std::string start = format.substr(0, longest);
+  uint64_t bits = 0;
+  start.copy(reinterpret_cast<char*>(&bits), sizeof bits);
+  limn_detail_judge_format(start.c_str(), start.size(), bits % (LIMN_DETAIL_MAX_VALUES + 1), bits);
+  for (size_t place = 0; place < start.size(); ++place) {
+    const print::Field field =
+        start[place] == '{' ? limn_detail_read_field(&start[place]) : print::Field();
+    if (field.size == 0) {
+      continue;
+    }
+    std::string text;
+    print::append_field(text, field, start, bits % 2 == 0, /*is_for_terminal=*/true);
+    for (uint32_t type = LIMN_TYPE_BOOL; type <= LIMN_TYPE_F8E8M0; ++type) {
+      const size_t before = text.size();
+      const Element element{.type = static_cast<ElementType>(type),
+                            .bits = bits >> (64 - (8 * limn_detail_size_of(type)))};
+      print::append_field(text, field, element);
+      fuzz::require(text.size() - before >= static_cast<size_t>(field.width));
+    }
+    fuzz::require(!text.contains('\x1b'));
+  }
+}
 
 void use(print::Snapshot snapshot) {
   const auto decoded = print::decode(std::move(snapshot));
@@ -27,6 +75,9 @@ void use(print::Snapshot snapshot) {
   fuzz::require(!print::first_difference(records, records, {}));
   print::first_difference(records, records.subspan(records.size() / 2), {});
   for (const PrintRecord& record : records) {
+    if (print::may_have_compounds(record)) {
+      check_arguments(record);
+    }
     StringSink out;
     if (const auto stack = print::plan_stack({&record, 1})) {
       print::write_npy(*stack, {&record, 1}, out);
@@ -60,6 +111,7 @@ print::Snapshot as_sound_records(Bytes input) {
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   use(as_sound_records({data, size}));
+  use_as_format(std::string(as_text({data, size})));
   try {
     print::Snapshot snapshot;
     print::read_dump({data, size}, "input", snapshot);
