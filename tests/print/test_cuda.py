@@ -10,7 +10,7 @@ import pytest
 
 from dumps import INCLUDE, records
 from kernels import EVERY_PRINT, PROGRAMS, summary
-from toolchains import GCC, prefix
+from toolchains import GCC, pkg_config
 from workspace import ROOT, Workspace, line_of
 
 pytestmark = pytest.mark.release_only
@@ -32,8 +32,7 @@ def build(tmp_path_factory):
     @functools.cache
     def program(arguments):
         folder = Workspace(tmp_path_factory.mktemp("cuda"))
-        libraries = f"-L{prefix()}/lib -llimn_print -llimn_base_hosted -llimn_base"
-        folder.shell(f"{NVCC} -arch=native {arguments} {libraries} -o app")
+        folder.shell(f"{NVCC} -arch=native {arguments} {pkg_config('limn-print')} -o app")
         return folder / "app"
 
     return program
@@ -119,8 +118,30 @@ def test_a_records_head_is_stored_after_a_fence_that_reaches_the_host(work):
 
 
 @needs_nvcc
-def test_every_print_compiles_without_warnings(work):
-    work.shell(f"{NVCC} -c {SOURCES}")
+def test_every_print_compiles_without_warnings_and_links_with_pkg_configs_flags(work):
+    work.shell(f"{NVCC} {SOURCES} {pkg_config('limn-print')} -o app")
+
+
+@needs_nvcc
+def test_cudas_vectors_and_8_bit_floats_print_as_cuda_reads_them(work: Workspace) -> None:
+    flags = pkg_config("limn-print")
+    work.shell(f"nvcc -Werror all-warnings {PROGRAMS}/cuda_types.cu {flags} -o app && ./app")
+    found = whole_run(work)
+    assert [each[1:] for each in summary(found) if each[0] != "{} {}"] == [
+        ("string", "on the host"),
+        ("f32[4]", [0.5, -1, 2, 448]),
+        ("i8[3]", [-1, 2, 3]),
+        ("f64[2]", [0.1, 1e100]),
+        ("u32[3]", [7, 8, 1]),
+        ("f16[2]", [1.5, -2]),
+        ("bf16[2]", [1.5, -2]),
+        ("f8e4m3[4]", [0.5, -1, 2, 448]),
+        ("f8e5m2[2]", [1.5, -2]),
+        ("f32", [[1, 2, 3], [4, 5, 6]]),
+    ]
+    pairs = [each for each in found if each["prefix"] == "{} {}"]
+    assert Counter(each["types"][0] for each in pairs) == dict(f8e4m3=256, f8e5m2=256, f8e8m0=256)
+    assert [each["values"][0] for each in pairs] == [each["values"][1] for each in pairs]
 
 
 @needs_nvcc

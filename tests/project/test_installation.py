@@ -88,6 +88,13 @@ def test_pkg_config_serves_backtraces_and_a_bare_metal_kernel(work, address):
     assert "kernel" in work.symbols("kernel.o")
 
 
+def test_the_module_for_printing_has_only_flags_that_nvcc_takes(work, address):
+    flags = work.shell("PKG_CONFIG_PATH=prefix/lib/pkgconfig pkg-config --cflags --libs limn-print")
+    assert {flag[:2] for flag in flags.split()} == {"-I", "-L", "-l"}
+    work.shell(f"g++ -std=c++17 {ROOT}/examples/matmul_threads.cpp -o matmul {flags}")
+    assert "c: f32[4, 4]" in work.shell("./matmul")
+
+
 def test_the_commands_find_their_module_and_load_llvm_only_to_disassemble(work, address):
     work.shell("ln -s prefix/bin/limn linked")
     assert "<record>" in work.shell("./linked listing app")

@@ -52,6 +52,12 @@ def prefix(target=""):
     return SHARED / name
 
 
+def pkg_config(module: str, target: str = "") -> str:
+    """Shell text that gives the flags of one of the installation's modules."""
+    folder = prefix(target) / "lib/pkgconfig"
+    return f"$(PKG_CONFIG_PATH={folder} pkg-config --cflags --libs {module})"
+
+
 @dataclass(frozen=True)
 class Toolchain:
     c: str
@@ -64,8 +70,7 @@ class Toolchain:
 
     @property
     def limn_flags(self):
-        folder = prefix(self.processor) / "lib/pkgconfig"
-        return f"$(PKG_CONFIG_PATH={folder} pkg-config --cflags --libs limn)"
+        return pkg_config("limn", self.processor)
 
     @property
     def launcher(self):
