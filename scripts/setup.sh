@@ -138,6 +138,20 @@ install_newest_gcc() {
   install_compiler gcc-16
 }
 
+# Debian's main archive lacks nvcc. This package of it uses the system's GCC, and needs no GPU. A
+# machine with a GPU keeps its own nvcc, which suits its driver.
+install_nvcc() {
+  local folder=$root/build/cuda
+  if command -v nvcc >/dev/null && nvidia-smi -L &>/dev/null; then
+    return
+  fi
+  if [[ ! -x $folder/bin/nvcc ]] && command -v micromamba >/dev/null; then
+    say "Installing from conda-forge: nvcc"
+    micromamba create --quiet --yes --prefix "$folder" --channel conda-forge \
+      cuda-nvcc-impl=13.2 >&2 </dev/null || { rm -rf "$folder" && return 1; }
+  fi
+}
+
 # Zig's folder has other programs too, so PATH gets a folder that has only Zig.
 put_zig_on_path() {
   local folder=$root/build/zig

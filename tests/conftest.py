@@ -5,9 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from workspace import BUILD, Workspace
+from workspace import BUILD, ROOT, Workspace
 
 os.environ["PATH"] = f"{BUILD / 'bin'}{os.pathsep}{os.environ['PATH']}"
+# scripts/test installs conda-forge's nvcc there.
+os.environ["PATH"] = f"{ROOT / 'build/cuda/bin'}{os.pathsep}{os.environ['PATH']}"
 # No test may reach a server or take flags that the user happens to have set.
 for variable in ("DEBUGINFOD_URLS", "LLVM_SYMBOLIZER_OPTS", "NO_COLOR", "LIMN_BACKTRACE"):
     os.environ.pop(variable, None)
@@ -74,4 +76,5 @@ def pytest_runtest_setup(item):
     for mark in item.iter_markers("needs"):
         for tool in mark.args:
             if shutil.which(tool) is None:
-                pytest.skip(f"{tool} is not on PATH, and Debian's main archive lacks it")
+                cure = "; scripts/test installs it if there is micromamba" * (tool == "nvcc")
+                pytest.skip(f"{tool} is not on PATH, and Debian's main archive lacks it{cure}")
