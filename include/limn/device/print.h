@@ -1974,6 +1974,7 @@ __attribute__((error(LIMN_DETAIL_UNSUITED_FIELD_TEXT))) void limn_detail_unsuite
 #define LIMN_DETAIL_TAKE_VALUE(index, value)                                         \
   LIMN_DETAIL_TAKE_VALUE_AS(limn_detail_arguments[index], limn_detail_value_##index, \
                             limn_detail_tag_##index, value)
+/* NOLINTBEGIN(bugprone-sizeof-container): the size of a string class is never used. */
 #define LIMN_DETAIL_TAKE_VALUE_AS(argument, copy, its_tag, value)       \
   LIMN_DETAIL_AUTO(value) copy = (value);                               \
   LIMN_DETAIL_DESCRIBE_VALUE(its_tag, copy);                            \
@@ -1986,6 +1987,7 @@ __attribute__((error(LIMN_DETAIL_UNSUITED_FIELD_TEXT))) void limn_detail_unsuite
   } else {                                                              \
     LIMN_DETAIL_TAKE_STRING(argument, copy);                            \
   }
+/* NOLINTEND(bugprone-sizeof-container) */
 #define LIMN_DETAIL_ADD_FAMILY(index, value) \
   | limn_detail_family_of((limn_word)limn_detail_tag_##index) << (2 * index)
 
