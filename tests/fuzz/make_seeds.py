@@ -177,8 +177,9 @@ def make_seeds(work):
     flags = f"-w -include {KERNELS}/every_print.c"
     dump(work, "float a[6] = {1, NAN}; every_print(out, a, 2);", cores=2, size=2400, flags=flags)
     whole = (work / "dump").read_bytes()
-    seeds["prints"] = [whole, b"LIMNDUMP" + struct.pack("<III", 2, 2, 0) + whole, whole[-2400:]]
-    seeds["prints"] += [version_1_dump(), b"{:*^+#012.3e} {{{:>8.2s}}} {:#010b} {:c} {:X} 5% {:p}"]
+    saved = b"LIMNDUMP" + struct.pack("<III", 1, 1, 0) + version_1_dump()
+    fields = b"{:*^+#012.3e} {{{:>8.2s}}} {:#010b} {:c} {:X} 5% {:p}"
+    seeds["prints"] = [whole, saved, whole[-2400:], fields]
     seeds["layouts"] = layout_seeds(work)
     seeds["kernels"] = [path.read_bytes() for path in sorted(ROOT.glob("[et]*/*/*.ttir"))]
     seeds["summaries"] = summary_seeds(work)

@@ -119,7 +119,8 @@ def test_a_records_head_is_stored_after_a_fence_that_reaches_the_host(work):
 
 @needs_nvcc
 def test_every_print_compiles_without_warnings_and_links_with_pkg_configs_flags(work):
-    work.shell(f"{NVCC} {SOURCES} {pkg_config('limn-print')} -o app")
+    # Optimising these kernels would take most of the time.
+    work.shell(f"{NVCC} -G {SOURCES} {pkg_config('limn-print')} -o app")
 
 
 @needs_nvcc
