@@ -28,22 +28,24 @@ uint64_t gzip_size(Bytes stream) {
 }
 
 struct Packing {
+  std::string_view name;
   std::string_view magic;
   Compression compression;
   uint64_t (*size_of)(Bytes stream);
 };
 
 constexpr std::array packings = std::to_array<Packing>({
-    {"\3757zXZ", Compression::xz, xz_size},
-    {"\x28\xb5\x2f\xfd", Compression::zstd, zstd_size},
-    {"\x1f\x8b", Compression::zlib, gzip_size},
+    {"xz", "\3757zXZ", Compression::xz, xz_size},
+    {"zstd", "\x28\xb5\x2f\xfd", Compression::zstd, zstd_size},
+    {"gzip", "\x1f\x8b", Compression::zlib, gzip_size},
 });
 
 Expected<ObjectFile*> open_compressed(Environment environment, const Packing& packing, Bytes stored,
                                       std::string_view path) {
   const uint64_t size = packing.size_of(stored);
   if (size == 0) {
-    return fail("is compressed, and is cut short or does not tell its size; decompress it first");
+    return fail("is compressed with ", packing.name,
+                ", and is cut short or does not tell its size; decompress it first");
   }
   // Only zlib itself takes gzip's header.
   environment.decompressors.zlib = built_in_decompressors().zlib;

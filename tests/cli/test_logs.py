@@ -194,7 +194,9 @@ def test_a_frame_with_no_build_id_is_not_looked_up_where_another_function_is(wor
         "  #1 {0} <null> (libgame.so+{1:#x})\n",
     ]
     for frame in frames:
-        assert probe_at("// the call") in trace(work, frame.format("probe", address), "libgame.so")[0]
+        assert (
+            probe_at("// the call") in trace(work, frame.format("probe", address), "libgame.so")[0]
+        )
         log = frame.format("last", address)
         output, notes = trace(work, log, "libgame.so")
         assert output == log and "is not within last" in notes
@@ -220,8 +222,8 @@ def test_glibcs_frame_at_a_functions_first_byte_or_with_a_demangled_name_is_read
     work.shell("g++ -g -shared a.cpp -o a.so")
     [start] = [start for name, (start, _) in work.symbols("a.so").items() if "grid" in name]
     for name in ("_ZN4grid2atEPi", "grid::at(int*)"):
-        log = f"[vdso](__kernel_rt_sigreturn+0) [0x7f0000]\na.so({name}+0) [{0x7F0000 + start:#x}]\n"
-        assert "\ngrid::at at a.cpp:2" in trace(work, log.replace("[vdso]", "vdso"), "a.so")[0]
+        log = f"vdso(__kernel_rt_sigreturn+0) [0x7f0000]\na.so({name}+0) [{0x7F0000 + start:#x}]\n"
+        assert "\ngrid::at at a.cpp:2" in trace(work, log, "a.so")[0]
 
 
 @pytest.mark.parametrize(
@@ -242,7 +244,9 @@ def test_the_text_around_a_frame_stays(work, line, frame):
 def test_colours_are_dropped_and_a_huge_line_is_copied(work):
     frame = f"(./libgame.so+{build_library(work):#x})"
     huge = "x" * 3_000_000
-    output, _ = trace(work, f"{huge}\n\x1b[1;31merror\x1b[0m: \x1b[2m{frame}\x1b[0m\n", "libgame.so")
+    output, _ = trace(
+        work, f"{huge}\n\x1b[1;31merror\x1b[0m: \x1b[2m{frame}\x1b[0m\n", "libgame.so"
+    )
     assert output == f"{huge}\nerror: {probe_at('// after')}\n"
 
 

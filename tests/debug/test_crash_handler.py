@@ -11,7 +11,17 @@ from pathlib import Path
 import pytest
 
 from crash_reports import record_of
-from toolchains import CLANG, EVERY, GCC, MUSL, NATIVE, PROCESSORS, frames_in, marked, program_source
+from toolchains import (
+    CLANG,
+    EVERY,
+    GCC,
+    MUSL,
+    NATIVE,
+    PROCESSORS,
+    frames_in,
+    marked,
+    program_source,
+)
 from workspace import wait_until
 
 pytestmark = pytest.mark.release_only

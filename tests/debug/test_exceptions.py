@@ -83,5 +83,7 @@ def test_a_static_program_does_not_show_a_rethrow_as_the_throw(work):
 
 def test_a_report_says_when_the_throw_is_not_known(work):
     text = run(work, "made", "text").stderr
-    assert text.splitlines()[1] == "its throw was not recorded, so this is the stack at std::terminate"
+    assert (
+        text.splitlines()[1] == "its throw was not recorded, so this is the stack at std::terminate"
+    )
     assert not record_of(run(work, "made", "json").stderr)["throw_site_known"]

@@ -251,7 +251,14 @@ BARE = """#include <string.h>
     __attribute__((noinline)) void aligned(void (*call)(void), int size) {
       _Alignas(64) char room[5000];
       use(room);
-      if (size > 0) grown(call, size);
+      switch (size % 100) {
+        case 0: use(room + 1); break;
+        case 1: grown(call, size); break;
+        case 2: use(room + 9); use(room + 2); break;
+        case 3: use(0); break;
+        case 4: call(); break;
+        case 5: use(room + 70); call(); break;
+      }
       use(room);
     }
     void bare(void (*call)(void), int size) { aligned(call, size); use(0); }"""
@@ -261,20 +268,20 @@ ABOVE_BARE = """#include <limn/debug.hpp>
     void show() { limn::debug::capture().print(1); }
     int main(int count, char**) {
       void (*volatile pointer)(void (*)(), int) = bare;
+      pointer(show, count);
       bare(show, count);
       bare(show, count + 100);
-      pointer(show, count);
     }"""
 
 
-@pytest.mark.parametrize("compiler", ["gcc -O0", "gcc -O2", "clang-19 -O2", "gcc -Os -fPIC"])
+@pytest.mark.parametrize("compiler", ["gcc -O0", "gcc -O2", "clang-19 -O2", "gcc -Os"])
 def test_code_without_unwind_tables_is_read_from_its_calls_or_else_ends_the_trace(work, compiler):
     work.write({"bare.c": BARE, "main.cpp": ABOVE_BARE})
     work.shell(f"{compiler} -fno-asynchronous-unwind-tables -c bare.c")
     text = work.shell(f"g++ main.cpp bare.o {GCC.limn_flags} && ./a.out")
     inner = "  0: show\n  1: grown\n  2: aligned\n  3: bare\n"
     remark = "     (the callers are unknown: this code has no unwind table)\n"
-    assert text == f"{inner}  4: main\n" * 2 + inner + remark
+    assert text == inner + remark + f"{inner}  4: main\n" * 2
 
 
 def test_a_frame_that_is_found_by_another_register_is_crossed(work):

@@ -19,7 +19,9 @@ def run(work, *words, toolchain=GCC, flags="-g", **environment):
 
 def first_frames(text):
     """The first frame under each heading, in which each id is N."""
-    return {re.sub(r"\d+", "N", heading): frames[0] for heading, frames in sections_of(text).items()}
+    return {
+        re.sub(r"\d+", "N", heading): frames[0] for heading, frames in sections_of(text).items()
+    }
 
 
 @pytest.mark.parametrize(
@@ -42,7 +44,9 @@ def test_other_threads_are_left_alone_unless_they_are_asked_for(work):
 def test_threads_that_cannot_answer_are_named_and_do_not_hang_the_report(work):
     done = run(work, "crash", "deaf", "taker", "stuck", "worker")
     text = re.sub(r"\d+ \(", "N (", done.stderr)
-    assert "threads N (deaf), N (taker):\n     (the stack is unknown: signals are blocked)\n" in text
+    assert (
+        "threads N (deaf), N (taker):\n     (the stack is unknown: signals are blocked)\n" in text
+    )
     assert "thread N (stuck):\n     (the stack is unknown: no answer came in time)\n" in text
     assert done.returncode == -signal.SIGSEGV and IDLE in frames_in(text)
 

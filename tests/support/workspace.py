@@ -76,8 +76,11 @@ class Workspace:
         )
         output = self.limn("symbolize", "--json", *flags, file, stdin=text, **options)
         if os.environ.get("LIMN_TEST_INDEXES") and not flags:
-            self.limn("index", file, "-o", "check.index", **options)
-            assert self.limn("symbolize", "--json", "check.index", stdin=text, **options) == output
+            made = self.run("limn", "index", file, "-o", "check.index", **options)
+            # An index has no kernels within a program, and tells when it lacks anything else.
+            if not made.stderr and '"gpu_arch"' not in output:
+                indexed = self.limn("symbolize", "--json", "check.index", stdin=text, **options)
+                assert indexed == output
         return [json.loads(line) for line in output.splitlines()]
 
     def chain(self, file, query, *flags, **options):

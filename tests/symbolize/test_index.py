@@ -9,7 +9,9 @@ import pytest
 from programs import CHAIN, SOURCES, bare_metal, build, clang, gcc
 
 LLD = "-fuse-ld=lld -B/usr/lib/llvm-19/bin"
-TWINS = """namespace { struct Zed { __attribute__((noinline)) static int run(int x) { return x * 7; } }; }
+TWINS = """namespace {
+struct Zed { __attribute__((noinline)) static int run(int x) { return x * 7; } };
+}
 namespace grid { template <class T> __attribute__((noinline)) int at(int x) { return x * 7; } }
 int counts[3];
 int main(int n, char**) { return Zed::run(n) + grid::at<int>(n) + grid::at<char>(counts[n]); }

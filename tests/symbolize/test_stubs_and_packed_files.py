@@ -5,7 +5,9 @@ import pytest
 
 from programs import CHAIN, SOURCES
 
-CALLER = "void one(void), two(void), three(void);\nvoid* taken(void) { one(); two(); three(); return three; }\n"
+CALLER = """void one(void), two(void), three(void);
+void* taken(void) { one(); two(); three(); return three; }
+"""
 LINK = "-O1 -shared -fPIC -nostdlib -B/usr/lib/llvm-19/bin a.c -o app"
 
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "debug/image.h"
 #include "debug/linux/own_memory.h"
@@ -19,15 +20,15 @@ using Kind = Instruction::Kind;
 
 constexpr Address largest_frame = Address{16} << 10;
 constexpr int most_candidates = 32;
-constexpr int most_instructions = 4000;
+constexpr int most_instructions = 10000;
 constexpr int32_t word = sizeof(Address);
 
 // A depth counts the bytes from the return address down to some place.
 struct Path {
   Address address = 0;
-  int64_t depth = 0;          // Of the stack pointer.
-  int64_t saved_depth = 0;    // Of the caller's frame pointer; 0 while the register has it.
-  int64_t pointer_depth = 0;  // Of the frame pointer; 0 if it is not set.
+  int32_t depth = 0;          // Of the stack pointer.
+  int32_t saved_depth = 0;    // Of the caller's frame pointer; 0 while the register has it.
+  int32_t pointer_depth = 0;  // Of the frame pointer; 0 if it is not set.
   bool knows_depth = true;
 };
 
@@ -40,6 +41,11 @@ void pop_frame_pointer(Path& path) {
 // Moves the path past an instruction. Returns whether it goes on there.
 bool follow(const Instruction& instruction, Path& path) {
   path.address += instruction.size;
+  const bool is_on_stack =
+      instruction.kind == Kind::move_stack || instruction.kind == Kind::stack_from_frame;
+  if (is_on_stack && std::abs(int64_t{instruction.amount}) > int64_t{largest_frame}) {
+    return false;
+  }
   switch (instruction.kind) {
     case Kind::move_stack:
       path.depth -= instruction.amount;
@@ -66,9 +72,11 @@ bool follow(const Instruction& instruction, Path& path) {
       path.knows_depth = false;
       break;
     case Kind::jump:
+    case Kind::jump_to_register:
     case Kind::stop:
       return false;
     case Kind::branch:
+    case Kind::take_address:
     case Kind::other:
       break;
   }
@@ -80,7 +88,7 @@ class PathQueue {
  public:
   void add(const Path& path) {
     const std::span seen = std::span(seen_).first(seen_count_);
-    const auto low_bits = static_cast<uint32_t>(path.address);
+    const auto low_bits = static_cast<uint16_t>(path.address);
     if (seen_count_ < seen_.size() && count_ < paths_.size() &&
         std::ranges::find(seen, low_bits) == seen.end()) {
       seen_[seen_count_++] = low_bits;
@@ -93,26 +101,25 @@ class PathQueue {
   }
 
  private:
-  std::array<uint32_t, 128> seen_{};
+  std::array<uint16_t, 512> seen_{};
   size_t seen_count_ = 0;
-  std::array<Path, 24> paths_;
+  std::array<Path, 96> paths_;
   size_t count_ = 0;
 };
 
 // Nothing unless the path puts the return address at `slot`.
 std::optional<dwarf::FrameRules> rules_of(const Path& path, const cpu::Frame& frame, Address slot) {
   const size_t base = path.knows_depth ? cpu::stack_pointer : cpu::frame_pointer;
-  const int64_t depth = path.knows_depth ? path.depth : path.pointer_depth;
+  const int32_t depth = path.knows_depth ? path.depth : path.pointer_depth;
   if (frame.registers.get(base).value_or(0) + depth != slot) {
     return std::nullopt;
   }
   dwarf::FrameRules rules = cpu::rules_on_entry();
   rules.row.cfa_register = base;
-  rules.row.cfa.value += static_cast<int32_t>(depth);
+  rules.row.cfa.value += depth;
   if (path.saved_depth != 0) {
-    rules.row.registers[cpu::frame_pointer] = {
-        .kind = dwarf::Rule::Kind::saved_at_offset,
-        .value = static_cast<int32_t>(-word - path.saved_depth)};
+    rules.row.registers[cpu::frame_pointer] = {.kind = dwarf::Rule::Kind::saved_at_offset,
+                                               .value = -word - path.saved_depth};
   }
   // Where the others are saved is not followed.
   for (const size_t number : {3, 12, 13, 14, 15}) {
@@ -121,23 +128,48 @@ std::optional<dwarf::FrameRules> rules_of(const Path& path, const cpu::Frame& fr
   return rules;
 }
 
+// In position-independent code a `switch` takes the address of a table, which has each case's
+// distance from that, and jumps. The table is taken to end at the first entry that leads far away.
+void add_cases(Address table, Path path, PathQueue& queue) {
+  constexpr Address reach = Address{32} << 10;
+  constexpr size_t most_cases = 256;
+  const Address jump = path.address;
+  const std::optional<Image> image = find_image(jump);
+  const Range data = image ? image->segment_at(table) : Range();
+  for (Address entry = table;
+       entry < table + (most_cases * sizeof(int32_t)) && data.contains(entry + sizeof(int32_t) - 1);
+       entry += sizeof(int32_t)) {
+    path.address = table + cpu::load<int32_t>(entry);
+    if (path.address - (jump - reach) > 2 * reach) {
+      break;
+    }
+    queue.add(path);
+  }
+}
+
 std::optional<dwarf::FrameRules> try_function(Address start, const cpu::Frame& frame, Range code,
                                               Address slot) {
   const Address goal = frame.address + (frame.is_interrupted ? 0 : 1);
   PathQueue queue;
+  Address last_taken = 0;
   std::optional<Path> path = Path{.address = start};
   for (int count = 0; path && count < most_instructions; ++count) {
     if (const auto rules = path->address == goal ? rules_of(*path, frame, slot) : std::nullopt) {
       return rules;
     }
-    const std::optional<Instruction> instruction =
-        code.contains(path->address) ? decode(own_bytes({.begin = path->address, .end = code.end}))
-                                     : std::nullopt;
-    const bool goes_on = instruction && follow(*instruction, *path);
-    if (instruction && (instruction->kind == Kind::branch || instruction->kind == Kind::jump)) {
-      Path taken = *path;
-      taken.address += instruction->amount;
-      queue.add(taken);
+    const Bytes rest = code.contains(path->address)
+                           ? own_bytes({.begin = path->address, .end = code.end})
+                           : Bytes();
+    const Instruction instruction = decode(rest).value_or(Instruction{.kind = Kind::stop});
+    const bool goes_on = follow(instruction, *path);
+    Path other = *path;
+    other.address += instruction.amount;
+    if (instruction.kind == Kind::branch || instruction.kind == Kind::jump) {
+      queue.add(other);
+    } else if (instruction.kind == Kind::take_address) {
+      last_taken = other.address;
+    } else if (instruction.kind == Kind::jump_to_register) {
+      add_cases(last_taken, *path, queue);
     }
     path = goes_on ? path : queue.take();
   }

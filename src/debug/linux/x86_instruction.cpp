@@ -52,7 +52,8 @@ constexpr std::string_view after_two_bytes =
 constexpr std::string_view legacy_prefixes = "\x26\x2e\x36\x3e\x64\x65\x66\x67\xf0\xf2\xf3";
 constexpr unsigned rsp = 4;
 constexpr unsigned rbp = 5;
-constexpr unsigned no_register = 16;
+constexpr unsigned rip = 16;
+constexpr unsigned no_register = 17;
 
 struct Fields {
   bool has_short_operands = false;
@@ -121,6 +122,8 @@ void read_operands(Cursor& code, Fields& fields) {
   const bool lacks_base = mode == 0 && (place & 7) == rbp;
   if (!lacks_base && (!has_sib || fields.extended(place >> 3, 2) == rsp)) {
     fields.base = fields.extended(place, 1);
+  } else if (!has_sib) {
+    fields.base = rip;
   }
   fields.displacement = take_signed(code, lacks_base || mode == 2 ? 4 : mode);
 }
@@ -178,6 +181,9 @@ Instruction effect_of_arithmetic(const Fields& fields) {
     return {.kind = fields.base == rsp ? Kind::move_stack : Kind::stack_from_frame,
             .amount = fields.displacement};
   }
+  if (opcode == 0x8d && fields.reg != rsp && fields.base == rip) {
+    return {.kind = Kind::take_address, .amount = fields.displacement};
+  }
   const bool writes_rm = std::string_view("\x01\x21\x29\x89").contains(static_cast<char>(opcode));
   const bool writes_reg =
       std::string_view("\x03\x23\x2b\x8b\x8d").contains(static_cast<char>(opcode));
@@ -230,7 +236,10 @@ Instruction effect_of_one_byte(const Fields& fields) {
       if ((fields.reg & 7) == 6) {
         return push;
       }
-      return {.kind = (fields.reg & 7) == 4 ? Kind::stop : Kind::other};
+      if ((fields.reg & 7) == 4) {
+        return {.kind = fields.rm != no_register ? Kind::jump_to_register : Kind::stop};
+      }
+      return {};
     default:
       return effect_of_arithmetic(fields);
   }

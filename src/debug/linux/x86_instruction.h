@@ -20,7 +20,9 @@ struct Instruction {
     lose_stack,  // Changes the stack pointer in any other way.
     branch,      // These two go `amount` bytes from their end.
     jump,
-    stop,  // A return, a trap, or a jump through a pointer.
+    take_address,  // Puts the address that is `amount` bytes from its end into a register.
+    jump_to_register,
+    stop,  // A return, a trap, or a jump through memory.
   };
 
   Kind kind = Kind::other;
