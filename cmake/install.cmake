@@ -43,7 +43,8 @@ endif()
 if(LIMN_HAVE_EMPTY_LIBPTHREAD AND "stdc++" IN_LIST limn_cxx_runtimes)
   install(FILES cmake/cxx-runtime.ld DESTINATION ${CMAKE_INSTALL_LIBDIR}/limn/cxx-runtime
           RENAME libpthread.a)
-  list(APPEND pc_libraries "-L\${libdir}/limn/cxx-runtime")
+  # This is `-L`, which CMake would drop from an imported target.
+  list(APPEND pc_libraries "--library-directory=\${libdir}/limn/cxx-runtime")
 else()
   list(TRANSFORM limn_cxx_runtimes PREPEND -l OUTPUT_VARIABLE runtimes)
   list(APPEND pc_libraries ${runtimes})

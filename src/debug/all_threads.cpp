@@ -17,7 +17,8 @@ bool gather_threads(const limn_backtrace& own, std::chrono::milliseconds time_li
   const ThreadInfo self = ThreadInfo::of_this_thread();
   threads.push_back(
       {.id = self.thread, .name = self.name, .state = ThreadState::answered, .trace = own});
-  return ask_other_threads({.time_limit = time_limit}, threads);
+  constexpr std::chrono::milliseconds longest = std::chrono::days(1);  // No deadline may overflow.
+  return ask_other_threads({.time_limit = std::min(time_limit, longest)}, threads);
 }
 
 void write_threads(Sink& out, std::span<const ThreadStack> threads, bool is_complete,

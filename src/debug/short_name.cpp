@@ -82,12 +82,12 @@ std::string_view last_name(std::string_view text) {
   return text.substr(start);
 }
 
-// How many characters at the start of `rest` are left out, after `written`.
-size_t size_of_noise(std::string_view written, std::string_view rest) {
+// How many characters at the start of `rest` are left out, after `read` has become `written`.
+size_t size_of_noise(std::string_view read, std::string_view written, std::string_view rest) {
   if (rest.starts_with("[abi:") && rest.contains(']')) {
     return rest.find(']') + 1;
   }
-  if (rest.starts_with(" >") && written.ends_with('>') && !written.ends_with("operator>")) {
+  if (rest.starts_with(" >") && read.ends_with('>') && !read.ends_with("operator>")) {
     return 1;
   }
   if (written.ends_with("::") && last_name(written).starts_with(standard)) {
@@ -192,7 +192,8 @@ ShortName::ShortName(std::string_view whole) : whole_(whole) {
     return;
   }
   for (std::string_view rest = whole; !rest.empty();) {
-    if (const size_t noise = size_of_noise(text(), rest); noise != 0) {
+    const std::string_view read = whole.substr(0, whole.size() - rest.size());
+    if (const size_t noise = size_of_noise(read, text(), rest); noise != 0) {
       rest.remove_prefix(noise);
       continue;
     }

@@ -147,7 +147,7 @@ std::string explain_ambiguity(const ObjectFile& file, uint64_t number) {
 
 std::optional<Error> explain_missing(const Module& module, Address address, const Frames& frames) {
   const bool has_line = !frames.empty() && frames[0].line != 0;
-  if (has_line && frames.back().entry) {
+  if (has_line && (frames.back().entry || frames[0].lacks_nothing)) {
     return std::nullopt;
   }
   const ObjectFile* debug = module.files().debug;

@@ -16,6 +16,7 @@ struct FrameView {
   uint32_t column = 0;
   uint32_t discriminator = 0;
   bool inlined = false;
+  bool lacks_nothing = false;  // A `FrameSource` sets this where it has nothing to explain.
   Address function_start = 0;  // For the frame that is not inlined.
   dwarf::EntryRef entry;       // The function's or the inlined call's entry, where there is one.
   uint32_t record = 0;         // A frame from a `FrameSource` has that source's number instead.
@@ -42,6 +43,9 @@ class FrameSource {
 
   // Adds to `frames`, and returns an address up to which they stay the same.
   virtual std::optional<Address> resolve(Address address, Frames& frames) const = 0;
+
+  // Says that many addresses are coming, and this one soon.
+  virtual void prefetch(Address address) const = 0;
 
   // Returns why the answer for an address of code is incomplete; an empty text if it is not.
   virtual std::optional<std::string_view> explain(Address address) const = 0;

@@ -64,6 +64,9 @@ void for_each_known_name(const Lookup& lookup, Visit&& visit) {
 
 void prefetch(const Module& module, std::span<Located, prefetch_group_size> group) {
   if (module.source() != nullptr) {
+    for (const Located& each : group) {
+      module.source()->prefetch(each.address);
+    }
     return;
   }
   std::array<Lookup, prefetch_group_size> lookups;

@@ -35,6 +35,7 @@ TEST(ShortName, IsWhatTheSourceSays) {
   EXPECT_AS_WRITTEN(std::unordered_map<char const*, std::unique_ptr<std::wstring>>);
   EXPECT_AS_WRITTEN(std::priority_queue<std::pair<int, std::set<int>>>);
   EXPECT_AS_WRITTEN(std::queue<std::ostringstream>);
+  EXPECT_AS_WRITTEN(std::pair<int, std::string>);
   EXPECT_AS_WRITTEN(std::chrono::steady_clock);
 }
 

@@ -1,7 +1,7 @@
 """Programs that shut themselves in, give memory back, or bring their own C++ runtime."""
 import pytest
 
-from toolchains import GCC, NATIVE, frames_in, marked
+from toolchains import GCC, NATIVE, frames_in, marked, prefix
 
 pytestmark = pytest.mark.release_only
 
@@ -91,3 +91,24 @@ def test_a_static_cxx_runtime_is_honoured_and_text_has_short_names(work, toolcha
     field = done.stdout.splitlines()[-1]
     assert frames_in(done.stdout)[0][0] == "visit<std::map<std::string, std::vector<std::string>>>"
     assert "std::allocator" in field and field in done.stderr
+
+
+def test_a_project_in_c_links_through_cmakes_pkg_config(work):
+    project = """cmake_minimum_required(VERSION 3.25)
+        project(client C)
+        find_package(PkgConfig)
+        pkg_check_modules(limn REQUIRED IMPORTED_TARGET limn)
+        add_executable(app main.c)
+        target_link_libraries(app PkgConfig::limn)"""
+    work.write({"CMakeLists.txt": project, "main.c": RELEASING})
+    work.shell(f"cmake -B out -G Ninja -DCMAKE_PREFIX_PATH={prefix()} && ninja -C out")
+    assert work.run("out/app").returncode == 0
+
+
+def test_the_first_throw_leaves_the_loaders_error_alone(work):
+    source = """#include <dlfcn.h>
+        #include <cstdio>
+        int main() try { throw dlopen("./absent.so", RTLD_NOW); } catch (void*) {
+          std::puts(dlerror());
+        }"""
+    assert "absent.so" in work.run(GCC.build(source)).stdout

@@ -28,6 +28,12 @@ def test_a_callers_frame_pointer_is_not_taken_for_that_of_code_with_neither(work
     assert frames_in(text) == [CALLBACK, GENERATED] and "this code has no unwind table" in text
 
 
+def test_a_crash_under_javascript_is_followed_back_into_node(work):
+    script = 'function down(n) { n ? down(n - 1) : process.kill(process.pid, "SIGABRT") }; down(3)'
+    text = work.run("node", "-e", script, env={"LD_PRELOAD": preload_library()}).stderr
+    assert "node::Start" in text and "callers are unknown" not in text
+
+
 def test_a_crash_in_code_from_llvms_jit_is_followed_back_into_llvm(work):
     program = """void store(int* place) { *place = 1; }
         void relay(int* place) { store(place); }

@@ -88,5 +88,14 @@ def test_a_hang_is_shown_on_demand_and_the_program_goes_on(work, how, caller):
     }
 
 
+def test_a_child_that_is_forked_during_a_question_has_its_own_handler_again(work):
+    assert run(work, "fork", "stuck").returncode == 0
+
+
+def test_a_thread_in_sigwait_is_left_alone_after_privileges_are_dropped(work):
+    done = run(work, "other-user", "taker")
+    assert done.returncode == 0 and "signals are blocked" in done.stdout
+
+
 def test_two_threads_can_ask_and_release_caches_at_once(work):
     assert run(work, "together", "worker").stdout == "20\n"

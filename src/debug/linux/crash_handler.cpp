@@ -88,7 +88,7 @@ void on_fatal_signal(int number, siginfo_t* info, void* context) {
 // A handler that came after ours may call ours, so a later installation leaves it in place.
 void install_handlers() {
   const std::scoped_lock lock(installation);
-  keep_library_files();
+  keep_loaded_files();
   struct sigaction action{};
   action.sa_sigaction = on_fatal_signal;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <link.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -17,6 +16,8 @@
 
 namespace limn::debug {
 namespace {
+
+constexpr const char* program_link = "/proc/self/exe";
 
 struct KeptFile {
   Address image_start = 0;
@@ -69,29 +70,31 @@ void keep_files_of(const Image& image, const char* path) {
   keep_file(image, path);
 }
 
-[[gnu::constructor(101)]] void keep_program_file() {
+// A library that has Limn in it may be unloaded, and would leave its mappings behind.
+[[gnu::constructor(101)]] void keep_own_program_file() {
   const int saved_errno = errno;
-  if (const std::optional<Image> program = find_image(getauxval(AT_ENTRY))) {
-    keep_files_of(*program, "/proc/self/exe");
+  const std::optional<Image> own = find_image(reinterpret_cast<Address>(&keep_file));
+  if (own && own->is_program()) {
+    keep_files_of(*own, program_link);
   }
   errno = saved_errno;
 }
 
-int keep_library(dl_phdr_info* info, size_t /*size*/, void* /*context*/) {
+int keep_loaded(dl_phdr_info* info, size_t /*size*/, void* /*context*/) {
   const std::span segments(info->dlpi_phdr, info->dlpi_phnum);
   const auto first = std::ranges::find(segments, PT_LOAD, &ElfW(Phdr)::p_type);
   const std::optional<Image> image =
       first != segments.end() ? find_image(info->dlpi_addr + first->p_vaddr) : std::nullopt;
-  if (image && !image->is_program() && !image->build_id.empty()) {
-    keep_files_of(*image, info->dlpi_name);
+  if (image && (image->is_program() || !image->build_id.empty())) {
+    keep_files_of(*image, image->is_program() ? program_link : info->dlpi_name);
   }
   return 0;
 }
 
 }  // namespace
 
-void keep_library_files() {
-  dl_iterate_phdr(keep_library, nullptr);
+void keep_loaded_files() {
+  dl_iterate_phdr(keep_loaded, nullptr);
 }
 
 const object::ObjectFile* open_kept_file(Arena& arena, const ImageCopy& image) {

@@ -8,9 +8,10 @@
 // descriptor.
 namespace limn::debug {
 
-// Keeps the file of each library that is loaded now and has a build id, and the debug file that the
-// system has for it. The program's are kept from its start. Calls must not overlap.
-void keep_library_files();
+// Keeps the files of the program and of each loaded library that has a build id, and the debug
+// files that the system has for them. A program that links Limn keeps its own from its start. Calls
+// must not overlap.
+void keep_loaded_files();
 
 // Null if none was kept.
 const object::ObjectFile* open_kept_file(Arena& arena, const ImageCopy& image);

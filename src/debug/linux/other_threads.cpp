@@ -112,11 +112,22 @@ bool wait_until(steady_clock::time_point deadline, FunctionRef<bool()> is_done) 
   return true;
 }
 
-// A child of `fork` may inherit the id of a thread that it does not have.
 bool try_to_become_asker() {
-  int other = asking_thread;
-  return (other == 0 || !is_thread_alive(other)) &&
-         asking_thread.compare_exchange_strong(other, this_thread());
+  int none = 0;
+  return asking_thread.compare_exchange_strong(none, this_thread());
+}
+
+// A child of `fork` has neither the asker nor those that were answering.
+void forget_parents_inquiry() {
+  if (open_questionnaire.exchange(nullptr) != nullptr) {
+    sigaction(question_signal, &programs_action, nullptr);
+  }
+  readers_of_questionnaire = 0;
+  asking_thread = 0;
+}
+
+[[gnu::constructor(101)]] void watch_forks_for_inquiries() {
+  watch_forks(nullptr, nullptr, forget_parents_inquiry);
 }
 
 // Sends the question if it can be received now. Returns whether it is worth waiting for.
@@ -144,8 +155,8 @@ bool ask_all(const Questionnaire& questionnaire, milliseconds time_limit) {
   action.sa_sigaction = on_question;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
   sigfillset(&action.sa_mask);
-  open_questionnaire = &questionnaire;
   sigaction(question_signal, nullptr, &programs_action);
+  open_questionnaire = &questionnaire;
   sigaction(question_signal, &action, nullptr);
   const steady_clock::time_point start = steady_clock::now();
   wait_until(start + time_limit, [&] {

@@ -23,6 +23,9 @@ bool search_lines(const char* path, FunctionRef<bool(std::string_view)> take) {
     const ssize_t size = read(descriptor, piece.data(), piece.size());
     if (size <= 0) {
       is_done = size == 0 || errno != EINTR;
+      if (size == 0 && !line.empty()) {
+        take(line.view());
+      }
       continue;
     }
     for (std::string_view rest(piece.data(), size); !rest.empty() && !is_done;) {

@@ -116,9 +116,18 @@ void remove_table(const void* table) {
   }
 }
 
-void call_runtime(const char* name, void* table) {
-  if (void* next = find_next_definition(name, "GCC_3.0")) {
-    reinterpret_cast<void (*)(void*)>(next)(table);
+using TableFunction = NextDefinition<void(void*)>;
+constinit TableFunction runtimes_register("__register_frame", "GCC_3.0");
+constinit TableFunction runtimes_deregister("__deregister_frame", "GCC_3.0");
+
+[[gnu::constructor(101)]] void find_runtimes_table_functions() {
+  runtimes_register.prepare();
+  runtimes_deregister.prepare();
+}
+
+void call_runtime(TableFunction& function, void* table) {
+  if (auto* next = function.get()) {
+    next(table);
   }
 }
 
@@ -144,7 +153,7 @@ std::optional<dwarf::FrameRules> find_registered_rules(Address address) {
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming)
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __register_frame(void* table) {
-  limn::debug::call_runtime("__register_frame", table);
+  limn::debug::call_runtime(limn::debug::runtimes_register, table);
   if (table != nullptr) {
     limn::debug::add_table(table);
   }
@@ -152,6 +161,6 @@ extern "C" [[gnu::weak, gnu::visibility("default")]] void __register_frame(void*
 
 extern "C" [[gnu::weak, gnu::visibility("default")]] void __deregister_frame(void* table) {
   limn::debug::remove_table(table);
-  limn::debug::call_runtime("__deregister_frame", table);
+  limn::debug::call_runtime(limn::debug::runtimes_deregister, table);
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

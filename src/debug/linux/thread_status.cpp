@@ -33,13 +33,23 @@ bool has_signal(uint64_t mask, int signal) {
 // While a thread waits for signals, its status does not show them as blocked. The file `syscall`
 // has the number of the call that it sleeps in, then the arguments, of which the first is their
 // set.
+// A process that has changed its user cannot read that, but only the name of where the thread
+// sleeps.
 bool waits_for_signal(int thread, int signal) {
   const auto start = FixedString<24>::of(SYS_rt_sigtimedwait, " 0x");
   Address set = 0;
-  search_task_file(thread, "syscall", [&](std::string_view line) {
+  const bool can_read = search_task_file(thread, "syscall", [&](std::string_view line) {
     set = line.starts_with(start.view()) ? leading_number(line.substr(start.view().size()), 16) : 0;
     return true;
   });
+  if (!can_read) {
+    bool waits_for_any = false;
+    search_task_file(thread, "wchan", [&](std::string_view name) {
+      waits_for_any = name.contains("sigtimedwait");
+      return true;
+    });
+    return waits_for_any;
+  }
   return set != 0 && is_readable(set) && has_signal(cpu::load<uint64_t>(set), signal);
 }
 

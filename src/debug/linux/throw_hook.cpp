@@ -19,22 +19,13 @@ void __cxa_rethrow();
 namespace limn::debug {
 namespace {
 
-using Throw = void (*)(void*, void*, Destroy);
-
 // This draws in the object file of a static runtime that has the real `__cxa_throw` too.
 [[gnu::used]] const auto keeps_runtimes_throw = &__cxa_rethrow;
 
-Throw runtimes_throw() {
-  static constinit std::atomic<Throw> known = nullptr;
-  Throw next = known.load(std::memory_order_relaxed);
-  if (next == nullptr) {
-    next = reinterpret_cast<Throw>(find_next_definition("__cxa_throw", "CXXABI_1.3"));
-    known.store(next, std::memory_order_relaxed);
-  }
-  if (next == nullptr) {
-    std::abort();
-  }
-  return next;
+constinit NextDefinition<void(void*, void*, Destroy)> runtimes_throw("__cxa_throw", "CXXABI_1.3");
+
+[[gnu::constructor(101)]] void find_runtimes_throw() {
+  runtimes_throw.prepare();
 }
 
 }  // namespace
@@ -46,6 +37,9 @@ constinit std::atomic<ThrowListener> throw_listener = nullptr;
 // It ends in a jump. A frame more to unwind would cost a throw more than the recording does.
 // NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming)
 void __cxa_throw(void* object, void* type, void (*destroy)(void*)) {
-  destroy = limn::debug::announce_throw(object, destroy);
-  limn::debug::runtimes_throw()(object, type, destroy);
+  auto* next = limn::debug::runtimes_throw.get();
+  if (next == nullptr) {
+    std::abort();
+  }
+  next(object, type, limn::debug::announce_throw(object, destroy));
 }

@@ -63,24 +63,29 @@ void learn(const Image& image, Address address, const dwarf::FrameRules& rules) 
   }
 }
 
+// Returns whether that part of the stack has a return address in code that has rules.
+bool has_call_from_known_code(OwnStack& stack, Range part) {
+  for (Address place = part.begin; place < part.end; place += sizeof(Address)) {
+    const Address resume = cpu::without_signature(stack.read(place, sizeof(Address)).value_or(0));
+    const std::optional<Image> caller = find_image(resume - 1);
+    if (caller && find_rules(*caller, resume - 1) &&
+        cpu::follows_call(resume, caller->code_at(resume - 1))) {
+      return true;
+    }
+  }
+  return false;
+}
+
 // Judges a frame whose rules are unknown. In glibc those are the loader's and `makecontext`'s first
-// ones. musl mostly has no rules at all, so there the stack above must show no call from code that
-// has.
+// ones. musl mostly has no rules at all, so there the stack above must show no other caller.
 bool is_first_frame(const Image& image, [[maybe_unused]] OwnStack& stack,
                     [[maybe_unused]] Address stack_pointer) {
 #ifdef __GLIBC__
   return image.is_runtime();
 #else
   constexpr Address reach = 2048;
-  for (Address place = stack_pointer; place < stack_pointer + reach; place += sizeof(Address)) {
-    const Address resume = cpu::without_signature(stack.read(place, sizeof(Address)).value_or(0));
-    const std::optional<Image> caller = find_image(resume - 1);
-    if (caller && !caller->is_runtime() && find_rules(*caller, resume - 1) &&
-        cpu::follows_call(resume, caller->code_at(resume - 1))) {
-      return false;
-    }
-  }
-  return image.is_runtime() || is_program_static();
+  return (image.is_runtime() || is_program_static()) &&
+         !has_call_from_known_code(stack, {.begin = stack_pointer, .end = stack_pointer + reach});
 #endif
 }
 
@@ -167,7 +172,7 @@ size_t Walker::take_shortcuts(std::span<Address> out, bool is_at_start) {
   if (may_be_code) {
     leave_generated_frame();
   } else {
-    leave_unknown_frame(Ending::corrupt);
+    leave_unknown_frame(Ending::corrupt, /*trusts_frame_pointer=*/false);
   }
   return may_be_code || is_interrupted;
 }
@@ -223,8 +228,19 @@ void Walker::leave_frame_in(const Image& image, Range code) {
   if (has_left && !is_interrupted) {
     learn(image, address, *rules);
   } else if (!has_left && ending_ == Ending::too_deep) {
-    leave_unknown_frame(Ending::no_rules);
+    // A JIT compiler's own stubs may lie in its file, as V8's do.
+    const bool may_be_stub = !rules && !image.is_runtime() && !is_program_static();
+    leave_unknown_frame(Ending::no_rules, may_be_stub && has_no_caller_below_frame_pointer());
   }
+}
+
+// If one is there, the frame pointer is that caller's.
+bool Walker::has_no_caller_below_frame_pointer() {
+  constexpr Address largest_frame = 4096;
+  const Address record = frame_.registers.get(cpu::frame_pointer).value_or(0) +
+                         cpu::frame_pointer_to_record_end - (2 * sizeof(Address));
+  return record - stack_pointer() <= largest_frame &&
+         !has_call_from_known_code(stack_, {.begin = stack_pointer(), .end = record});
 }
 
 // Nothing is learned about generated code, since other code may take its place at any time.
@@ -233,11 +249,7 @@ void Walker::leave_generated_frame() {
     apply(*rules);
     return;
   }
-  const bool has_left =
-      (frame_.is_interrupted && try_guess(cpu::rules_on_entry())) || follow_frame_pointer();
-  if (!has_left && ending_ == Ending::too_deep) {
-    ending_ = Ending::no_rules;
-  }
+  leave_unknown_frame(Ending::no_rules, /*trusts_frame_pointer=*/true);
 }
 
 // In code that keeps no frame pointer, the register holds some caller's or any number at all. So it
@@ -259,8 +271,10 @@ bool Walker::follow_frame_pointer() {
            cpu::follows_call(resume, around) && apply(rules) && place_stack_pointer();
   }
   const Range code = image->code_at(resume - 1);
-  return !code.empty() && cpu::follows_indirect_call(resume, code) && apply(rules) &&
-         place_stack_pointer();
+  const bool is_likely =
+      !code.empty() && (cpu::follows_indirect_call(resume, code) ||
+                        (cpu::follows_call(resume, code) && !find_rules(*image, resume - 1)));
+  return is_likely && apply(rules) && place_stack_pointer();
 }
 
 // Where a frame record can lie anywhere in its frame, it does not tell the caller's stack pointer.
@@ -285,8 +299,10 @@ bool Walker::place_stack_pointer() {
 }
 
 // A signal in code without rules most often comes from a call to a bad address, or from a stub.
-void Walker::leave_unknown_frame(Ending otherwise) {
-  if (!frame_.is_interrupted || !try_guess(cpu::rules_on_entry())) {
+void Walker::leave_unknown_frame(Ending otherwise, bool trusts_frame_pointer) {
+  const bool has_left = (frame_.is_interrupted && try_guess(cpu::rules_on_entry())) ||
+                        (trusts_frame_pointer && follow_frame_pointer());
+  if (!has_left && ending_ == Ending::too_deep) {
     ending_ = otherwise;
   }
 }

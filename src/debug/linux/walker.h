@@ -34,7 +34,8 @@ class Walker {
   void leave_generated_frame();
   bool follow_frame_pointer();
   bool place_stack_pointer();
-  void leave_unknown_frame(Ending otherwise);
+  bool has_no_caller_below_frame_pointer();
+  void leave_unknown_frame(Ending otherwise, bool trusts_frame_pointer);
   bool apply(const dwarf::FrameRules& rules);
   bool try_guess(const dwarf::FrameRules& rules);
   Address stack_pointer() const { return frame_.registers.get(cpu::stack_pointer).value_or(0); }

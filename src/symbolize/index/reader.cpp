@@ -4,6 +4,7 @@
 #include "symbolize/index/reader.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "symbolize/index/row_block.h"
 
@@ -73,14 +74,67 @@ std::string_view Reader::string_at(uint64_t offset) const {
   return text.value_or("");
 }
 
+Address Reader::start_of_block(uint64_t number) const {
+  Cursor entry = file_->read(blocks_part, number * block_size, sizeof(Address));
+  const Address start = entry.u64();
+  check(entry);
+  return start;
+}
+
+// The first block starts at 0, which may be far below the code.
+Reader::Directory Reader::make_directory() const {
+  const uint64_t count = file_->size_of(blocks_part) / block_size;
+  const std::span<uint32_t> first_blocks = environment_->arena.make_array<uint32_t>(count + 1);
+  if (count < 3 || first_blocks.empty()) {
+    return {};
+  }
+  const Address start = start_of_block(1);
+  const auto bits =
+      static_cast<unsigned>(std::bit_width((start_of_block(count - 1) - start) / count));
+  uint32_t block = 1;
+  for (uint64_t stretch = 0; stretch < first_blocks.size(); ++stretch) {
+    while (block + 1 < count && (start_of_block(block + 1) - start) >> bits < stretch) {
+      ++block;
+    }
+    first_blocks[stretch] = block;
+  }
+  return {.start = start, .stretch_bits = bits, .first_blocks = first_blocks};
+}
+
+// Returns the last block that starts at or below `address`.
+uint64_t Reader::find_block(Address address) const {
+  uint64_t low = 0;
+  uint64_t count = file_->size_of(blocks_part) / block_size;
+  if (const Directory* directory = directory_.peek()) {
+    const uint64_t stretch = (address - directory->start) >> directory->stretch_bits;
+    const std::span<const uint32_t> firsts = directory->first_blocks;
+    if (address >= directory->start && !firsts.empty() && stretch < firsts.size() - 1) {
+      low = firsts[stretch];
+      count = firsts[stretch + 1] - low + 1;
+    }
+  }
+  for (; count > 1; count -= count / 2) {
+    low += start_of_block(low + (count / 2)) <= address ? count / 2 : 0;
+  }
+  return low;
+}
+
+void Reader::prefetch(Address address) const {
+  constexpr size_t line_size = 64;
+  constexpr size_t usual_size = 4 * line_size;
+  directory_.get([&] { return make_directory(); });
+  Cursor entry = file_->read(blocks_part, find_block(address) * block_size, block_size);
+  entry.skip(sizeof(Address));
+  Cursor rows = file_->read(rows_part, entry.u32(), usual_size);
+  const Bytes bytes = rows.bytes(rows.remaining());
+  for (size_t offset = 0; offset < bytes.size(); offset += line_size) {
+    __builtin_prefetch(&bytes[offset]);
+  }
+}
+
 // The rows cover all addresses. The last one's end wraps around to 0.
 Reader::Row Reader::find_row(Address address) const {
-  uint64_t low = 0;
-  for (uint64_t count = file_->size_of(blocks_part) / block_size; count > 1; count -= count / 2) {
-    Cursor middle = file_->read(blocks_part, (low + (count / 2)) * block_size, sizeof(Address));
-    low += middle.u64() <= address ? count / 2 : 0;
-    check(middle);
-  }
+  const uint64_t low = find_block(address);
   Cursor entries = file_->read(blocks_part, low * block_size, block_size + sizeof(Address));
   const Address start = entries.u64();
   Cursor bytes = file_->read(rows_part, entries.u32(), RowBlock::largest_size);
@@ -183,9 +237,19 @@ std::optional<Address> Reader::resolve(Address address, Frames& frames) const {
   dwarf::SourcePosition position = row.position;
   for (uint64_t offset = row.call; offset != 0;) {
     const Call call = call_at(offset);
-    frames.push_back(frame_of(call, position));
+    FrameView frame = frame_of(call, position);
+    frame.lacks_nothing = row.extras == 0;
+    frames.push_back(frame);
+    if (frame.function != nullptr) {
+      frame.function->prefetch();
+    }
     position = call.position;
     offset = call.caller;
+  }
+  for (const FrameView& frame : frames) {
+    if (frame.function != nullptr) {
+      frame.function->prefetch_text();
+    }
   }
   return is_sound() ? std::optional(row.end) : std::nullopt;
 }

@@ -15,6 +15,7 @@ class Reader final : public FrameSource {
   bool has_debug_info() const override { return file_->has(is_from_dwarf); }
   bool is_whole() const override { return !file_->has(is_partial); }
   std::optional<Address> resolve(Address address, Frames& frames) const override;
+  void prefetch(Address address) const override;
   std::optional<std::string_view> explain(Address address) const override;
   bool find_folded(Address address, Frames& others) const override;
   FunctionStart start_of(const FrameView& frame) const override;
@@ -36,6 +37,17 @@ class Reader final : public FrameSource {
     std::span<const Variable> variables;
   };
 
+  // For many lookups it pays to cut the code into equal stretches, and to know each one's first
+  // block.
+  struct Directory {
+    Address start = 0;
+    unsigned stretch_bits = 0;
+    std::span<const uint32_t> first_blocks;
+  };
+
+  Address start_of_block(uint64_t number) const;
+  Directory make_directory() const;
+  uint64_t find_block(Address address) const;
   Row find_row(Address address) const;
   Cursor find_extras(Address address) const;
   Call call_at(uint64_t offset) const;
@@ -62,6 +74,7 @@ class Reader final : public FrameSource {
   std::span<const CacheSlot> functions_;  // These two have what has been read, by number.
   std::span<const CacheSlot> files_;
   Lazy<SymbolLists> symbols_;
+  Lazy<Directory> directory_;
 };
 
 }  // namespace limn::symbolize::index

@@ -1,6 +1,7 @@
 #include "symbolize/index/writer.h"
 
 #include <filesystem>
+#include <future>
 
 #include "base/host/parallel.h"
 #include "symbolize/index/description.h"
@@ -204,8 +205,13 @@ class Writer {
 }  // namespace
 
 std::string make_index(Session& session) {
-  const Provenance provenance = provenance_of(session.module().files());
   session.read_ahead(ReadAhead::Extent::everything);
+  // These cannot be spread over the cores, so they fill the time in which the slices wait.
+  auto provenance = std::async(std::launch::async | std::launch::deferred, [&] {
+    const Provenance made = provenance_of(session.module().files());
+    session.variables().find(0);
+    return made;
+  });
   const std::vector<Address> starts = cut_into_slices(session.module());
   std::vector<Survey> surveys(result_slot_count());
   Writer writer(session);
@@ -216,7 +222,7 @@ std::string make_index(Session& session) {
         survey_slice(session, starts[index], end, surveys[slot]);
       },
       [&](size_t slot) { writer.add(surveys[slot]); });
-  std::string file = writer.finish(provenance);
+  std::string file = writer.finish(provenance.get());
   session.check_sound();
   session.check_not_overwritten();
   return file;

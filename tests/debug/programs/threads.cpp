@@ -1,7 +1,9 @@
 #include <limn/debug.hpp>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -106,6 +108,27 @@ int main(int count, char** words) {
     raise(SIGURG);
     std::fputs(threads.to_string().c_str(), stdout);
     return threads.complete() && threads[0].id == getpid() && urgent_signals == 1 ? 0 : 1;
+  }
+  if (what == "fork") {
+    std::thread([] { capture_all_threads(std::chrono::seconds(60)); }).detach();
+    struct sigaction action{};
+    while (action.sa_handler == SIG_DFL) {
+      sigaction(SIGURG, nullptr, &action);
+    }
+    int status = 0;
+    if (fork() == 0) {
+      sigaction(SIGURG, nullptr, &action);
+      _exit(action.sa_handler == SIG_DFL && capture_all_threads().complete() ? 0 : 1);
+    }
+    wait(&status);
+    _exit(status != 0);
+  }
+  if (what == "other-user") {
+    if (geteuid() == 0 ? setuid(65534) : prctl(PR_SET_DUMPABLE, 0)) {
+      return 9;
+    }
+    print_all_threads(1);
+    return 0;
   }
   if (what == "signal") {
     signal(SIGQUIT, on_quit);
