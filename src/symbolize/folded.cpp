@@ -69,7 +69,7 @@ std::span<const FoldedFunctions::Definition> FoldedFunctions::list_definitions()
 // is in the file that the symbol table names.
 const FoldedFunctions::Definition* FoldedFunctions::find_definition(
     const Symbols::Entry& symbol, const FunctionName& name) const {
-  const std::span<const Definition> all = definitions_.get([&] { return list_definitions(); });
+  const std::span<const Definition> all = definitions();
   const Address start = symbol.range.begin;
   const auto rank = [&](const Definition& each) {
     return std::pair(range_of(*each.unit, each.entry, start) != nullptr,

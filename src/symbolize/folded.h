@@ -19,6 +19,9 @@ class FoldedFunctions {
   // `frames` is the answer for `address`.
   void find(Address address, const Frames& frames, Frames& others) const;
 
+  // Reads now what `find` would read at the first folded function.
+  void prepare() const { definitions(); }
+
  private:
   struct Definition {
     std::string_view key;  // Its linkage name, or else its name.
@@ -27,6 +30,9 @@ class FoldedFunctions {
   };
 
   std::span<const Definition> list_definitions() const;
+  std::span<const Definition> definitions() const {
+    return definitions_.get([&] { return list_definitions(); });
+  }
   const Definition* find_definition(const Symbols::Entry& symbol, const FunctionName& name) const;
   bool is_listed(const FrameView& frame, const FrameView& answer, const Frames& others) const;
   void add_from_unit(const Location& location, Address address, const Frames& frames,

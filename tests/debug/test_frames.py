@@ -281,7 +281,9 @@ def test_code_without_unwind_tables_is_read_from_its_calls_or_else_ends_the_trac
     text = work.shell(f"g++ main.cpp bare.o {GCC.limn_flags} && ./a.out")
     inner = "  0: show\n  1: grown\n  2: aligned\n  3: bare\n"
     remark = "     (the callers are unknown: this code has no unwind table)\n"
-    assert text == inner + remark + f"{inner}  4: main\n" * 2
+    whole = f"{inner}  4: main\n"
+    # The call through a pointer can be followed only by a frame pointer.
+    assert text == (whole if "-O0" in compiler else inner + remark) + whole * 2
 
 
 def test_a_frame_that_is_found_by_another_register_is_crossed(work):

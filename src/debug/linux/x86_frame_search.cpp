@@ -107,10 +107,12 @@ class PathQueue {
   size_t count_ = 0;
 };
 
-// Nothing unless the path puts the return address at `slot`.
+// Nothing unless the path puts the return address at `slot`. The rules must hold for every call
+// from here, so they go by the frame pointer if there is one: the function may push in a loop.
 std::optional<dwarf::FrameRules> rules_of(const Path& path, const cpu::Frame& frame, Address slot) {
-  const size_t base = path.knows_depth ? cpu::stack_pointer : cpu::frame_pointer;
-  const int32_t depth = path.knows_depth ? path.depth : path.pointer_depth;
+  const bool uses_pointer = path.pointer_depth == word || !path.knows_depth;
+  const size_t base = uses_pointer ? cpu::frame_pointer : cpu::stack_pointer;
+  const int32_t depth = uses_pointer ? path.pointer_depth : path.depth;
   if (frame.registers.get(base).value_or(0) + depth != slot) {
     return std::nullopt;
   }

@@ -209,6 +209,7 @@ std::string make_index(Session& session) {
   // These cannot be spread over the cores, so they fill the time in which the slices wait.
   auto provenance = std::async(std::launch::async | std::launch::deferred, [&] {
     const Provenance made = provenance_of(session.module().files());
+    session.folded().prepare();
     session.variables().find(0);
     return made;
   });

@@ -65,14 +65,7 @@ void stuck() {
   }
 }
 
-// Returns when the new thread has gone to sleep.
-void start(const char* name, void (*function)()) {
-  started = 0;
-  std::thread([=] {
-    pthread_setname_np(pthread_self(), name);
-    started = syscall(SYS_gettid);
-    function();
-  }).detach();
+void wait_until_last_thread_sleeps() {
   int asleep = 0;
   while (asleep < 3) {
     usleep(1000);
@@ -80,6 +73,16 @@ void start(const char* name, void (*function)()) {
     std::ifstream("/proc/self/task/" + std::to_string(started) + "/stat") >> id >> command >> state;
     asleep = state == "S" || state == "D" ? asleep + 1 : 0;
   }
+}
+
+void start(const char* name, void (*function)()) {
+  started = 0;
+  std::thread([=] {
+    pthread_setname_np(pthread_self(), name);
+    started = syscall(SYS_gettid);
+    function();
+  }).detach();
+  wait_until_last_thread_sleeps();
 }
 
 void on_quit(int) {
@@ -127,6 +130,7 @@ int main(int count, char** words) {
     if (geteuid() == 0 ? setuid(65534) : prctl(PR_SET_DUMPABLE, 0)) {
       return 9;
     }
+    wait_until_last_thread_sleeps();
     print_all_threads(1);
     return 0;
   }
