@@ -8,6 +8,7 @@
 #include "limn/debug.hpp"
 
 namespace limn::debug {
+namespace {
 
 struct CachedImage {
   explicit CachedImage(const Image& image) : symbols(arena, image), stamp(image.stamp()) {}
@@ -20,8 +21,6 @@ struct CachedImage {
   FileVersion version;
   uint64_t unloads = 0;
 };
-
-namespace {
 
 // Guards the libraries that can be unloaded. `fork` waits for it, since its holder has the loader's
 // lock too, which glibc would leave locked in the child.

@@ -62,9 +62,12 @@ class Exporter {
     }
     add_profiles();
     add_tiles();
-    add_other_steps();
+    // Steps can fill any room, so the few summaries come before them.
     for (size_t kernel = 0; kernel < session_.kernels().size(); ++kernel) {
       add_summaries(kernel);
+    }
+    add_other_steps();
+    for (size_t kernel = 0; kernel < session_.kernels().size(); ++kernel) {
       add_passes(kernel);
     }
     tallies_.add_shared(session_, pack_);

@@ -40,9 +40,11 @@ TEST(ShortName, IsWhatTheSourceSays) {
 }
 
 TEST(ShortName, KeepsArgumentsThatAreNoDefaults) {
+  // NOLINTBEGIN(modernize-use-transparent-functors): these types are the input.
   EXPECT_AS_WRITTEN(std::set<int, std::greater<int>>);
   EXPECT_AS_WRITTEN(std::map<int, int, std::less<long>>);
   EXPECT_AS_WRITTEN(std::priority_queue<int, std::vector<int>, std::greater<int>>);
+  // NOLINTEND(modernize-use-transparent-functors)
   EXPECT_AS_WRITTEN(std::queue<int, std::vector<int>>);
   EXPECT_AS_WRITTEN(std::basic_string<char16_t>);
   for (const char* name : {"my::vector<int, std::allocator<int>>", "my::__1::run<std::byte>",

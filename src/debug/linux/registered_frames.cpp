@@ -36,7 +36,7 @@ constinit std::array<RegisteredFunction*, size_t{1} << table_bucket_bits> functi
 constinit RegisteredFunction* free_functions = nullptr;
 
 RegisteredFunction*& bucket_of_table(const void* table) {
-  const Address address = reinterpret_cast<Address>(table);
+  const auto address = reinterpret_cast<Address>(table);
   return functions_by_table[(address * golden_ratio) >> (64 - table_bucket_bits)];
 }
 
@@ -89,7 +89,7 @@ void add_function(const void* table, Address record) {
 void add_table(const void* table) {
   constexpr uint32_t long_format = 0xffffffff;
   const Locked locked(registration_lock);
-  const Address first = reinterpret_cast<Address>(table);
+  const auto first = reinterpret_cast<Address>(table);
   for (Address record = first;; record = end_of_record(record)) {
     const auto length = cpu::load<uint32_t>(record);
     if (length == 0 || length == long_format) {

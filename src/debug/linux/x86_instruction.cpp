@@ -164,6 +164,23 @@ char form_of(const Fields& fields) {
   return (fields.map == 0 ? after_one_byte : after_two_bytes)[fields.opcode];
 }
 
+Instruction effect_between_registers(const Fields& fields) {
+  const uint8_t opcode = fields.opcode;
+  const bool writes_rm = std::string_view("\x01\x21\x29\x89").contains(static_cast<char>(opcode));
+  const bool writes_reg =
+      std::string_view("\x03\x23\x2b\x8b\x8d").contains(static_cast<char>(opcode));
+  const unsigned target = writes_rm ? fields.rm : fields.reg;
+  const unsigned source = writes_rm ? fields.reg : fields.rm;
+  const bool is_move = opcode == 0x89 || opcode == 0x8b;
+  if (is_move && target == rbp && source == rsp) {
+    return {.kind = Kind::set_frame_pointer};
+  }
+  if ((writes_rm || writes_reg) && target == rsp) {
+    return {.kind = is_move && source == rbp ? Kind::stack_from_frame : Kind::lose_stack};
+  }
+  return {};
+}
+
 // Of the instructions that compute a register from two operands.
 Instruction effect_of_arithmetic(const Fields& fields) {
   constexpr unsigned add = 0;
@@ -184,19 +201,7 @@ Instruction effect_of_arithmetic(const Fields& fields) {
   if (opcode == 0x8d && fields.reg != rsp && fields.base == rip) {
     return {.kind = Kind::take_address, .amount = fields.displacement};
   }
-  const bool writes_rm = std::string_view("\x01\x21\x29\x89").contains(static_cast<char>(opcode));
-  const bool writes_reg =
-      std::string_view("\x03\x23\x2b\x8b\x8d").contains(static_cast<char>(opcode));
-  const unsigned target = writes_rm ? fields.rm : fields.reg;
-  const unsigned source = writes_rm ? fields.reg : fields.rm;
-  const bool is_move = opcode == 0x89 || opcode == 0x8b;
-  if (is_move && target == rbp && source == rsp) {
-    return {.kind = Kind::set_frame_pointer};
-  }
-  if ((writes_rm || writes_reg) && target == rsp) {
-    return {.kind = is_move && source == rbp ? Kind::stack_from_frame : Kind::lose_stack};
-  }
-  return {};
+  return effect_between_registers(fields);
 }
 
 Instruction effect_of_one_byte(const Fields& fields) {

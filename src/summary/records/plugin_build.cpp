@@ -22,7 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 
 fs::path cache_folder() {
-  if (const std::string folder = user_cache_folder(); !folder.empty()) {
+  if (std::string folder = user_cache_folder(); !folder.empty()) {
     return folder;
   }
   throw Error("there is nowhere to build a plugin; set XDG_CACHE_HOME or HOME");

@@ -9,8 +9,8 @@ namespace limn::symbolize::index {
 // Four lanes keep the multiplier busy. Each step is one to one, so no change of a single word is
 // missed by the lanes.
 uint64_t hash_of(Bytes bytes) {
-  const auto mix = [](uint64_t lane, uint64_t word) {
-    return std::rotl((lane ^ word) * golden_ratio, 29);
+  const auto mix = [](uint64_t state, uint64_t word) {
+    return std::rotl((state ^ word) * golden_ratio, 29);
   };
   std::array<uint64_t, 4> lanes = {1, 2, 3, 4};
   Cursor cursor(bytes, ByteOrder::little);

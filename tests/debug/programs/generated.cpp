@@ -61,10 +61,16 @@ APART void enter(char* code, void* first, void* second = nullptr) {
 
 // `.eh_frame` for x86-64's function that has no frame pointer, as the System V ABI lays it out.
 std::vector<uint8_t> table_for(char* code) {
-  std::vector<uint8_t> table = {
-      20, 0, 0, 0, 0,  0, 0, 0, 1, 'z',  'R', 0,    1,    0x78, 16, 1, 0, 0x0c, 7, 8, 0x90, 1,
-      0,  0, 28, 0, 0, 0, 28, 0, 0, 0,   0,   0,    0,    0,    0,  0, 0, 0,    11, 0, 0,   0,
-      0,  0, 0, 0, 0, 0x44, 0x0e, 32, 0x46, 0x0e, 8, 0, 0, 0, 0, 0};
+  std::vector<uint8_t> table;
+  const auto add = [&](std::initializer_list<uint8_t> bytes) { table.insert(table.end(), bytes); };
+  add({20, 0, 0, 0, 0, 0, 0, 0});            // The common entry's length and mark
+  add({1, 'z', 'R', 0, 1, 0x78, 16, 1, 0});  // Its factors; addresses are absolute
+  add({0x0c, 7, 8, 0x90, 1, 0, 0});          // The rules at a function's start
+  add({28, 0, 0, 0, 28, 0, 0, 0});           // The function's entry
+  add({0, 0, 0, 0, 0, 0, 0, 0});             // Its address
+  add({11, 0, 0, 0, 0, 0, 0, 0, 0});         // Its size, and no more data
+  add({0x44, 0x0e, 32, 0x46, 0x0e, 8, 0});   // The stack grows and shrinks
+  add({0, 0, 0, 0});                         // The end
   std::memcpy(&table[32], &code, sizeof code);
   return table;
 }
