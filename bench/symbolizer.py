@@ -96,7 +96,7 @@ class Benchmark:
 
     def debug_info(self) -> Row:
         # llvm-objdump prints nothing for a stripped file whose debug file is installed.
-        whole = str(self.scratch / "python")
+        whole = str(self.scratch / "unstripped")
         output_of(["eu-unstrip", PYTHON.path, PYTHON.debug_file(), "-o", whole])
         ours, theirs = race(
             [

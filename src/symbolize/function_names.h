@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 
 #include "base/core/arena_map.h"
@@ -35,12 +36,18 @@ class FunctionName {
   }
   void prefetch_text() const {
     const std::string_view* demangled = demangled_.peek();
-    __builtin_prefetch(demangled != nullptr && !demangled->empty() ? demangled->data()
-                                                                   : linkage_name().data());
+    const std::string_view text =
+        demangled != nullptr && !demangled->empty() ? *demangled : linkage_name();
+    for (size_t offset = 0; offset < std::min(text.size(), most_prefetched); offset += line_size) {
+      __builtin_prefetch(&text[offset]);
+    }
   }
 
  private:
   friend class FunctionNames;
+
+  static constexpr size_t line_size = 64;
+  static constexpr size_t most_prefetched = 8 * line_size;
 
   std::string_view name_;
   std::string_view linkage_name_;

@@ -126,7 +126,11 @@ void LlvmFormat::write_frame(const Module* module, const FrameView& frame, bool 
       out += " (inlined by) ";
     }
     append_printable(out, or_unknown(function_of(module, frame)));
-    out += is_pretty ? " at " : "\n";
+    if (is_pretty) {
+      out += " at ";
+    } else {
+      out += '\n';
+    }
   }
   if (is_verbose) {
     write_details(module, frame, out);
@@ -140,12 +144,16 @@ void LlvmFormat::write_frame(const Module* module, const FrameView& frame, bool 
     out += ':';
     append_decimal(out, frame.column);
   }
-  out += is_approximate ? " (approximate)" : "";
+  if (is_approximate) {
+    out += " (approximate)";
+  }
   if (style == Style::gnu && frame.discriminator != 0) {
     out += fmt::format(" (discriminator {})", frame.discriminator);
   }
   out += '\n';
-  out += source_context(frame.file.path, frame.line, context_lines);
+  if (context_lines != 0) {
+    out += source_context(frame.file.path, frame.line, context_lines);
+  }
 }
 
 void LlvmFormat::write_json_frames(const Module* module, std::span<const FrameView> frames,

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/core/search.h"
 #include "symbolize/index/row_block.h"
 
 namespace limn::symbolize::index {
@@ -13,7 +14,7 @@ namespace {
 
 constexpr uint64_t longest_call = 64;
 
-uint32_t take_small(Cursor& cursor) {
+[[gnu::always_inline]] inline uint32_t take_small(Cursor& cursor) {
   return static_cast<uint32_t>(cursor.uleb());
 }
 
@@ -85,35 +86,39 @@ Address Reader::start_of_block(uint64_t number) const {
 Reader::Directory Reader::make_directory() const {
   const uint64_t count = file_->size_of(blocks_part) / block_size;
   const std::span<uint32_t> first_blocks = environment_->arena.make_array<uint32_t>(count + 1);
-  if (count < 3 || first_blocks.empty()) {
+  const std::span<Address> starts = environment_->arena.make_array<Address>(count);
+  if (count < 3 || first_blocks.empty() || starts.empty()) {
     return {};
   }
-  const Address start = start_of_block(1);
-  const auto bits =
-      static_cast<unsigned>(std::bit_width((start_of_block(count - 1) - start) / count));
+  for (uint64_t block = 0; block < count; ++block) {
+    starts[block] = start_of_block(block);
+  }
+  const Address start = starts[1];
+  const auto bits = static_cast<unsigned>(std::bit_width((starts.back() - start) / count));
   uint32_t block = 1;
   for (uint64_t stretch = 0; stretch < first_blocks.size(); ++stretch) {
-    while (block + 1 < count && (start_of_block(block + 1) - start) >> bits < stretch) {
+    while (block + 1 < count && (starts[block + 1] - start) >> bits < stretch) {
       ++block;
     }
     first_blocks[stretch] = block;
   }
-  return {.start = start, .stretch_bits = bits, .first_blocks = first_blocks};
+  return {
+      .start = start, .stretch_bits = bits, .first_blocks = first_blocks, .block_starts = starts};
 }
 
 // Returns the last block that starts at or below `address`.
 uint64_t Reader::find_block(Address address) const {
-  uint64_t low = 0;
-  uint64_t count = file_->size_of(blocks_part) / block_size;
   if (const Directory* directory = directory_.peek()) {
     const uint64_t stretch = (address - directory->start) >> directory->stretch_bits;
     const std::span<const uint32_t> firsts = directory->first_blocks;
     if (address >= directory->start && !firsts.empty() && stretch < firsts.size() - 1) {
-      low = firsts[stretch];
-      count = firsts[stretch + 1] - low + 1;
+      const uint32_t first = firsts[stretch];
+      const auto later = directory->block_starts.subspan(first + 1, firsts[stretch + 1] - first);
+      return first + count_up_to(later, address);
     }
   }
-  for (; count > 1; count -= count / 2) {
+  uint64_t low = 0;
+  for (uint64_t count = file_->size_of(blocks_part) / block_size; count > 1; count -= count / 2) {
     low += start_of_block(low + (count / 2)) <= address ? count / 2 : 0;
   }
   return low;

@@ -43,6 +43,7 @@ class Reader final : public FrameSource {
     Address start = 0;
     unsigned stretch_bits = 0;
     std::span<const uint32_t> first_blocks;
+    std::span<const Address> block_starts;
   };
 
   Address start_of_block(uint64_t number) const;
