@@ -79,7 +79,8 @@ class TraceBench(Bench):
         for title, words in (
             ("`trace show`", ["trace", "show", str(directory)]),
             ("`trace state`", ["trace", "state", str(directory)]),
-            ("`mem show`", ["mem", "show", str(directory), "field"]),
+            # The corners of this array are never written, so their search goes back to the start.
+            ("`mem show`", ["mem", "show", str(directory), "framed"]),
         ):
             costs = [measure([self.limn, *words, f"--step={step}"]) for step in steps]
             worst = max(costs, key=lambda cost: cost.seconds)

@@ -70,6 +70,16 @@ struct MemoryHistory::Search {
     return false;
   }
 
+  // Bytes that are never written stay open, while those between them may be written all the time.
+  bool may_be_settled_in(const ChunkSummary& chunk, bool counts_loads) const {
+    const auto reaches = [&](const trace::Footprint& footprint) {
+      return std::ranges::any_of(footprint.ranges(),
+                                 [&](Range each) { return has_open_byte(each); });
+    };
+    return reaches(chunk.stores) || reaches(chunk.hidden_stores) ||
+           (counts_loads && reaches(chunk.loads));
+  }
+
   void take(const Use& use, uint64_t time) {
     if (is_constant && (!use.has_address || use.slot->reach != 0)) {
       return;
@@ -323,10 +333,7 @@ void MemoryHistory::search_tile(const Moment& moment, Search& search, uint64_t s
     take_rest_of_chunk();
     const bool counts_loads =
         run_.directory().manifest().is_imported || next.count != next.end_step - next.first_step;
-    chunk = !search.open.empty() && next.end_step > since &&
-                    is_touched_in(next, search.open, counts_loads)
-                ? &next
-                : nullptr;
+    chunk = next.end_step > since && search.may_be_settled_in(next, counts_loads) ? &next : nullptr;
     later = std::min(moment.step, next.end_step);
     return chunk != nullptr;
   };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,7 @@ class Footprint {
   static Footprint around(std::vector<Range> ranges);
 
   bool touches(Range range) const;
+  std::span<const Range> ranges() const { return ranges_; }
 
   void append_to(std::string& out) const;
   static Footprint read(Cursor& cursor);
