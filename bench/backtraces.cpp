@@ -175,8 +175,8 @@ int main(int count, char** words) {
   const std::string_view work = count == 2 ? words[1] : "";
   if (work == "wander" || work == "wander-idle") {
     Library library;
-    std::mt19937_64 random(
-        1);  // NOLINT(bugprone-random-generator-seed): each library gets the same.
+    // NOLINTNEXTLINE(bugprone-random-generator-seed): each library gets the same.
+    std::mt19937_64 random(1);
     measure(20, 5000,
             [&] { return wander<0>(work == "wander" ? &library : nullptr, random(), depth - 2); });
     return 0;

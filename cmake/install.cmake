@@ -54,11 +54,16 @@ if(NOT LIMN_SYSTEM STREQUAL wasi)
 endif()
 list(JOIN pc_libraries " " pc_libraries)
 file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
-foreach(name limn limn-device)
+set(pc_modules limn limn-device)
+# nvcc refuses -f..., -Wl,... and -pthread, which the module `limn` needs for backtraces. So printing
+# has a module of its own, with nothing but -I, -L and -l.
+if(TARGET limn_print)
+  list(APPEND pc_modules limn-print)
+endif()
+foreach(name IN LISTS pc_modules)
   configure_file(cmake/${name}.pc.in ${name}.pc @ONLY)
   install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 endforeach()
-include(cmake/print-pkg-config.cmake)
 
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 if(NOT LIMN_BUILD_COMMANDS)

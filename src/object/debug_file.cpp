@@ -97,8 +97,7 @@ class Search {
       return;
     }
     for (const std::string_view folder : environment_.debug_folders) {
-      try_path(Path::of(folder, "/.build-id/", HexBytes{wanted_id_.first(1)}, "/",
-                        HexBytes{wanted_id_.subspan(1)}, ".debug"));
+      try_path(path_by_build_id(folder, wanted_id_));
     }
   }
 

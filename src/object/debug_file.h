@@ -3,12 +3,20 @@
 #include <span>
 #include <string_view>
 
+#include "base/core/system.h"
 #include "object/environment.h"
 #include "object/object_file.h"
 
 namespace limn::object {
 
 constexpr std::string_view debug_file_suffix = ".debug";
+
+// `FOLDER/.build-id/ab/cdef.debug`, or that with another suffix. The id is not empty.
+inline system::Path path_by_build_id(std::string_view folder, Bytes build_id,
+                                     std::string_view suffix = debug_file_suffix) {
+  return system::Path::of(folder, "/.build-id/", HexBytes{build_id.first(1)}, "/",
+                          HexBytes{build_id.subspan(1)}, suffix);
+}
 
 // A place where a debug file was looked for in vain.
 struct Attempt {

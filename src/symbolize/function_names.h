@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <string_view>
 
 #include "base/core/arena_map.h"
@@ -38,16 +37,11 @@ class FunctionName {
     const std::string_view* demangled = demangled_.peek();
     const std::string_view text =
         demangled != nullptr && !demangled->empty() ? *demangled : linkage_name();
-    for (size_t offset = 0; offset < std::min(text.size(), most_prefetched); offset += line_size) {
-      __builtin_prefetch(&text[offset]);
-    }
+    prefetch_bytes(as_bytes(text), /*most_lines=*/8);
   }
 
  private:
   friend class FunctionNames;
-
-  static constexpr size_t line_size = 64;
-  static constexpr size_t most_prefetched = 8 * line_size;
 
   std::string_view name_;
   std::string_view linkage_name_;

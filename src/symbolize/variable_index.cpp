@@ -36,7 +36,7 @@ FrameView VariableIndex::find(Address address) const {
   if (const auto stored = source != nullptr ? source->find_variable(address) : std::nullopt) {
     return *stored;
   }
-  const std::span<const dwarf::Variable> variables = variables_.get([&] { return read(); });
+  const std::span<const dwarf::Variable> variables = all();
   const auto address_of = [](const dwarf::Variable& each) { return each.storage.address; };
   for (const auto& variable : std::ranges::equal_range(variables, address, {}, address_of)) {
     if (is_live(*module_, variable)) {

@@ -20,8 +20,14 @@ class VariableIndex {
   // none.
   FrameView find(Address address) const;
 
+  // Reads now what the first `find` would.
+  void prepare() const { all(); }
+
  private:
   std::span<const dwarf::Variable> read() const;
+  std::span<const dwarf::Variable> all() const {
+    return variables_.get([&] { return read(); });
+  }
 
   const Module* module_;
   Lazy<std::span<const dwarf::Variable>> variables_;

@@ -46,6 +46,19 @@ constexpr uint64_t saturated_product(uint64_t left, uint64_t right) {
 // 2^64 over the golden ratio. A number times this has well-mixed high bits, for hash tables.
 constexpr uint64_t golden_ratio = 0x9e3779b97f4a7c15;
 
+// The place of `key` in a hash table that has 2 to the power of `place_bits` places.
+constexpr size_t place_of_key(uint64_t key, unsigned place_bits) {
+  return (key * golden_ratio) >> (64 - place_bits);
+}
+
+// Asks for up to `most_lines` cache lines from the start of `bytes`, without waiting for them.
+inline void prefetch_bytes(Bytes bytes, size_t most_lines) {
+  constexpr size_t line_size = 64;
+  for (size_t line = 0; line < most_lines && line * line_size < bytes.size(); ++line) {
+    __builtin_prefetch(&bytes[line * line_size]);
+  }
+}
+
 // The addresses from `begin` up to, and without, `end`.
 struct Range {
   Address begin = 0;

@@ -44,7 +44,7 @@ IndexFacts read_index_facts(const std::string& path, Reading reading) {
     facts.build_id = Failure::of(HexBytes{(*binary)->build_id}).c_str();
     facts.binary = (*binary)->path;
     const bool is_sound = reading == Reading::first_page || (*file)->are_all_pages_sound();
-    facts.problem = is_sound ? "" : "the index is damaged; make it again";
+    facts.problem = is_sound ? "" : indexes::damage_message;
     facts.is_whole =
         is_sound && (*file)->has(indexes::is_from_dwarf) && !(*file)->has(indexes::is_partial);
   } else {

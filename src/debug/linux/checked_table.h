@@ -15,7 +15,7 @@ class CheckedTable {
  public:
   static constexpr size_t size = size_t{1} << PlaceBits;
 
-  static size_t hashed_place(uint64_t key) { return (key * golden_ratio) >> (64 - PlaceBits); }
+  static size_t hashed_place(uint64_t key) { return place_of_key(key, PlaceBits); }
 
   // `value` is meaningless after a miss.
   bool find(size_t place, uint64_t key, uint64_t& value) const {

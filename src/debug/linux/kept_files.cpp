@@ -12,7 +12,7 @@
 #include <atomic>
 #include <cerrno>
 
-#include "object/environment.h"
+#include "object/debug_file.h"
 
 namespace limn::debug {
 namespace {
@@ -62,10 +62,7 @@ void keep_files_of(const Image& image, const char* path) {
     return;
   }
   if (!image.build_id.empty()) {
-    keep_file(image, FixedString<256>::of(object::system_debug_folder, "/.build-id/",
-                                          HexBytes{image.build_id.first(1)}, "/",
-                                          HexBytes{image.build_id.subspan(1)}, ".debug")
-                         .c_str());
+    keep_file(image, object::path_by_build_id(object::system_debug_folder, image.build_id).c_str());
   }
   keep_file(image, path);
 }

@@ -36,8 +36,7 @@ constinit std::array<RegisteredFunction*, size_t{1} << table_bucket_bits> functi
 constinit RegisteredFunction* free_functions = nullptr;
 
 RegisteredFunction*& bucket_of_table(const void* table) {
-  const auto address = reinterpret_cast<Address>(table);
-  return functions_by_table[(address * golden_ratio) >> (64 - table_bucket_bits)];
+  return functions_by_table[place_of_key(reinterpret_cast<Address>(table), table_bucket_bits)];
 }
 
 // A record of `.eh_frame` starts with its length, and then the distance back to its common part,

@@ -30,7 +30,7 @@ constexpr size_t longest_bucket = 64;
 constinit std::array<std::atomic<ThrowRecord*>, size_t{1} << bucket_bits> throw_buckets{};
 
 std::atomic<ThrowRecord*>& bucket_of(const void* object) {
-  return throw_buckets[(reinterpret_cast<Address>(object) * golden_ratio) >> (64 - bucket_bits)];
+  return throw_buckets[place_of_key(reinterpret_cast<Address>(object), bucket_bits)];
 }
 
 ThrowRecord* find_record(const void* object) {

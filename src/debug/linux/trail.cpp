@@ -10,7 +10,7 @@ constinit std::array<Trail, size_t{1} << trail_bits> trails;
 
 }  // namespace
 
-Trail::Lease::Lease() : trail_(&trails[(thread_key() * golden_ratio) >> (64 - trail_bits)]) {
+Trail::Lease::Lease() : trail_(&trails[place_of_key(thread_key(), trail_bits)]) {
   if (trail_->is_leased_.exchange(true, std::memory_order_acquire)) {
     trail_ = nullptr;
   }

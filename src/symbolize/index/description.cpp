@@ -69,7 +69,7 @@ Expected<object::ObjectFile*> read_description(Arena& arena, const CheckedFile& 
   }
   if (cursor.failed() || format > static_cast<uint64_t>(object::Format::pe) ||
       file.address_size > sizeof(Address)) {
-    return fail("the index is damaged; make it again");
+    return fail(damage_message);
   }
   file.sections = sections.keep();
   file.segments = segments.keep();

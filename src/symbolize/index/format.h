@@ -13,6 +13,7 @@ namespace limn::symbolize::index {
 constexpr std::string_view magic = "LIMNINDX";
 constexpr uint32_t format_version = 1;
 constexpr std::string_view file_suffix = ".limnidx";
+constexpr const char* damage_message = "the index is damaged; make it again";
 
 // Each page has a checksum, which is tested when the page is first read.
 constexpr uint64_t page_size = 4096;

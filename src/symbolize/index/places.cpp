@@ -1,8 +1,8 @@
 #include "symbolize/index/places.h"
 
 #include "base/core/path.h"
-#include "base/core/system.h"
 #include "base/host/user_cache.h"
+#include "object/debug_file.h"
 #include "symbolize/index/format.h"
 
 namespace limn::symbolize::index {
@@ -13,9 +13,7 @@ std::string cache_folder() {
 }
 
 std::string path_within(std::string_view folder, Bytes build_id) {
-  return system::Path::of(folder, "/.build-id/", HexBytes{build_id.first(1)}, "/",
-                          HexBytes{build_id.subspan(1)}, file_suffix)
-      .c_str();
+  return object::path_by_build_id(folder, build_id, file_suffix).c_str();
 }
 
 std::string path_by_name(std::string_view folder, std::string_view binary) {

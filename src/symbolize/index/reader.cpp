@@ -63,7 +63,7 @@ void Reader::note_damage() const {
     environment_->reporter.report(
         has_dwarf_beside_ ? Severity::warning : Severity::error, path_,
         has_dwarf_beside_ ? "the index is damaged, so the debug info answers; make it again"
-                          : "the index is damaged; make it again");
+                          : damage_message);
   }
 }
 
@@ -125,16 +125,12 @@ uint64_t Reader::find_block(Address address) const {
 }
 
 void Reader::prefetch(Address address) const {
-  constexpr size_t line_size = 64;
-  constexpr size_t usual_size = 4 * line_size;
+  constexpr size_t usual_size = 256;
   directory_.get([&] { return make_directory(); });
   Cursor entry = file_->read(blocks_part, find_block(address) * block_size, block_size);
   entry.skip(sizeof(Address));
   Cursor rows = file_->read(rows_part, entry.u32(), usual_size);
-  const Bytes bytes = rows.bytes(rows.remaining());
-  for (size_t offset = 0; offset < bytes.size(); offset += line_size) {
-    __builtin_prefetch(&bytes[offset]);
-  }
+  prefetch_bytes(rows.bytes(rows.remaining()), /*most_lines=*/4);
 }
 
 // The rows cover all addresses. The last one's end wraps around to 0.

@@ -210,7 +210,7 @@ std::string make_index(Session& session) {
   auto provenance = std::async(std::launch::async | std::launch::deferred, [&] {
     const Provenance made = provenance_of(session.module().files());
     session.folded().prepare();
-    session.variables().find(0);
+    session.variables().prepare();
     return made;
   });
   const std::vector<Address> starts = cut_into_slices(session.module());
