@@ -14,7 +14,7 @@ from table import SPEED_HEADINGS, Row, duration, print_table, ratio_row
 DEPTH = 32
 COMPARISONS = [
     ("`capture()`", "capture", "libunwind", 3),
-    ("`capture()` of ever new stacks", "wander", "libunwind", None),
+    ("`capture()` of ever new stacks", "wander", "libunwind", 3),
     ("`capture()`", "capture", "glibc", None),
     ("First `frames()`", "first", "libbacktrace", 100),
     ("Later `frames()`", "later", "libbacktrace", 2),
