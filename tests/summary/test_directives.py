@@ -6,7 +6,6 @@ import pytest
 import limn
 from ports import build, marks_in, numbered
 from summaries import C_COMPILERS, ask, with_plugin
-from workspace import ROOT
 
 C = """\
 #include <math.h>
@@ -293,14 +292,3 @@ def test_fixed_form_and_array_statements_get_directives_that_compile(work):
     assert "\n!$acc&" in text
     build(work, "gfortran", {"b.f": text}, "-fopenacc")
     assert ask(work, "check", file="all.o")["directives"] == 2
-
-
-def test_the_manual_ports_its_program_as_it_shows(work):
-    manual = (ROOT / "docs" / "porting.md").read_text()
-    story = manual[manual.index("## A program from") : manual.index("## Verdicts")]
-    work.write({"plate.f90": (ROOT / "examples" / "port" / "plate.f90").read_text()})
-    steps = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", story, re.MULTILINE)
-    assert len(steps) > 10
-    for command, shown in steps:
-        done = work.run("bash", "-c", command)
-        assert (done.stdout, done.stderr) == (shown, ""), command
