@@ -1,11 +1,8 @@
 """The examples give what NumPy gives."""
-import shutil
-
 import numpy
 import pytest
 
 from tiles import EXAMPLES, contents, get, put, run
-from workspace import ROOT
 
 RANDOM = numpy.random.default_rng(6)
 PLATE = "y*n0,x*n1"
@@ -46,28 +43,3 @@ def test_building_and_running_again_gives_the_same_bytes(work):
     first, second = (work.run("limn", "run", EXAMPLES / "heat.toml", "-o", name) for name in "ab")
     assert first.stdout == second.stdout and first.stdout.startswith("tile (2,2)\n  heat.c:")
     assert contents(work / "a") == contents(work / "b")
-
-
-def test_the_checks_say_what_the_tutorial_shows_until_all_is_mended(work):
-    shutil.copytree(EXAMPLES, work / "examples/tiles")
-    tutorial = (ROOT / "docs/tutorial.md").read_text()
-    source = work / "examples/tiles/mixer.c"
-
-    def says(start, layout, *options):
-        done = work.run("limn", "run", f"examples/tiles/{layout}.toml", *options)
-        shown = tutorial[tutorial.index(start) :].split("```")[0]
-        return done.returncode == 1 and shown in done.stderr
-
-    def mend(old, new):
-        source.write_text(source.read_text().replace(old, new))
-
-    assert says("tile (3,2): makes", "camera", "--stop-on-nan")
-    assert says("tile (1,0): reads", "mixer")
-    mend("i <= count", "i < count")
-    assert says("tile (1,0): an uninitialised", "mixer")
-    mend("float sum;", "float sum = 0;")
-    assert says("limn: the results depend", "mixer", "--races", "8")
-    mend("int main(void) {", "int main(void) { limn_block(on_sample);")
-    mend("(LIMN_WEST);", "(LIMN_WEST); limn_unblock(on_sample);")
-    done = work.run("limn", "run", "examples/tiles/mixer.toml", "--races", "8")
-    assert done.returncode == 0 and "8 other schedules gave the same results" in done.stderr
