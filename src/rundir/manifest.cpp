@@ -20,12 +20,12 @@ constexpr std::array<std::string_view, 6> writer_names = {"build", "dump_ir", "s
                                                           "run",   "trace",   "import"};
 // The other files' formats, with the newest version of each. A file says which one it is in.
 using Format = std::pair<std::string_view, uint64_t>;
-constexpr std::array<Format, 7> formats = {{{"trace", 2},
+constexpr std::array<Format, 7> formats = {{{"trace", 3},
                                             {"debuginfo", 1},
                                             {"listing", 1},
                                             {"map", 1},
                                             {"image", 1},
-                                            {"prints", 1},
+                                            {"prints", 2},
                                             {"report", 2}}};
 
 std::string rects_json(std::span<const TileRect> rects) {

@@ -89,7 +89,7 @@ std::string place_of_refusal(std::string_view part, std::string_view replacement
 
 TEST(Manifest, IsRefusedAtTheLineOfAVersionThatIsTooNew) {
   EXPECT_EQ(place_of_refusal(R"("version": 1)", R"("version": 3)"), "manifest:2");
-  EXPECT_EQ(place_of_refusal(R"("trace": 2)", R"("trace": 3)"), "manifest:2");
+  EXPECT_EQ(place_of_refusal(R"("trace": 2)", R"("trace": 4)"), "manifest:2");
   EXPECT_EQ(place_of_refusal(R"("trace": 2)", R"("trace": 1)"), "");
 }
 
