@@ -7,7 +7,7 @@ from fractions import Fraction
 import numpy
 import pytest
 
-from dumps import dump, records, version_1_dump
+from dumps import dump, records
 
 SCALARS = r"""LIMN_PRINT(out, " n: ", -1 - core);
 LIMN_PRINT_HEX(out, " mask: ", (int8_t)-2);
@@ -336,23 +336,6 @@ def test_a_corrupt_header_costs_only_its_own_core(work, place):
     done = work.run("limn", "print", "dump")
     assert done.stdout.startswith("core 0\n") and "core 1" not in done.stdout
     assert "dump+0x19: a buffer's header is corrupt" in done.stderr
-
-
-@pytest.mark.parametrize("start", [b"", b"LIMNDUMP" + struct.pack("<III", 1, 1, 0)])
-def test_a_dump_of_version_1_still_opens(work, start):
-    work.write({"old": start + version_1_dump()})
-    done = work.run("limn", "print", "old")
-    assert done.stdout.splitlines() == [
-        "core 3",
-        "  old.c:1: n: -2",
-        "  old.c:2: mask: 0xff",
-        "  old.c:3: 1 0x2 3.5 4 5 6 7 0x1000",
-        "  old.c:4: a: f32[2]",
-        "    [0.5, inf]",
-        "  old.c:5: a: inf at index 1",
-        "  old.c:6: assertion failed: too few (n > 2)",
-    ]
-    assert done.stderr.count("\n") == 1 and "1 failed assert" in done.stderr
 
 
 @pytest.mark.parametrize(

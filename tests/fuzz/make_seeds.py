@@ -9,7 +9,7 @@ from pathlib import Path
 sys.dont_write_bytecode = True
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "support"))
 
-from dumps import dump, version_1_dump  # noqa: E402
+from dumps import dump  # noqa: E402
 from elf_edit import contents  # noqa: E402
 from kernels import PROGRAMS as KERNELS  # noqa: E402
 from logs import SEEDS as LOGS  # noqa: E402
@@ -177,7 +177,7 @@ def make_seeds(work):
     flags = f"-w -include {KERNELS}/every_print.c"
     dump(work, "float a[6] = {1, NAN}; every_print(out, a, 2);", cores=2, size=2400, flags=flags)
     whole = (work / "dump").read_bytes()
-    saved = b"LIMNDUMP" + struct.pack("<III", 1, 1, 0) + version_1_dump()
+    saved = (ROOT / "tests/stored/0.1/dump.limnprint").read_bytes()
     fields = b"{:*^+#012.3e} {{{:>8.2s}}} {:#010b} {:c} {:X} 5% {:p}"
     seeds["prints"] = [whole, saved, whole[-2400:], fields]
     seeds["layouts"] = layout_seeds(work)

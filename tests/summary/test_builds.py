@@ -1,9 +1,8 @@
 """The section's way through builds, and bad binaries."""
-import json
 import pytest
 
 from elf_edit import contents
-from summaries import VALIDATOR, C_COMPILERS, Summary, ask, names_in, with_plugin
+from summaries import C_COMPILERS, Summary, ask, names_in, with_plugin
 from tiles import build
 from workspace import BUILD
 
@@ -170,33 +169,3 @@ def test_a_strong_definition_replaces_a_weak_one(work):
     work.shell(f"{with_plugin('gcc')} -c a.c b.c")
     summary = Summary(work, "a.o", "b.o")
     assert (summary["f"]["source"], summary.names(summary["f"]["callers"])) == ("b.c", ["g"])
-
-
-def test_records_and_json_of_version_1_are_read(work):
-    """The first plugin wrote this for `f`, which sets `n`; `spare`; and `main`, which calls `f`."""
-    record = (
-        "LIMN-SUMMARY 1 317 5352594699496421330\n"
-        "0 10 GCC 12.2.01 3 a.c0 0 1 1 n1 n0 0 3 int1 1 0 3 4311744512 0 0 0 0 0 3 1 f1 f0 0 8 (v"
-        "oid)()1 2 0 3 4294967296 0 0 1 0 0 0 0 0 0 1 0 1 0 2 0 1 0 0 2 1 1 10 0 0 5 spare5 spare"
-        "0 0 8 (void)()1 3 0 3 4294967296 0 0 0 0 0 0 0 0 0 0 0 0 4 main4 main0 0 7 (int)()1 4 0 "
-        "3 4295491584 0 0 1 0 0 0 0 0 1 0 0 4 0 0 0 0 0 0 0 0 \n"
-    )
-    work.write({"section": record, "empty.c": ""})
-    work.shell("gcc -c empty.c && objcopy --add-section .IPXPORT=section empty.o old.o")
-    text = work.limn("summary", "extract", "old.o")
-    old = {**json.loads(text), "limn summary": "1"}
-    VALIDATOR.validate(json.loads(text))
-    del old["files"]["file1"]["record version"]
-    work.write({"new.json": text, "old.json": json.dumps(old)})
-    for file in ("old.o", "new.json", "old.json"):
-        uses = ask(work, "uses", "n", file=file)
-        assert names_in(uses["writes"], "function") == ["f"]
-        [spare] = ask(work, "unused", file=file)["functions"]
-        assert spare["name"] == "spare" and "compile again" in spare["doubt"]
-        for question in ("callers", "callees", "offload"):
-            assert ask(work, question, "spare", file=file)["incomplete"] == uses["incomplete"]
-        assert uses["incomplete"][0].endswith("compile again: a.c")
-    work.write({"b.c": "void external(void) {} static void own(void) {}"})
-    work.shell(f"{with_plugin('gcc')} -c b.c && gcc b.o old.o -r -o both.o")
-    functions = ask(work, "unused", file="both.o")["functions"]
-    assert [each["name"] for each in functions if each["doubt"] is None] == ["own"]

@@ -33,16 +33,6 @@ def dump(work, body, name="dump", cores=1, lanes=1, size=16384, flags="", compil
     return name
 
 
-def version_1_dump() -> bytes:
-    """The memory that tests/print/version_1_dump.txt lists."""
-    memory = b""
-    for line in (ROOT / "tests/print/version_1_dump.txt").read_text().splitlines():
-        if not line.startswith("#"):
-            offset, contents = line.split(":")
-            memory = memory.ljust(int(offset, 16), b"\0") + bytes.fromhex(contents)
-    return memory
-
-
 def records(work, *arguments, **parsing):
     text = work.run("limn", "print", "--json", *arguments).stdout
     return [json.loads(line, **parsing) for line in text.splitlines()]
