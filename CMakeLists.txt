@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(limn VERSION 0.1.0 LANGUAGES C
+project(limn VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "Shows compiled code as the source it came from")
 
 include(cmake/system.cmake)
@@ -9,15 +9,12 @@ if(PROJECT_IS_TOP_LEVEL AND LIMN_SYSTEM STREQUAL linux)
 endif()
 
 option(LIMN_BUILD_COMMANDS "Build limn, limn-addr2line and limn-symbolizer" ${limn_builds_all})
-option(LIMN_BUILD_DISASSEMBLER "Build the LLVM module that `debuginfo` and `listing` load"
-       ${LIMN_BUILD_COMMANDS})
-option(LIMN_BUILD_GCC_PLUGIN "Build the plugin for summaries, for the GCC that LIMN_GCC names"
-       ${LIMN_BUILD_COMMANDS})
-option(LIMN_BUILD_CLANG_PLUGIN "Build the plugin for summaries, for Clang 19" ${LIMN_BUILD_COMMANDS})
-option(LIMN_BUILD_VIEWER "Build the viewer's page and its HTTP module; needs npm and cpp-httplib"
-       ${LIMN_BUILD_COMMANDS})
-option(LIMN_BUILD_MLIR "Build limn-opt, its plugin, and the module that `launch` loads; needs MLIR 19"
-       ${LIMN_BUILD_COMMANDS})
+# With AUTO, a part is left out if what it needs is missing. With ON, that is an error.
+set(LIMN_BUILD_DISASSEMBLER AUTO CACHE STRING "Build the LLVM module that `debuginfo` and `listing` load")
+set(LIMN_BUILD_GCC_PLUGIN AUTO CACHE STRING "Build the plugin for summaries, for the GCC that LIMN_GCC names")
+set(LIMN_BUILD_CLANG_PLUGIN AUTO CACHE STRING "Build the plugin for summaries, for LLVM's Clang")
+set(LIMN_BUILD_VIEWER AUTO CACHE STRING "Build the viewer's page and its HTTP module")
+set(LIMN_BUILD_MLIR AUTO CACHE STRING "Build limn-opt, its plugin, and the module that `launch` loads")
 option(LIMN_BUILD_PRELOAD "Build liblimn-preload.so" ${limn_builds_all})
 option(LIMN_INSTALL "Add Limn's files to what is installed" ${PROJECT_IS_TOP_LEVEL})
 option(LIMN_BUILD_TESTS "Build the tests" OFF)
@@ -44,6 +41,9 @@ endif()
 include(GNUInstallDirs)
 include(cmake/targets.cmake)
 include(cmake/dependencies.cmake)
+if(LIMN_BUILD_COMMANDS)
+  include(cmake/parts.cmake)
+endif()
 
 # For kernels: headers, and nothing to link.
 add_library(limn_device INTERFACE)

@@ -33,7 +33,7 @@ class Workload:
         return [hex(int(start, 16) + generator.randrange(int(size, 16))) for _ in range(count)]
 
 
-PYTHON = Workload("python", "bin/python3.11")
+PYTHON = Workload("python", "bin/python3")
 CEPH = Workload("ceph", "lib/*/ceph/libceph-common.so.2")
 RBD = Workload("rbd", "lib/*/librbd.so.1")
 LIBC = Workload("libc", "lib/*-linux-gnu/libc.so.6")

@@ -74,7 +74,7 @@ install(TARGETS limn limn-addr2line limn-symbolizer)
 install(PROGRAMS scripts/demo DESTINATION ${CMAKE_INSTALL_BINDIR} RENAME limn-demo)
 install(DIRECTORY examples schemas DESTINATION ${CMAKE_INSTALL_DATADIR}/limn
         PATTERN __pycache__ EXCLUDE)
-install(FILES CHANGELOG.md README.md packages.txt DESTINATION ${CMAKE_INSTALL_DOCDIR})
+install(FILES CHANGELOG.md README.md environment.yml packages.txt DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # The Python package finds `bin/limn` from this folder, which Debian's Python reads under /usr.
@@ -140,9 +140,11 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 
 # What is compiled into the commands asks that its notices go along. The page brings its own.
-foreach(package libcli11-dev libtomlplusplus-dev libxxhash-dev llvm-19-dev nlohmann-json3-dev)
-  file(REAL_PATH /usr/share/doc/${package}/copyright notice)
-  install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME ${package} OPTIONAL)
+foreach(package libcli11-dev libtomlplusplus-dev libxxhash-dev llvm-${llvm}-dev nlohmann-json3-dev)
+  if(EXISTS /usr/share/doc/${package}/copyright)
+    file(REAL_PATH /usr/share/doc/${package}/copyright notice)
+    install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences RENAME ${package})
+  endif()
 endforeach()
 
 include(cmake/package.cmake)

@@ -41,7 +41,7 @@ limn_plugin_part(limn_plugin_shared 17)
 
 if(LIMN_BUILD_GCC_PLUGIN)
   # GCC 12's headers are not C++20.
-  limn_plugin(gcc 17 ${LIMN_GCC_PLUGIN_INCLUDE_DIR})
+  limn_plugin(gcc 17 "${LIMN_GCC_PLUGIN_INCLUDE_DIR};${LIMN_GMP_INCLUDE_DIR}")
   # GCC does not load the C++ runtime itself, and to load it takes 2% of a small file's time.
   include(CheckLinkerFlag)
   check_linker_flag(CXX "-static-libstdc++;-static-libgcc" LIMN_HAVE_STATIC_RUNTIME)

@@ -22,9 +22,14 @@ packages_of() {
     "$root/packages.txt"
 }
 
-is_debian_12() {
-  local release=${LIMN_OS_RELEASE:-/etc/os-release}
-  grep -qsx 'ID=debian' "$release" && grep -qsx 'VERSION_ID="12"' "$release"
+# The environment of environment.yml has its own compilers and LLVM.
+is_in_conda_environment() {
+  [[ -n ${CONDA_PREFIX:-} && -x $CONDA_PREFIX/bin/llvm-config && -x $CONDA_PREFIX/bin/g++ ]]
+}
+
+# Usage: choices_of ENTRY GCC_VERSION. Prints the packages that would serve for an entry of packages.txt.
+choices_of() {
+  tr '|' '\n' <<<"${1/@GCC@/$2}"
 }
 
 is_installed() {
@@ -32,7 +37,14 @@ is_installed() {
   if [[ $1 == npm ]] && command -v npm >/dev/null; then
     return
   fi
-  dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
+  [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$@" 2>/dev/null) =~ (^|$'\n')installed ]]
+}
+
+# Prints the first of the packages that apt can install.
+first_on_offer() {
+  LC_ALL=C apt-cache policy "$@" | awk -v wanted=" $* " '
+    /^[^ ]/ { name = substr($1, 1, length($1) - 1) }
+    $1 == "Candidate:" && $2 != "(none)" && index(wanted, " " name " ") && !found++ { print name }'
 }
 
 as_root() {
@@ -41,27 +53,51 @@ as_root() {
   elif command -v sudo >/dev/null; then
     sudo "$@"
   else
-    say "There is no sudo here. Install those packages as root, then run this again."
+    say "Packages are missing, and there is no sudo here. Run this as root, or see docs/installing.md for a way without root."
     exit 1
+  fi
+}
+
+# Installs entries of packages.txt. Another system than Debian may lack some, and the build then says
+# which parts it leaves out.
+install_with_apt() {
+  local gcc entry choices package packages=()
+  as_root apt-get update -qq >&2 </dev/null || say "Some package lists could not be updated."
+  gcc=$(LC_ALL=C apt-cache depends gcc | sed -En 's/^ *Depends: gcc-([0-9]+)$/\1/p')
+  for entry in "$@"; do
+    mapfile -t choices < <(choices_of "$entry" "$gcc")
+    package=$(first_on_offer "${choices[@]}")
+    if [[ -n $package ]]; then
+      packages+=("$package")
+    else
+      say "apt does not have ${choices[0]}, so it is left out."
+    fi
+  done
+  if ((${#packages[@]} > 0)); then
+    say "Installing: ${packages[*]}"
+    as_root env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "${packages[@]}" >&2 </dev/null
   fi
 }
 
 # Installs what is missing from the named groups.
 install_groups() {
-  local wanted package missing=()
+  local wanted gcc entry choices missing=()
   mapfile -t wanted < <(packages_of "$@")
-  if ! is_debian_12; then
-    say "This is not Debian 12, so nothing is installed. There, this step needs: ${wanted[*]}"
+  if is_in_conda_environment; then
     return
   fi
-  for package in "${wanted[@]}"; do
-    is_installed "$package" || missing+=("$package")
+  if ! command -v apt-get >/dev/null; then
+    say "There is no apt here, so nothing is installed. docs/installing.md tells how conda gives what Limn needs."
+    return
+  fi
+  gcc=$(/usr/bin/gcc -dumpversion 2>/dev/null || true)
+  for entry in "${wanted[@]}"; do
+    mapfile -t choices < <(choices_of "$entry" "$gcc")
+    is_installed "${choices[@]}" || missing+=("$entry")
   done
   if ((${#missing[@]} > 0)); then
-    say "Installing: ${missing[*]}"
-    as_root apt-get update -qq >&2 </dev/null || say "Some package lists could not be updated."
-    as_root env DEBIAN_FRONTEND=noninteractive \
-      apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null
+    install_with_apt "${missing[@]}"
   fi
 }
 
@@ -77,60 +113,46 @@ install_page_tools() {
   fi
 }
 
-# Zig has macOS's headers, so the code for macOS can be compiled. Debian lacks it, and conda-forge has
-# it. Without it that test is skipped.
-install_zig() {
-  local folder=$root/build/zig
-  if ! command -v zig >/dev/null && command -v micromamba >/dev/null; then
-    [[ -x $folder/bin/zig ]] ||
-      micromamba create --quiet --yes --prefix "$folder" --channel conda-forge zig=0.15 >&2 ||
-      say "Zig could not be installed."
+# Usage: install_from_conda FOLDER PACKAGE.... Makes that folder of build/ an environment with the
+# packages, unless it is there. Without `micromamba` it does nothing, and what needs them is skipped.
+install_from_conda() {
+  local folder=$root/build/$1
+  if [[ ! -d $folder/bin ]] && command -v micromamba >/dev/null; then
+    say "Installing from conda-forge: ${*:2}"
+    micromamba create --quiet --yes --no-pyc --prefix "$folder" --channel conda-forge \
+      "${@:2}" >&2 </dev/null || { rm -rf "$folder" && return 1; }
   fi
 }
 
-# Debian has neither pyarrow nor DuckDB. conda-forge has them, with a newer Python than Debian's, and
-# the package is tested there too. Without `micromamba` those tests are skipped.
+# Zig has macOS's headers, so the code for macOS can be compiled. Debian lacks it.
+install_zig() {
+  command -v zig >/dev/null || install_from_conda zig zig=0.15 || say "Zig could not be installed."
+}
+
+# Debian has neither pyarrow nor DuckDB. The package is tested with them in conda-forge's Python.
 install_newer_python() {
-  local folder=$root/build/python
-  if [[ ! -x $folder/bin/python ]] && command -v micromamba >/dev/null; then
-    say "Installing from conda-forge: Python, pyarrow and DuckDB"
-    micromamba create --quiet --yes --no-pyc --prefix "$folder" --channel conda-forge \
-      python=3.13 numpy pyarrow-core=25 libparquet=25 python-duckdb=1.5 pytest >&2 </dev/null ||
-      { rm -rf "$folder" && return 1; }
-  fi
+  install_from_conda python python=3.13 numpy pyarrow-core=25 libparquet=25 python-duckdb=1.5 pytest
 }
 
 # Usage: install_triton FOLDER VERSION
 # Debian lacks Triton. It needs no GPU, and gets PyTorch's build for the CPU. Its interpreter, which
-# the benchmark runs, needs a NumPy before 2.4. Without `micromamba` its tests are skipped.
+# the benchmark runs, needs a NumPy before 2.4.
 install_triton() {
-  local folder=$1 version=$2
-  if [[ ! -x $folder/bin/python ]] && command -v micromamba >/dev/null; then
-    say "Installing from conda-forge: Triton $version and PyTorch"
-    micromamba create --quiet --yes --no-pyc --prefix "$folder" --channel conda-forge python=3.13 \
-      "triton=$version" 'pytorch=*=cpu_generic*' 'numpy<2.4' pytest >&2 </dev/null ||
-      { rm -rf "$folder" && return 1; }
-  fi
+  install_from_conda "$1" python=3.13 "triton=$2" 'pytorch=*=cpu_generic*' 'numpy<2.4' pytest
 }
 
 install_newest_triton() {
-  install_triton "$root/build/triton" 3.6
+  install_triton triton 3.6
 }
 
 # Usage: install_compiler gcc-VERSION|clang-VERSION
 # Installs one of conda-forge's compilers in build/compilers, with the headers that its plugin needs.
-# Without `micromamba` it does nothing.
 install_compiler() {
-  local folder=$root/build/compilers/$1 version=${1#*-} packages
+  local version=${1#*-}
   if [[ $1 == gcc-* ]]; then
-    packages=("gcc=$version" "gxx=$version" "gfortran=$version" gmp)
+    install_from_conda "compilers/$1" {gcc,gxx,gfortran}="$version" gmp
   else
-    packages=("clangxx=$version" "clangdev=$version" "llvmdev=$version" "lld=$version")
-  fi
-  if [[ ! -d $folder/bin ]] && command -v micromamba >/dev/null; then
-    say "Installing from conda-forge: ${packages[*]}"
-    micromamba create --quiet --yes --prefix "$folder" --channel conda-forge \
-      "${packages[@]}" >&2 </dev/null || { rm -rf "$folder" && return 1; }
+    install_from_conda "compilers/$1" {clangxx,clangdev,llvmdev,lld}="$version"
   fi
 }
 
@@ -141,14 +163,8 @@ install_newest_gcc() {
 # Debian's main archive lacks nvcc. This package of it uses the system's GCC, and needs no GPU. A
 # machine with a GPU keeps its own nvcc, which suits its driver.
 install_nvcc() {
-  local folder=$root/build/cuda
-  if command -v nvcc >/dev/null && nvidia-smi -L &>/dev/null; then
-    return
-  fi
-  if [[ ! -x $folder/bin/nvcc ]] && command -v micromamba >/dev/null; then
-    say "Installing from conda-forge: nvcc"
-    micromamba create --quiet --yes --prefix "$folder" --channel conda-forge \
-      cuda-nvcc-impl=13.2 >&2 </dev/null || { rm -rf "$folder" && return 1; }
+  if ! command -v nvcc >/dev/null || ! nvidia-smi -L &>/dev/null; then
+    install_from_conda cuda cuda-nvcc-impl=13.2
   fi
 }
 
@@ -162,29 +178,32 @@ put_zig_on_path() {
   fi
 }
 
-# Usage: configure PRESET [CMAKE_OPTION...]. It is silent unless it fails.
+# Usage: configure PRESET [CMAKE_OPTION...]. It shows only errors, and parts that lack something.
 configure() {
   local log
   if ! log=$(cd "$root" && cmake --preset "$@" 2>&1); then
     say "$log"
     exit 1
   fi
+  sed -n 's/^-- \(Limn leaves out .* is missing .*\)/\1/p' <<<"$log" >&2
 }
 
 # Configures build/release with the parts among the named groups, and those that it has already.
 # The other parts are turned off, so their packages need not be installed.
 configure_parts() {
-  local folder=$root/build/release part options=() is_current=true
+  local folder=$root/build/release part option choice options=() is_current=true
   [[ -f $folder/build.ninja ]] || is_current=false
   for part in "${!part_options[@]}"; do
-    local option=${part_options[$part]}
-    if [[ -f $folder/build.ninja ]] && grep -qsx "$option:BOOL=ON" "$folder/CMakeCache.txt"; then
-      continue
-    elif [[ " $* " == *" $part "* ]]; then
-      is_current=false
-    else
-      options+=("-D$option=OFF")
+    option=${part_options[$part]}
+    choice=OFF
+    if [[ -f $folder/build.ninja ]]; then
+      choice=$(sed -n "s/^$option:[A-Z]*=//p" "$folder/CMakeCache.txt")
     fi
+    if [[ " $* " == *" $part "* && $choice != ON ]]; then
+      choice=ON
+      is_current=false
+    fi
+    options+=("-D$option=${choice:-OFF}")
   done
   $is_current || configure release "${options[@]}"
 }

@@ -1,10 +1,15 @@
 # GoogleTest checks the libraries from within. pytest compiles programs and runs the commands on them.
 
 find_package(GTest CONFIG QUIET)
-limn_require(GTest_FOUND GoogleTest libgtest-dev LIMN_BUILD_TESTS)
 find_package(rapidcheck CONFIG QUIET)
-limn_require(rapidcheck_FOUND RapidCheck librapidcheck-dev LIMN_BUILD_TESTS)
-limn_require(LIMN_BUILD_DISASSEMBLER "The disassembler" llvm-19-dev LIMN_BUILD_TESTS)
+limn_need(TESTS GTest_FOUND GoogleTest libgtest-dev gtest)
+limn_need(TESTS rapidcheck_FOUND RapidCheck librapidcheck-dev rapidcheck)
+limn_need(TESTS LIMN_BUILD_DISASSEMBLER "The disassembler" llvm-${llvm}-dev llvmdev)
+if(LIMN_BUILD_MLIR AND NOT LIMN_SANITIZERS)
+  find_program(LIMN_LIT NAMES lit.py lit HINTS ${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit)
+  limn_need(TESTS LIMN_LIT lit llvm-${llvm}-tools lit)
+endif()
+limn_decide(TESTS "the tests")
 # Debian's Python packages are for its own interpreter, which need not be the first on PATH.
 find_program(LIMN_PYTHON python3 HINTS /usr/bin REQUIRED)
 
@@ -76,8 +81,6 @@ if(LIMN_BUILD_VIEWER AND NOT LIMN_SANITIZERS)
 endif()
 
 if(LIMN_BUILD_MLIR AND NOT LIMN_SANITIZERS)
-  find_program(LIMN_LIT NAMES lit.py lit HINTS ${LLVM_TOOLS_BINARY_DIR}/../build/utils/lit)
-  limn_require(LIMN_LIT lit llvm-19-tools LIMN_BUILD_TESTS)
   add_test(NAME passes
            COMMAND ${LIMN_PYTHON} -B ${LIMN_LIT} -sv ${CMAKE_CURRENT_SOURCE_DIR}/mlir
                    -Dbuild=${PROJECT_BINARY_DIR} -Dtools=${LLVM_TOOLS_BINARY_DIR})

@@ -1,7 +1,11 @@
 // The pass that marks a kernel for the runner's checks. docs/architecture.md tells how they work.
 
 #include <llvm/Passes/PassBuilder.h>
+#if LLVM_VERSION_MAJOR >= 22
+#include <llvm/Plugins/PassPlugin.h>
+#else
 #include <llvm/Passes/PassPlugin.h>
+#endif
 
 #include <functional>
 #include <memory>
@@ -79,8 +83,9 @@ void add_passes(llvm::PassBuilder& builder) {
                                               llvm::OptimizationLevel /*level*/) {
     passes.addPass(MarkForChecks{.change = [=](llvm::Module& module) { prepare(module, *unset); }});
   });
+  // Since LLVM 20 it is also told the phase of link-time optimisation.
   builder.registerOptimizerLastEPCallback(
-      [=](llvm::ModulePassManager& passes, llvm::OptimizationLevel level) {
+      [=](llvm::ModulePassManager& passes, llvm::OptimizationLevel level, auto... /*phase*/) {
         const bool is_optimised = level != llvm::OptimizationLevel::O0;
         passes.addPass(MarkForChecks{
             .change = [=](llvm::Module& module) { finish(module, *unset, is_optimised); }});

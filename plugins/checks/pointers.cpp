@@ -106,7 +106,8 @@ class PointerMarker {
         mark(use, *place);
       } else if (expression != nullptr && expression->getType()->isIntegerTy()) {
         llvm::Instruction* arithmetic = expression->getAsInstruction();
-        arithmetic->insertBefore(point_before(use));
+        llvm::Instruction* point = point_before(use);
+        arithmetic->insertInto(point->getParent(), point->getIterator());
         replace_use(use, arithmetic);
         visit(*arithmetic);
       }
@@ -203,7 +204,7 @@ void mark_pointers(llvm::Function& function) {
 }
 
 void keep_callers_of_library(llvm::Function& function) {
-  static const llvm::TargetLibraryInfoImpl library;
+  static const llvm::TargetLibraryInfoImpl library{llvm::Triple()};
   for (llvm::Instruction& instruction : llvm::instructions(function)) {
     auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
     const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;

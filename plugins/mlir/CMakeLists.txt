@@ -33,11 +33,13 @@ add_custom_target(limn_mlir_headers DEPENDS ${generated})
 function(limn_mlir_part target)
   limn_plugin_part(${target} 20)
   add_dependencies(${target} limn_mlir_headers)
-  target_include_directories(${target} SYSTEM PRIVATE ${LIMN_MLIR_INCLUDE_DIR}
+  target_include_directories(${target} SYSTEM PRIVATE ${LIMN_MLIR_INCLUDE_DIR} ${LLVM_INCLUDE_DIRS}
                                                       ${CMAKE_CURRENT_BINARY_DIR})
   target_include_directories(${target} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   # MLIR does the work. Optimising the calls to it would only treble the time to build.
   target_compile_options(${target} PRIVATE -O0)
+  # What takes the place of these deprecated calls is not in MLIR 19.
+  target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
   target_compile_definitions(${target} PRIVATE NDEBUG LIMN_VERSION="${PROJECT_VERSION}")
   set_target_properties(${target} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 endfunction()

@@ -7,6 +7,7 @@
 #include <mlir/Transforms/GreedyPatternRewriteDriver.h>
 
 #include "passes.h"
+#include "versions.h"
 
 namespace limn::ir {
 namespace {
@@ -45,7 +46,7 @@ LogicalResult inline_regions(ModuleOp module) {
   RewritePatternSet patterns(module.getContext());
   scf::ExecuteRegionOp::getCanonicalizationPatterns(patterns, module.getContext());
   GreedyRewriteConfig config;
-  config.strictMode = GreedyRewriteStrictness::ExistingOps;
+  keep_to_existing_ops(config);
   (void)applyOpPatternsAndFold(regions, std::move(patterns), config);
   return success();
 }

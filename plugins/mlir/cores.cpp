@@ -7,6 +7,7 @@
 #include <mlir/Dialect/Tensor/IR/Tensor.h>
 
 #include "value_flow.h"
+#include "versions.h"
 
 namespace limn::ir {
 namespace {
@@ -22,9 +23,9 @@ Core core_named(hivm::CoreType type) {
 
 // It makes a tensor, or gives one another shape, without computing.
 bool only_arranges(Operation* op) {
-  return isa<arith::ConstantOp, bufferization::ToTensorOp, bufferization::ToMemrefOp,
-             linalg::FillOp, linalg::TransposeOp, tensor::CastOp, tensor::CollapseShapeOp,
-             tensor::DimOp, tensor::EmptyOp, tensor::ExpandShapeOp, tensor::ExtractSliceOp>(op);
+  return isa<arith::ConstantOp, bufferization::ToTensorOp, ToBufferOp, linalg::FillOp,
+             linalg::TransposeOp, tensor::CastOp, tensor::CollapseShapeOp, tensor::DimOp,
+             tensor::EmptyOp, tensor::ExpandShapeOp, tensor::ExtractSliceOp>(op);
 }
 
 bool has_tensors(Operation* op) {

@@ -6,6 +6,7 @@
 
 #include "passes.h"
 #include "value_flow.h"
+#include "versions.h"
 
 namespace limn::ir {
 namespace {
@@ -72,8 +73,7 @@ LogicalResult insert_nz2nd(ModuleOp module) {
         const RankedTensorType type = tensor.getType();
         const Value memory = builder.create<memref_ext::AllocWorkspaceOp>(
             place, MemRefType::get(type.getShape(), type.getElementType()), IntegerAttr());
-        const Value target = builder.create<bufferization::ToTensorOp>(
-            place, memory, /*restrict=*/true, /*writable=*/true);
+        const Value target = make_own_tensor(builder, place, memory);
         return builder.create<hivm::Nz2NdOp>(place, type, tensor, target).getResult();
       });
   return success();

@@ -36,4 +36,15 @@ def DeviceSpecAttr : AttrDef<HaccDialect, "DeviceSpec", [TargetDeviceSpecInterfa
   let mnemonic = "target_device_spec";
   let parameters = (ins ArrayRefParameter<"::mlir::DataLayoutEntryInterface">:$entries);
   let assemblyFormat = "`<` $entries `>`";
+  let extraClassDeclaration = [{
+    // The interface has this since MLIR 20.
+    ::llvm::FailureOr<::mlir::Attribute> query(::mlir::DataLayoutEntryKey key) const {
+      for (const ::mlir::DataLayoutEntryInterface entry : getEntries()) {
+        if (entry.getKey() == key) {
+          return entry.getValue();
+        }
+      }
+      return ::llvm::failure();
+    }
+  }];
 }

@@ -12,6 +12,7 @@
 #include <mlir/IR/TypeUtilities.h>
 
 #include "passes.h"
+#include "versions.h"
 
 namespace limn::ir {
 namespace {
@@ -189,7 +190,7 @@ class ReferenceWriter {
       return refuse_blocks();
     }
     if (auto tensor = dyn_cast<TensorType>(source.getType()); tensor && !is_tensor_value(target)) {
-      source = builder_.create<bufferization::ToMemrefOp>(
+      source = builder_.create<ToBufferOp>(
           bufferization::getMemRefTypeWithFullyDynamicLayout(tensor), source, /*read_only=*/true);
     }
     const auto body = [&](OpBuilder& inner, Location place, ValueRange pair) {

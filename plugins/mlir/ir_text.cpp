@@ -7,6 +7,8 @@
 
 #include <algorithm>
 
+#include "versions.h"
+
 namespace limn::ir {
 namespace {
 
@@ -56,6 +58,19 @@ std::string as_string(StringRef text) {
   return quoted + '"';
 }
 
+constexpr StringRef to_tensor = "bufferization.to_tensor";
+
+// The op has had two names.
+bool is_to_buffer(StringRef name) {
+  return name == "bufferization.to_memref" || name == "bufferization.to_buffer";
+}
+
+// A memref's layout and address space follow its shape and element type.
+std::string tensor_type_for(StringRef memref) {
+  const StringRef inner = memref.slice(memref.find('<') + 1, memref.rfind('>'));
+  return ("tensor<" + inner.split(',').first + ">").str();
+}
+
 // An op on one line that has only operands, keywords, attributes and types, whatever their order.
 class PlainOp {
  public:
@@ -78,16 +93,25 @@ class PlainOp {
   // Ops of one form differ only in their values and types.
   const std::string& form() const { return form_; }
 
+  // MLIR 19 gives only the memref's type for a conversion between a memref and a tensor.
+  bool lacks_tensor_type() const {
+    return (name_ == to_tensor || is_to_buffer(name_)) && types_.size() == 1;
+  }
+
   // It names each operand's type and then the result's, or else one type for all.
   std::optional<std::string> in_generic_form() const {
     SmallVector<StringRef> types = types_;
+    const std::string tensor = lacks_tensor_type() ? tensor_type_for(types_[0]) : "";
+    if (lacks_tensor_type()) {
+      types.insert(name_ == to_tensor ? types.end() : types.begin(), tensor);
+    }
     const size_t count = operands_.size() + (has_result_ ? 1 : 0);
     if (types.size() != count && types.size() != 1) {
       return std::nullopt;
     }
     types.resize(count, types_.empty() ? "" : types_[0]);
     const StringRef result = has_result_ ? types.pop_back_val() : "()";
-    const StringRef name = name_ == "bufferization.to_buffer" ? "bufferization.to_memref" : name_;
+    const StringRef name = is_to_buffer(name_) ? StringRef(ToBufferOp::getOperationName()) : name_;
     return (start_ + as_string(name) + "(" + llvm::join(operands_, ", ") + ") {" +
             llvm::join(attributes_, ", ") + "} : (" + llvm::join(types, ", ") + ") -> " + result +
             " " + location_)
@@ -176,6 +200,18 @@ std::string respell(StringRef text, mlir::FileLineColLoc place) {
   return llvm::join(respelled, "\n");
 }
 
+// The parser would miss the second type only on the next line, so these are changed beforehand.
+std::string with_tensor_types(StringRef text) {
+  SmallVector<std::string> respelled;
+  for (const StringRef line : llvm::split(text, '\n')) {
+    const std::optional<PlainOp> op =
+        line.contains("bufferization.") ? PlainOp::parse(line) : std::nullopt;
+    const bool is_lacking = op && op->lacks_tensor_type();
+    respelled.push_back(is_lacking ? op->in_generic_form().value_or(line.str()) : line.str());
+  }
+  return llvm::join(respelled, "\n");
+}
+
 }  // namespace
 
 bool is_nested_too_deeply(StringRef text) {
@@ -202,6 +238,9 @@ bool is_nested_too_deeply(StringRef text) {
 }
 
 std::string in_known_syntax(std::string text, mlir::MLIRContext& context) {
+  if constexpr (LLVM_VERSION_MAJOR > 19) {
+    text = with_tensor_types(text);
+  }
   std::string trial = text;
   unsigned line = 0;
   for (size_t round = 0; round < max_respellings; ++round) {

@@ -14,6 +14,7 @@
 #include "passes.h"
 #include "source_place.h"
 #include "value_flow.h"
+#include "versions.h"
 
 namespace limn::ir {
 namespace {
@@ -110,7 +111,7 @@ class CallWriter {
     if (isa<TensorType>(type)) {
       const auto own = MemRefType::get(type.getShape(), type.getElementType(),
                                        any_memref_like(type).getLayout());
-      array = builder_.create<bufferization::ToMemrefOp>(own, array, /*read_only=*/true);
+      array = builder_.create<ToBufferOp>(own, array, /*read_only=*/true);
     }
     const Attribute space = cast<MemRefType>(array.getType()).getMemorySpace();
     array = builder_.createOrFold<memref::CastOp>(any_memref_like(type, space), array);

@@ -15,6 +15,7 @@
 #include "passes.h"
 #include "split_plan.h"
 #include "value_flow.h"
+#include "versions.h"
 
 namespace limn::ir {
 namespace {
@@ -81,10 +82,7 @@ class HalfBuilder {
     const Value own =
         builder_.create<memref::AllocOp>(place, cast<MemRefType>(workspace.getType()));
     builder_.create<hivm::LoadOp>(place, Type(), workspace, own, BoolAttr(), BoolAttr());
-    return builder_
-        .create<bufferization::ToTensorOp>(place, own, /*restrict=*/true,
-                                           /*writable=*/true)
-        .getResult();
+    return make_own_tensor(builder_, place, own);
   }
 
   // The sender waits for the answer, or a loop's next turn could write over the value.

@@ -8,7 +8,6 @@
 #include <mlir/Conversion/MathToLibm/MathToLibm.h>
 #include <mlir/Conversion/MemRefToLLVM/MemRefToLLVM.h>
 #include <mlir/Conversion/ReconcileUnrealizedCasts/ReconcileUnrealizedCasts.h>
-#include <mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h>
 #include <mlir/Conversion/UBToLLVM/UBToLLVM.h>
 #include <mlir/Dialect/Arith/Transforms/Passes.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
@@ -17,6 +16,7 @@
 
 #include "launch/library.h"
 #include "passes.h"
+#include "versions.h"
 
 namespace limn::ir {
 namespace {
@@ -91,7 +91,7 @@ void add_lowering_to_llvm(OpPassManager& passes) {
   passes.addPass(memref::createExpandOpsPass());
   passes.addPass(memref::createExpandStridedMetadataPass());
   passes.addPass(createLowerAffinePass());
-  passes.addPass(createConvertSCFToCFPass());
+  passes.addPass(make_scf_to_cf_pass());
   passes.addPass(arith::createArithExpandOpsPass());
   passes.addPass(createConvertMathToLLVMPass());
   passes.addPass(createConvertMathToLibmPass());

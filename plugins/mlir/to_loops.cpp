@@ -1,7 +1,5 @@
-#include <mlir/Conversion/BufferizationToMemRef/BufferizationToMemRef.h>
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Bufferization/Pipelines/Passes.h>
-#include <mlir/Dialect/Bufferization/Transforms/OneShotAnalysis.h>
 #include <mlir/Dialect/Bufferization/Transforms/Passes.h>
 #include <mlir/Dialect/Linalg/IR/Linalg.h>
 #include <mlir/Dialect/Linalg/Passes.h>
@@ -13,6 +11,7 @@
 
 #include "arithmetic_builder.h"
 #include "passes.h"
+#include "versions.h"
 
 namespace limn::ir {
 namespace {
@@ -83,13 +82,13 @@ void add_lowering_to_loops(OpPassManager& passes, bool guards_divisions) {
   if (guards_divisions) {
     passes.addPass(make_pass(guard_divisions));
   }
-  bufferization::OneShotBufferizationOptions options;
+  BufferizeOptions options;
   options.allowReturnAllocsFromLoops = true;
   passes.addPass(bufferization::createOneShotBufferizePass(options));
   passes.addPass(createConvertLinalgToLoopsPass());
   passes.addPass(make_pass(guard_conversions_and_shifts));
   bufferization::buildBufferDeallocationPipeline(passes, {});
-  passes.addPass(createBufferizationToMemRefPass());
+  passes.addPass(make_bufferization_to_memref_pass());
 }
 
 }  // namespace limn::ir

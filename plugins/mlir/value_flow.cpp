@@ -6,6 +6,7 @@
 #include <mlir/Dialect/SCF/IR/SCF.h>
 
 #include "dialects.h"
+#include "versions.h"
 
 namespace limn::ir {
 namespace {
@@ -104,8 +105,7 @@ SetVector<Value> buffers_of(Value memref) {
 }
 
 bool is_local(Value buffer) {
-  return isa_and_present<memref::AllocOp, memref::AllocaOp, bufferization::ToMemrefOp>(
-      buffer.getDefiningOp());
+  return isa_and_present<memref::AllocOp, memref::AllocaOp, ToBufferOp>(buffer.getDefiningOp());
 }
 
 SmallVector<BufferAccess> accesses_of(Operation* op) {

@@ -16,7 +16,7 @@ from typing import IO
 
 from limn._errors import Error
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 
 _SEND_BUFFER_SIZE = 1 << 20
 

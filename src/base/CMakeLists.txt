@@ -44,6 +44,7 @@ if(LIMN_BUILD_COMMANDS)
     PUBLIC limn_base_hosted fmt::fmt ${CMAKE_DL_LIBS}
     PRIVATE nlohmann_json::nlohmann_json)
   limn_optimise_for_tests(limn_base_commands)
+  set_property(SOURCE host/installation.cpp PROPERTY COMPILE_DEFINITIONS LIMN_LLVM="${llvm}")
   foreach(kind LIB DATA)
     file(RELATIVE_PATH folder /${CMAKE_INSTALL_BINDIR} /${CMAKE_INSTALL_${kind}DIR})
     set_property(SOURCE host/installation.cpp APPEND PROPERTY

@@ -51,7 +51,7 @@ LoadedKernel load_kernel(CompileRequest request) {
   }
   request.find_function = find_runtime_function;
   auto* compile = reinterpret_cast<Compile*>(
-      find_in_module("mlir_compiler.so", compile_symbol, "libmlir-19-dev"));
+      find_in_module("mlir_compiler.so", compile_symbol, with_llvm_version("libmlir-{0}-dev")));
   compile(request, kernel.compiled);
   if (!kernel.compiled.errors.empty()) {
     throw Error(kernel.compiled.errors[0]);

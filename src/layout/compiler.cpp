@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/host/error.h"
+#include "base/host/installation.h"
 #include "base/host/stream_input.h"
 #include "base/host/subprocess.h"
 #include "layout/extensions.h"
@@ -230,11 +231,12 @@ std::string Compiler::advice() const {
     return "every kernel needs a `main`, which is its task 0";
   }
   if (messages_.contains("invalid linker name")) {
-    return "kernels are linked with lld; install lld-19";
+    return with_llvm_version("kernels are linked with lld; install lld-{0}");
   }
   if (std::ranges::any_of(kernel_.sources, is_cxx) && !toolchain_.has_cxx_headers() &&
       messages_.contains("file not found")) {
-    return "for the C++ library's headers, install libc++-19-dev-wasm32 or set LIMN_LIBCXX";
+    return with_llvm_version(
+        "for the C++ library's headers, install libc++-{0}-dev-wasm32 or set LIMN_LIBCXX");
   }
   return "";
 }

@@ -20,10 +20,14 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view default_libraries = "rv32imafc/ilp32f";
 
-fs::path chosen(const char* variable, const fs::path& otherwise) {
-  const char* value = std::getenv(variable);
-  std::error_code error;
-  return value != nullptr && *value != '\0' ? fs::absolute(value, error) : otherwise;
+// The folder that the variable names; or else the copy in Limn's installation, or else Debian's.
+fs::path chosen(const char* variable, const std::string& name, const fs::path& debians) {
+  if (const char* value = std::getenv(variable); value != nullptr && *value != '\0') {
+    std::error_code error;
+    return fs::absolute(value, error);
+  }
+  const fs::path own = installed_path(Installed::data, "limn/tile-libraries/" + name);
+  return is_there(own) ? own : debians;
 }
 
 void require(const fs::path& path, std::string_view package, std::string_view variable) {
@@ -56,23 +60,25 @@ std::string find_clang() {
     }
     return path;
   }
-  for (const char* name : {"clang-19", "clang"}) {
+  for (const std::string& name : {with_llvm_version("clang-{0}"), std::string("clang")}) {
     if (std::string path = find_program(name); !path.empty()) {
       return path;
     }
   }
   throw Error(
-      "Clang is not on PATH, and kernels need it; install clang-19 and lld-19, or set LIMN_CLANG");
+      with_llvm_version("Clang is not on PATH, and kernels need it; install clang-{0} and lld-{0}, "
+                        "or set LIMN_CLANG"));
 }
 
 // A pass is for one version of LLVM, and may crash another.
 std::vector<std::string> find_check_flags(const std::string& clang) {
   const std::string pass = installed_path(Installed::libraries, "limn/checks.so");
-  const auto is_version_19 = [&] {
+  const auto is_of_that_version = [&] {
     const auto asked = run_process({clang, "-dumpversion"}, "");
-    return asked && asked->output.starts_with("19.");
+    return asked && asked->output.starts_with(with_llvm_version("{0}."));
   };
-  if (!is_there(pass) || (clang != "/usr/bin/clang-19" && !is_version_19())) {
+  if (!is_there(pass) ||
+      (clang != with_llvm_version("/usr/bin/clang-{0}") && !is_of_that_version())) {
     return {};
   }
   return {"-fpass-plugin=" + pass};
@@ -97,9 +103,10 @@ Toolchain::Toolchain()
       summary_flags_(summary::clang_flags_if_possible(clang_)),
       check_flags_(find_check_flags(clang_)),
       runtime_(installed_path(Installed::data, "limn/runtime")),
-      picolibc_(chosen("LIMN_PICOLIBC", "/usr/lib/picolibc/riscv64-unknown-elf")),
-      libgcc_(chosen("LIMN_LIBGCC", find_libgcc())),
-      libcxx_(chosen("LIMN_LIBCXX", "/usr/lib/llvm-19/include/wasm32-wasi/c++/v1")) {
+      picolibc_(chosen("LIMN_PICOLIBC", "picolibc", "/usr/lib/picolibc/riscv64-unknown-elf")),
+      libgcc_(chosen("LIMN_LIBGCC", "libgcc", find_libgcc())),
+      libcxx_(chosen("LIMN_LIBCXX", "libc++",
+                     with_llvm_version("/usr/lib/llvm-{0}/include/wasm32-wasi/c++/v1"))) {
   if (!is_there(runtime_)) {
     throw Error(
         fmt::format("a part of Limn is missing ({}); install Limn again", runtime_.string()));

@@ -126,7 +126,7 @@ def test_pprof_reports_the_same_source_lines(work):
     # `go tool pprof` has a symbolizer of its own, so this builds the separate program.
     work.shell(
         "GO111MODULE=off GOFLAGS= GOPATH=/usr/share/gocode GOCACHE=$PWD/cache GOROOT="
-        " /usr/lib/go-1.19/bin/go build -gcflags='github.com/...=-N -l -dwarf=false' -ldflags=-w"
+        " /usr/lib/go/bin/go build -gcflags='github.com/...=-N -l -dwarf=false' -ldflags=-w"
         " -o pprof github.com/google/pprof"
     )
     build(work, clang("-no-pie"))

@@ -6,7 +6,7 @@ import pytest
 
 from programs import CHAIN, SOURCES
 
-APPLES = "/usr/share/go-1.19/src/debug/macho/testdata"
+APPLES = "/usr/lib/go/src/debug/macho/testdata"
 ARCHS = ["arm64", "x86_64"]
 
 

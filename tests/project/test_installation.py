@@ -105,6 +105,17 @@ def test_the_commands_find_their_module_and_load_llvm_only_to_disassemble(work, 
     assert not any("LLVM" in name for name in needed(work, "prefix/bin/limn"))
 
 
+def test_configuring_says_which_part_is_left_out_and_why(work):
+    configure = f"cmake -S {ROOT} -B out -G Ninja -DLIMN_MLIR_TBLGEN=OFF -DLIMN_BUILD_VIEWER=OFF"
+    said = work.shell(configure)
+    reason = "mlir-tblgen is missing (Debian: mlir-19-tools, conda-forge: mlir)"
+    assert f"leaves out `limn-opt`, and `limn launch` for Ascend's IR: {reason}" in said
+    assert "leaves out `limn view`, as LIMN_BUILD_VIEWER is off" in said
+    assert said.count("leaves out") == 2 and "limn-opt" not in work.shell("ninja -C out -t targets")
+    failed = work.run("cmake", "out", "-DLIMN_BUILD_MLIR=ON")
+    assert failed.returncode == 1 and reason in " ".join(failed.stderr.split())
+
+
 def fetching(work):
     work.shell(
         f"mkdir origin && cp -r {ROOT}/{{CMakeLists.txt,cmake,include,src}} origin && cd origin"

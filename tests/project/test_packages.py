@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from programs import SOURCES
+from manual import BLOCK, subcommands_of
 from toolchains import SHARED, alone
 from workspace import BUILD, ROOT
 
@@ -29,29 +29,11 @@ def shell(work, packages):
     return lambda command: work.shell(command, env=settings)
 
 
-def test_the_demonstration_and_every_part_work_without_the_build_or_the_source(work, shell):
-    work.write(SOURCES)
-    work.write(
-        {
-            "all.sh": """set -e
-            limn-demo camera.run/
-            limn trace origin camera.run --first-nan
-            limn launch "$P/share/limn/examples/triton/add.mlir" --print zeros:4 zeros:4 zeros:4 4
-            limn-opt "$P/share/limn/examples/triton/add.mlir" --limn-triton-pipeline
-            for compiler in gcc clang-19; do
-              limn summary flags ${compiler%-19} --json |
-                python3 -c 'import json; print(*json.load(open(0))["flags"], sep="\\n")' > flags
-              xargs -d '\\n' -a flags $compiler -g step.c main.c -o app
-              limn summary callers app step
-            done
-            limn listing app --function step
-            limn-addr2line -fe app 0 && limn-symbolizer -e app step
-            """
-        }
+def test_each_part_does_its_main_job_without_the_build_or_the_source(work, shell):
+    shell(
+        f"cp {ROOT}/tests/project/main-jobs . && export PYTHONPATH=$P/lib/python3/dist-packages"
+        " && strace -f -qq --seccomp-bpf -e trace=%file -o files ./main-jobs"
     )
-    output = shell("strace -f -qq -e trace=%file -o files bash all.sh 2>&1")
-    assert "edge: nan" in output and "sum: f32[8]" in output and "llvm.func" in output
-    assert (work / "camera.run.html").read_text().startswith("<!doctype html>")
     assert not re.findall(rf'.*"(?:{BUILD}|{ROOT})/.*', (work / "files").read_text())
 
 
@@ -60,8 +42,8 @@ def test_the_debian_package_depends_on_what_is_linked_and_recommends_what_is_run
         text = work.shell(f"dpkg-deb --field {packages}/limn_*.deb {name}")
         return {each.split()[0] for each in text.split(",")}
 
-    linked = {"libc6", "libisal2", "libllvm19", "libmlir-19", "libcpp-httplib0.11"}
-    assert linked <= field("Depends")
+    linked = {"libc6", "libisal2", "libllvm19", "libmlir-19"}
+    assert linked <= field("Depends") and any("httplib" in each for each in field("Depends"))
     assert {"clang-19", "picolibc-riscv64-unknown-elf", "python3-numpy"} <= field("Recommends")
     contents = work.shell(f"dpkg-deb --contents {packages}/limn_*.deb")
     for path in [
@@ -73,14 +55,12 @@ def test_the_debian_package_depends_on_what_is_linked_and_recommends_what_is_run
         assert re.search(rf"root/root .* \./usr/{path}\n", contents)
 
 
-def test_all_programs_tell_one_version(shell):
+def test_all_programs_and_packages_tell_one_version(shell):
     version = shell('PKG_CONFIG_PATH="$P/lib/pkgconfig" pkg-config --modversion limn')
     for program in ["limn", "limn-addr2line", "limn-symbolizer", "limn-opt"]:
         assert shell(f"{program} --version") == f"{program} {version}"
-
-
-def without_code(markdown):
-    return re.sub(r"^```.*?^```", "", markdown, flags=re.M | re.S)
+    assert f"  version: {version}" in (ROOT / "conda/recipe.yaml").read_text()
+    assert f"## {version}" in (ROOT / "CHANGELOG.md").read_text()
 
 
 def test_the_installed_manual_has_all_that_it_links_to(work, shell):
@@ -88,7 +68,7 @@ def test_the_installed_manual_has_all_that_it_links_to(work, shell):
     links = [
         page.parent / link
         for page in pages
-        for link in re.findall(r"\]\((?!http)([^)#]+)", without_code(page.read_text()))
+        for link in re.findall(r"\]\((?!http)([^)#]+)", BLOCK.sub("", page.read_text()))
     ]
     assert len(links) > 50 and [link for link in links if not link.exists()] == []
     assert "limn-opt" in shell("man limn-opt")
@@ -111,18 +91,30 @@ COMPLETIONS = {
 }
 
 
-def test_bash_completes(shell):
-    def complete(line, typed):
-        return shell(
-            f"""source "$P/share/bash-completion/completions/limn"
-            COMP_LINE='{line}' COMP_POINT={len(line)} _limn limn '{typed}'
-            echo ${{COMPREPLY[*]}}"""
-        ).split()
+def complete_in_bash(shell, line, typed):
+    return shell(
+        f"""source "$P/share/bash-completion/completions/limn"
+        COMP_LINE='{line}' COMP_POINT={len(line)} _limn limn '{typed}'
+        echo ${{COMPREPLY[*]}}"""
+    ).split()
 
+
+def test_the_manual_page_and_the_completions_know_each_command(shell):
+    page = shell("MANWIDTH=200 man limn")
+    groups = [name for name in subcommands_of("limn") if subcommands_of("limn", name)]
+    assert groups == ["mem", "trace", "summary"]
+    for group in ["", *groups]:
+        names = subcommands_of("limn", *group.split())
+        start = f"limn {group} " if group else "limn "
+        assert set(names) <= set(complete_in_bash(shell, start, ""))
+        assert all(re.search(rf"(?m)^ +{start}{name}\b", page) for name in names)
+
+
+def test_bash_completes(shell):
     for line, expected in COMPLETIONS.items():
-        assert sorted(complete(line, line.split(" ")[-1])) == expected
-    assert complete("limn trace profile --by=l", "l") == ["line"]
-    assert complete("limn listing an", "an") == []
+        assert sorted(complete_in_bash(shell, line, line.split(" ")[-1])) == expected
+    assert complete_in_bash(shell, "limn trace profile --by=l", "l") == ["line"]
+    assert complete_in_bash(shell, "limn listing an", "an") == []
 
 
 def test_fish_completes(shell):

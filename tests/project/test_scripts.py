@@ -9,8 +9,16 @@ from workspace import BUILD, ROOT, line_of
 pytestmark = pytest.mark.release_only
 
 DPKG_QUERY = (
-    "#!/bin/sh\ncase $3 in libisal-dev|python3.11-dbg|*mlir*) exit 1;; esac\necho installed\n"
+    "#!/bin/sh\ncase $3 in libisal-dev|python3-dbg|*mlir*|*plugin*) exit 1;; esac\necho installed\n"
 )
+# This system's GCC is 13, and its apt lacks the package that LACKING names.
+APT_CACHE = """#!/bin/sh
+[ $1 = depends ] && exec echo "  Depends: gcc-13"
+shift
+for name; do
+  [ $name = "$LACKING" ] || printf '%s:\\n  Candidate: 1\\n' $name
+done
+"""
 LOGGER = '#!/bin/sh\necho "$(basename "$0") $*" >> log\n'
 
 
@@ -19,12 +27,11 @@ def run(work):
     work.write(
         {
             "fake/dpkg-query": DPKG_QUERY,
+            "fake/apt-cache": APT_CACHE,
             "fake/id": "#!/bin/sh\necho $FAKE_USER\n",
             **{f"fake/{tool}": LOGGER for tool in ("apt-get", "sudo", "cmake", "ninja")},
             "build/release/bin/limn": '#!/bin/sh\nprintf "[%s]" "$@"\n',
             "log": "",
-            "debian": 'ID=debian\nVERSION_ID="12"\n',
-            "fedora": "ID=fedora\n",
         }
     )
     work.shell(
@@ -32,12 +39,12 @@ def run(work):
         f" && cp -r {ROOT}/{{scripts,packages.txt,CMakeLists.txt}} ."
     )
 
-    def run_script(arguments, system="debian", user=0):
+    def run_script(arguments, user=0, **settings):
         done = work.run(
             "bash",
             "-c",
             f"PATH=$PWD/fake:$PATH scripts/run {arguments}",
-            env={"LIMN_OS_RELEASE": system, "FAKE_USER": str(user)},
+            env={"FAKE_USER": str(user), "CONDA_PREFIX": "", **settings},
         )
         assert done.returncode == 0, done.stderr
         return done, (work / "log").read_text()
@@ -56,12 +63,27 @@ def test_only_what_is_missing_is_installed_and_only_what_is_needed_is_built(run)
 def test_a_user_installs_through_sudo_and_the_example_brings_its_debug_file(run):
     _, log = run("debuginfo /usr/bin/python3.11", user=1000)
     assert "sudo env DEBIAN_FRONTEND=noninteractive apt-get install" in log
-    assert " libisal-dev python3.11-dbg\n" in log and log.endswith(" limn limn_disassembler\n")
+    assert " libisal-dev python3-dbg\n" in log and log.endswith(" limn limn_disassembler\n")
 
 
-def test_another_system_gets_the_list(run):
-    done, log = run("--version", system="fedora")
-    assert "not Debian 12" in done.stderr and "llvm-19-dev" in done.stderr and "apt-get" not in log
+def test_the_plugins_headers_are_those_of_the_systems_own_gcc(run):
+    assert " libisal-dev gcc-13-plugin-dev\n" in run("summary flags gcc")[1]
+
+
+def test_a_package_that_apt_lacks_is_named_and_the_others_are_installed(run):
+    done, log = run("launch k.mlir", LACKING="libisal-dev")
+    assert "apt does not have libisal-dev" in done.stderr
+    assert "--no-install-recommends libmlir-19-dev mlir-19-tools\n" in log
+
+
+def test_in_limns_conda_environment_nothing_is_installed(work, run):
+    work.shell("install -D /bin/true env/bin/g++ && install /bin/true env/bin/llvm-config")
+    _, log = run("launch k.mlir", CONDA_PREFIX=str(work / "env"))
+    assert "apt-get" not in log and log.endswith(" limn_mlir_compiler\n")
+
+
+def test_a_triton_script_brings_its_engine(run):
+    assert run("triton bug.py")[1].endswith(" limn limn_triton\n")
 
 
 def test_the_viewer_brings_its_page(run):
@@ -104,7 +126,7 @@ def test_a_command_brings_only_its_own_parts(run, arguments, parts):
 
 
 def test_a_part_that_has_been_built_stays_when_another_is_added(work, run):
-    cache = "LIMN_BUILD_VIEWER:BOOL=ON\nLIMN_BUILD_MLIR:BOOL=OFF\n"
+    cache = "LIMN_BUILD_VIEWER:STRING=ON\nLIMN_BUILD_MLIR:STRING=OFF\n"
     work.write({"build/release/build.ninja": "", "build/release/CMakeCache.txt": cache})
     assert "cmake" not in run("view out")[1]
     _, log = run("launch k.mlir")

@@ -44,7 +44,7 @@ def test_an_address_has_its_inlined_frames(work):
 
 @pytest.mark.release_only
 def test_many_addresses_have_llvms_lines(work):
-    python = "/usr/bin/python3.11"
+    python = "/usr/bin/python3"
     addresses = np.random.default_rng(0).integers(0x430000, 0x600000, 3000)
     text = "".join(f"{each:#x}\n" for each in addresses)
     blocks = work.shell(f"llvm-symbolizer-22 --functions=none --obj={python}", stdin=text)

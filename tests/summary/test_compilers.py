@@ -11,6 +11,9 @@ pytestmark = pytest.mark.debian_compilers
 
 FLAGS = ["limn", "summary", "flags"]
 NEWEST_GCC = ROOT / "build" / "compilers" / "gcc-16"
+# packages.txt has an older GCC and an older Clang than the system's own.
+OLDER_GCC = "gcc-11" if shutil.which("gcc-11") else "gcc-12"
+OLDER_CLANG = "clang-14" if shutil.which("clang-14") else "clang-17"
 SOURCES = {
     "a.c": """int n; void f(int* p) { for (int i = 0; i < 3; ++i) *p = i; }
         void c(void) { f(&n); }""",
@@ -21,12 +24,13 @@ SOURCES = {
 }
 
 
-def extracted(work, command, version):
+def extracted(work, command):
     """Returns the JSON of all three languages, without the compiler's version."""
     work.write(SOURCES)
     work.shell(f"{command} -O2 -c {' '.join(SOURCES)}")
     text = work.limn("summary", "extract", "a.o", "b.o", "d.o")
-    assert f'"GCC {version}.' in text
+    version = work.shell(f"{command.split()[0]} -dumpfullversion").strip()
+    assert f'"GCC {version}' in text
     return [line for line in text.splitlines() if '"compiler"' not in line]
 
 
@@ -37,7 +41,7 @@ def write_program(work, name, script):
 
 @pytest.mark.parametrize(
     "built_for, compiler",
-    [("gcc", "gcc-11"), ("gcc", "clang-19"), ("clang-19", "clang-14"), ("clang-19", "gcc")],
+    [("gcc", OLDER_GCC), ("gcc", "clang-19"), ("clang-19", OLDER_CLANG), ("clang-19", "gcc")],
 )
 def test_a_plugin_in_the_wrong_compiler_says_so(work, built_for, compiler):
     work.write(SOURCES)
@@ -47,12 +51,12 @@ def test_a_plugin_in_the_wrong_compiler_says_so(work, built_for, compiler):
 
 def test_flags_for_the_wrong_kind_of_compiler_are_refused(work):
     assert "flags clang" in work.refusal(*FLAGS, "gcc", "--compiler", "clang-19")
-    assert "is Clang 14, but the plugin is for Clang 19 to 22" in work.refusal(
-        *FLAGS, "clang", "--compiler", "clang-14"
+    assert f"is Clang {OLDER_CLANG[-2:]}, but the plugin is for Clang 19 to 22" in work.refusal(
+        *FLAGS, "clang", "--compiler", OLDER_CLANG
     )
     assert "but the plugin is for Clang" in work.refusal(*FLAGS, "clang", "--compiler", "gcc")
     assert "no-such-gcc" in work.refusal(*FLAGS, "gcc", "--compiler", "no-such-gcc")
-    write_program(work, "old", 'test "$1" = -dumpversion && echo 8.5.0 || exec gcc-11 "$@"')
+    write_program(work, "old", 'test "$1" = -dumpversion && echo 8.5.0 || exec gcc "$@"')
     assert "is GCC 8, but the plugin is for GCC 11 to 16" in work.refusal(
         *FLAGS, "gcc", "--compiler", "./old"
     )
@@ -82,7 +86,7 @@ def test_what_a_build_lacks_is_named_and_nothing_is_left_in_the_cache(work):
         script = f"""case "$*" in
           -###) echo "COLLECT_GCC=$0" >&2;;
           {pattern}) echo "{complaint}" >&2; exit 1;;
-          *) exec {shutil.which("gcc-11")} "$@";;
+          *) exec {shutil.which(OLDER_GCC)} "$@";;
         esac"""
         write_program(work, "bin/gcc", script)
         done = work.run(shutil.which("limn"), *FLAGS[1:], "gcc", env=environment)
@@ -92,14 +96,14 @@ def test_what_a_build_lacks_is_named_and_nothing_is_left_in_the_cache(work):
 
 @pytest.mark.release_only
 def test_the_plugin_is_built_once_for_another_gcc_and_says_the_same(work):
-    ask = f"{' '.join(FLAGS)} gcc --compiler=gcc-11"
+    ask = f"{' '.join(FLAGS)} gcc --compiler={OLDER_GCC}"
     work.shell(
         f"{ask} >1.out 2>1.err & {ask} >2.out 2>2.err; wait; {ask} >3.out 2>3.err",
         env={"XDG_CACHE_HOME": str(work / "cache")},
     )
     [flag] = {(work / f"{number}.out").read_text().strip() for number in (1, 2, 3)}
     assert work.shell("cat ?.err").count("building the plugin") == 1
-    assert extracted(work, f"gcc-11 {flag}", 11) == extracted(work, with_plugin("gcc"), 12)
+    assert extracted(work, f"{OLDER_GCC} {flag}") == extracted(work, with_plugin("gcc"))
 
 
 @pytest.mark.release_only
@@ -114,7 +118,7 @@ def test_the_newest_gcc_builds_its_own_plugin_after_it_has_moved(work):
     done = work.run(*words, env=environment)
     assert done.returncode == 0, done.stderr
     command = f"{programs / 'gcc'} {done.stdout.strip()}"
-    assert extracted(work, command, 16) == extracted(work, with_plugin("gcc"), 12)
+    assert extracted(work, command) == extracted(work, with_plugin("gcc"))
     work.write({"main.c": "void c(void); int main(void) { c(); }"})
     work.shell(f"{command} -O2 -flto main.c a.c -o app")
     assert "a.c:1" in work.limn("summary", "uses", "app", "n", "--writes")

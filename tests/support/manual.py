@@ -65,7 +65,8 @@ def matches(shown, output):
 def settings_for(prefix):
     """What docs/installing.md tells the user of an installation to set."""
     return {
-        "PATH": f"{prefix}/bin:{os.environ['PATH']}",
+        "PATH": f"{prefix}/bin:{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "LD_LIBRARY_PATH": f"{prefix}/lib",
         "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
         "CMAKE_PREFIX_PATH": str(prefix),
         "PYTHONPATH": f"{prefix}/lib/python3/dist-packages",

@@ -114,7 +114,7 @@ TEST(Frame, ReadsAsOneLine) {
 
 // Python's debug file is compressed, so threads also meet in the middle of decompressing it.
 TEST(Symbolizer, GivesManyThreadsTheAnswersThatOneGets) {
-  constexpr const char* python = "/usr/bin/python3.11";
+  constexpr const char* python = "/usr/bin/python3";
   const auto ask = [](const Symbolizer& symbolizer, uint64_t start, size_t first) {
     std::vector<std::string> answers(2000);
     for (size_t step = 0; step < answers.size(); ++step) {

@@ -6,7 +6,7 @@ import pytest
 
 
 @pytest.mark.parametrize(
-    "program", ["/usr/bin/python3.11", "$(realpath $(gcc -print-file-name=libc.so.6))"]
+    "program", ["/usr/bin/python3", "$(realpath $(gcc -print-file-name=libc.so.6))"]
 )
 def test_random_addresses_agree_with_llvm(work, program):
     path = work.shell(f"echo {program}").strip()

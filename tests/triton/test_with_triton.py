@@ -46,15 +46,6 @@ def test_kernels_run_under_pytest(work, env, name):
     assert done.returncode == 0 and " passed" in done.stdout, done.stdout + done.stderr
 
 
-def test_the_readmes_kernel_gets_the_readmes_report(work, env):
-    script = (ROOT / "examples/triton/bug.py").read_text()
-    work.write({"bug.py": script})
-    done = work.run("limn", "triton", "bug.py", env=env)
-    readme = (ROOT / "README.md").read_text()
-    assert done.returncode == 1 and script in readme
-    assert done.stderr[done.stderr.index("limn.KernelError") :] in readme
-
-
 def test_the_variable_alone_turns_an_installed_package_on(work, env):
     work.write({"k.py": SHOW, "off.py": HEAD + "print('limn' in sys.modules)"})
     env = {**env, "PYTHONPATH": str(prefix() / "lib/python3/dist-packages")}

@@ -9,6 +9,7 @@
 #include "dialects.h"
 #include "source_place.h"
 #include "value_flow.h"
+#include "versions.h"
 
 namespace limn::ir {
 namespace {
@@ -33,7 +34,7 @@ Value target_of_atomic(Operation* op) {
 // load of the kernel's own has another line.
 Operation* find_copy_of_old_values(Operation* atomic, Value target, StringRef own_file) {
   Operation* before = atomic->getPrevNode();
-  while (isa_and_present<bufferization::ToTensorOp, bufferization::ToMemrefOp, arith::ConstantOp,
+  while (isa_and_present<bufferization::ToTensorOp, ToBufferOp, arith::ConstantOp,
                          memref::SubViewOp, tensor::ExtractSliceOp>(before)) {
     before = before->getPrevNode();
   }

@@ -19,6 +19,10 @@ std::string installed_path(Installed where, std::string_view name) {
   return (programs / folders[static_cast<size_t>(where)] / name).lexically_normal();
 }
 
+std::string with_llvm_version(std::string_view pattern) {
+  return fmt::format(fmt::runtime(pattern), LIMN_LLVM);
+}
+
 void refuse_missing_part(const std::string& cause, std::string_view package) {
   throw Error(fmt::format("a part of Limn is missing ({}); install {} and build Limn again", cause,
                           package));

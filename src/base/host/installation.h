@@ -12,6 +12,10 @@ enum class Installed : uint8_t { libraries, data };
 // An absolute path. `name` is within `lib` or `share`.
 std::string installed_path(Installed where, std::string_view name);
 
+// Puts the version of the LLVM that Limn was built with in the place of each `{0}`. Debian has that
+// version in the names of programs, packages and folders.
+std::string with_llvm_version(std::string_view pattern);
+
 // Says that a part is missing, and names the Debian `package` that building it needs.
 [[noreturn]] void refuse_missing_part(const std::string& cause, std::string_view package);
 

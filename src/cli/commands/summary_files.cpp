@@ -29,7 +29,7 @@ class FlagsCommand final : public Command {
                  .choices = {"gcc", "clang"}},
                 {.names = "--compiler",
                  .value_name = "PATH",
-                 .help = "The compiler that is to load the plugin; gcc or clang-19 by default",
+                 .help = "The compiler that is to load the plugin; gcc or clang by default",
                  .target = &choice_.compiler},
                 {.names = "--system-headers",
                  .help = "Summarize the functions of system headers too",

@@ -60,7 +60,7 @@ class OffloadCommand final : public SummaryQuestion {
                         .is_required = true},
                        {.names = "--directive",
                         .value_name = "KIND",
-                        .help = "Write the directive that puts a loop on a device",
+                        .help = "Write the loop's directive, for openacc or openmp",
                         .target = &standard_,
                         .choices = {"openacc", "openmp"}}}};
   }

@@ -169,7 +169,12 @@ class LlvmDisassembler final : public Disassembler {
     // LLVM reads whole words, and up to two past the one that it is at.
     std::vector<uint8_t> padded(code.begin(), code.end());
     padded.resize(padded.size() + 16);
-    return InstructionSet(machine_, "").analysis->findPltEntries(start, padded, machine_.triple);
+    const InstructionSet set(machine_, "");
+#if LLVM_VERSION_MAJOR >= 21
+    return set.analysis->findPltEntries(start, padded, *set.subtarget);
+#else
+    return set.analysis->findPltEntries(start, padded, machine_.triple);
+#endif
   }
 
  private:
@@ -225,7 +230,7 @@ Machine describe_machine(const llvm::object::ELFObjectFileBase& object) {
   }
   machine.features = features.getString();
   std::string ignored;
-  machine.target = llvm::TargetRegistry::lookupTarget(machine.triple.str(), ignored);
+  machine.target = llvm::TargetRegistry::lookupTarget(for_registry(machine.triple), ignored);
   return machine;
 }
 
@@ -239,7 +244,7 @@ Disassembler* open(Bytes file, std::string& error) {
   const auto& elf = llvm::cast<llvm::object::ELFObjectFileBase>(**object);
   Machine machine = describe_machine(elf);
   if (machine.target == nullptr || !LlvmDecoder(machine).is_complete()) {
-    error = "LLVM 19 has no disassembler for ELF machine " + llvm::utostr(elf.getEMachine()) +
+    error = "LLVM has no disassembler for ELF machine " + llvm::utostr(elf.getEMachine()) +
             " with the flags 0x" + llvm::utohexstr(elf.getPlatformFlags(), /*LowerCase=*/true);
     return nullptr;
   }

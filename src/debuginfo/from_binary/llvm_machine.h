@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/Config/llvm-config.h>
 #include <llvm/MC/MCAsmInfo.h>
 #include <llvm/MC/MCContext.h>
 #include <llvm/MC/MCDisassembler/MCDisassembler.h>
@@ -28,6 +29,15 @@ inline void register_llvm_targets() {
   });
 }
 
+// The registry takes a triple as text until LLVM 21, and then as an object.
+inline const auto& for_registry(const llvm::Triple& triple) {
+#if LLVM_VERSION_MAJOR >= 22
+  return triple;
+#else
+  return triple.str();
+#endif
+}
+
 // A processor, in the terms of LLVM.
 struct Machine {
   const llvm::Target* target = nullptr;
@@ -41,7 +51,7 @@ struct Machine {
 struct InstructionSet {
   InstructionSet(const Machine& machine, const std::string& more_features) {
     const llvm::Target& target = *machine.target;
-    const std::string& triple = machine.triple.str();
+    const auto& triple = for_registry(machine.triple);
     registers.reset(target.createMCRegInfo(triple));
     assembly.reset(target.createMCAsmInfo(*registers, triple, llvm::MCTargetOptions()));
     subtarget.reset(

@@ -68,7 +68,7 @@ OperandReader* open_reader(std::string_view processor) {
     machine.dialect = intel_dialect;
   }
   std::string ignored;
-  machine.target = llvm::TargetRegistry::lookupTarget(machine.triple.str(), ignored);
+  machine.target = llvm::TargetRegistry::lookupTarget(for_registry(machine.triple), ignored);
   return machine.target != nullptr ? new LlvmOperandReader(machine) : nullptr;
 }
 

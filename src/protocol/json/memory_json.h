@@ -3,7 +3,7 @@
 #include "base/json/writer.h"
 #include "query/memory/memory_reader.h"
 
-// Symbols and their values, as docs/layouts.md has them. These write members into an open object.
+// Symbols and their values, as docs/memory.md has them. These write members into an open object.
 namespace limn::protocol {
 
 void write_symbol_members(JsonWriter& json, const rundir::MapSymbol& symbol);

@@ -6,6 +6,7 @@
 #include <bit>
 #include <map>
 
+#include "base/host/installation.h"
 #include "base/host/text.h"
 #include "sim/report/tile_end.h"
 
@@ -183,9 +184,9 @@ std::vector<rundir::Unmatched> find_unmatched(const Outcome& outcome, TextPool& 
 void warn_of_unchecked(const Outcome& outcome, Report& report) {
   const auto has_marks = [](const Program& program) { return program.marks().exist(); };
   if (!std::ranges::all_of(outcome.programs, has_marks)) {
-    report.warnings.emplace_back(
+    report.warnings.push_back(with_llvm_version(
         "bounds and uninitialised values were not checked, since the build lacks the marks for "
-        "that; build it again, with Clang 19");
+        "that; build it again, with Clang {0}"));
   }
 }
 

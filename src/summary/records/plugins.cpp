@@ -44,13 +44,14 @@ std::vector<std::string> clang_flags(const PluginChoice& choice, const BuildNoti
 std::vector<std::string> clang_flags_if_possible(const std::string& compiler) {
   const fs::path installed = installed_loader("clang");
   // To try it takes as long as to compile a small kernel.
-  const bool fits = is_there(installed) && (compiler == "/usr/bin/clang-19" ||
+  const bool fits = is_there(installed) && (compiler == with_llvm_version("/usr/bin/clang-{0}") ||
                                             try_plugin(compiler, installed).has_succeeded);
   return fits ? flags_for(installed, {}) : CommandWords();
 }
 
 std::string default_clang() {
-  return run_process({"clang-19", "--version"}, "") ? "clang-19" : "clang";
+  const std::string own = with_llvm_version("clang-{0}");
+  return run_process({own, "--version"}, "") ? own : "clang";
 }
 
 }  // namespace limn::summary
