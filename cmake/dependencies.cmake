@@ -46,11 +46,25 @@ if(NOT LIMN_SYSTEM OR LIMN_SYSTEM STREQUAL wasi)
   return()
 endif()
 
+# A compiler from conda has its own C library, which the system's headers do not fit.
+cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH compilers_folder)
+cmake_path(GET compilers_folder PARENT_PATH compilers_prefix)
+if(EXISTS ${compilers_prefix}/conda-meta)
+  list(APPEND CMAKE_PREFIX_PATH ${compilers_prefix})
+endif()
+
 find_package(Threads REQUIRED)
 limn_find_optional(ZLIB zlib.h z zlib1g-dev "sections compressed with zlib")
 limn_find_optional(ZSTD zstd.h zstd libzstd-dev "sections compressed with zstd")
 limn_find_optional(XZ lzma.h lzma liblzma-dev MiniDebugInfo)
 limn_find_optional(LZ4 lz4.h lz4 liblz4-dev "cubins compressed with LZ4")
+
+# Linux's C libraries have iconv, but in a conda environment GNU libiconv's header hides theirs.
+check_cxx_symbol_exists(_LIBICONV_VERSION iconv.h LIMN_HAVE_GNU_LIBICONV)
+set(limn_iconv "")
+if(LIMN_HAVE_GNU_LIBICONV AND LIMN_SYSTEM STREQUAL linux)
+  set(limn_iconv -liconv)
+endif()
 
 check_cxx_source_compiles([[
   #include <features.h>

@@ -31,7 +31,7 @@ install(FILES cmake/limn-summary.cmake cmake/limn-target.cmake
 
 # The libraries are static, so what they need is in Libs and not in Libs.private.
 get_property(decompressors GLOBAL PROPERTY limn_needs_limn_object)
-set(pc_libraries ${pc_own_libraries} ${decompressors})
+set(pc_libraries ${pc_own_libraries} ${decompressors} ${limn_iconv})
 if(TARGET limn_debug AND LIMN_SYSTEM STREQUAL linux)
   list(APPEND pc_libraries -Wl,--eh-frame-hdr -Wl,-wrap,__cxa_throw
                            -Wl,-u,__wrap___cxa_throw -ldl)

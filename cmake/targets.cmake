@@ -20,9 +20,14 @@ function(limn_configure target)
   # Designated initializers leave members out on purpose.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic
                                            -Wno-missing-field-initializers)
-  # GCC 12 sees faults that are not there in std::string's and std::optional's inlined code.
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # GCC sees faults that are not there in the inlined code of strings, vectors and optionals. The
+  # builds with Clang's warnings and sanitizers look for the real ones.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)
+    if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+      target_compile_options(${target} PRIVATE -Wno-array-bounds -Wno-dangling-pointer
+                                               -Wno-dangling-reference)
+    endif()
   endif()
   if(LIMN_SYSTEM STREQUAL windows)
     target_compile_definitions(${target} PRIVATE NOMINMAX= WIN32_LEAN_AND_MEAN)

@@ -53,6 +53,7 @@ outputs:
         - liblzma-devel
         - lz4-c
         - libarchive
+        - libiconv
         - isa-l
         - elfutils
         - cli11

@@ -48,6 +48,14 @@ inline std::unique_ptr<mlir::Pass> make_bufferization_to_memref_pass() {
 
 #endif
 
+inline bool is_strided(mlir::MemRefType type) {
+#if LLVM_VERSION_MAJOR >= 20
+  return type.isStrided();
+#else
+  return mlir::isStrided(type);
+#endif
+}
+
 // Makes a tensor of a buffer that nothing else refers to. Only MLIR 19 works out the tensor's type.
 inline mlir::Value make_own_tensor(mlir::OpBuilder& builder, mlir::Location place,
                                    mlir::Value buffer) {

@@ -25,7 +25,7 @@ limn_library(limn_base_hosted
   host/text.cpp
   host/tiles.cpp)
 set_target_properties(limn_base_hosted PROPERTIES EXPORT_NAME internal_base_hosted)
-target_link_libraries(limn_base_hosted PUBLIC limn_base Threads::Threads)
+target_link_libraries(limn_base_hosted PUBLIC limn_base Threads::Threads ${limn_iconv})
 # Users' programs take only a few of its files.
 limn_compile_file_by_file(limn_base_hosted)
 

@@ -3,7 +3,6 @@
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <mlir/Conversion/AffineToStandard/AffineToStandard.h>
-#include <mlir/Conversion/SCFToControlFlow/SCFToControlFlow.h>
 #include <mlir/Dialect/LLVMIR/LLVMDialect.h>
 #include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
@@ -16,6 +15,7 @@
 #include "launch/engine/marks.h"
 #include "passes.h"
 #include "value_flow.h"
+#include "versions.h"
 
 namespace limn::ir {
 namespace {
@@ -258,7 +258,7 @@ LogicalResult check_is_plain(Operation* op) {
   for (const Type each : llvm::concat<const Type>(SmallVector<Type>(op->getOperandTypes()),
                                                   SmallVector<Type>(op->getResultTypes()))) {
     const auto type = dyn_cast<MemRefType>(each);
-    const bool is_plain = type && isStrided(type) && type.getElementType().isIntOrIndexOrFloat() &&
+    const bool is_plain = type && is_strided(type) && type.getElementType().isIntOrIndexOrFloat() &&
                           (type.getElementType().isIndex() || type.getElementTypeBitWidth() <= 64);
     if (touches && isa<BaseMemRefType>(each) && !is_plain) {
       return op->emitOpError("cannot run here with the type ") << each;
@@ -284,7 +284,7 @@ LogicalResult add_checks(Hooks& hooks) {
   }
   CheckWriter writer(hooks);
   module.walk([&](Operation* op) { writer.check_own_buffers(op); });
-  if (failed(run_pass(module, createConvertSCFToCFPass()))) {
+  if (failed(run_pass(module, make_scf_to_cf_pass()))) {
     return failure();
   }
   for (func::FuncOp function : llvm::to_vector(module.getOps<func::FuncOp>())) {
