@@ -81,7 +81,9 @@ class ImportBench(Bench):
         return program
 
     def run_qemu(self, processor: str, program: Path, items: str, megabytes: int) -> None:
-        qemu = [f"qemu-{processor}", "-singlestep", "-d", items, "-D", "/dev/stdout", str(program)]
+        # QEMU 8.1 renamed the option, and each version ignores the other's variable.
+        settings = ["env", "QEMU_SINGLESTEP=1", "QEMU_ONE_INSN_PER_TB=1"]
+        qemu = [*settings, f"qemu-{processor}", "-d", items, "-D", "/dev/stdout", str(program)]
         with subprocess.Popen(qemu, stdout=subprocess.PIPE) as process, self.log.open("wb") as file:
             subprocess.run(["head", f"-c{megabytes}MB"], stdin=process.stdout, stdout=file)
             process.kill()

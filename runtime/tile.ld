@@ -25,9 +25,13 @@ SECTIONS {
     *(.text .text.*) *(.limn_arithmetic)
   } :code
 
+  /* The C library may read up to 3 bytes beyond the last string among the constants or the data. */
+  limn_detail_overread = limn_detail_arithmetic > limn_detail_library ? 3 : 0;
+
   . = ALIGN(0x1000);
   .rodata : {
     *(.rodata .rodata.* .srodata .srodata.*)
+    . += limn_detail_overread;
     . = ALIGN(4);
     limn_detail_constructors = .;
     *(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array)
@@ -50,6 +54,7 @@ SECTIONS {
   .bss : { *(.sbss .sbss.* .bss .bss.* COMMON) }
   /* Variables in sections of their own, which the linker would otherwise put after the stack. */
   .other : { INPUT_SECTION_FLAGS(SHF_ALLOC & SHF_WRITE) *(*) }
+  .limn_overread (NOLOAD) : { . += limn_detail_overread; } :data
 
   limn_detail_data_size = ABSOLUTE(ALIGN(16)) - limn_detail_stack_top;
   limn_detail_stack_size = MAX(limn_detail_memory, limn_detail_data_size + 16) - limn_detail_data_size;

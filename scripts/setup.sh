@@ -27,24 +27,41 @@ is_in_conda_environment() {
   [[ -n ${CONDA_PREFIX:-} && -x $CONDA_PREFIX/bin/llvm-config && -x $CONDA_PREFIX/bin/g++ ]]
 }
 
-# Usage: choices_of ENTRY GCC_VERSION. Prints the packages that would serve for an entry of packages.txt.
-choices_of() {
-  tr '|' '\n' <<<"${1/@GCC@/$2}"
-}
-
 is_installed() {
   # Debian's npm conflicts with the Node.js packages of others, which bring their own.
   if [[ $1 == npm ]] && command -v npm >/dev/null; then
     return
   fi
-  [[ $(dpkg-query --show --showformat='${db:Status-Status}\n' "$@" 2>/dev/null) =~ (^|$'\n')installed ]]
+  dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed
 }
 
-# Prints the first of the packages that apt can install.
-first_on_offer() {
+# Prints those of the packages that apt can install, in their order.
+on_offer() {
   LC_ALL=C apt-cache policy "$@" | awk -v wanted=" $* " '
     /^[^ ]/ { name = substr($1, 1, length($1) - 1) }
-    $1 == "Candidate:" && $2 != "(none)" && index(wanted, " " name " ") && !found++ { print name }'
+    $1 == "Candidate:" && $2 != "(none)" && index(wanted, " " name " ") { print name }'
+}
+
+# Prints the package that an entry of packages.txt stands for on this system.
+package_for() {
+  local choices gcc offered
+  if [[ $1 == *@GCC@* ]]; then
+    gcc=$(LC_ALL=C apt-cache depends gcc 2>/dev/null | sed -En 's/^ *Depends: gcc-([0-9]+)$/\1/p' || true)
+  fi
+  IFS='|' read -ra choices <<<"${1/@GCC@/${gcc:-}}"
+  if ((${#choices[@]} > 1)); then
+    offered=$(on_offer "${choices[@]}" | sed -n 1p)
+  fi
+  echo "${offered:-${choices[0]}}"
+}
+
+# Prints the packages of the named groups that are not installed.
+missing_from() {
+  local entry package
+  for entry in $(packages_of "$@"); do
+    package=$(package_for "$entry")
+    is_installed "$package" || echo "$package"
+  done
 }
 
 as_root() {
@@ -58,32 +75,10 @@ as_root() {
   fi
 }
 
-# Installs entries of packages.txt. Another system than Debian may lack some, and the build then says
-# which parts it leaves out.
-install_with_apt() {
-  local gcc entry choices package packages=()
-  as_root apt-get update -qq >&2 </dev/null || say "Some package lists could not be updated."
-  gcc=$(LC_ALL=C apt-cache depends gcc | sed -En 's/^ *Depends: gcc-([0-9]+)$/\1/p')
-  for entry in "$@"; do
-    mapfile -t choices < <(choices_of "$entry" "$gcc")
-    package=$(first_on_offer "${choices[@]}")
-    if [[ -n $package ]]; then
-      packages+=("$package")
-    else
-      say "apt does not have ${choices[0]}, so it is left out."
-    fi
-  done
-  if ((${#packages[@]} > 0)); then
-    say "Installing: ${packages[*]}"
-    as_root env DEBIAN_FRONTEND=noninteractive \
-      apt-get install -y -qq --no-install-recommends "${packages[@]}" >&2 </dev/null
-  fi
-}
-
-# Installs what is missing from the named groups.
+# Installs what is missing from the named groups. Another system than Debian may lack some packages,
+# and the build then says which parts it leaves out.
 install_groups() {
-  local wanted gcc entry choices missing=()
-  mapfile -t wanted < <(packages_of "$@")
+  local missing offered package
   if is_in_conda_environment; then
     return
   fi
@@ -91,13 +86,19 @@ install_groups() {
     say "There is no apt here, so nothing is installed. docs/installing.md tells how conda gives what Limn needs."
     return
   fi
-  gcc=$(/usr/bin/gcc -dumpversion 2>/dev/null || true)
-  for entry in "${wanted[@]}"; do
-    mapfile -t choices < <(choices_of "$entry" "$gcc")
-    is_installed "${choices[@]}" || missing+=("$entry")
+  if [[ -z $(missing_from "$@") ]]; then
+    return
+  fi
+  as_root apt-get update -qq >&2 </dev/null || say "Some package lists could not be updated."
+  mapfile -t missing < <(missing_from "$@")
+  mapfile -t offered < <(on_offer "${missing[@]}")
+  for package in "${missing[@]}"; do
+    [[ " ${offered[*]} " == *" $package "* ]] || say "apt does not have $package, so it is left out."
   done
-  if ((${#missing[@]} > 0)); then
-    install_with_apt "${missing[@]}"
+  if ((${#offered[@]} > 0)); then
+    say "Installing: ${offered[*]}"
+    as_root env DEBIAN_FRONTEND=noninteractive \
+      apt-get install -y -qq --no-install-recommends "${offered[@]}" >&2 </dev/null
   fi
 }
 

@@ -23,7 +23,6 @@ constexpr ObjectFormat object_format = ObjectFormat::elf;
 #endif
 
 std::string assembly;
-void (*end_section)() = nullptr;
 
 void add_top_level_assembly() {
   symtab->finalize_toplevel_asm(build_string(static_cast<int>(assembly.size()), assembly.c_str()));
@@ -34,6 +33,7 @@ void add_top_level_assembly() {
 // This GCC lists what it will write before the first section of the accelerator's code, and again
 // before that of the host's.
 void (*start_intermediate_code)() = nullptr;
+void (*end_section)() = nullptr;
 
 void end_section_and_add() {
   end_section();
@@ -57,21 +57,28 @@ void add_to_intermediate_code() {
 
 #else
 
-// After the first of the host's sections, the accelerator's are done with.
-void end_section_and_add() {
-  end_section();
-  if (lto_stream_offload_p) {
-    return;
+void (*begin_section)(const char*) = nullptr;
+bool is_assembly_added = false;
+bool is_assembly_written = false;
+
+// By the first of the host's sections, the accelerator's are done with. GCC writes the host's `asm`
+// just before its references, but older releases do not if there was an accelerator.
+void add_and_begin_section(const char* name) {
+  const std::string_view section = name;
+  if (!lto_stream_offload_p) {
+    if (!std::exchange(is_assembly_added, true)) {
+      add_top_level_assembly();
+    }
+    is_assembly_written = is_assembly_written || section.rfind(".gnu.lto_.asm.", 0) == 0;
+    if (!is_assembly_written && section.rfind(".gnu.lto_.refs.", 0) == 0) {
+      lto_output_toplevel_asms();
+    }
   }
-  lang_hooks.lto.end_section = end_section;
-  add_top_level_assembly();
-  if (g->have_offload) {
-    lto_output_toplevel_asms();
-  }
+  begin_section(name);
 }
 
 void add_to_intermediate_code() {
-  end_section = std::exchange(lang_hooks.lto.end_section, end_section_and_add);
+  begin_section = std::exchange(lang_hooks.lto.begin_section, add_and_begin_section);
 }
 
 #endif

@@ -18,9 +18,9 @@ int main(int count, char **) { shapes::paint(count); }
 """
 
 
-def build_cxx(work, compiler):
+def build_cxx(work, compiler, source=CXX):
     """Returns queries for each instruction of one function, and for places with no source."""
-    work.write({"src/grid.cpp": CXX})
+    work.write({"src/grid.cpp": source})
     work.shell(f"{compiler} -g src/grid.cpp -o app")
     addresses = [address for address, _ in work.instructions("app", "_ZN6shapes5paintEi")]
     return [hex(address) for address in [*addresses, work.symbols("app")["_start"][0], 5]]
@@ -47,8 +47,10 @@ def compare(work, ours, theirs, flags, queries):
     ],
 )
 def test_addr2line_prints_what_gnu_prints(work, flags):
-    # GNU's repeats an inlined frame's discriminator on its callers, so this build has none.
-    queries = build_cxx(work, "g++ -O1")
+    # GNU's repeats an inlined frame's discriminator on its callers, and a loop would have some.
+    queries = build_cxx(
+        work, "g++ -O1", CXX.replace("for (int i = 0; i < count; ++i)", "int i = count;")
+    )
     compare(work, "limn-addr2line", "addr2line", flags, [*queries, "main+1", ",", "", "nowhere"])
 
 

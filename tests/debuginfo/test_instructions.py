@@ -341,7 +341,9 @@ def test_no_flags_of_a_mips_or_amdgpu_file_crash_llvm(work, machine):
     for flags in (0, 1, 0x20, 0x27, 0x4F, 0x5F, 0xFF, 0xA00000, 0xB0000000, 0xFFFFFFFF):
         patch(work / "app", 0x30, "I", flags)
         done = work.run("limn", "listing", "app")
-        assert done.returncode == 0 or (done.returncode == 1 and "LLVM 19" in done.stderr), flags
+        assert done.returncode == 0 or (
+            done.returncode == 1 and "LLVM has no" in done.stderr
+        ), flags
 
 
 def test_the_output_never_replaces_what_it_is_made_from(work):

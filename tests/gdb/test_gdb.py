@@ -11,6 +11,9 @@ from tiles import build, run
 from traces import QEMU, ask, record
 from workspace import ROOT, Workspace, line_of
 
+# The words changed in gdb 16.
+END_OF_TRACE = "No more reverse-execution history|Reached end of recorded history"
+
 PROGRAM = """
 int total;
 volatile int seen;
@@ -170,7 +173,7 @@ def test_each_tiles_breakpoints_are_hit_in_the_order_of_time_in_both_directions(
         "reverse-continue",
     )
     assert [value_in(text) for text in outputs if text.startswith("$")] == wanted + wanted[::-1]
-    assert "6 tiles finished" in outputs[9] and "No more reverse-execution history" in outputs[-1]
+    assert "6 tiles finished" in outputs[9] and re.search(END_OF_TRACE, outputs[-1])
 
 
 def test_a_watchpoint_stays_on_its_tile(panels):
@@ -259,7 +262,7 @@ int main(void) {{
         work, "continue", "backtrace", "continue", "thread 1", "backtrace"
     )
     assert f'Thread 2 "tile (1,0)" received signal {signal}' in stop and message in stop.lower()
-    assert f"k.c:{line_of(source, '// faults')}" in backtrace and "No more reverse" in end
+    assert f"k.c:{line_of(source, '// faults')}" in backtrace and re.search(END_OF_TRACE, end)
     assert f"k.c:{line_of(source, '// waits')}" in waiting
 
 

@@ -11,7 +11,7 @@ import limn
 from dumps import dump
 from package import layout, refusal
 from tiles import EXAMPLES
-from traces import ask
+from traces import QEMU, ask
 from workspace import Workspace, line_of
 
 KERNEL = """float ratio[2][3], scale = 6;
@@ -213,7 +213,7 @@ def test_a_real_log_is_imported_and_what_it_does_not_tell_is_not_made_up(work):
     source = "int table[4];\nint main(int count) { table[count] = 5; return 0; }"
     work.write({"app.c": source})
     work.shell("riscv64-linux-gnu-gcc -g -static app.c -o app")
-    work.shell("qemu-riscv64 -singlestep -d exec,nochain -D log app")
+    work.shell(f"qemu-riscv64 {QEMU} -D log app")
     run = limn.import_trace(work / "log", program=work / "app")
     assert len(list(run.steps())) == (work / "log").read_text().count("Trace ")
     step = next(run.steps(function="main"))

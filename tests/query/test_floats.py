@@ -120,7 +120,7 @@ def test_formulas_have_a_librarys_arguments_and_no_others(work, processor):
     assert terms_of("q[2]", " * ") == {"-int(d[1])", "d[0]"}
     assert terms_of("q[3]", " + ") <= {"abs(d[0] - d[2])", "fabd(d[0], d[2])"}
     assert terms_of("q[4]", " * ") == {"strtod(…)", "d[2]"}
-    assert terms_of("total", " + ") == {"n[0]", "n[1]"}
+    assert terms_of("total", " + ") - {"0"} == {"n[0]", "n[1]"}
     assert [(each["old"], each["new"]) for each in ask(work, "writes", "total")] == [
         (0, 5),
         (5, 14),

@@ -1,7 +1,7 @@
 """`limn trace origin`"""
 import pytest
 
-from traces import ask, ask_one, import_records, record
+from traces import QEMU, ask, ask_one, import_records, record
 from workspace import line_of
 
 CHAIN = """
@@ -142,7 +142,7 @@ def import_assembly(work, processor, assembly):
     work.shell(
         f"clang-19 --target={processor}-linux-gnu -nostdlib -static -fuse-ld=lld app.s -o app"
     )
-    work.run("bash", "-c", f"qemu-{processor} -singlestep -d exec,nochain,cpu,fpu -D log ./app")
+    work.run("bash", "-c", f"qemu-{processor} {QEMU},cpu,fpu -D log ./app")
     work.limn("trace", "import", "log", "--program", "app", "-o", "out")
 
 

@@ -200,3 +200,18 @@ def test_a_nan_or_an_infinity_stops_its_tile_at_the_users_line_in_any_width(work
         assert stack_of(groups[x])[0][1] == line_marked(NANS, x)
         assert stack_of(groups[x])[-1][0] == "main"
     assert numpy.isnan(get(work, "result", "--tile", "0,0"))
+
+
+def test_the_library_may_read_a_string_from_any_byte_of_the_last_variable_or_constant(work):
+    source = """#include <string.h>
+    char copy[16] = "set";
+    char last[16];
+    int main(void) {
+      memset(last, 'a', 15);
+      for (int i = 0; i < 16; ++i) {
+        if (strlen(strcpy(copy, &last[i])) != 15u - i) return 1;
+        if (strlen(strcpy(copy, &"abc"[i % 4])) != 3u - i % 4) return 2;
+      }
+    }"""
+    work.write({"k.c": source, "k.toml": layout_text(1, 1, "k.c", rest='flags = ["-fno-builtin"]')})
+    work.limn("run", "k.toml", "-o", "out")

@@ -15,9 +15,11 @@ with_mpi = pytest.mark.release_only
 
 
 def mpirun(ranks):
-    """Its ranks talk through shared memory, and it listens only on the loopback device."""
+    """Its ranks talk through shared memory. Open MPI 5 refuses to listen on loopback alone."""
     words = ["mpirun", "-n", str(ranks), "--oversubscribe", "--mca", "btl", "self,vader"]
-    words += ["--mca", "pml", "ob1", "--mca", "oob_tcp_if_include", "lo"]
+    words += ["--mca", "pml", "ob1"]
+    if "(Open MPI) 4." in subprocess.getoutput("mpirun --version"):
+        words += ["--mca", "oob_tcp_if_include", "lo"]
     return words + (["--allow-run-as-root"] if os.geteuid() == 0 else [])
 
 

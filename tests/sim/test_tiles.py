@@ -6,6 +6,7 @@ import numpy
 import pytest
 
 from tiles import INCLUDE, build, get, layout_text, run
+from traces import QEMU
 
 STRICT = [f"--flag={flag}" for flag in ("-Wall", "-Wextra", "-Wpedantic", "-Werror")]
 
@@ -231,7 +232,7 @@ def test_instructions_are_counted_as_qemu_counts_them(work):
     source = "volatile int n = 50000; int main(void) { while (n) n = n - 1; }"
     work.write({"k.c": source, "k.toml": layout_text()})
     work.limn("build", "k.toml", "-o", "out")
-    work.shell("qemu-riscv32 -singlestep -d exec,nochain -D log out/k_artefacts/k0.elf")
+    work.shell(f"qemu-riscv32 {QEMU} -D log out/k_artefacts/k0.elf")
     assert run(work).report["instructions"] == (work / "log").read_text().count("Trace ")
 
 

@@ -56,7 +56,7 @@ def test_flags_for_the_wrong_kind_of_compiler_are_refused(work):
     )
     assert "but the plugin is for Clang" in work.refusal(*FLAGS, "clang", "--compiler", "gcc")
     assert "no-such-gcc" in work.refusal(*FLAGS, "gcc", "--compiler", "no-such-gcc")
-    write_program(work, "old", 'test "$1" = -dumpversion && echo 8.5.0 || exec gcc "$@"')
+    write_program(work, "old", f'test "$1" = -dumpversion && echo 8.5.0 || exec {OLDER_GCC} "$@"')
     assert "is GCC 8, but the plugin is for GCC 11 to 16" in work.refusal(
         *FLAGS, "gcc", "--compiler", "./old"
     )

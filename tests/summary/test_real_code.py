@@ -61,7 +61,9 @@ def test_both_compilers_and_all_levels_agree_on_c(work, source):
     # Otherwise GCC calls `puts` for some `printf`s.
     work.shell("gcc -w -O0 -fno-builtin -fcallgraph-info -c gcc.i -o unit.o")
     plain = summary_of(work, "gcc", "gcc.i", "-O0")
-    theirs = {edge for edge in calls_by_gcc(work) if edge[1] != "__indirect_call"}
+    # GCC may clear an array with a call that the source does not have.
+    added = {"__indirect_call"} | (set() if "memset" in source.read_text() else {"memset"})
+    theirs = {edge for edge in calls_by_gcc(work) if edge[1] not in added}
     assert len(theirs) > 10 and theirs - direct_calls(plain) == set()
     verdicts = names_in(survey(work, "unit.o"), "parallel")
     assert without_folding(summary_of(work, "gcc", "gcc.i", "-O2 -g")) == without_folding(plain)

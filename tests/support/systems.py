@@ -1,4 +1,5 @@
 """Builds programs for Windows and WASI, and runs them under Wine and Node."""
+import glob
 import os
 import subprocess
 
@@ -6,7 +7,7 @@ from toolchains import SHARED, Toolchain, alone, cross_options, prefix
 from workspace import ROOT
 
 PROGRAMS = ROOT / "tests/systems/programs"
-RUNTIMES = "/usr/lib/gcc/x86_64-w64-mingw32/12-posix"
+[RUNTIMES] = glob.glob("/usr/lib/gcc/x86_64-w64-mingw32/*-posix")
 WINE = {
     "WINEPATH": f"{RUNTIMES};/usr/x86_64-w64-mingw32/lib",
     "WINEPREFIX": str(SHARED / "wine"),

@@ -1,9 +1,13 @@
 """Records and imports traces, and asks about them."""
 import json
+import subprocess
 
 from tiles import build, run
 
-QEMU = "-singlestep -d exec,nochain"
+# QEMU 8.1 renamed the option that makes a block of each instruction.
+HAS_NEW_NAME = "one-insn-per-tb" in subprocess.getoutput("qemu-riscv64 -h")
+QEMU = ("-one-insn-per-tb" if HAS_NEW_NAME else "-singlestep") + " -d exec,nochain"
+QEMU_SYSTEM = QEMU.replace("-one-insn-per-tb", "-accel tcg,one-insn-per-tb=on")
 
 
 def record(work, source, *size, options=(), **settings):

@@ -146,6 +146,14 @@ int main(int count, char **words) { second(count); first(count); third(count); r
 THIRD = "extern volatile int total;\nvoid third(int x) {\n  total = x * 7;\n}\n"
 
 
+def those_kept(work, linker, functions):
+    """Later versions of mold leave a symbol and an address to only one of the folded functions."""
+    symbols = "".join(work.symbols("app"))
+    kept = [each for each in functions if linker != "mold" or each[0] in symbols]
+    assert kept
+    return kept
+
+
 @pytest.mark.parametrize("order", ["twins.c third.c", "third.c twins.c"])
 @pytest.mark.parametrize("compiler", ["gcc -fno-ipa-icf", "clang-19", "clang-19 -gdwarf-4"])
 @pytest.mark.parametrize("linker", LINKERS[1:])
@@ -158,12 +166,13 @@ def test_folded_functions_each_keep_their_own_name_and_line(work, linker, compil
     call = [text for _, text in work.instructions("app", "main") if text.startswith("call")]
     [target] = {int(text.split()[1], 16) for text in call}
     [answer] = work.answers("app", [target + 2])
-    found = chain_of(answer) + chain_of({"frames": answer["candidates"]})
-    assert sorted(found) == [
+    found = chain_of(answer) + chain_of({"frames": answer.get("candidates", [])})
+    functions = [
         ("first", "twins.c", line_of(TWINS, "in first")),
         ("second", "twins.c", line_of(TWINS, "in second")),
         ("third", "third.c", 3),
     ]
+    assert sorted(found) == those_kept(work, linker, functions)
 
 
 def test_functions_that_gcc_folds_are_candidates_and_constructors_are_not(work):
@@ -333,7 +342,7 @@ def fold(work, compiler, linker, source):
             )
         ],
     )
-    return answer, sorted(chain_of(answer) + chain_of({"frames": answer["candidates"]}))
+    return answer, sorted(chain_of(answer) + chain_of({"frames": answer.get("candidates", [])}))
 
 
 @pytest.mark.parametrize("linker", LINKERS[1:])
@@ -351,7 +360,8 @@ def test_folded_methods_of_one_name_keep_their_own_classes(work, linker):
         }
     )
     _, found = fold(work, "g++ -g -fno-ipa-icf -fno-exceptions", linker, "a.cpp")
-    assert [(name.split("::")[1], line) for name, _, line in found] == [("Abe", 3), ("Zed", 2)]
+    expected = those_kept(work, linker, [("Abe", 3), ("Zed", 2)])
+    assert [(name.split("::")[1], line) for name, _, line in found] == expected
 
 
 @pytest.mark.parametrize("linker", LINKERS[1:])
@@ -364,5 +374,9 @@ def test_folded_functions_without_entries_get_names_but_no_line(work, linker):
         }
     )
     answer, found = fold(work, "clang-19 -g1", linker, "twins.c third.c total.c")
-    assert [(name, line) for name, _, line in found] == [("first", 0), ("second", 0), ("third", 0)]
-    assert "build with -g" in answer["reason"]
+    expected = those_kept(work, linker, [("first", 0), ("second", 0), ("third", 0)])
+    if len(expected) == 1:
+        assert found == [("first", "twins.c", line_of(TWINS, "in first"))]
+    else:
+        assert [(name, line) for name, _, line in found] == expected
+        assert "build with -g" in answer["reason"]

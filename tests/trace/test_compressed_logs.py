@@ -61,6 +61,8 @@ def test_a_cut_stream_keeps_what_came_before_and_says_so(work, tool):
     done = import_log(work, cut)
     assert done.returncode == 0 and "compressed stream is cut short" in done.stderr
     steps = json.loads(done.stdout)["instructions"]
+    # Since 1.10, lz4 gives nothing of a cut stream. The log's lines all compress alike.
+    saved = saved or LOG[: len(LOG) * 8 // 10]
     least_size = len(saved) - (0 if tool == "gzip" else MOST_LOST)
     assert 0 < (least_size - len(HEADER)) // len(LINES[0]) <= steps < STEPS
     assert last_address(work) == 4 * (steps - 1)

@@ -135,7 +135,7 @@ def test_registers_are_listed_in_gdbs_order(work, processor, gdb_name):
     table = work.shell(
         f"gdb-multiarch -batch -ex 'set architecture {gdb_name}' -ex 'maint print registers'"
     )
-    known_to_gdb = re.findall(r"^ (\w+) ", table, re.MULTILINE)
+    known_to_gdb = re.findall(r"^ ?(\w+) ", table, re.MULTILINE)
     listed = list(ask_one(work, "state")["registers"])
     shared = [name for name in listed if name in known_to_gdb]
     assert len(shared) >= 15 and shared == sorted(shared, key=known_to_gdb.index)

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from traces import QEMU, ask, ask_one, functions_of
+from traces import QEMU, QEMU_SYSTEM, ask, ask_one, functions_of
 from workspace import line_of
 
 # The second store is to a page that the program has just made read-only.
@@ -73,7 +73,7 @@ def test_a_cortex_ms_interrupts_leave_no_frames_and_icount_repeats_no_step(work,
     compiler = "clang-19 --target=thumbv7m-none-eabi -O1 -g -nostdlib -fuse-ld=lld"
     work.shell(f"{compiler} -fno-optimize-sibling-calls -T app.ld -e reset app.c -o app")
     board = "-M mps2-an385 -display none -semihosting -icount shift=6 -kernel app"
-    work.shell(f"qemu-system-arm {board} {QEMU}{items} -D log")
+    work.shell(f"qemu-system-arm {board} {QEMU_SYSTEM}{items} -D log")
     work.limn("trace", "import", "log", "--program=app", "-o", "out")
     assert functions_of(ask_one(work, "state")) == ["quit", "reset"]
     steps = ask(work, "show")
@@ -90,7 +90,9 @@ def test_a_cortex_ms_interrupts_leave_no_frames_and_icount_repeats_no_step(work,
 
 
 def test_a_prefixed_call_is_a_call(work):
-    work.write({"app.s": ".globl _start\n_start: addr32 call f; bnd call f; ud2\nf: bnd ret\n"})
+    # 0x67 is `addr32` and 0xf2 is `bnd`, which later assemblers drop or refuse.
+    code = "_start: .byte 0x67; call f; .byte 0xf2; call f; ud2\nf: .byte 0xf2; ret\n"
+    work.write({"app.s": ".globl _start\n" + code})
     work.shell("gcc -nostdlib -static app.s -o app")
     work.run("bash", "-c", f"qemu-x86_64 {QEMU} -D log ./app")
     work.limn("trace", "import", "log", "--program=app", "-o", "out")

@@ -174,7 +174,8 @@ test("an imported log shows addresses and general registers first, and has a tim
   work.write({ "a.c": "volatile float x = 3; void _start(void) { x = x * x; __builtin_trap(); }" });
   work.shell("aarch64-linux-gnu-gcc -g -O1 -static -nostdlib a.c -o app");
   work.shell(
-    "ulimit -c 0; qemu-aarch64 -singlestep -d exec,in_asm,cpu,fpu,nochain -D log app || true",
+    "ulimit -c 0; export QEMU_SINGLESTEP=1 QEMU_ONE_INSN_PER_TB=1;" +
+      " qemu-aarch64 -d exec,in_asm,cpu,fpu,nochain -D log app || true",
   );
   work.shell("limn trace import log --program app -o out");
   const start = /0*(\w+) T _start/.exec(work.shell("nm app"))![1];

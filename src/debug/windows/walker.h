@@ -18,9 +18,13 @@ struct Frame {
 Range own_stack();
 void set_own_stack(Range stack);
 
+// Later headers of MinGW declare that this returns twice, and GCC inlines no caller of such a
+// function.
+extern "C" void capture_context(CONTEXT* context) __asm__("RtlCaptureContext");
+
 // The frame of the function that this is inlined into, which must not return while it is used.
 [[gnu::always_inline]] inline void take_own_frame(Frame& frame) {
-  RtlCaptureContext(&frame.context);
+  capture_context(&frame.context);
   frame.stack = own_stack();
 }
 

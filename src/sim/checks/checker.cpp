@@ -156,11 +156,13 @@ bool Checker::admits_access(Tile& tile, const Op& op) {
   }
   const Range words = {target->range.begin / word_bytes * word_bytes,
                        align_up(target->range.end, word_bytes)};
+  const bool is_librarys_load = op.operation == Operation::load && marks.is_in_library(op.address);
   // An atomic operation on a byte is one on its word, which leaves the other bytes as they are.
-  const bool takes_whole_words =
-      op.operation == Operation::atomic ||
-      (op.operation == Operation::load && marks.is_in_library(op.address));
-  if (takes_whole_words && holds(words, address, op.size)) {
+  if ((is_librarys_load || op.operation == Operation::atomic) && holds(words, address, op.size)) {
+    return true;
+  }
+  // Later versions of picolibc do not align the words of a string.
+  if (is_librarys_load && op.size == word_bytes && holds(target->range, address, 1)) {
     return true;
   }
   report_overrun(tile, op, *target);
