@@ -28,7 +28,7 @@ endif()
 # what a program needs that links the libraries, and what the Python package imports.
 file(STRINGS packages.txt recommended REGEX "^tiles ")
 list(TRANSFORM recommended REPLACE "^tiles +" "")
-list(TRANSFORM recommended REPLACE -19 -${llvm})
+list(TRANSFORM recommended REPLACE -19$ -${llvm})
 list(APPEND recommended "libdebuginfod1t64 | libdebuginfod1" xdg-utils zlib1g-dev libzstd-dev
      liblzma-dev liblz4-dev python3-numpy)
 list(JOIN recommended ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)

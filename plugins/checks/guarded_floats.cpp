@@ -1,6 +1,7 @@
 #include "checks/guarded_floats.h"
 
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
@@ -16,6 +17,18 @@ constexpr unsigned widest_pinned_float = 64;
 llvm::InlineAsm* pin_for(llvm::Type* type, bool has_effects) {
   auto* signature = llvm::FunctionType::get(type, type, /*isVarArg=*/false);
   return llvm::InlineAsm::get(signature, pin_text, "=r,0", has_effects);
+}
+
+// Since LLVM 20 the optimiser turns such a call into an intrinsic, which it may run ahead.
+bool becomes_logarithm(const llvm::Instruction& instruction) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(&instruction);
+  const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  if (LLVM_VERSION_MAJOR < 20 || callee == nullptr || call->arg_size() != 1) {
+    return false;
+  }
+  llvm::StringRef name = callee->getName();
+  name.consume_back("f");
+  return name == "log" || name == "log2" || name == "log10";
 }
 
 // Returns null if the operation may run ahead of its test.
@@ -39,7 +52,7 @@ llvm::Use* operand_to_pin(llvm::Instruction& instruction) {
       llvm::is_contained({id::sqrt, id::pow, id::powi, id::exp, id::exp2, id::exp10, id::log,
                           id::log2, id::log10, id::sin, id::cos, id::tan},
                          call->getIntrinsicID());
-  return is_partial ? &instruction.getOperandUse(0) : nullptr;
+  return is_partial || becomes_logarithm(instruction) ? &instruction.getOperandUse(0) : nullptr;
 }
 
 std::vector<llvm::CallInst*> pins_in(llvm::Function& function) {

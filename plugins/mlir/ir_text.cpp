@@ -1,6 +1,7 @@
 #include "ir_text.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/IR/Diagnostics.h>
 #include <mlir/Parser/Parser.h>
@@ -200,8 +201,25 @@ std::string respell(StringRef text, mlir::FileLineColLoc place) {
   return llvm::join(respelled, "\n");
 }
 
-// The parser would miss the second type only on the next line, so these are changed beforehand.
-std::string with_tensor_types(StringRef text) {
+// Replaces each match. `\1` in the replacement stands for the first group.
+std::string replace_all(StringRef text, StringRef pattern, StringRef replacement) {
+  const llvm::Regex regex(pattern);
+  std::string result;
+  for (SmallVector<StringRef> match; regex.match(text, &match);) {
+    const size_t start = match[0].data() - text.data();
+    result += text.take_front(start).str() + regex.sub(replacement, match[0]);
+    text = text.drop_front(start + match[0].size());
+  }
+  return result + text.str();
+}
+
+// Ascend's compiler writes the syntax of MLIR 19. Later parsers refuse these forms of it at another
+// line or not at all, so they are changed beforehand.
+std::string from_mlir_19(std::string text) {
+  text = replace_all(text, R"((#dlti\.target_system_spec<"[^"]*") *:)", R"(\1 =)");
+  text = replace_all(text, R"("llvm\.intr\.assume"\((%[^)]*)\) : \(i1\) -> \(\))",
+                     R"(llvm.intr.assume \1 : i1)");
+  text = replace_all(text, "(bufferization\\.to_[^\n:]*)\n( *:[^\n]*)", "\\1\\2\n");
   SmallVector<std::string> respelled;
   for (const StringRef line : llvm::split(text, '\n')) {
     const std::optional<PlainOp> op =
@@ -239,7 +257,7 @@ bool is_nested_too_deeply(StringRef text) {
 
 std::string in_known_syntax(std::string text, mlir::MLIRContext& context) {
   if constexpr (LLVM_VERSION_MAJOR > 19) {
-    text = with_tensor_types(text);
+    text = from_mlir_19(std::move(text));
   }
   std::string trial = text;
   unsigned line = 0;

@@ -20,10 +20,12 @@ using Words = std::vector<std::string>;
 // access or an endless loop, merge like instructions of two lines into one of neither, and make
 // frames that cannot be unwound. It would also keep a variable in a register for a whole loop, so
 // that the memory of a stopped tile had an old value, and lend a declared variable's stack slot to
-// a temporary until its first use. And it would test a value ahead of the loop that guards its use.
+// a temporary until its first use. And it would test a value ahead of the loop that guards its use,
+// and move repeated code into functions that the source does not have.
 constexpr std::array faithful_flags = {"-fno-delete-null-pointer-checks",
                                        "-fno-finite-loops",
                                        "-funwind-tables",
+                                       "-mno-outline",
                                        "-mllvm=-trap-unreachable",
                                        "-mllvm=-disable-licm-promotion",
                                        "-mllvm=-simplifycfg-hoist-common=false",
@@ -98,6 +100,8 @@ Words Compiler::compile_command(size_t source) const {
     append(words, cxx_flags);
   }
   append(words, kernel_.flags);
+  // Clang 22 is pedantic about the `__COUNTER__` in Limn's own macros.
+  words.emplace_back("-Wno-c2y-extensions");
   append(words, toolchain_.check_flags());
   append(words, Words{"-g", "-gno-split-dwarf", "-fno-lto", "-fno-pic", "-nostdlibinc",
                       "-DLIMN_TILE=1", "-DLIMN_DEVICE_SINGLE_LANE=1",
@@ -235,8 +239,7 @@ std::string Compiler::advice() const {
   }
   if (std::ranges::any_of(kernel_.sources, is_cxx) && !toolchain_.has_cxx_headers() &&
       messages_.contains("file not found")) {
-    return with_llvm_version(
-        "for the C++ library's headers, install libc++-{0}-dev-wasm32 or set LIMN_LIBCXX");
+    return "for the C++ library's headers, install libc++-19-dev-wasm32 or set LIMN_LIBCXX";
   }
   return "";
 }

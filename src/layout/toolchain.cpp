@@ -20,6 +20,9 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view default_libraries = "rv32imafc/ilp32f";
 
+// The runtime's configuration of libc++ is for this version, which later Clangs take too.
+constexpr std::string_view debians_libcxx = "/usr/lib/llvm-19/include/wasm32-wasi/c++/v1";
+
 // The folder that the variable names; or else the copy in Limn's installation, or else Debian's.
 fs::path chosen(const char* variable, const std::string& name, const fs::path& debians) {
   if (const char* value = std::getenv(variable); value != nullptr && *value != '\0') {
@@ -105,8 +108,7 @@ Toolchain::Toolchain()
       runtime_(installed_path(Installed::data, "limn/runtime")),
       picolibc_(chosen("LIMN_PICOLIBC", "picolibc", "/usr/lib/picolibc/riscv64-unknown-elf")),
       libgcc_(chosen("LIMN_LIBGCC", "libgcc", find_libgcc())),
-      libcxx_(chosen("LIMN_LIBCXX", "libc++",
-                     with_llvm_version("/usr/lib/llvm-{0}/include/wasm32-wasi/c++/v1"))) {
+      libcxx_(chosen("LIMN_LIBCXX", "libc++", debians_libcxx)) {
   if (!is_there(runtime_)) {
     throw Error(
         fmt::format("a part of Limn is missing ({}); install Limn again", runtime_.string()));

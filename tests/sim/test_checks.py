@@ -95,7 +95,10 @@ def test_a_function_that_ends_in_the_c_library_keeps_its_line(work, flag):
 
 
 def test_without_the_checks_the_same_build_runs_on(work):
-    build(work, "float a[4] = {1}, b = 1; int n = 4; int main(void) { a[n] = 7; }")
+    build(
+        work,
+        "float a[4] = {1}, b; int n = 4; int main(void) { a[n] = 1; *(volatile float*)&b = 7; }",
+    )
     assert run(work).report["ending"] == "failed"
     assert run(work, "--no-checks").report["ending"] == "finished" and get(work, "b") == 7
 

@@ -111,8 +111,11 @@ class LlvmDecoder final : public Decoder {
     const Address last = instruction_.end()[-1].getImm();
     const bool is_systemz_jump = name.starts_with("J") || name.starts_with("BRAS") ||
                                  name.starts_with("BRCT") || name.contains("JAsm");
-    if ((arch == llvm::Triple::systemz && is_systemz_jump) ||
-        (arch == llvm::Triple::avr && (name == "CALLk" || name == "JMPk"))) {
+    if (arch == llvm::Triple::systemz && is_systemz_jump) {
+      // Since LLVM 21 the operand is the distance.
+      return LLVM_VERSION_MAJOR >= 21 ? address + last : last;
+    }
+    if (arch == llvm::Triple::avr && (name == "CALLk" || name == "JMPk")) {
       return last;
     }
     const bool is_sparc = arch == llvm::Triple::sparc || arch == llvm::Triple::sparcv9;

@@ -6,6 +6,7 @@
 int which;
 int reached;
 int* pointer;
+int* volatile odd;
 void (*function)(void);
 int zero;
 const int table[4] = {1, 2, 3, 4};
@@ -96,7 +97,8 @@ __attribute__((noinline)) void commit(void) {
       reached = *(int*)(zero + 0x10001000);  // wild
       break;
     case 22:
-      __atomic_fetch_add((int*)((char*)last + zero + 1), 1, __ATOMIC_RELAXED);  // atomic
+      odd = (int*)((char*)last + 1);
+      __atomic_fetch_add(odd, 1, __ATOMIC_RELAXED);  // atomic
       break;
     default:
       break;
