@@ -12,6 +12,8 @@ function(limn_decide part description)
   set(option LIMN_BUILD_${part})
   string(TOUPPER "${${option}}" choice)
   list(JOIN limn_${part}_lacks ", and " reason)
+  # The scripts configure again while a part that they need lacks something.
+  set(${option}_LACKS "${reason}" CACHE INTERNAL "")
   if(NOT choice)
     message(STATUS "Limn leaves out ${description}, as ${option} is off.")
   elseif(reason AND choice STREQUAL "AUTO")

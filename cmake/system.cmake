@@ -11,6 +11,16 @@ if(NOT LIMN_SYSTEM)
 endif()
 
 enable_language(CXX)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+  set(reason "${CMAKE_CXX_COMPILER} is GCC ${CMAKE_CXX_COMPILER_VERSION}, and Limn needs 12 or later")
+  if(PROJECT_IS_TOP_LEVEL)
+    message(FATAL_ERROR "${reason}. Name a newer one in CXX, or get one from conda-forge "
+                        "with environment.yml; see docs/installing.md.")
+  endif()
+  message(STATUS "Limn has only limn::device here: ${reason}.")
+  set(LIMN_SYSTEM "")
+  return()
+endif()
 limn_find_cpu(LIMN_CPU)
 set(LIMN_TARGET "${LIMN_SYSTEM}-${LIMN_CPU}")
 set(limn_debug_targets linux-x86_64 linux-aarch64 linux-riscv64 windows-x86_64 macos-x86_64

@@ -64,14 +64,15 @@ missing_from() {
   done
 }
 
+can_be_root() {
+  [[ $(id -u) == 0 ]] || command -v sudo >/dev/null
+}
+
 as_root() {
   if [[ $(id -u) == 0 ]]; then
     "$@"
-  elif command -v sudo >/dev/null; then
-    sudo "$@"
   else
-    say "Packages are missing, and there is no sudo here. Run this as root, or see docs/installing.md for a way without root."
-    exit 1
+    sudo "$@"
   fi
 }
 
@@ -86,11 +87,20 @@ install_groups() {
     say "There is no apt here, so nothing is installed. docs/installing.md tells how conda gives what Limn needs."
     return
   fi
-  if [[ -z $(missing_from "$@") ]]; then
+  mapfile -t missing < <(missing_from "$@")
+  if ((${#missing[@]} == 0)); then
     return
   fi
-  as_root apt-get update -qq >&2 </dev/null || say "Some package lists could not be updated."
-  mapfile -t missing < <(missing_from "$@")
+  if ! can_be_root; then
+    say "There is no sudo here, so these are not installed: ${missing[*]}"
+    say "docs/installing.md has a way that needs no root."
+    return
+  fi
+  # Packages that apt's lists do not have are not worth asking for a password on every run.
+  if [[ -n $(on_offer "${missing[@]}") || -z $(apt-get indextargets) ]]; then
+    as_root apt-get update -qq >&2 </dev/null || say "Some package lists could not be updated."
+    mapfile -t missing < <(missing_from "$@")
+  fi
   mapfile -t offered < <(on_offer "${missing[@]}")
   for package in "${missing[@]}"; do
     [[ " ${offered[*]} " == *" $package "* ]] || say "apt does not have $package, so it is left out."
@@ -118,10 +128,12 @@ install_page_tools() {
 # packages, unless it is there. Without `micromamba` it does nothing, and what needs them is skipped.
 install_from_conda() {
   local folder=$root/build/$1
-  if [[ ! -d $folder/bin ]] && command -v micromamba >/dev/null; then
+  if [[ ! -f $folder/.complete ]] && command -v micromamba >/dev/null; then
+    rm -rf "$folder"
     say "Installing from conda-forge: ${*:2}"
     micromamba create --quiet --yes --no-pyc --prefix "$folder" --channel conda-forge \
       "${@:2}" >&2 </dev/null || { rm -rf "$folder" && return 1; }
+    touch "$folder/.complete"
   fi
 }
 
@@ -186,7 +198,13 @@ configure() {
     say "$log"
     exit 1
   fi
-  sed -n 's/^-- \(Limn leaves out .* is missing .*\)/\1/p' <<<"$log" >&2
+  sed -n '/ is off\.$/!s/^-- \(Limn leaves out .*\)/\1/p' <<<"$log" >&2
+}
+
+# Returns whether the part of that group lacked something when build/release was last configured.
+is_left_out() {
+  [[ -v part_options[$1] ]] &&
+    grep -qs "^${part_options[$1]}_LACKS:INTERNAL=." "$root/build/release/CMakeCache.txt"
 }
 
 # Configures build/release with the parts among the named groups, and those that it has already.
@@ -200,8 +218,10 @@ configure_parts() {
     if [[ -f $folder/build.ninja ]]; then
       choice=$(sed -n "s/^$option:[A-Z]*=//p" "$folder/CMakeCache.txt")
     fi
-    if [[ " $* " == *" $part "* && $choice != ON ]]; then
-      choice=ON
+    if [[ " $* " == *" $part "* && ${choice:-OFF} == OFF ]]; then
+      choice=AUTO
+      is_current=false
+    elif [[ " $* " == *" $part "* ]] && is_left_out "$part"; then
       is_current=false
     fi
     options+=("-D$option=${choice:-OFF}")

@@ -90,7 +90,12 @@ endforeach()
 # mlir-opt has a copy of MLIR within it, and the plugin must use that one.
 target_link_libraries(limn_mlir_plugin PRIVATE limn_mlir)
 target_link_libraries(limn-opt PRIVATE limn_mlir ${LIMN_MLIR_LIBRARY} LLVM)
-target_link_libraries(limn_mlir_compiler PRIVATE limn_mlir ${LIMN_MLIR_LIBRARY} LLVM)
+# Only Debian has the execution engine within MLIR's shared library. A linker takes nothing from the
+# archive that an earlier library has.
+find_library(LIMN_MLIR_ENGINE libMLIRExecutionEngine.a PATHS ${LLVM_LIBRARY_DIRS} NO_DEFAULT_PATH)
+target_link_libraries(limn_mlir_compiler PRIVATE limn_mlir ${LIMN_MLIR_LIBRARY}
+  $<$<BOOL:${LIMN_MLIR_ENGINE}>:${LIMN_MLIR_ENGINE}> LLVM)
+target_link_options(limn_mlir_compiler PRIVATE LINKER:--no-undefined)
 set_target_properties(limn_mlir_plugin PROPERTIES PREFIX "" OUTPUT_NAME mlir_plugin)
 set_target_properties(limn_mlir_compiler PROPERTIES PREFIX "" OUTPUT_NAME mlir_compiler)
 install(TARGETS limn-opt)

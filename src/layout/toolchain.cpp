@@ -35,8 +35,10 @@ fs::path chosen(const char* variable, const std::string& name, const fs::path& d
 
 void require(const fs::path& path, std::string_view package, std::string_view variable) {
   if (!is_there(path)) {
-    throw Error(fmt::format("{} is missing, and kernels need it; install {}, or set {}",
-                            path.string(), package, variable));
+    throw Error(
+        fmt::format("{} is missing, and kernels need it; install {}, set {}, or run "
+                    "scripts/tile-libraries in Limn's source",
+                    path.string(), package, variable));
   }
 }
 

@@ -116,6 +116,12 @@ def test_configuring_says_which_part_is_left_out_and_why(work):
     assert failed.returncode == 1 and reason in " ".join(failed.stderr.split())
 
 
+def test_a_gcc_that_is_too_old_is_refused_at_once(work):
+    work.write({"old": '#!/bin/sh\nexec g++ -w -U__GNUC__ -D__GNUC__=11 "$@"\n'})
+    done = work.run("bash", "-c", f"chmod +x old && CXX=$PWD/old cmake -S {ROOT} -B out -G Ninja")
+    assert done.returncode == 1 and "Limn needs 12 or later" in " ".join(done.stderr.split())
+
+
 def fetching(work):
     work.shell(
         f"mkdir origin && cp -r {ROOT}/{{CMakeLists.txt,cmake,include,src}} origin && cd origin"

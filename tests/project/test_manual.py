@@ -1,5 +1,6 @@
 """The README and the pages of docs/ do as they show, with an installed Limn."""
 import re
+import sys
 
 import pytest
 
@@ -11,6 +12,7 @@ pytestmark = pytest.mark.release_only
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 TRITON = ROOT / "build/triton"
+TRITON_BLOCK = re.compile(r"(?m)^```console\n(?:(?!```).*\n)*?\$ limn triton(?:.*\n)*?```$")
 each_page = pytest.mark.parametrize("path", PAGES, ids=lambda path: str(path.relative_to(ROOT)))
 
 
@@ -27,17 +29,21 @@ def anchors_of(path):
 def test_a_pages_commands_give_what_it_shows(work, path):
     page = path.read_text()
     settings = manual.settings_for(prefix())
-    if "\n$ limn triton" in page:
-        if not TRITON.exists():
-            pytest.skip("Triton comes from conda-forge, and there is no micromamba")
-        # That folder has compilers too, which the other examples must not get.
-        work.shell(f"mkdir triton && ln -s {TRITON}/bin/python3 triton")
-        settings["PATH"] = f"{work / 'triton'}:{settings['PATH']}"
+    python = sys.executable
+    needs_triton = TRITON_BLOCK.search(page) is not None
+    if needs_triton and TRITON.exists():
+        python = TRITON / "bin/python3"
         settings["PYTHONPYCACHEPREFIX"] = str(TRITON / "bytecode")
         settings["TRITON_CACHE_DIR"] = str(work / "cache")
-    faults = manual.faults_in_running(page, work.folder, settings)
+    elif needs_triton:
+        page = TRITON_BLOCK.sub("", page)
+    faults = manual.faults_in_running(page, work.folder, settings, python)
     faults += manual.faults_in_options(page, prefix() / "bin/limn")
     assert not faults, "\n".join(faults)
+    if needs_triton and not TRITON.exists():
+        pytest.skip(
+            "all but Triton's examples passed; it is from conda-forge, and there is no micromamba"
+        )
 
 
 def test_a_page_that_has_gone_stale_is_noticed(work):

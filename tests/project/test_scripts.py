@@ -133,6 +133,14 @@ def test_a_part_that_has_been_built_stays_when_another_is_added(work, run):
     assert "CLANG_PLUGIN=OFF" in log and "VIEWER=OFF" not in log and "MLIR=OFF" not in log
 
 
+def test_a_part_that_lacks_something_is_tried_again_and_the_rest_is_built(work, run):
+    cache = "LIMN_BUILD_MLIR:STRING=AUTO\nLIMN_BUILD_MLIR_LACKS:INTERNAL=mlir-tblgen is missing\n"
+    work.write({"build/release/build.ninja": "", "build/release/CMakeCache.txt": cache})
+    assert "cmake" not in run("mem list out")[1]
+    _, log = run("launch k.mlir")
+    assert "-DLIMN_BUILD_MLIR=AUTO" in log and log.endswith(" limn\n")
+
+
 def test_a_failed_stage_stops_only_what_needs_it_and_is_named_at_the_end(work):
     script = f"""source {ROOT}/scripts/setup.sh && source {ROOT}/scripts/stages.sh
     fail_early() {{ false; echo too far; }}

@@ -7,7 +7,7 @@ no output must succeed. Otherwise its output must be what is shown, where `…` 
 The commands of `sh` blocks need the reader's own files, or a browser. Their options are looked up
 in `limn --help`.
 
-Usage: manual.py PREFIX PAGE...
+Usage: manual.py PREFIX PAGE.... The pages' `python3` is the one that runs this.
 """
 import functools
 import os
@@ -65,7 +65,7 @@ def matches(shown, output):
 def settings_for(prefix):
     """What docs/installing.md tells the user of an installation to set."""
     return {
-        "PATH": f"{prefix}/bin:{Path(sys.executable).parent}:{os.environ['PATH']}",
+        "PATH": f"{prefix}/bin:{os.environ['PATH']}",
         "LD_LIBRARY_PATH": f"{prefix}/lib",
         "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
         "CMAKE_PREFIX_PATH": str(prefix),
@@ -74,7 +74,7 @@ def settings_for(prefix):
     }
 
 
-def faults_in_running(page, folder, settings):
+def faults_in_running(page, folder, settings, python=sys.executable):
     """Runs the page's steps, and describes each that does not go as shown."""
     steps = steps_of(page)
     shutil.copytree(ROOT / "examples", folder / "examples")
@@ -86,6 +86,9 @@ def faults_in_running(page, folder, settings):
     )
     (results / "script").write_text(script)
     environment = {**os.environ, "LC_ALL": "C.UTF-8", **settings}
+    # Its own folder may have other compilers, or another Limn.
+    (results / "python3").symlink_to(python)
+    environment["PATH"] = f"{results}:{environment['PATH']}"
     subprocess.run(
         ["bash", results / "script"], cwd=folder, env=environment, stdin=subprocess.DEVNULL
     )
