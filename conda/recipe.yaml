@@ -34,7 +34,7 @@ outputs:
         - cmake -B out -G Ninja $CMAKE_ARGS -DCMAKE_INSTALL_PREFIX="$PREFIX" -DCMAKE_BUILD_TYPE=Release
           -DLLVM_DIR="$PREFIX/lib/cmake/llvm" -DLIMN_BUILD_GCC_PLUGIN=OFF
           -DLIMN_BUILD_{DISASSEMBLER,CLANG_PLUGIN,MLIR,VIEWER}=ON
-        - cmake --build out --parallel "$CPU_COUNT"
+        - cmake --build out --parallel "$CPU_COUNT" -- -k 0
         - cmake --install out --strip
         - scripts/tile-libraries "$PREFIX"
     requirements:

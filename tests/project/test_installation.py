@@ -32,6 +32,10 @@ target_link_libraries(traced PRIVATE limn::debug)
 add_library(kernel OBJECT kernel.c)
 target_link_libraries(kernel PRIVATE limn::device)
 """
+PRINTS = f"""
+add_executable(matmul {ROOT}/examples/matmul_threads.cpp)
+target_link_libraries(matmul PRIVATE limn::print)
+"""
 USERS = {
     "traced.cpp": """#include <limn/debug.hpp>
     int main() { limn::debug::capture().print(1); }""",
@@ -205,7 +209,9 @@ def test_fetch_content_needs_only_a_compiler_and_serves_an_older_glibc(work):
                 "  if (!symbolizer) return !std::puts("
                 "symbolizer.error().message.c_str());\n  for (",
             ),
-            "CMakeLists.txt": PROJECT.replace("find_package(limn 0.1 REQUIRED)", fetch) + USES,
+            "CMakeLists.txt": PROJECT.replace("find_package(limn 0.1 REQUIRED)", fetch)
+            + USES
+            + PRINTS,
             **USERS,
             "traced.cpp": NESTED,
         }
@@ -219,6 +225,7 @@ def test_fetch_content_needs_only_a_compiler_and_serves_an_older_glibc(work):
     assert not re.findall(r"(?im)^\w*(?:llvm|npm|gtest|cli11|python|fmt)\w*:", cache)
     assert needed(work, "out/client") | needed(work, "out/traced") <= RUNTIMES
     assert work.shell(f"out/client app {address}") == "scale blend step "
+    assert "c: f32[4, 4]" in work.shell("out/matmul")
     assert "zlib, which this build of Limn lacks" in work.shell(f"out/client packed {address}")
     assert re.findall(r"(?m)^\S+ at traced.cpp:\d+", work.shell("out/traced")) == [
         f"Parser::where at traced.cpp:{line_of(NESTED, 'capture()')}",

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <filesystem>
 #include <system_error>
 
 #include "base/host/output.h"
@@ -60,7 +61,6 @@ std::expected<Finished, std::string> run_process(std::vector<std::string> words,
   if (!write_all(input.descriptor(), as_text(contents))) {
     return std::unexpected(words[0] + ": " + std::generic_category().message(errno));
   }
-  const std::vector<char*> arguments = point_to(words);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
@@ -68,8 +68,13 @@ std::expected<Finished, std::string> run_process(std::vector<std::string> words,
   posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, errors.descriptor(), STDERR_FILENO);
   if (!folder.empty()) {
+#if __GLIBC_PREREQ(2, 29)
     posix_spawn_file_actions_addchdir_np(&actions, folder.c_str());
+#else
+    words.insert(words.begin(), {"/bin/sh", "-c", R"(CDPATH= cd -P -- "$0" && exec "$@")", folder});
+#endif
   }
+  const std::vector<char*> arguments = point_to(words);
   pid_t child = 0;
   const int error =
       posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
@@ -105,7 +110,13 @@ bool start_process(std::vector<std::string> words) {
   for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     posix_spawn_file_actions_addopen(&actions, descriptor, "/dev/null", O_RDWR, 0);
   }
-  posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+  // The action that closes them all at once is only in glibc 2.34 and later.
+  std::error_code unlisted;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", unlisted)) {
+    if (const int descriptor = std::stoi(entry.path().filename()); descriptor > STDERR_FILENO) {
+      posix_spawn_file_actions_addclose(&actions, descriptor);
+    }
+  }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
