@@ -30,13 +30,21 @@ outputs:
       name: limn
     build:
       script:
-        # A plugin for GCC fits only one build of it, so `limn summary flags` builds it on first use.
-        - cmake -B out -G Ninja $CMAKE_ARGS -DCMAKE_INSTALL_PREFIX="$PREFIX" -DCMAKE_BUILD_TYPE=Release
-          -DLLVM_DIR="$PREFIX/lib/cmake/llvm" -DLIMN_BUILD_GCC_PLUGIN=OFF
-          -DLIMN_BUILD_{DISASSEMBLER,CLANG_PLUGIN,MLIR,VIEWER}=ON
-        - cmake --build out --parallel "$CPU_COUNT" -- -k 0
-        - cmake --install out --strip
-        - scripts/tile-libraries "$PREFIX"
+        # npm and curl download, and a site may have certificates of its own for that.
+        env:
+          NODE_EXTRA_CA_CERTS: ${{ env.get("NODE_EXTRA_CA_CERTS", default="") }}
+          CURL_CA_BUNDLE: ${{ env.get("CURL_CA_BUNDLE", default="") }}
+        content:
+          - '[ -n "$CURL_CA_BUNDLE" ] || unset CURL_CA_BUNDLE'
+          # A plugin for GCC fits only one build of it, so `limn summary flags` builds it on first use.
+          - cmake -B out -G Ninja $CMAKE_ARGS -DCMAKE_INSTALL_PREFIX="$PREFIX" -DCMAKE_BUILD_TYPE=Release
+            -DLLVM_DIR="$PREFIX/lib/cmake/llvm" -DLIMN_BUILD_GCC_PLUGIN=OFF
+            -DLIMN_BUILD_{DISASSEMBLER,CLANG_PLUGIN,MLIR,VIEWER}=ON
+          # The downloads come first, so that a closed network fails the build early.
+          - cmake --build out --target limn_page
+          - scripts/tile-libraries "$PREFIX"
+          - cmake --build out --parallel "$CPU_COUNT"
+          - cmake --install out --strip
     requirements:
       build:
         - ${{ compiler('c') }}
