@@ -51,7 +51,7 @@ def steps_of(page):
 
 
 def matches(shown, output):
-    """A line that has only `…` stands for any number of lines, and within a line for a part of it."""
+    """On a line of its own, `…` stands for any number of lines, and otherwise for a part of one."""
     pattern = ""
     for line in shown.rstrip().splitlines():
         if line.strip() == "…":
