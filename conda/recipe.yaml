@@ -75,6 +75,8 @@ outputs:
         - mlir ${{ llvm }}.*
       run:
         - ${{ pin_subpackage('limn-python', exact=True) }}
+        - libllvm${{ llvm }}
+        - libmlir${{ llvm }}
         # `limn build` runs these.
         - clang ${{ llvm }}.*
         - lld ${{ llvm }}.*
@@ -87,6 +89,7 @@ outputs:
       - script:
           - limn --version
           - limn run "$PREFIX/share/limn/examples/tiles/heat.toml" -o heat
+          - limn launch "$PREFIX/share/limn/examples/triton/add.mlir" zeros:4 zeros:4 zeros:4 4
           - python -c 'import limn; assert limn.open("heat").ok'
 
 about:

@@ -256,7 +256,7 @@ bool is_nested_too_deeply(StringRef text) {
 }
 
 std::string in_known_syntax(std::string text, mlir::MLIRContext& context) {
-  if constexpr (LLVM_VERSION_MAJOR > 19) {
+  if (LLVM_VERSION_MAJOR > 19) {
     text = from_mlir_19(std::move(text));
   }
   std::string trial = text;

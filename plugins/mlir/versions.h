@@ -60,9 +60,10 @@ inline bool is_strided(mlir::MemRefType type) {
 inline mlir::Value make_own_tensor(mlir::OpBuilder& builder, mlir::Location place,
                                    mlir::Value buffer) {
   const auto type = llvm::cast<mlir::MemRefType>(buffer.getType());
-  return builder.create<mlir::bufferization::ToTensorOp>(
+  auto tensor = builder.create<mlir::bufferization::ToTensorOp>(
       place, mlir::RankedTensorType::get(type.getShape(), type.getElementType()), buffer,
       /*restrict=*/true, /*writable=*/true);
+  return tensor.getResult();
 }
 
 }  // namespace limn::ir
