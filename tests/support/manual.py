@@ -64,6 +64,8 @@ def matches(shown, output):
 
 def settings_for(prefix):
     """What docs/installing.md tells the user of an installation to set."""
+    if str(prefix) == "/usr":
+        return {}
     return {
         "PATH": f"{prefix}/bin:{os.environ['PATH']}",
         "LD_LIBRARY_PATH": f"{prefix}/lib",
