@@ -124,6 +124,14 @@ install_page_tools() {
   fi
 }
 
+# Usage: require_micromamba REASON
+require_micromamba() {
+  if ! command -v micromamba >/dev/null; then
+    say "$1, and there is no micromamba."
+    exit 1
+  fi
+}
+
 # Usage: install_from_conda FOLDER PACKAGE.... Makes that folder of build/ an environment with the
 # packages, unless it is there. Without `micromamba` it does nothing, and what needs them is skipped.
 install_from_conda() {
